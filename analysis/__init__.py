@@ -1,0 +1,1 @@
+"""The numbers: studies, readers and statistics. Nothing here knows of pages or plots."""

@@ -1,0 +1,56 @@
+"""The pair covariates that one covariate of the samples gives rise to, known by their names."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+MEMBER = re.compile(r"(?:probe|gallery|same)_(.+)|(.+)_(?:pair|diff|min|max)")
+
+
+@dataclass(frozen=True)
+class Family:
+    stem: str
+
+    @classmethod
+    def of(cls, column: str) -> "Family | None":
+        match = MEMBER.fullmatch(column)
+        return cls(match[1] or match[2]) if match else None
+
+    @property
+    def sides(self) -> tuple[str, str]:
+        return f"probe_{self.stem}", f"gallery_{self.stem}"
+
+    @property
+    def extremes(self) -> tuple[str, str]:
+        """What takes the place of the sides where a pair has no order."""
+        return f"{self.stem}_min", f"{self.stem}_max"
+
+    @property
+    def pair(self) -> str:
+        return f"{self.stem}_pair"
+
+    @property
+    def same(self) -> str:
+        return f"same_{self.stem}"
+
+    @property
+    def diff(self) -> str:
+        return f"{self.stem}_diff"
+
+    def parents(self, columns: Iterable[str]) -> tuple[str, str] | None:
+        """The two columns from which the others follow, if both are at hand."""
+        present = set(columns)
+        return next((names for names in (self.sides, self.extremes) if present.issuperset(names)), None)
+
+
+def families(columns: Iterable[str]) -> dict[Family, list[str]]:
+    found: dict[Family, list[str]] = {}
+    for column in columns:
+        if family := Family.of(column):
+            found.setdefault(family, []).append(column)
+    return found
+
+
+def pair_label(probe: str, gallery: str) -> str:
+    """The gallery comes first, as in the paper."""
+    return f"{gallery}/{probe}"

@@ -1,0 +1,150 @@
+"""The table of mated pairs: whether each verified, and its covariates."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Ints
+from ..defaults import DEFAULT_FMR
+from ..errors import listed
+from ..glmm.layout import renumber
+from ..result import Result
+from ..study.scores import Scores
+from ..study.study import Study, in_partition_order
+from ..verification.decisions import accepted
+from ..verification.ladder import climb
+from ..verification.rates import threshold_notes
+from .family import Family, pair_label
+
+RESPONSE, SUBJECT, PARTITION = "verified", "subject", "partition"
+# These say which pair a row is and how it ended, and so are never covariates.
+OWN_COLUMNS = (RESPONSE, SUBJECT, "probe", "gallery", "score")
+
+
+@dataclass(frozen=True, eq=False)
+class MatedPairs(Result):
+    algorithm: str
+    fmr_target: float
+    threshold: float
+    false_matches: int
+    non_mated: int
+    frame: pd.DataFrame
+
+    @property
+    def table(self) -> pd.DataFrame:
+        return self.frame
+
+    def contents(self) -> dict[str, Any]:
+        about = {
+            key: getattr(self, key) for key in ("algorithm", "fmr_target", "threshold", "false_matches", "non_mated")
+        }
+        return {**about, "mated": len(self.frame), "verified": self.frame[RESPONSE].sum()}
+
+
+def mated_pairs(
+    study: Study, fmr: float = DEFAULT_FMR, algorithm: str | None = None, partition: str | None = None
+) -> MatedPairs:
+    study.require_subjects("The table of mated pairs")
+    chosen = study.select(algorithm, partition)
+    name, partitions = next(iter(chosen.items()))
+    ladder, _ = climb(partitions, [fmr])
+    rung = ladder.rung_for(fmr)
+    notes = [*study.origin_notes, *threshold_notes(partitions, ladder, [fmr])]
+    if len(chosen) > 1:
+        notes.append(f"The study has several algorithms ({listed(chosen)}). This is the first, {name}.")
+    threshold = float(partitions[0].in_own_units(ladder.thresholds)[rung])
+    frame = _frame(study, partitions, float(ladder.thresholds[rung]))
+    pairs = MatedPairs(
+        name, fmr, threshold, int(ladder.false_matches[rung]), ladder.non_mated, frame, notes=tuple(notes)
+    )
+    frame.attrs.update(pairs.to_dict())
+    return pairs
+
+
+def _frame(study: Study, partitions: list[Scores], threshold: float) -> pd.DataFrame:
+    scores = np.concatenate([found.mated.scores for found in partitions])
+    subjects = np.concatenate([found.probes.subjects[found.mated.probes] for found in partitions])
+    samples = study.covariates.per_sample
+    probes = _joined([(found.probes.ids, found.mated.probes) for found in partitions])
+    gallery = _joined([(found.gallery.ids, found.mated.gallery) for found in partitions])
+    sizes = [found.cells.mated for found in partitions]
+    columns: dict[str, Any] = {
+        RESPONSE: accepted(scores, threshold).astype(np.int64),
+        SUBJECT: _categorical(subjects, study.subjects),
+        PARTITION: _categorical(
+            np.repeat(np.arange(len(sizes)), sizes), np.array([found.partition for found in partitions])
+        ),
+        "probe": probes,
+        "gallery": gallery,
+        "score": partitions[0].in_own_units(scores),
+    }
+    covariates = {str(name): column.array.take(subjects) for name, column in study.covariates.per_subject.items()}
+    rows = [samples.index.get_indexer(side.categories)[side.codes] for side in (probes, gallery)]
+    unordered = all(found.symmetric for found in partitions)
+    for name, column in samples.items():
+        covariates |= _derived(
+            Family(str(name)), *(column.array.take(side, allow_fill=True) for side in rows), unordered=unordered
+        )
+    listed_with_pairs = pd.concat([found.mated_covariates for found in partitions], ignore_index=True)
+    covariates |= {str(name): column.array for name, column in listed_with_pairs.items()}
+    for name, values in covariates.items():
+        if isinstance(values, pd.Categorical):
+            values = _categorical(values.codes, values.categories)
+            if name == PARTITION and len(partitions) == 1:
+                columns[name] = values.reorder_categories(in_partition_order(values.categories.tolist()))
+                continue
+        columns[f"{name}_given" if name in columns else name] = values
+    return pd.DataFrame(columns, copy=False)
+
+
+def _joined(parts: list[tuple[np.ndarray, Ints]]) -> pd.Categorical:
+    """Each part's ids at its positions, without making a string for every pair."""
+    codes, ids = pd.Index(np.concatenate([ids for ids, _ in parts]), dtype="str").factorize()
+    starts = np.cumsum([0, *(len(ids) for ids, _ in parts)])
+    return _categorical(
+        codes[np.concatenate([start + rows for start, (_, rows) in zip(starts, parts, strict=False)])], ids
+    )
+
+
+def _categorical(codes: Ints, labels: Any) -> pd.Categorical:
+    """With only the labels that occur. A negative code is a missing value."""
+    used = np.bincount(codes[codes >= 0], minlength=len(labels)) > 0
+    return pd.Categorical.from_codes(np.append(np.cumsum(used) - 1, -1)[codes], pd.Index(labels[used]))
+
+
+def _derived(family: Family, probe: Any, gallery: Any, unordered: bool) -> dict[str, Any]:
+    if isinstance(probe, pd.Categorical):
+        sides = {} if unordered else dict(zip(family.sides, (probe, gallery), strict=True))
+        return sides | _derived_categories(family, probe, gallery, unordered)
+    probe, gallery = np.asarray(probe), np.asarray(gallery)
+    if probe.dtype.kind == "M":
+        difference = np.abs(probe - gallery) / np.timedelta64(1, "D")
+    else:
+        difference = np.abs(probe.astype(float) - gallery)
+    values = (np.minimum(probe, gallery), np.maximum(probe, gallery)) if unordered else (probe, gallery)
+    return {**dict(zip(family.extremes if unordered else family.sides, values, strict=True)), family.diff: difference}
+
+
+def _derived_categories(
+    family: Family, probe: pd.Categorical, gallery: pd.Categorical, unordered: bool
+) -> dict[str, Any]:
+    labels = [str(label) for label in probe.categories]
+    first, second = gallery.codes.astype(np.int64), probe.codes.astype(np.int64)
+    if unordered:
+        first, second = np.minimum(first, second), np.maximum(first, second)
+    known = (first >= 0) & (second >= 0)
+    keys, codes = renumber((first * len(labels) + second)[known], len(labels) ** 2)
+    names = [pair_label(labels[key % len(labels)], labels[key // len(labels)]) for key in keys.tolist()]
+    if len(set(names)) < len(names):  # levels with slashes of their own
+        names = [
+            pair_label(f"({labels[key % len(labels)]})", f"({labels[key // len(labels)]})") for key in keys.tolist()
+        ]
+    pair = np.full(len(known), -1)
+    pair[known] = codes
+    same = first == second
+    return {
+        family.pair: pd.Categorical.from_codes(pair, pd.Index(names, dtype="str")),
+        family.same: same if known.all() else pd.arrays.BooleanArray(same, ~known),
+    }

@@ -1,0 +1,172 @@
+"""A first model for a table of mated pairs, with the reason for each column that it leaves out."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..glmm.columns import Factor, is_number
+from ..glmm.design import Design
+from ..glmm.formula import Formula, RandomTerm, Term, Variable
+from ..glmm.observations import observe
+from ..names import words
+from ..result import Result
+from .family import Family, families
+from .pairs import OWN_COLUMNS, PARTITION, RESPONSE, SUBJECT
+
+MAX_MISSING = 0.05
+MAX_SURFACES = 2
+MIN_SURFACE_VALUES = 10
+# A factor is random from this many levels on. One of the samples enters twice, so it gets there sooner.
+RANDOM_LEVELS, RANDOM_SAMPLE_LEVELS = 16, 8
+MAX_RANDOM_LEVELS = 500
+IMAGE_QUALITY_WORDS = {"focus", "sharpness", "blur", "edge", "edges", "quality"}
+COUNTER_WORDS = {"id", "index", "row", "column", "unnamed", "serial"}
+
+
+@dataclass(frozen=True, eq=False)
+class Proposal(Result):
+    formula: Formula
+    skipped: dict[str, str]
+
+    @property
+    def table(self) -> pd.DataFrame:
+        return pd.DataFrame({"column": list(self.skipped), "reason": list(self.skipped.values())})
+
+    def contents(self) -> dict[str, Any]:
+        return {"formula": str(self.formula), "skipped": self.skipped}
+
+
+@dataclass
+class _Draft:
+    pairs: pd.DataFrame
+    subjects: int
+    terms: list[Term] = field(default_factory=list)
+    random: list[RandomTerm] = field(default_factory=list)
+    skipped: dict[str, str] = field(default_factory=dict)
+
+    def usable(self, *names: str) -> list[str]:
+        present = [name for name in names if name in self.pairs]
+        self.skipped |= {name: reason for name in present if (reason := _objection(self.pairs[name], self.subjects))}
+        return [name for name in present if name not in self.skipped]
+
+    def add(self, *names: str) -> None:
+        self.terms += [Term((Variable((name,)),)) for name in self.usable(*names)]
+
+    def levels(self, name: str) -> int:
+        return 0 if is_number(self.pairs[name]) else self.pairs[name].nunique()
+
+
+def propose(pairs: pd.DataFrame) -> Proposal:
+    draft = _Draft(pairs, pairs[SUBJECT].nunique())
+    covariates = [name for name in pairs.columns if name not in (*OWN_COLUMNS, PARTITION)]
+    related = {family: members for family, members in families(covariates).items() if len(members) > 1}
+    alone = [name for name in covariates if Family.of(name) not in related]
+    draft.skipped |= {name: "its bands stand for it" for name in alone if f"{name}_band" in alone}
+    if pairs[PARTITION].nunique() > 1:
+        draft.add(PARTITION)
+    # Coarser factors come first, so that of two that overlap it is the finer one that is skipped.
+    for name in sorted(draft.usable(*alone), key=lambda name: draft.levels(name) or np.inf):
+        if draft.levels(name) >= RANDOM_LEVELS:
+            draft.random.append(RandomTerm(((name,),)))
+        else:
+            draft.add(name)
+    numeric = [family for family, members in related.items() if pairs[members[0]].dtype.kind in "iufM"]
+    for family in sorted(
+        (family for family in related if family not in numeric), key=lambda family: draft.levels(related[family][0])
+    ):
+        _add_categories(draft, family)
+    _add_numbers(draft, numeric)
+
+    terms = _without_aliased(draft)
+    formula = Formula(RESPONSE, None, tuple(terms), (RandomTerm(((SUBJECT,),)), *draft.random))
+    notes = [f"The proposed model skips {name} ({reason})." for name, reason in _by_reason(draft.skipped)]
+    return Proposal(formula, draft.skipped, notes=tuple(notes))
+
+
+def _objection(column: "pd.Series", subjects: int) -> str | None:
+    missing, distinct = column.isna().mean(), column.nunique()
+    if missing > MAX_MISSING:
+        return f"{missing:.0%} missing"
+    if distinct < 2:
+        return "constant"
+    if column.dtype.kind == "M":
+        return "a date"
+    if is_number(column):
+        return (
+            "like an id"
+            if COUNTER_WORDS.intersection(words(str(column.name))) and (column.dropna() % 1 == 0).all()
+            else None
+        )
+    return "like an id" if distinct >= RANDOM_LEVELS and distinct > min(subjects / 2, MAX_RANDOM_LEVELS) else None
+
+
+def _add_categories(draft: _Draft, family: Family) -> None:
+    sides = draft.usable(*family.sides)
+    if family.sides[0] not in draft.pairs:  # pairs have no order
+        if draft.usable(family.pair) and draft.levels(family.pair) < RANDOM_LEVELS:
+            draft.add(family.pair)
+            return
+        draft.random += [RandomTerm(((name,),)) for name in draft.usable(family.pair)]
+    elif sides and max(map(draft.levels, sides)) >= RANDOM_SAMPLE_LEVELS:
+        draft.random.append(RandomTerm(tuple((name,) for name in reversed(sides))))
+    elif list(map(draft.levels, sides)) == [2, 2] and family.pair in draft.pairs and draft.levels(family.pair) == 4:
+        draft.add(family.pair)
+        return
+    else:
+        draft.add(*sides)
+    draft.add(family.same)
+
+
+def _add_numbers(draft: _Draft, numeric: list[Family]) -> None:
+    pairs, surfaces = draft.pairs, 0
+
+    def promise(family: Family) -> tuple[bool, float]:
+        """Measures of image quality first, as in the paper; then by how closely the number follows the outcome."""
+        columns = [
+            name for name in family.parents(pairs.columns) or () if is_number(pairs[name]) and pairs[name].nunique() > 1
+        ]
+        strength = sum(abs(np.nan_to_num(_correlation(pairs[name], pairs[RESPONSE]))) for name in columns)
+        return not IMAGE_QUALITY_WORDS.isdisjoint(words(family.stem)), strength
+
+    for family in sorted(numeric, key=promise, reverse=True):
+        parents = family.parents(pairs.columns)
+        if not parents or not is_number(pairs[parents[0]]):
+            draft.add(family.diff)
+        elif (
+            surfaces < MAX_SURFACES
+            and (usable := draft.usable(*parents))
+            and min(pairs[name].nunique() for name in usable) >= MIN_SURFACE_VALUES
+        ):
+            draft.terms.append(Term((Variable(tuple(usable), 2),)))
+            surfaces += 1
+        else:
+            draft.add(*parents)
+
+
+def _correlation(one: "pd.Series", other: "pd.Series") -> float:
+    with np.errstate(invalid="ignore", divide="ignore"):
+        return one.corr(other)
+
+
+def _without_aliased(draft: _Draft) -> list[Term]:
+    terms = list(draft.terms)
+    # Aliasing does not depend on the outcome, and a constant one is for the fit to report.
+    data = observe(Formula(RESPONSE, "score", tuple(terms), ()), draft.pairs.assign(**{RESPONSE: 1}, score=2), None)
+    # A level can vanish with the rows that another column's missing values take out.
+    emptied = [
+        term for term in terms if isinstance(column := data.columns[term.columns[0]], Factor) and len(column.levels) < 2
+    ]
+    draft.skipped |= {term.columns[0]: "constant" for term in emptied}
+    terms = [term for term in terms if term not in emptied]
+    while not (design := Design.learn(terms, data.columns, data.row_counts)[0]).kept.all():
+        aliased = terms.pop(next(index for index, span in enumerate(design.spans) if not design.kept[span].all()))
+        draft.skipped |= dict.fromkeys(aliased.columns, "aliased with other columns")
+    return terms
+
+
+def _by_reason(skipped: dict[str, str]) -> Iterator[tuple[str, str]]:
+    for reason in dict.fromkeys(skipped.values()):
+        yield ", ".join(name for name, why in skipped.items() if why == reason), reason

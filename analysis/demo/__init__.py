@@ -1,0 +1,1 @@
+"""The synthetic demo study, generated from a seed."""

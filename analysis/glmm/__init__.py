@@ -1,0 +1,1 @@
+"""Binomial mixed models with crossed random intercepts."""

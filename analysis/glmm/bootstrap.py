@@ -1,0 +1,174 @@
+"""The subject bootstrap: the whole model refitted to resamples of the subjects."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy import sparse
+
+from ..arrays import Floats, Ints
+from ..errors import InputError
+from ..parallel import Runner, one_blas_thread
+from ..resampling import check_replicates, draw_subjects
+from .columns import is_nested
+from .fit import ModelFit
+from .laplace import LaplacePoint
+from .layout import Layout, renumber, rows_of_draws
+from .optimiser import Diverges, Guide, minimise
+from .precision import invert
+from .problem import Problem
+from .rank import dependencies
+from .separation import cells_by_subject, is_separated, prior_precision
+from .widening import other_effect_shifts
+
+# Zero is a stationary point of every SD, so a replicate that started there could never leave.
+MIN_START_SD = 0.1
+BATCH_VALUES = 30_000_000
+MAX_BATCH = 50
+
+
+@dataclass(frozen=True, eq=False)
+class Replicates:
+    """One set serves every mean, contrast and map of a fit. Failed replicates are counted, and have no row."""
+
+    seed: int
+    estimates: Floats
+    sds: Floats
+    wide_estimates: Floats | None  # with the other random factors drawn anew too; None where there are none
+    failed: int
+    penalised: int
+
+
+@dataclass(frozen=True, eq=False)
+class Refitter:
+    """All that a worker needs to refit a model."""
+
+    problem: Problem
+    subjects: Ints
+    cells: sparse.csr_array
+    nested: tuple[bool, ...]  # per grouping: whether a subject's copy gets its own copy of these effects
+    subjects_lead: bool  # the subjects are the leading grouping, and nothing else is nested in them
+    start: Floats
+    modes: Floats
+    guide: Guide
+
+    @classmethod
+    def of(cls, fit: ModelFit) -> "Refitter":
+        subjects, problem = fit.data.subjects, fit.point.problem
+        if subjects is None:
+            raise InputError("The bootstrap resamples subjects. Name their column with subject=, or use bootstrap=0.")
+        if len(subjects.levels) < 2:
+            raise InputError("The bootstrap resamples subjects, and these data have only one.")
+        nested = tuple(is_nested(grouping.factor, subjects) for grouping in fit.groupings)
+        start = np.concatenate([fit.estimates, np.maximum(fit.sds, MIN_START_SD)])
+        modes = fit.point.modes * np.where(fit.point.sd < 0, -1, 1)
+        with one_blas_thread():
+            guide = _guide(LaplacePoint(problem, start, modes).settled())
+        return cls(
+            problem=problem,
+            subjects=subjects.codes,
+            cells=cells_by_subject(fit.cells, fit.data, subjects.codes),
+            nested=nested or (False,),
+            subjects_lead=sum(nested) == 1 and np.array_equal(fit.groupings[0].factor.codes, subjects.codes),
+            start=start,
+            modes=modes,
+            guide=guide,
+        )
+
+    def batch(self, seeds: tuple[int, range]) -> list[tuple[Floats, bool] | None]:
+        seed, numbers = seeds
+        return [self.refit(draw_subjects(self.cells.shape[1], seed, number)) for number in numbers]
+
+    def refit(self, draws: Ints) -> tuple[Floats, bool] | None:
+        """The parameters for one resample and whether it needed the prior, or None if it has no fit."""
+        problem, modes = self._weighted(draws) if self.subjects_lead else self._written_out(draws)
+        if problem.events.sum() in (0, problem.trials.sum()):
+            return None
+        events, trials = np.split(self.cells @ draws, 2)
+        lost = _lost_directions(problem.x)
+        for penalised in (True,) if is_separated(events, trials).any() else (False, True):
+            try:
+                optimum = minimise(
+                    LaplacePoint(self._with_prior(problem, lost, penalised), self.start, modes), self.guide
+                )
+            except (Diverges, np.linalg.LinAlgError):
+                continue
+            if optimum.converged:
+                return optimum.parameters, penalised
+        return None
+
+    def _weighted(self, draws: Ints) -> tuple[Problem, Floats]:
+        """A subject drawn k times has k identical modes, so it is solved once and counted k times."""
+        problem, weights = self.problem, draws.take(self.subjects)
+        rows = np.flatnonzero(weights)
+        weights, modes = weights.take(rows), self.modes.copy()
+        modes[: len(draws)] *= draws > 0
+        return self._subset(rows, weights, problem.layout.repeated(rows, draws)), modes
+
+    def _written_out(self, draws: Ints) -> tuple[Problem, Floats]:
+        layout = self.problem.layout
+        rows, draw_number = rows_of_draws(self.subjects, draws)
+        count = len(layout.component)
+        originals, codes = [], []
+        for effects, nested in zip(layout.effects[rows].T.astype(np.intp), self.nested, strict=True):
+            keys, renumbered = renumber(effects + count * draw_number * nested, count * len(draws))
+            originals.append(keys % count)
+            codes.append(renumbered)
+        resampled = Layout.build(
+            codes, [len(found) for found in originals], [layout.component[o[0]] for o in originals]
+        )
+        return self._subset(rows, np.ones_like(rows), resampled), self.modes[np.concatenate(originals)]
+
+    def _subset(self, rows: Ints, weights: Ints, layout: Layout) -> Problem:
+        problem = self.problem
+        events, trials = problem.events.take(rows) * weights, problem.trials.take(rows) * weights
+        return replace(problem, x=problem.x.take(rows, axis=0), events=events, trials=trials, layout=layout)
+
+    def _with_prior(self, problem: Problem, lost: Floats, penalised: bool) -> Problem:
+        """The data say nothing along `lost`, so any pull towards the full fit holds the coefficients exactly there."""
+        precision = lost
+        if penalised:
+            informed = np.eye(problem.width) - lost
+            precision = lost + informed @ prior_precision(problem.width) @ informed
+        return replace(problem, prior_precision=precision, prior_pull=lost @ self.start[: problem.width])
+
+
+def _lost_directions(x: Floats) -> Floats:
+    """The projection on the coefficients, the intercept apart, that a resample has lost with a level."""
+    null = dependencies(x)[1]
+    if not len(null):
+        return np.zeros((x.shape[1], x.shape[1]))
+    null[:, 0] = 0
+    basis = np.linalg.qr(null.T)[0]
+    return basis @ basis.T
+
+
+def _guide(point: LaplacePoint) -> Guide:
+    curvature, hessian = point.curvature(), point.hessian()
+    try:
+        return Guide(invert(hessian)[0], hessian - curvature)
+    except np.linalg.LinAlgError:
+        return Guide(invert(curvature)[0], np.zeros_like(curvature))
+
+
+def bootstrap(fit: ModelFit, count: int, seed: int, runner: Runner) -> Replicates:
+    check_replicates(count, seed)
+    refitter = Refitter.of(fit)
+    size = int(np.clip(BATCH_VALUES // refitter.problem.x.size, 2, MAX_BATCH))
+    batches: Sequence[tuple[int, range]] = [
+        (seed, range(count)[start : start + size]) for start in range(0, count, size)
+    ]
+    fits = [found for batch in runner.map(refitter.batch, batches) for found in batch if found]
+    if len(fits) < max(2, count // 2):
+        raise InputError(f"Only {len(fits):,} of {count:,} bootstrap replicates could be fitted. Try a simpler model.")
+    estimates, sds = np.hsplit(np.array([parameters for parameters, _ in fits]), [len(fit.estimates)])
+    with one_blas_thread():
+        shifts = other_effect_shifts(fit, refitter.nested, len(fits), seed)
+    return Replicates(
+        seed=seed,
+        estimates=estimates,
+        sds=np.abs(sds),
+        wide_estimates=None if shifts is None else estimates + shifts,
+        failed=count - len(fits),
+        penalised=sum(penalised for _, penalised in fits),
+    )

@@ -1,0 +1,109 @@
+"""The solver's compiled loops: sums over index arrays, in place of products with a sparse Z.
+
+A sum is written once, and works on a vector or on the rows of a matrix.
+"""
+
+from collections.abc import Callable
+from typing import Any, ParamSpec, TypeVar, cast
+
+import numpy as np
+from numba import njit
+from numba.extending import overload
+
+from ..arrays import Floats, Ints
+
+Arguments = ParamSpec("Arguments")
+Returned = TypeVar("Returned")
+
+# Unsigned indices spare every access the test for a negative one.
+Index = np.uint32
+
+
+def compiled(loop: Callable[Arguments, Returned]) -> Callable[Arguments, Returned]:
+    jit = njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract"})
+    return cast(Callable[Arguments, Returned], jit(loop))
+
+
+def add_row(out, target, scale, source, row):  # type: ignore[no-untyped-def]
+    out[target] += scale * source[row]
+
+
+def _add_matrix_row(out, target, scale, source, row):  # type: ignore[no-untyped-def]
+    for column in range(source.shape[1]):
+        out[target, column] += scale * source[row, column]
+
+
+# numba compares these signatures to the letter, annotations included.
+overload(add_row, inline="always")(
+    lambda out, target, scale, source, row: add_row if out.ndim == 1 else _add_matrix_row
+)
+_add: Any = add_row
+
+
+@compiled
+def scatter(out: Floats, index: Ints, weights: Floats, values: Floats) -> None:
+    """out[index[i, k]] += weights[i] * values[i]"""
+    for row in range(index.shape[0]):
+        for k in range(index.shape[1]):
+            _add(out, index[row, k], weights[row], values, row)
+
+
+@compiled
+def gather(out: Floats, index: Ints, table: Floats) -> None:
+    """out[i] += table[index[i, k]]"""
+    for row in range(index.shape[0]):
+        for k in range(index.shape[1]):
+            _add(out, row, 1.0, table, index[row, k])
+
+
+@compiled
+def sparse_product(out: Floats, targets: Ints, sources: Ints, entries: Floats, values: Floats) -> None:
+    """out[targets[j]] += entries[j] * values[sources[j]]"""
+    for entry in range(len(entries)):
+        _add(out, targets[entry], entries[entry], values, sources[entry])
+
+
+@compiled
+def add_outer_products(out: Floats, size: int, spans: Ints, columns: Ints, left: Floats, right: Floats) -> None:
+    """Add, for each span of slots, the outer product of `left` and `right` to the flat size × size matrix `out`."""
+    for span in range(spans.shape[0]):
+        for j in range(spans[span, 0], spans[span, 1]):
+            start = np.uint64(columns[j] * size)
+            for k in range(spans[span, 0], spans[span, 1]):
+                _add(out, start + columns[k], left[j], right, k)
+
+
+@compiled
+def multiply_within_spans(out: Floats, spans: Ints, columns: Ints, symmetric: Floats, values: Floats) -> None:
+    """For each span of slots, add symmetric[columns, columns] @ values to `out`."""
+    for span in range(spans.shape[0]):
+        for j in range(spans[span, 0], spans[span, 1]):
+            row = symmetric[columns[j]]
+            for k in range(spans[span, 0], spans[span, 1]):
+                _add(out, k, row[columns[k]], values, j)
+
+
+@compiled
+def scaled_rows(matrix: Floats, scales: Floats) -> Floats:
+    """matrix * scales[:, None], which NumPy is slow at for short rows."""
+    out = np.empty_like(matrix)
+    for row in range(matrix.shape[0]):
+        for column in range(matrix.shape[1]):
+            out[row, column] = scales[row] * matrix[row, column]
+    return out
+
+
+@compiled
+def binomial_terms(log_odds: Floats, odds_below_one: Floats, events: Floats, trials: Floats, out: Floats) -> None:
+    """Fill `out` with each row's residual, weight, d log(weight) / d log-odds, and linear part of the loss.
+
+    `odds_below_one` is exp(-|log_odds|), which NumPy computes faster than a compiled loop does.
+    """
+    for row in range(len(log_odds)):
+        larger = 1.0 / (1.0 + odds_below_one[row])
+        smaller = odds_below_one[row] * larger
+        rate = larger if log_odds[row] > 0 else smaller
+        out[0, row] = events[row] - trials[row] * rate
+        out[1, row] = trials[row] * larger * smaller
+        out[2, row] = 1.0 - 2.0 * rate
+        out[3, row] = trials[row] * max(log_odds[row], 0.0) - events[row] * log_odds[row]

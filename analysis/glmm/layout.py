@@ -1,0 +1,115 @@
+"""Which random effects each row touches.
+
+The grouping with most levels *leads*. No row touches two of its levels, so its block of Z'WZ is diagonal and can be
+eliminated. The *other* groupings' effects are few and form a dense block. The block between the two is sparse, with
+one *slot* for each leading level and other effect that meet in some row.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations
+
+import numpy as np
+
+from ..arrays import Floats, Ints, ranges
+from . import kernels
+from .kernels import Index
+
+NO_COMPONENT = -1
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    leading: int
+    others: int
+    component: Ints  # per effect, leading ones first: the variance that it has
+    effects: Ints  # per row and grouping: the effect
+    entries: Ints  # per row: its places in Z'WZ, packed as (leading diagonal, slots, others × others)
+    slot_level: Ints
+    slot_other: Ints
+    level_slots: Ints  # per leading level: its first slot and the one after its last
+    spans: Ints  # the rows of level_slots that have data
+    copies: Floats  # per effect: how many identical, independent effects it stands for
+
+    @classmethod
+    def build(cls, codes: Sequence[Ints], sizes: Sequence[int], components: Sequence[int]) -> "Layout":
+        """From each grouping's level codes, number of levels and variance component, the leading one first."""
+        leading, others = sizes[0], sum(sizes[1:])
+        effects = np.stack(codes, axis=1) + np.cumsum([0, *sizes[:-1]])
+        level, other = effects[:, :1], effects[:, 1:] - leading
+        meetings, slots = renumber((level * others + other).ravel(), leading * others)
+        slot_level, slot_other = np.divmod(meetings, max(others, 1))
+        crossings = [
+            leading + len(meetings) + other[:, [first]] * others + other[:, [second]]
+            for first, second in combinations(range(other.shape[1]), 2)
+        ]
+        bounds = np.searchsorted(slot_level, np.arange(leading + 1)).astype(Index)
+        level_slots = np.column_stack([bounds[:-1], bounds[1:]])
+        return cls(
+            leading=leading,
+            others=others,
+            component=np.repeat(components, sizes),
+            effects=effects.astype(Index, order="C"),
+            entries=np.hstack([level, leading + slots.reshape(other.shape), *crossings]).astype(Index, order="C"),
+            slot_level=slot_level.astype(Index),
+            slot_other=slot_other.astype(Index),
+            level_slots=level_slots,
+            spans=level_slots,
+            copies=np.ones(leading + others),
+        )
+
+    def repeated(self, rows: Ints, draws: Ints) -> "Layout":
+        """The layout of `rows`, with each leading level standing for as many copies as it was drawn."""
+        return replace(
+            self,
+            effects=self.effects.take(rows, axis=0),
+            entries=self.entries.take(rows, axis=0),
+            spans=self.level_slots[draws > 0],
+            copies=np.concatenate([np.maximum(draws, 1), np.ones(self.others)]),
+        )
+
+    def per_row(self, effects: Floats, added_to: Floats | None = None) -> Floats:
+        """Z @ effects"""
+        out = np.zeros((len(self.effects), *effects.shape[1:])) if added_to is None else added_to.copy()
+        kernels.gather(out, self.effects, effects)
+        return out
+
+    def per_effect(self, values: Floats, weights: Floats | None = None) -> Floats:
+        """Z' @ diag(weights) @ values"""
+        return _sum_into(self.leading + self.others, self.effects, values, weights)
+
+    def blocks(self, values: Floats, weights: Floats | None = None) -> tuple[Floats, Floats, Floats]:
+        """Z' @ diag(weights * values) @ Z, as the leading diagonal, the slots, and the others' flat dense block.
+
+        That block holds each off-diagonal entry once, doubled: whoever needs the symmetric matrix averages it with its
+        transpose. A matrix of values gives a trailing axis with one entry per column.
+        """
+        dense_start = self.leading + len(self.slot_level)
+        packed = _sum_into(dense_start + self.others**2, self.entries, values, weights)
+        slots, dense = packed[self.leading : dense_start], packed[dense_start:]
+        dense *= 2
+        dense[:: self.others + 1] = _sum_into(self.others, self.slot_other[:, None], slots, None)
+        return packed[: self.leading], slots, dense
+
+
+def renumber(keys: Ints, bound: int) -> tuple[Ints, Ints]:
+    """`np.unique(keys, return_inverse=True)` for keys below `bound`, without a sort where the bound is small."""
+    if bound > 8 * len(keys):
+        return np.unique(keys, return_inverse=True)
+    present = np.zeros(bound, bool)
+    present[keys] = True
+    return np.flatnonzero(present), (np.cumsum(present) - 1)[keys]
+
+
+def rows_of_draws(codes: Ints, draws: Ints) -> tuple[Ints, Ints]:
+    """A resample written out in full: its rows, and for each the number of the draw that brought it."""
+    counts = np.bincount(codes, minlength=len(draws))
+    drawn = np.repeat(np.arange(len(draws)), draws)
+    rows = np.argsort(codes, kind="stable")[ranges((np.cumsum(counts) - counts)[drawn], counts[drawn])]
+    return rows, np.repeat(np.arange(len(drawn)), counts[drawn])
+
+
+def _sum_into(size: int, index: Ints, values: Floats, weights: Floats | None) -> Floats:
+    out = np.zeros((size, *values.shape[1:]))
+    kernels.scatter(out, index, np.ones(len(values)) if weights is None else weights, values)
+    return out

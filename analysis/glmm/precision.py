@@ -1,0 +1,148 @@
+"""H = I + ΛZ'WZΛ, the precision of the standardised random effects, factorised by blocks.
+
+Λ is the diagonal of the effects' SDs. Nothing here divides by an SD, so a variance of zero needs no special case.
+"""
+
+from functools import cached_property
+
+import numpy as np
+from scipy.linalg import lapack
+
+from ..arrays import Floats
+from . import kernels
+from .layout import Layout
+
+GRAM_BLOCK_VALUES = 2**16
+
+
+class Precision:
+    def __init__(self, layout: Layout, sd: Floats, weights: Floats) -> None:
+        self.layout, self.sd, self.weights = layout, sd, weights
+        self.leading_sd, self.other_sd = sd[0], sd[layout.leading :]
+        self.copies = layout.copies[: layout.leading]
+        self.level_weight, self.slot_weight, dense = layout.blocks(weights)
+        self.diagonal = self.copies + self.leading_sd**2 * self.level_weight
+        # A leading effect's variance given the others, and how far it gives way when one of them moves.
+        self.level_variance = self.leading_sd**2 / self.diagonal
+        self.slot_slope = self.level_variance.take(layout.slot_level) * self.slot_weight
+        self.other_information = self._eliminate(dense, self.slot_slope, self.slot_weight)
+        scales = self.other_sd[:, None] * self.other_sd
+        schur = scales * self.other_information
+        schur.flat[:: layout.others + 1] += 1
+        self.schur_inverse, schur_log_det = invert(schur)
+        self.other_covariance = scales * self.schur_inverse
+        self.log_det = float(self.copies @ np.log(self.diagonal / self.copies)) + schur_log_det
+
+    def solve(self, right: Floats) -> Floats:
+        """H⁻¹ @ right, for a vector or a matrix."""
+        layout = self.layout
+        other_sd, diagonal = _along_rows(self.other_sd, right), _along_rows(self.diagonal, right)
+        leading = right[: layout.leading] / diagonal
+        pull = np.zeros((layout.others, *right.shape[1:]))
+        kernels.sparse_product(pull, layout.slot_other, layout.slot_level, self.slot_weight, leading)
+        others = self.schur_inverse @ (right[layout.leading :] - self.leading_sd * other_sd * pull)
+        push = np.zeros(leading.shape)
+        kernels.sparse_product(push, layout.slot_level, layout.slot_other, self.slot_weight, other_sd * others)
+        return np.concatenate([leading - self.leading_sd * push / diagonal, others])
+
+    def information(self, x: Floats) -> Floats:
+        """X'V⁻¹X, where V = W⁻¹ + ZΛ²Z' is the covariance of the working response."""
+        totals = self.sd[:, None] * self.layout.per_effect(x, self.weights)
+        return gram(x, self.weights) - totals.T @ self.solve(totals)
+
+    def absorb(self, x: Floats) -> tuple[Floats, Floats]:
+        """What the random effects leave of each column of X, and the standardised effects that take the rest."""
+        sd = _along_rows(self.sd, x)
+        taken = self.solve(sd * self.layout.per_effect(x, self.weights))
+        return self.layout.per_row(-sd * taken, added_to=x), taken
+
+    def leverage(self) -> Floats:
+        """d log|H| / d weight for each row: the variance of its random part, zᵢ'ΛH⁻¹Λzᵢ."""
+        layout, covariance = self.layout, self.other_covariance
+        slot_products, level_products = self._covariance_products
+        table = np.concatenate(
+            [
+                self.level_variance * (self.copies + self.level_variance * level_products),
+                covariance.diagonal().take(layout.slot_other)
+                - 2 * self.level_variance.take(layout.slot_level) * slot_products,
+                2 * covariance.ravel(),
+            ]
+        )
+        leverage = np.zeros(len(self.weights))
+        kernels.gather(leverage, layout.entries, table)
+        return leverage
+
+    def half_log_det_slopes(self) -> Floats:
+        """d ½log|H| / d SD for each effect, with the weights held fixed."""
+        _, level_products = self._covariance_products
+        leading = self.leading_sd * self.copies * (self.level_weight - level_products / self.diagonal) / self.diagonal
+        return np.concatenate([leading, (self.other_information * self.schur_inverse) @ self.other_sd])
+
+    def squared_covariance_form(self, x: Floats, weights: Floats) -> Floats:
+        """V'(P ∘ P)V for V = diag(weights) X and P = ZΛH⁻¹ΛZ', without forming P.
+
+        Pᵢⱼ is the level's variance where two rows share a leading level, plus bᵢ'Qbⱼ, where Q is the others' covariance
+        and b is a row's other effects minus its level's slopes. Its square has the three parts summed here.
+        """
+        layout, others = self.layout, self.layout.others
+        levels, slots, dense = layout.blocks(x, weights)
+        scaled = self.level_variance[:, None] * levels
+        form: Floats = scaled.T @ scaled
+        if not others:
+            return form
+        take_half = (slots, np.arange(len(slots), dtype=kernels.Index), layout.slot_level, -self.slot_slope / 2, levels)
+        kernels.sparse_product(*take_half)
+        squares = self._eliminate(dense, 2 * self.slot_slope, slots)
+        kernels.sparse_product(*take_half)
+        slots *= np.sqrt(2 * self.level_variance).take(layout.slot_level)[:, None]
+        form += slots.T @ self._times_covariance(slots)
+        squares = (self.other_covariance @ squares.reshape(others, -1)).reshape(squares.shape)
+        return form + squares.reshape(others**2, -1).T @ squares.swapaxes(0, 1).reshape(others**2, -1)
+
+    def _eliminate(self, dense: Floats, slopes: Floats, slots: Floats) -> Floats:
+        """The others' symmetric block once each leading level's share is taken out of it."""
+        layout = self.layout
+        kernels.add_outer_products(dense, layout.others, layout.spans, layout.slot_other, -slopes, slots)
+        square = dense.reshape(layout.others, layout.others, *dense.shape[1:])
+        return (square + square.swapaxes(0, 1)) / 2
+
+    def _times_covariance(self, slots: Floats) -> Floats:
+        products = np.zeros(slots.shape)
+        kernels.multiply_within_spans(products, self.layout.spans, self.layout.slot_other, self.other_covariance, slots)
+        return products
+
+    @cached_property
+    def _covariance_products(self) -> tuple[Floats, Floats]:
+        """Qc at each slot and c'Qc for each leading level, where c is the level's slot weights."""
+        at_slots = self._times_covariance(self.slot_weight)
+        at_levels = np.zeros(self.layout.leading)
+        kernels.scatter(at_levels, self.layout.slot_level[:, None], self.slot_weight, at_slots)
+        return at_slots, at_levels
+
+
+def gram(x: Floats, weights: Floats) -> Floats:
+    """X' diag(weights) X, in blocks of rows that stay in the cache."""
+    total = np.zeros((x.shape[1], x.shape[1]))
+    roots = np.sqrt(np.abs(weights))
+    step = max(GRAM_BLOCK_VALUES // x.shape[1], x.shape[1])
+    for start in range(0, len(x), step):
+        block = kernels.scaled_rows(x[start : start + step], roots[start : start + step])
+        total += block.T @ block
+    # A symmetric product takes half the time of a general one, and negative weights are rare.
+    negative = np.flatnonzero(weights < 0)
+    return total - 2 * gram(x[negative], -weights[negative]) if len(negative) else total
+
+
+def invert(matrix: Floats) -> tuple[Floats, float]:
+    """The inverse and log-determinant of a positive definite matrix. Any other raises LinAlgError."""
+    if not len(matrix):
+        return matrix, 0.0
+    factor, failed = lapack.dpotrf(matrix, lower=True)
+    if failed:
+        raise np.linalg.LinAlgError("the matrix is not positive definite")
+    inverse_factor, _ = lapack.dtrtri(factor, lower=True)
+    return np.ascontiguousarray(inverse_factor.T @ inverse_factor), 2 * float(np.log(factor.diagonal()).sum())
+
+
+def _along_rows(values: Floats, like: Floats) -> Floats:
+    return values if like.ndim == 1 else values[:, None]

@@ -1,0 +1,77 @@
+"""What the subject bootstrap leaves out: the luck of which locations, or other random levels, the study happened on.
+
+Effects v of those levels move the estimates by Av, with A = (X'V⁻¹X)⁻¹X'V⁻¹Z. Each replicate gets such a shift.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from .fit import ModelFit
+from .observations import Grouping
+from .precision import invert
+
+SIDES = ("probe_", "gallery_")
+
+
+@dataclass(frozen=True, eq=False)
+class Effects:
+    grouping: Grouping
+    positions: Ints
+
+
+def other_effect_shifts(fit: ModelFit, nested: Sequence[bool], count: int, seed: int) -> Floats | None:
+    ends = np.cumsum([len(grouping.factor.levels) for grouping in fit.groupings])
+    crossed = [
+        Effects(grouping, np.arange(end - len(grouping.factor.levels), end))
+        for grouping, end, is_nested in zip(fit.groupings, ends, nested, strict=False)
+        if not is_nested
+    ]
+    if not crossed:
+        return None
+    point, problem = fit.point, fit.point.problem
+    left, _ = point.precision.absorb(problem.x)
+    pulls = problem.layout.per_effect(left, point.precision.weights)  # Z'V⁻¹X
+    responses = pulls @ invert(point.precision.information(problem.x) + problem.prior_precision)[0]  # A'
+    # How much of each effect the fixed terms take for their own, as indoor/outdoor takes one from ten locations.
+    taken = point.sd**2 * np.sum(pulls * responses, axis=1)
+
+    random = np.random.default_rng([seed, 0, 1])
+    shifts = np.zeros((count, problem.width))
+    for sides in _same_places(crossed):
+        positions = np.concatenate([side.positions for side in sides])
+        places = np.unique([level for side in sides for level in side.grouping.factor.levels], return_inverse=True)[1]
+        alike = _correlation((point.sd * point.modes)[positions], places)
+        draws = np.sqrt(alike) * random.standard_normal((count, places.max() + 1))[:, places]
+        draws += np.sqrt(1 - alike) * random.standard_normal((count, len(positions)))
+        # The variance is itself a sum of squares over few levels, which maximum likelihood divides by all of them.
+        levels = len(positions) / (1 + (len(sides) - 1) * alike**2)
+        freedom = max(levels * (1 - taken[positions].mean()), 1.0)
+        scales = np.sqrt(levels / random.chisquare(freedom, (count, 1)))
+        shifts += (scales * draws * np.abs(point.sd[positions])) @ responses[positions]
+    return shifts
+
+
+def _same_places(crossed: list[Effects]) -> list[list[Effects]]:
+    """Groupings whose equal labels name one place: those that share a variance, or are two sides of one covariate."""
+    sets: list[list[Effects]] = []
+    for effects in crossed:
+        related = (found for found in sets if _are_sides(found[0].grouping, effects.grouping))
+        home = next(related, None)
+        sets.append([effects]) if home is None else home.append(effects)
+    return sets
+
+
+def _are_sides(one: Grouping, other: Grouping) -> bool:
+    stems = {grouping.name.removeprefix(SIDES[0]).removeprefix(SIDES[1]) for grouping in (one, other)}
+    return one.component == other.component or len(stems) == 1
+
+
+def _correlation(effects: Floats, places: Ints) -> float:
+    """How far a place acts alike on each side, from 0 to 1."""
+    squares, others = effects**2, np.bincount(places)[places] - 1
+    scale = float(others @ squares)
+    products = float(np.sum(np.bincount(places, effects) ** 2) - squares.sum())
+    return float(np.clip(products / scale, 0, 1)) if scale > 0 else 0.0

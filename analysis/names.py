@@ -1,0 +1,39 @@
+"""Labels as people write them."""
+
+import re
+
+
+def as_text(value: object) -> str:
+    """So that the subject 7 is the same whether an array holds it as 7 or as 7.0."""
+    return str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)
+
+
+def words(header: str) -> list[str]:
+    """The lower-case words of a header, however they were joined: subject_id, Subject ID and subjectId agree."""
+    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", header).casefold())
+
+
+SUBJECT_WORDS = {
+    "subject",
+    "subj",
+    "person",
+    "speaker",
+    "spk",
+    "identity",
+    "client",
+    "participant",
+    "individual",
+    "user",
+}
+ID_WORDS = {"id", "ids", "name", "no", "number", "label", "code"}
+
+
+def names_subject(header: str) -> bool:
+    """True for "subject" and "Speaker ID", and false for "subject_age"."""
+    stem = "".join(word for word in words(header) if word not in ID_WORDS)
+    return stem in SUBJECT_WORDS or stem.removesuffix("id") in SUBJECT_WORDS
+
+
+def printable(text: str) -> str:
+    """Users' text with nothing in it that a terminal would obey."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda control: control[0].encode("unicode_escape").decode(), text)

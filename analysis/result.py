@@ -1,0 +1,48 @@
+"""What every analysis returns."""
+
+import math
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+SYNTHETIC = "These data are synthetic."
+
+
+@dataclass(frozen=True, eq=False)
+class Result(ABC):
+    notes: tuple[str, ...] = field(default=(), kw_only=True)
+
+    @property
+    @abstractmethod
+    def table(self) -> pd.DataFrame:
+        """The result's main numbers."""
+
+    @property
+    def origin_notes(self) -> tuple[str, ...]:
+        """What anything derived from this result must say too."""
+        return (SYNTHETIC,) if SYNTHETIC in self.notes else ()
+
+    def contents(self) -> dict[str, Any]:
+        """The keys of `to_dict`, whose values may still be arrays and tables."""
+        return {"rows": self.table}
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain data that any JSON writer accepts. A value that does not exist is None."""
+        return {key: plain(value) for key, value in {**self.contents(), "notes": self.notes}.items()}
+
+
+def plain(value: Any) -> Any:
+    if isinstance(value, pd.DataFrame):
+        value = value.to_dict("records")
+    elif isinstance(value, np.ndarray | np.generic):
+        value = value.tolist()
+    if isinstance(value, dict):
+        return {key: plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(item) for item in value]
+    if value is pd.NA or (isinstance(value, float) and not math.isfinite(value)):
+        return None
+    return value

@@ -1,0 +1,1 @@
+"""The study: scores of one or more algorithms and partitions, with their subjects and covariates."""

@@ -1,0 +1,133 @@
+"""Deciding what each cell of a source is: mated, non-mated, a self-comparison or a mirror."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Floats, Ints
+from ..errors import InputError, counted
+from .matrix import Matrix
+from .pair_list import Kind, PairList
+from .scores import Axis, Scores
+from .sources import WHOLE_STUDY, Lines, Source
+from .symmetry import Symmetry, find_symmetry, mirror_each_other
+
+DIRECTION_SAMPLE = 5_000
+
+
+class LooksLikeDistance(InputError):
+    """Nobody said which way the scores run, and mated pairs have the lower ones."""
+
+
+def classify(source: Source, probes: Axis, gallery: Axis, ids_name_samples: bool) -> Scores:
+    """`ids_name_samples` is false where an id is its own subject."""
+    shared = (source.algorithm or source.name, source.partition or WHOLE_STUDY)
+    twin_rows = pd.Index(probes.ids, dtype=object).get_indexer(pd.Index(gallery.ids, dtype=object))
+    # Equal positions are one sample only if their subjects agree.
+    twin_rows[probes.subjects[twin_rows] != gallery.subjects] = -1
+    scores: Scores
+    if source.lines is None:
+        symmetry = find_symmetry(source.values, twin_rows)
+        if not _equal_ids_are_one_sample(source, symmetry is not Symmetry.NONE, ids_name_samples):
+            twin_rows[:] = -1
+            symmetry = Symmetry.NONE if symmetry is Symmetry.MIRRORED else symmetry
+        scores = Matrix(*shared, probes, gallery, source.values, bool(source.distance), symmetry, twin_rows)
+    else:
+        scores = _pair_list(source, source.lines, shared, probes, gallery, twin_rows, ids_name_samples)
+    if source.distance is None and _mated_score_lower(scores):
+        raise LooksLikeDistance(
+            f"In {source.name}, mated pairs score lower than non-mated ones, so the scores look like distances. "
+            "Say so with --distance (distance=True), or keep them as they are with --similarity (distance=False)."
+        )
+    return scores
+
+
+def _equal_ids_are_one_sample(source: Source, symmetric: bool, ids_name_samples: bool) -> bool:
+    if source.diagonal:
+        return source.diagonal == "self"
+    if symmetric and not ids_name_samples:
+        raise InputError(
+            f"{source.name} is symmetric, and no subject has a second sample in it, so its diagonal may hold either "
+            "mated pairs or samples compared with themselves. Give the subjects, in a covariate table or as a pattern "
+            "in the ids, or say which it is with --diagonal mated or --diagonal self."
+        )
+    return symmetric or (ids_name_samples and source.labelled)
+
+
+def _pair_list(
+    source: Source,
+    lines: Lines,
+    shared: tuple[str, str],
+    probes: Axis,
+    gallery: Axis,
+    twin_rows: Ints,
+    ids_name_samples: bool,
+) -> PairList:
+    rows, columns = lines.rows, lines.columns
+    mated = probes.subjects[rows] == gallery.subjects[columns]
+    if lines.mated is not None:
+        if ids_name_samples and (wrong := np.flatnonzero(lines.mated != mated)).size:
+            said = "mated, but its subjects differ" if lines.mated[wrong[0]] else "non-mated, but it has one subject"
+            raise InputError(
+                f"In {source.name}, the labels of {counted(len(wrong), 'pair')} contradict their subjects: "
+                f"'{probes.ids[rows[wrong[0]]]}' with '{gallery.ids[columns[wrong[0]]]}' is labelled {said}. "
+                "Check the subject pattern or table, or the labels."
+            )
+        ids_name_samples |= bool((lines.mated & ~mated).any())
+        mated = lines.mated
+    kinds = mated.astype(np.int8)
+
+    # Both sides' samples in one numbering, the probes first.
+    only_gallery = twin_rows < 0
+    merged = np.where(only_gallery, len(probes) + np.cumsum(only_gallery) - 1, twin_rows)[columns]
+    mirrors = _mirrors(rows, merged, source.values, len(probes) + int(only_gallery.sum()))
+    unordered = False
+    if _equal_ids_are_one_sample(source, mirrors is not None and bool((rows == merged).any()), ids_name_samples):
+        kinds[rows == merged] = Kind.SELF
+        if mirrors is not None:
+            kinds[mirrors], columns, unordered = Kind.MIRROR, merged, True
+            extra = replace(gallery, ids=gallery.ids[only_gallery], subjects=gallery.subjects[only_gallery])
+            probes = gallery = Axis(
+                np.concatenate([probes.ids, extra.ids]), np.concatenate([probes.subjects, extra.subjects])
+            )
+    return PairList(
+        *shared,
+        probes,
+        gallery,
+        source.values,
+        bool(source.distance),
+        rows,
+        columns,
+        kinds,
+        lines.covariates,
+        unordered,
+    )
+
+
+def _mirrors(rows: Ints, columns: Ints, values: Floats, samples: int) -> Ints | None:
+    """The second copies, if the list holds every pair of its samples once, or twice with one score."""
+    lines = np.flatnonzero(rows != columns)
+    pairs = samples * (samples - 1) // 2
+    if samples < 3 or len(lines) not in (pairs, 2 * pairs):
+        return None
+    keys = (np.minimum(rows, columns).astype(np.int64) * samples + np.maximum(rows, columns))[lines]
+    order = np.argsort(keys, kind="stable")
+    keys, copies = keys[order].reshape(pairs, -1), lines[order].reshape(pairs, -1)
+    complete = (keys[:, 0] == keys[:, -1]).all() and (np.diff(keys[:, 0]) > 0).all()
+    return (
+        copies[:, 1:].ravel() if complete and mirror_each_other(values[copies[:, 0]], values[copies[:, -1]]) else None
+    )
+
+
+def _mated_score_lower(scores: Scores) -> bool:
+    mated = scores.mated.scores[:: max(scores.cells.mated // DIRECTION_SAMPLE, 1)]
+    mated, non_mated = (
+        np.sort(found[np.isfinite(found)]) for found in (mated, scores.non_mated_sample(DIRECTION_SAMPLE))
+    )
+    if not len(mated) or not len(non_mated):
+        return False
+    below = np.searchsorted(non_mated, mated) + np.searchsorted(non_mated, mated, side="right")
+    area = below.mean() / (2 * len(non_mated))  # under the ROC curve
+    chance_error = np.sqrt((1 / len(mated) + 1 / len(non_mated)) / 12)
+    return bool(area < max(0.25, 0.5 - 3 * chance_error))

@@ -1,0 +1,67 @@
+"""What is known about a study's subjects and samples."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from pydantic import BaseModel, ConfigDict, model_validator
+
+from ..arrays import Ints
+from ..errors import InputError, unknown
+
+
+class Band(BaseModel):
+    """A number cut into named bands. Each band but the last ends with its value in `up_to`."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    column: str
+    up_to: tuple[float, ...]
+    names: tuple[str, ...]
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if len(set(self.names)) != len(self.up_to) + 1 or sorted(set(self.up_to)) != list(self.up_to):
+            raise ValueError("needs rising values in up_to, and one name more than it has values")
+        return self
+
+    def cut(self, values: "pd.Series") -> "pd.Series":
+        if values.dtype.kind not in "iuf":
+            raise InputError(f"'{self.column}' cannot be cut into bands, since it does not hold numbers.")
+        return pd.cut(values, [-np.inf, *self.up_to, np.inf], labels=list(self.names), ordered=False)
+
+
+@dataclass(frozen=True, eq=False)
+class Covariates:
+    """Columns hold numbers, dates or categoricals."""
+
+    per_subject: pd.DataFrame  # a row for each of the study's subjects, in order
+    per_sample: pd.DataFrame  # indexed by sample id
+
+    @classmethod
+    def sort_out(
+        cls, per_subject: pd.DataFrame, per_sample: pd.DataFrame, subjects: Ints, bands: Sequence[Band]
+    ) -> "Covariates":
+        """A column that is constant within each subject belongs to the subject. `subjects` has each sample's."""
+        per_subject, varying = per_subject.copy(), {}
+        for name, column in per_sample.items():
+            known = column.notna().to_numpy()
+            first = column[known].set_axis(subjects[known])
+            first = first[~first.index.duplicated()]
+            if np.array_equal(first.reindex(subjects[known]).array, column[known].array):
+                per_subject[name] = first.reindex(range(len(per_subject))).array
+            else:
+                varying[name] = column
+        per_sample = pd.DataFrame(varying, index=per_sample.index)
+        for band in bands:
+            home = per_sample if band.column in per_sample else per_subject
+            if band.column not in home:
+                raise unknown("covariate", band.column, [*per_subject, *per_sample])
+            home[f"{band.column}_band"] = band.cut(home[band.column])
+        return cls(per_subject, per_sample)
+
+    @property
+    def names(self) -> list[str]:
+        return [*self.per_subject.columns, *self.per_sample.columns]

@@ -1,0 +1,62 @@
+"""A source from an array in memory."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Texts
+from ..errors import InputError
+from ..names import as_text
+from .sources import Source
+
+Labels = Sequence[Any] | None
+
+
+def source_from_array(name: str, array: Any, subjects: tuple[Labels, Labels], ids: tuple[Labels, Labels]) -> Source:
+    if isinstance(array, pd.DataFrame) and ids[0] is None and not isinstance(array.index, pd.RangeIndex):
+        ids = (array.index.tolist(), array.columns.tolist())
+    values = np.asarray(array)
+    if values.ndim != 2 or not values.size or values.dtype.kind not in "iuf":
+        raise InputError(
+            f"{name} must be a matrix of numbers, but has the shape {values.shape} and the type {values.dtype}."
+        )
+    for kind, (probes, gallery) in {"subjects": subjects, "ids": ids}.items():
+        if (probes is None) != (gallery is None):
+            raise InputError(f"Give both probe_{kind} and gallery_{kind}, or neither.")
+    labelled = ids[0] is not None
+    rows, columns = values.shape
+    if not labelled and subjects[0] is None and rows != columns:
+        raise InputError(
+            f"{name} has {rows:,} rows and {columns:,} columns but no ids, so its mated pairs are unknown. "
+            "Label its rows and columns. Only a square matrix is taken to have its mates on the diagonal."
+        )
+    probe_ids, gallery_ids = (
+        _texts(f"{side}_ids", range(size) if labels is None else labels, size)
+        for side, labels, size in zip(("probe", "gallery"), ids, values.shape, strict=True)
+    )
+    check_unique(name, "row", probe_ids)
+    check_unique(name, "column", gallery_ids)
+    probe_subjects, gallery_subjects = (
+        None if labels is None else _texts(f"{side}_subjects", labels, size)
+        for side, labels, size in zip(("probe", "gallery"), subjects, values.shape, strict=True)
+    )
+    return Source(name, values, probe_ids, gallery_ids, labelled, None, probe_subjects, gallery_subjects)
+
+
+def check_unique(name: str, axis: str, ids: Texts) -> None:
+    repeated = pd.Index(ids, dtype=object).duplicated()
+    if repeated.any():
+        raise InputError(
+            f"In {name}, more than one {axis} has the id '{ids[repeated][0]}'. Give each sample its own id."
+        )
+
+
+def _texts(what: str, labels: Sequence[Any], size: int) -> Texts:
+    series = pd.Series(list(labels), dtype=object)
+    if len(series) != size:
+        raise InputError(f"{what} has {len(series):,} entries, but that side of the matrix has {size:,}.")
+    if series.isna().any():
+        raise InputError(f"{what} has no value at position {series.isna().idxmax()}.")
+    return np.array([as_text(label) for label in series], dtype=object)

@@ -1,0 +1,103 @@
+"""What was read: the count of each kind of cell, and the covariates."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..errors import counted, listed
+from ..result import Result
+from .pair_list import PairList
+from .scores import Scores
+from .study import Study
+
+
+@dataclass(frozen=True, eq=False)
+class Inspection(Result):
+    name: str
+    synthetic: bool
+    subjects: int | None
+    scores: pd.DataFrame
+    covariates: pd.DataFrame
+
+    @property
+    def table(self) -> pd.DataFrame:
+        return self.scores
+
+    def contents(self) -> dict[str, Any]:
+        return {key: getattr(self, key) for key in ("name", "synthetic", "subjects", "scores", "covariates")}
+
+
+def inspect(study: Study, algorithm: str | None = None, partition: str | None = None) -> Inspection:
+    chosen = [scores for found in study.select(algorithm, partition).values() for scores in found]
+    levels = {
+        "subject": study.covariates.per_subject,
+        "sample": study.covariates.per_sample,
+        "pair": chosen[0].mated_covariates,
+    }
+    covariates = [_describe(frame[name], level) for level, frame in levels.items() for name in frame.columns]
+    return Inspection(
+        name=study.name,
+        synthetic=study.synthetic,
+        subjects=len(study.subjects) if study.knows_subjects else None,
+        scores=pd.DataFrame([_count(scores) for scores in chosen]),
+        covariates=pd.DataFrame(covariates, columns=["name", "describes", "type", "values", "missing"]),
+        notes=(*study.origin_notes, *study.notes, *(note for scores in chosen for note in _remarks(study, scores))),
+    )
+
+
+def _count(scores: Scores) -> dict[str, Any]:
+    return {
+        "algorithm": scores.algorithm,
+        "partition": scores.partition,
+        "form": "pair list" if isinstance(scores, PairList) else "matrix",
+        "direction": "distance" if scores.distance else "similarity",
+        "probes": len(scores.probes),
+        "gallery": len(scores.gallery),
+        **asdict(scores.cells),
+        "failed_mated": int(np.count_nonzero(scores.mated.scores == -np.inf)),
+        "failed_non_mated": sum(int(np.count_nonzero(block == -np.inf)) for block in scores.non_mated_blocks()),
+    }
+
+
+def _describe(column: "pd.Series", describes: str) -> tuple[str, str, str, str, int]:
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        kind, values = "category", listed(column.cat.remove_unused_categories().cat.categories, 5)
+    elif column.isna().all():
+        kind, values = "empty", ""
+    elif column.dtype.kind == "M":
+        kind, values = "date", f"{column.min():%Y-%m-%d} to {column.max():%Y-%m-%d}"
+    else:
+        kind, values = "number", f"{column.min():g} to {column.max():g}"
+    return str(column.name), describes, kind, values, int(column.isna().sum())
+
+
+def _remarks(study: Study, scores: Scores) -> list[str]:
+    remarks = []
+    if not scores.cells.mated:
+        remarks.append(no_mated_pairs(scores))
+    if isinstance(scores, PairList) and scores.repeats:
+        remarks.append(f"{scores.label}: {counted(scores.repeats, 'line')} list a pair again. Each counts as a trial.")
+    if study.knows_subjects and scores.is_search and len(flat := _flat_probes(scores)):
+        remarks.append(
+            f"{scores.label}: {counted(len(flat), 'probe')} with the same score for every candidate, "
+            f"which is probably a failure to process it: {listed(flat, 3)}."
+        )
+    return remarks
+
+
+def _flat_probes(scores: Scores) -> np.ndarray:
+    flat = []
+    for found in scores.searches():
+        at_top = np.count_nonzero(found.scores == found.scores.max(axis=1, keepdims=True), axis=1)
+        flat.append((at_top > 2) & (at_top == np.count_nonzero(found.scores > -np.inf, axis=1)))
+    return np.asarray(scores.probes.ids[np.concatenate(flat)])
+
+
+def no_mated_pairs(scores: Scores) -> str:
+    return (
+        f"{scores.label} has no mated pairs: no probe (such as '{scores.probes.ids[0]}') shares its subject with another "
+        f"sample in the gallery (such as '{scores.gallery.ids[0]}'). Give the subjects, in a covariate table with a "
+        "subject column or as a pattern in the ids."
+    )

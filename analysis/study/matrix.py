@@ -1,0 +1,107 @@
+"""Scores as a dense matrix with a row for each probe. It may be a memory map, and is only ever read in blocks."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import Bools, Floats, Ints, ranges
+from .scores import Candidates, CellCounts, Pairs, Scores, blocks
+from .symmetry import Symmetry
+
+
+@dataclass(frozen=True, eq=False)
+class Matrix(Scores):
+    symmetry: Symmetry
+    self_rows: Ints  # per column: the row of the same sample, or -1
+
+    @property
+    def symmetric(self) -> bool:
+        return self.symmetry is not Symmetry.NONE
+
+    @cached_property
+    def cells(self) -> CellCounts:
+        self_comparisons = int(np.count_nonzero(self.self_rows >= 0))
+        mirrors = len(self.probes) * (len(self.probes) - 1) // 2 if self.symmetric else 0
+        mated = len(self.mated.scores)
+        return CellCounts(mated, self.values.size - mated - self_comparisons - mirrors, self_comparisons, mirrors, 0)
+
+    @cached_property
+    def mated(self) -> Pairs:
+        rows, columns = self._same_subject
+        counts = self._counts(rows, columns)
+        return Pairs(rows[counts], columns[counts], self._at(rows[counts], columns[counts]))
+
+    def non_mated_blocks(self) -> Iterator[Floats]:
+        rows, columns = self._same_subject
+        for probes in blocks(*self.values.shape):
+            block = self._rows(probes)
+            within = slice(*np.searchsorted(rows, [probes.start, probes.stop]))
+            block[rows[within] - probes.start, columns[within]] = np.nan
+            if self.symmetric:
+                block[self._twin_rows < np.arange(probes.start, probes.stop)[:, None]] = np.nan
+            yield block.ravel()
+
+    def locate(self, positions: Ints) -> tuple[Ints, Ints]:
+        return np.divmod(positions, len(self.gallery))
+
+    def non_mated_at(self, positions: Ints) -> Floats:
+        rows, columns = self.locate(positions)
+        keep = (self.probes.subjects[rows] != self.gallery.subjects[columns]) & self._counts(rows, columns)
+        return self._at(rows[keep], columns[keep])
+
+    def non_mated_weight(self, draws: Ints) -> int:
+        probes, gallery = (
+            draws * np.bincount(axis.subjects, minlength=len(draws)) for axis in (self.probes, self.gallery)
+        )
+        return int(probes.sum() * gallery.sum() - probes @ gallery) // (2 if self.symmetric else 1)
+
+    @property
+    def candidates_per_probe(self) -> int:
+        return len(self.gallery_subjects)
+
+    def search(self, probes: slice) -> Candidates:
+        block = self._rows(probes)
+        columns = np.flatnonzero((self.self_rows >= probes.start) & (self.self_rows < probes.stop))
+        block[self.self_rows[columns] - probes.start, columns] = -np.inf
+        subjects = self.gallery.subjects
+        if len(self.gallery_subjects) < len(subjects):
+            order, subjects = self._by_subject, self.gallery_subjects
+            block = np.maximum.reduceat(
+                block.take(order, axis=1), np.searchsorted(self.gallery.subjects[order], subjects), axis=1
+            )
+        return Candidates(probes, block, np.broadcast_to(subjects, block.shape))
+
+    @cached_property
+    def _by_subject(self) -> Ints:
+        return np.argsort(self.gallery.subjects, kind="stable")
+
+    @cached_property
+    def _same_subject(self) -> tuple[Ints, Ints]:
+        """The cells of one subject, by row, found by a join and not by a mask over the matrix."""
+        subjects = self.gallery.subjects[self._by_subject]
+        starts = np.searchsorted(subjects, self.probes.subjects)
+        lengths = np.searchsorted(subjects, self.probes.subjects, side="right") - starts
+        return np.repeat(np.arange(len(starts)), lengths), self._by_subject[ranges(starts, lengths)]
+
+    @cached_property
+    def _twin_rows(self) -> Ints:
+        """Per column of a symmetric matrix: the row that mirrors it."""
+        return self.self_rows if self.symmetry is Symmetry.MIRRORED else np.arange(len(self.gallery))
+
+    def _counts(self, rows: Ints, columns: Ints) -> Bools:
+        """Whether each cell is neither a self-comparison nor a mirror."""
+        counts: Bools = self.self_rows[columns] != rows
+        return counts & (self._twin_rows[columns] >= rows) if self.symmetric else counts
+
+    def _at(self, rows: Ints, columns: Ints) -> Floats:
+        values = self.values.T if self.symmetry is Symmetry.LOWER else self.values
+        return self.similarities(values[rows, columns])
+
+    def _rows(self, probes: slice) -> Floats:
+        if self.symmetry not in (Symmetry.UPPER, Symmetry.LOWER):
+            return self.similarities(self.values[probes])
+        upper = self.values.T if self.symmetry is Symmetry.LOWER else self.values
+        filled = np.arange(len(self.gallery)) >= np.arange(probes.start, probes.stop)[:, None]
+        return self.similarities(np.where(filled, upper[probes], upper.T[probes]))

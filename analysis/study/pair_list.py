@@ -1,0 +1,113 @@
+"""Scores as a list of pairs. Cells that it does not list were not compared."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Floats, Ints, ranges
+from .scores import NO_SUBJECT, Candidates, CellCounts, Pairs, Scores, blocks
+
+
+class Kind(IntEnum):
+    NON_MATED = 0
+    MATED = 1
+    SELF = 2
+    MIRROR = 3
+
+
+@dataclass(frozen=True, eq=False)
+class PairList(Scores):
+    rows: Ints  # per pair: its probe
+    columns: Ints  # per pair: its gallery sample
+    kinds: Ints
+    covariates: pd.DataFrame
+    unordered: bool  # all against all: both axes then hold the same samples in the same order
+
+    @property
+    def symmetric(self) -> bool:
+        return self.unordered
+
+    @cached_property
+    def repeats(self) -> int:
+        """How many lines list a pair again. Each is a trial of its own."""
+        keys = np.sort(self.rows.astype(np.int64) * len(self.gallery) + self.columns)
+        return int(np.count_nonzero(keys[1:] == keys[:-1]))
+
+    @cached_property
+    def cells(self) -> CellCounts:
+        non_mated, mated, self_comparisons, mirrors = np.bincount(self.kinds, minlength=len(Kind)).tolist()
+        unlisted = len(self.probes) * len(self.gallery) - len(self.values) + self.repeats
+        unlisted_mirrors = mated + non_mated - mirrors if self.symmetric else 0
+        return CellCounts(mated, non_mated, self_comparisons, mirrors + unlisted_mirrors, unlisted - unlisted_mirrors)
+
+    @cached_property
+    def mated(self) -> Pairs:
+        lines = self.kinds == Kind.MATED
+        return Pairs(self.rows[lines], self.columns[lines], self.similarities(self.values[lines]))
+
+    @property
+    def mated_covariates(self) -> pd.DataFrame:
+        return self.covariates.iloc[np.flatnonzero(self.kinds == Kind.MATED)].reset_index(drop=True)
+
+    def non_mated_blocks(self) -> Iterator[Floats]:
+        for lines in blocks(len(self.values), 1):
+            yield np.where(self.kinds[lines] == Kind.NON_MATED, self.similarities(self.values[lines]), np.nan)
+
+    def locate(self, positions: Ints) -> tuple[Ints, Ints]:
+        return self.rows[positions], self.columns[positions]
+
+    def non_mated_at(self, positions: Ints) -> Floats:
+        return self.similarities(self.values[positions[self.kinds[positions] == Kind.NON_MATED]])
+
+    def non_mated_weight(self, draws: Ints) -> int:
+        probes, gallery = self._non_mated_subjects
+        return int(draws.take(probes) @ draws.take(gallery))
+
+    @cached_property
+    def has_mate(self) -> np.ndarray:
+        """A list of each search's best candidates leaves out the mate that a search missed."""
+        samples = np.bincount(self.gallery.subjects, minlength=self.probes.subjects.max() + 1)[self.probes.subjects]
+        is_own_sample = pd.Index(self.probes.ids, dtype=object).isin(self.gallery.ids)
+        found: np.ndarray = samples > is_own_sample
+        found[self.mated.probes] = True
+        return found
+
+    @cached_property
+    def candidates_per_probe(self) -> int:
+        return int(np.median(np.diff(self._searches[0])))
+
+    @cached_property
+    def search_width(self) -> int:
+        return int(np.diff(self._searches[0]).max())
+
+    def search(self, probes: slice) -> Candidates:
+        starts, subjects, best = self._searches
+        lengths = np.diff(starts[probes.start : probes.stop + 1])
+        shape = (len(lengths), max(int(lengths.max()), 1))
+        places = ranges(np.arange(len(lengths)) * shape[1], lengths)
+        lines = slice(starts[probes.start], starts[probes.stop])
+        found = Candidates(probes, np.full(shape, -np.inf), np.full(shape, NO_SUBJECT))
+        found.scores.ravel()[places], found.subjects.ravel()[places] = best[lines], subjects[lines]
+        return found
+
+    @cached_property
+    def _non_mated_subjects(self) -> tuple[Ints, Ints]:
+        lines = self.kinds == Kind.NON_MATED
+        return self.probes.subjects[self.rows[lines]], self.gallery.subjects[self.columns[lines]]
+
+    @cached_property
+    def _searches(self) -> tuple[Ints, Ints, Floats]:
+        """The best score of each probe and gallery subject, by probe: where each probe starts, subjects, scores."""
+        lines = self.kinds <= Kind.MATED
+        rows, columns, scores = self.rows[lines], self.columns[lines], self.similarities(self.values[lines])
+        if self.symmetric:
+            rows, columns, scores = np.concatenate([rows, columns]), np.concatenate([columns, rows]), np.tile(scores, 2)
+        count = int(self.gallery.subjects.max()) + 1
+        keys, places = np.unique(rows.astype(np.int64) * count + self.gallery.subjects[columns], return_inverse=True)
+        best = np.full(len(keys), -np.inf)
+        np.maximum.at(best, places, scores)
+        return np.searchsorted(keys // count, np.arange(len(self.probes) + 1)), keys % count, best

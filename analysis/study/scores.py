@@ -1,0 +1,171 @@
+"""One algorithm's scores on one partition, whatever their storage.
+
+Everything that these classes hand out is a similarity: a distance is negated, and a failed comparison is −∞.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Floats, Ints, Texts
+from .sources import WHOLE_STUDY
+
+# Blocks of this many cells stay in the processor's cache.
+BLOCK_CELLS = 2**18
+NO_SUBJECT = -1
+
+
+@dataclass(frozen=True, eq=False)
+class Axis:
+    """The probes, or the gallery."""
+
+    ids: Texts
+    subjects: Ints  # positions in the study's subjects
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+
+@dataclass(frozen=True, eq=False)
+class Pairs:
+    probes: Ints
+    gallery: Ints
+    scores: Floats
+
+
+@dataclass(frozen=True)
+class CellCounts:
+    """Every cell of probes × gallery is of exactly one kind."""
+
+    mated: int
+    non_mated: int
+    self_comparisons: int
+    mirrors: int
+    not_compared: int
+
+
+@dataclass(frozen=True, eq=False)
+class Candidates:
+    """Some probes' searches: the best score of each gallery subject, and −∞ where there is none."""
+
+    probes: slice
+    scores: Floats
+    subjects: Ints  # of the same shape as the scores
+
+
+@dataclass(frozen=True, eq=False)
+class Scores(ABC):
+    algorithm: str
+    partition: str
+    probes: Axis
+    gallery: Axis
+    values: Floats  # as given: neither copied nor negated
+    distance: bool
+
+    @property
+    def label(self) -> str:
+        return self.algorithm if self.partition == WHOLE_STUDY else f"{self.algorithm} ({self.partition})"
+
+    @property
+    @abstractmethod
+    def symmetric(self) -> bool:
+        """Whether a pair has no order, since all samples were compared with all."""
+
+    @property
+    @abstractmethod
+    def cells(self) -> CellCounts: ...
+
+    @property
+    @abstractmethod
+    def mated(self) -> Pairs: ...
+
+    @property
+    def mated_covariates(self) -> pd.DataFrame:
+        """What the scores' own file says about each mated pair."""
+        return pd.DataFrame(index=range(self.cells.mated))
+
+    @abstractmethod
+    def non_mated_blocks(self) -> Iterator[Floats]:
+        """All cells in order, as flat arrays that the caller may overwrite. A cell of any other kind is NaN."""
+
+    @abstractmethod
+    def locate(self, positions: Ints) -> tuple[Ints, Ints]:
+        """The probe and the gallery sample at positions in that order."""
+
+    @abstractmethod
+    def non_mated_at(self, positions: Ints) -> Floats:
+        """The scores of those positions that are non-mated."""
+
+    @abstractmethod
+    def non_mated_weight(self, draws: Ints) -> int:
+        """The number of non-mated pairs in a resample, each weighing the product of its two subjects' draws."""
+
+    @property
+    @abstractmethod
+    def candidates_per_probe(self) -> int:
+        """How many gallery subjects a typical probe was compared with."""
+
+    @abstractmethod
+    def search(self, probes: slice) -> Candidates: ...
+
+    @property
+    def search_width(self) -> int:
+        """The most scores that one probe's search reads."""
+        return len(self.gallery)
+
+    def searches(self) -> Iterator[Candidates]:
+        return map(self.search, blocks(len(self.probes), self.search_width))
+
+    @property
+    def is_search(self) -> bool:
+        """False for a list of trials, which gives each probe only a few of the gallery's subjects."""
+        return self.candidates_per_probe >= min(10, len(self.gallery_subjects) / 2)
+
+    @cached_property
+    def gallery_subjects(self) -> Ints:
+        return np.unique(self.gallery.subjects)
+
+    @cached_property
+    def has_mate(self) -> np.ndarray:
+        """For each probe, whether the gallery holds another sample of its subject."""
+        found = np.zeros(len(self.probes), bool)
+        found[self.mated.probes] = True
+        if self.symmetric:
+            found |= pd.Index(self.probes.ids, dtype=object).isin(self.gallery.ids[self.mated.gallery])
+        return found
+
+    def non_mated_sample(self, size: int) -> Floats:
+        total = self.values.size
+        return self.non_mated_at(
+            np.sort(np.random.default_rng(0).integers(total, size=size)) if total > size else np.arange(total)
+        )
+
+    def non_mated_above(self, cut: float) -> Pairs:
+        positions, scores, start = [], [], 0
+        for block in self.non_mated_blocks():
+            found = np.flatnonzero(block >= np.float64(cut))
+            positions.append(found + start)
+            scores.append(block[found])
+            start += len(block)
+        return Pairs(*self.locate(np.concatenate(positions)), np.concatenate(scores))
+
+    def similarities(self, values: Floats) -> Floats:
+        """A fresh array of floats from any part of `values`."""
+        dtype = np.result_type(values.dtype, np.float32)
+        found: Floats = np.fmax(
+            np.negative(values, dtype=dtype) if self.distance else values, -np.inf, dtype=dtype, order="C"
+        )
+        return np.asarray(found)
+
+    def in_own_units(self, similarities: Floats) -> Floats:
+        """What users see: their own direction, and NaN for a failure."""
+        return np.where(np.isneginf(similarities), np.nan, 0 - similarities if self.distance else similarities)
+
+
+def blocks(rows: int, width: int) -> Iterator[slice]:
+    step = max(BLOCK_CELLS // max(width, 1), 1)
+    return (slice(start, min(start + step, rows)) for start in range(0, rows, step))

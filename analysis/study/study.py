@@ -1,0 +1,136 @@
+"""The study itself."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, get_args
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Texts
+from ..errors import InputError, counted, unknown
+from ..result import SYNTHETIC
+from .classify import classify
+from .covariates import Band, Covariates
+from .from_array import source_from_array
+from .joining import join
+from .scores import Axis, Scores
+from .sources import WHOLE_STUDY, Diagonal, Source
+from .table import Table
+
+GBU_ORDER = ("good", "bad", "ugly")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Study:
+    name: str
+    scores: tuple[Scores, ...]  # one for each algorithm and partition
+    subjects: Texts
+    covariates: Covariates
+    # False for a labelled pair list whose ids say nothing of whose samples they are.
+    knows_subjects: bool = True
+    synthetic: bool = False
+    formula: str | None = None
+    notes: tuple[str, ...] = ()
+
+    @classmethod
+    def assemble(
+        cls,
+        name: str,
+        sources: Sequence[Source],
+        tables: Sequence[Table] = (),
+        bands: Sequence[Band] = (),
+        **about: Any,
+    ) -> "Study":
+        joined = join(sources, tables, bands)
+        scores = tuple(
+            classify(source, Axis(source.probe_ids, probes), Axis(source.gallery_ids, gallery), ids_name_samples)
+            for source, (probes, gallery, ids_name_samples) in zip(sources, joined.subject_codes, strict=True)
+        )
+        _check_distinct(scores)
+        knows_subjects = all(
+            np.array_equal(found.probes.subjects[found.mated.probes], found.gallery.subjects[found.mated.gallery])
+            for found in scores
+        )
+        return cls(name, scores, joined.subjects, joined.covariates, knows_subjects, notes=joined.notes, **about)
+
+    @classmethod
+    def from_matrix(
+        cls,
+        array: Any,
+        probe_subjects: Sequence[Any] | None = None,
+        gallery_subjects: Sequence[Any] | None = None,
+        *,
+        probe_ids: Sequence[Any] | None = None,
+        gallery_ids: Sequence[Any] | None = None,
+        covariates: pd.DataFrame | None = None,
+        distance: bool | None = None,
+        diagonal: Diagonal | None = None,
+        algorithm: str = "scores",
+    ) -> "Study":
+        """A study of one matrix with a row for each probe. The array is not copied, and may be a memory map."""
+        if diagonal not in (None, *get_args(Diagonal)):
+            raise unknown("kind of diagonal", diagonal, get_args(Diagonal))
+        source = source_from_array("the array", array, (probe_subjects, gallery_subjects), (probe_ids, gallery_ids))
+        source = replace(source, distance=distance, diagonal=diagonal, algorithm=algorithm)
+        return cls.assemble(algorithm, [source], [] if covariates is None else [Table.of_frame(covariates)])
+
+    @property
+    def algorithms(self) -> list[str]:
+        return list(dict.fromkeys(scores.algorithm for scores in self.scores))
+
+    @property
+    def partitions(self) -> list[str]:
+        return in_partition_order(list(dict.fromkeys(scores.partition for scores in self.scores)))
+
+    def select(self, algorithm: str | None = None, partition: str | None = None) -> dict[str, list[Scores]]:
+        """Each chosen algorithm's scores, by partition."""
+        if algorithm is not None and algorithm not in self.algorithms:
+            raise unknown("algorithm", algorithm, self.algorithms)
+        if partition is not None and partition not in self.partitions:
+            raise unknown("partition", partition, self.partitions)
+        chosen: dict[str, list[Scores]] = {name: [] for name in self.algorithms}
+        for scores in sorted(self.scores, key=lambda scores: self.partitions.index(scores.partition)):
+            if algorithm in (None, scores.algorithm) and partition in (None, scores.partition):
+                chosen[scores.algorithm].append(scores)
+        if not any(chosen.values()):
+            raise InputError(f"The algorithm '{algorithm}' has no scores in the partition '{partition}'.")
+        return {name: found for name, found in chosen.items() if found}
+
+    def require_subjects(self, purpose: str) -> None:
+        if not self.knows_subjects:
+            raise InputError(
+                f"{purpose} needs to know whose each sample is, and the list says only which pairs are mated. "
+                "Give a subject pattern (--subject-pattern), or a covariate table with a subject column."
+            )
+
+    @property
+    def origin_notes(self) -> tuple[str, ...]:
+        """What every result must say about where its data came from."""
+        return (SYNTHETIC,) if self.synthetic else ()
+
+    def __repr__(self) -> str:
+        parts = (counted(len(self.algorithms), "algorithm"), counted(len(self.partitions), "partition"))
+        return f"<Study '{self.name}': {', '.join(parts)}>"
+
+
+def in_partition_order(names: list[str]) -> list[str]:
+    if all(name.casefold() in GBU_ORDER for name in names):
+        return sorted(names, key=lambda name: GBU_ORDER.index(name.casefold()))
+    return names
+
+
+def _check_distinct(scores: Sequence[Scores]) -> None:
+    seen: set[tuple[str, str]] = set()
+    directions: dict[str, bool] = {}
+    for found in scores:
+        if (found.algorithm, found.partition) in seen:
+            where = "" if found.partition == WHOLE_STUDY else f" in the partition '{found.partition}'"
+            raise InputError(
+                f"Two files hold the algorithm '{found.algorithm}'{where}. Name another algorithm or partition for one."
+            )
+        seen.add((found.algorithm, found.partition))
+        if directions.setdefault(found.algorithm, found.distance) != found.distance:
+            raise InputError(
+                f"The algorithm '{found.algorithm}' has distances in one partition and similarities in another."
+            )

@@ -1,0 +1,38 @@
+"""The rules that every verification rate rests on."""
+
+from fractions import Fraction
+from math import floor
+
+import numpy as np
+
+from ..arrays import Bools, Floats
+from ..errors import InputError
+
+
+def accepted(scores: Floats, threshold: float) -> Bools:
+    return scores > np.float64(threshold)
+
+
+def check_fmr(target: float) -> None:
+    if not 0 <= target < 1:
+        raise InputError(f"A target FMR is a fraction from 0 to below 1, such as 0.001 for 0.1%. {target:g} is not.")
+
+
+def allowed_false_matches(target: float, non_mated: int) -> int:
+    """floor(target × N) for the target as it was typed: in floats, 0.29 × 100 is below 29."""
+    return floor(Fraction(repr(float(target))) * non_mated)
+
+
+def equal_error_rate(false_accepts: Floats, false_rejects: Floats) -> float:
+    """Where the line between two neighbouring points crosses equality, for rates at rising thresholds.
+
+    NaN where failures alone keep the second rate above the first.
+    """
+    gaps = false_accepts - false_rejects
+    after = int(np.argmax(gaps <= 0))
+    if gaps[after] == 0:
+        return float(false_accepts[after])
+    if after == 0:
+        return np.nan
+    share = gaps[after - 1] / (gaps[after - 1] - gaps[after])
+    return float(false_accepts[after - 1] + share * (false_accepts[after] - false_accepts[after - 1]))

@@ -1,0 +1,150 @@
+"""Error rates at target FMRs, for each algorithm over all partitions and within each."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import pandas as pd
+
+from ..errors import InputError, counted
+from ..resampling import check_replicates
+from ..result import Result
+from ..study.scores import Scores
+from ..study.sources import WHOLE_STUDY
+from ..study.study import Study
+from .decisions import allowed_false_matches
+from .intervals import fnmr_intervals
+from .ladder import Ladder, climb
+
+# With fewer false matches than this, the threshold rests on a handful of scores.
+FEW_FALSE_MATCHES = 10
+
+
+@dataclass(frozen=True)
+class OperatingPoint:
+    fmr_target: float
+    threshold: float  # in the algorithm's own units
+    false_matches: int
+    false_non_matches: int
+    fmr: float
+    fnmr: float
+    fnmr_interval: tuple[float, float] | None
+
+
+@dataclass(frozen=True, eq=False)
+class Accuracy:
+    """Of an algorithm, or of one of its partitions at the algorithm's thresholds."""
+
+    name: str
+    ladder: Ladder
+    thresholds: Any  # the ladder's, in the algorithm's own units
+    operating_points: tuple[OperatingPoint, ...]
+    partitions: tuple["Accuracy", ...] = ()
+
+    def contents(self) -> dict[str, Any]:
+        return {
+            "name": self.name,
+            "mated": self.ladder.mated,
+            "non_mated": self.ladder.non_mated,
+            "eer": self.ladder.eer,
+            "operating_points": [asdict(point) for point in self.operating_points],
+        }
+
+
+@dataclass(frozen=True, eq=False)
+class Verification(Result):
+    algorithms: tuple[Accuracy, ...]
+
+    @property
+    def table(self) -> pd.DataFrame:
+        rows = []
+        for algorithm in self.algorithms:
+            for partition, part in [(WHOLE_STUDY, algorithm), *((part.name, part) for part in algorithm.partitions)]:
+                for point in map(asdict, part.operating_points):
+                    interval = dict(zip(("fnmr_lower", "fnmr_upper"), point.pop("fnmr_interval") or (), strict=False))
+                    counts = {"mated": part.ladder.mated, "non_mated": part.ladder.non_mated, "eer": part.ladder.eer}
+                    rows.append({"algorithm": algorithm.name, "partition": partition, **point, **interval, **counts})
+        return pd.DataFrame(rows)
+
+    def contents(self) -> dict[str, Any]:
+        return {
+            "algorithms": [
+                {**algorithm.contents(), "partitions": [part.contents() for part in algorithm.partitions]}
+                for algorithm in self.algorithms
+            ]
+        }
+
+
+def verify(
+    study: Study,
+    targets: Sequence[float],
+    replicates: int = 0,
+    seed: int = 0,
+    algorithm: str | None = None,
+    partition: str | None = None,
+) -> Verification:
+    if not targets:
+        raise InputError("Give at least one target FMR.")
+    if replicates:
+        check_replicates(replicates, seed)
+        study.require_subjects("The bootstrap")
+    algorithms, notes = [], list(study.origin_notes)
+    for name, partitions in study.select(algorithm, partition).items():
+        total, parts = climb(partitions, targets)
+        intervals = (
+            fnmr_intervals(partitions, total, targets, len(study.subjects), replicates, seed) if replicates else None
+        )
+        rungs = {target: total.rung_for(target) for target in targets}
+        thresholds = partitions[0].in_own_units(total.thresholds)
+        within = tuple(
+            Accuracy(scores.partition, part, thresholds, _points(part, thresholds, targets, rungs, None))
+            for scores, part in zip(partitions, parts, strict=True)
+            if len(partitions) > 1
+        )
+        algorithms.append(
+            Accuracy(name, total, thresholds, _points(total, thresholds, targets, rungs, intervals), within)
+        )
+        notes += threshold_notes(partitions, total, targets)
+    return Verification(tuple(algorithms), notes=tuple(dict.fromkeys(notes)))
+
+
+def _points(
+    ladder: Ladder,
+    thresholds: Any,
+    targets: Sequence[float],
+    rungs: dict[float, int],
+    intervals: list[tuple[float, float]] | None,
+) -> tuple[OperatingPoint, ...]:
+    return tuple(
+        OperatingPoint(
+            fmr_target=float(target),
+            threshold=float(thresholds[rungs[target]]),
+            false_matches=int(ladder.false_matches[rungs[target]]),
+            false_non_matches=int(ladder.false_non_matches[rungs[target]]),
+            fmr=float(ladder.fmr[rungs[target]]),
+            fnmr=float(ladder.fnmr[rungs[target]]),
+            fnmr_interval=intervals[index] if intervals else None,
+        )
+        for index, target in enumerate(targets)
+    )
+
+
+def threshold_notes(partitions: Sequence[Scores], ladder: Ladder, targets: Sequence[float]) -> list[str]:
+    notes, pairs = [], counted(ladder.non_mated, "non-mated pair")
+    for target in targets:
+        allowed = allowed_false_matches(target, ladder.non_mated)
+        if target and not allowed:
+            notes.append(
+                f"{pairs} are too few to support a target FMR of {target:g}. The threshold admits none of them."
+            )
+        elif target and allowed < FEW_FALSE_MATCHES:
+            notes.append(
+                f"At a target FMR of {target:g} the threshold rests on only {allowed} of {pairs}, so it is uncertain."
+            )
+    failed_mated, failed_non_mated = int(ladder.false_non_matches[0]), int(ladder.non_mated - ladder.false_matches[0])
+    if failed_mated or failed_non_mated:
+        notes.append(
+            f"{partitions[0].algorithm}: {failed_mated:,} mated and {failed_non_mated:,} non-mated comparisons have no score. "
+            "They count as rejections."
+        )
+    return notes

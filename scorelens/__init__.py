@@ -1,0 +1,38 @@
+"""Find out under which conditions a recognition system fails, and which of its results to distrust."""
+
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+# In a checkout the subpackages are top-level folders beside this one.
+_checkout = Path(__file__).resolve().parent.parent
+if not (_checkout / "scorelens" / "analysis").is_dir():
+    __path__.append(str(_checkout))
+
+if TYPE_CHECKING:
+    from .api import InputError, Study, fit_glmm, identify, inspect, load, mated_pairs, meta, predict, propose_model, verify
+
+__all__ = [
+    "InputError",
+    "Study",
+    "fit_glmm",
+    "identify",
+    "inspect",
+    "load",
+    "mated_pairs",
+    "meta",
+    "predict",
+    "propose_model",
+    "verify",
+]
+
+
+def __getattr__(name: str) -> Any:
+    # Importing pandas alone takes longer than `scorelens --help` should.
+    if name not in __all__:
+        raise AttributeError(f"module 'scorelens' has no attribute '{name}'")
+    return getattr(import_module(".api", __name__), name)
+
+
+def __dir__() -> list[str]:
+    return __all__
