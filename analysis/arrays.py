@@ -1,8 +1,9 @@
-"""Names for the kinds of array that pass between modules."""
+"""The kinds of array that pass between modules, and a few operations on them."""
 
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 Floats = NDArray[np.floating[Any]]
@@ -16,3 +17,13 @@ def ranges(starts: Ints, lengths: Ints) -> Ints:
     ends = np.cumsum(lengths)
     positions: Ints = np.arange(lengths.sum()) + np.repeat(starts - ends + lengths, lengths)
     return positions
+
+
+def sum_by(codes: Ints, values: Floats, size: int = 0) -> Floats:
+    return np.asarray(np.bincount(codes, values, size), float)
+
+
+def factorize(texts: "Texts | pd.Series[str]", sort: bool = False) -> tuple[Ints, "pd.Index[str]"]:
+    """A code for each text, and the distinct texts."""
+    codes, distinct = pd.Index(texts, dtype="str").factorize(sort=sort)
+    return codes, pd.Index(distinct)

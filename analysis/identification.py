@@ -67,6 +67,20 @@ class Identification(Result):
             for found in self.algorithms
         )
 
+    @property
+    def curves(self) -> pd.DataFrame:
+        return pd.concat(
+            pd.DataFrame(
+                {
+                    "algorithm": found.name,
+                    "rank": np.arange(len(found.cmc)) + 1,
+                    "correct": found.correct,
+                    "rate": found.cmc,
+                }
+            )
+            for found in self.algorithms
+        )
+
     def contents(self) -> dict[str, Any]:
         algorithms = [
             {
@@ -105,7 +119,8 @@ def identify(
     )
     notes = [
         *(
-            f"{found.name}: in {counted(found.tied, 'search', 'searches')} the mate ties for the top score, which counts {ties} it."
+            f"{found.name}: in {counted(found.tied, 'search', 'searches')} the mate ties for the top score, which "
+            f"counts {ties} it."
             for found in rankings
             if found.tied
         ),

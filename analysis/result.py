@@ -25,6 +25,10 @@ class Result(ABC):
         """What anything derived from this result must say too."""
         return (SYNTHETIC,) if SYNTHETIC in self.notes else ()
 
+    def sections(self) -> list[tuple[list[str], pd.DataFrame]]:
+        """The result for reading: tables, each under some lines of heading."""
+        return [([], self.table)]
+
     def contents(self) -> dict[str, Any]:
         """The keys of `to_dict`, whose values may still be arrays and tables."""
         return {"rows": self.table}

@@ -19,7 +19,11 @@ def table(seed: int, pairs: int = 10_000, subjects: int = 437) -> pd.DataFrame:
     frame = pd.DataFrame({"subject": [f"S{code:05}" for code in subject]})
     log_odds = random.normal(0, 1.0, subjects)[subject]
     for name, count in LEVELS.items():
-        codes = random.integers(count, size=subjects)[subject] if name in PER_SUBJECT else random.integers(count, size=pairs)
+        codes = (
+            random.integers(count, size=subjects)[subject]
+            if name in PER_SUBJECT
+            else random.integers(count, size=pairs)
+        )
         frame[name] = [f"{name[0]}{code}" for code in codes]
         log_odds += (np.array([3.0, 1.3, -1.8]) if name == "partition" else random.normal(0, 0.3, count))[codes]
     for side in ("gallery", "probe"):

@@ -10,7 +10,19 @@ if not (_checkout / "scorelens" / "analysis").is_dir():
     __path__.append(str(_checkout))
 
 if TYPE_CHECKING:
-    from .api import InputError, Study, fit_glmm, identify, inspect, load, mated_pairs, meta, predict, propose_model, verify
+    from .api import (
+        InputError,
+        Study,
+        fit_glmm,
+        identify,
+        inspect,
+        load,
+        mated_pairs,
+        meta,
+        predict,
+        propose_model,
+        verify,
+    )
 
 __all__ = [
     "InputError",

@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 
 from .analysis import identification
+from .analysis.defaults import DEFAULT_FMR, DEFAULT_REPLICATES
 from .analysis.errors import InputError
 from .analysis.meta import mret, predictions
 from .analysis.parallel import Runner
 from .analysis.readers import loading
 from .analysis.readers.spec import Reading
-from .analysis.defaults import DEFAULT_FMR, DEFAULT_REPLICATES
 from .analysis.result import Result
 from .analysis.study import inspection
 from .analysis.study.sources import Diagonal, Orientation
@@ -72,7 +72,12 @@ class Fit(Output["ModelFit"]):
         self._replicates: dict[tuple[int, int], Replicates] = {}
 
     def means(
-        self, factor: str, by: str | None = None, bootstrap: int = DEFAULT_REPLICATES, seed: int = 0, workers: int | None = None
+        self,
+        factor: str,
+        by: str | None = None,
+        bootstrap: int = DEFAULT_REPLICATES,
+        seed: int = 0,
+        workers: int | None = None,
     ) -> "Output[Means]":
         """LS-means with joint 95% intervals, from a subject bootstrap or, with `bootstrap=0`, from the model."""
         from .analysis.covariates.means import check_means, ls_means
@@ -80,7 +85,9 @@ class Fit(Output["ModelFit"]):
         check_means(self.result, factor, by)
         return Output(ls_means(self.result, factor, by, self._resample(bootstrap, seed, workers)))
 
-    def strata(self, bootstrap: int = DEFAULT_REPLICATES, seed: int = 0, workers: int | None = None) -> "Output[Strata]":
+    def strata(
+        self, bootstrap: int = DEFAULT_REPLICATES, seed: int = 0, workers: int | None = None
+    ) -> "Output[Strata]":
         """The means of every factor within each partition. Its figure is the strata plot."""
         from .analysis.covariates.means import strata
 
@@ -113,11 +120,15 @@ def load(
     subject_pattern: str | None = None,
 ) -> Study:
     """Read a study.toml, or score files (one algorithm each) with their covariate tables."""
-    options = Reading.checked("the options", probes=probes, distance=distance, diagonal=diagonal, subject_pattern=subject_pattern)
+    options = Reading.checked(
+        "the options", probes=probes, distance=distance, diagonal=diagonal, subject_pattern=subject_pattern
+    )
     return loading.load(scores, covariates, options)
 
 
-def inspect(study: Study, *, algorithm: str | None = None, partition: str | None = None) -> Output[inspection.Inspection]:
+def inspect(
+    study: Study, *, algorithm: str | None = None, partition: str | None = None
+) -> Output[inspection.Inspection]:
     """What was read, and the count of each kind of cell."""
     return Output(inspection.inspect(study, algorithm, partition))
 
@@ -143,18 +154,27 @@ def identify(
 
 
 def predict(
-    study: Study, tail: int | None = None, distribution: str = "weibull", *, algorithm: str | None = None, partition: str | None = None
+    study: Study,
+    tail: int | None = None,
+    distribution: str = "weibull",
+    *,
+    algorithm: str | None = None,
+    partition: str | None = None,
 ) -> Output[predictions.Predictions]:
     """For each probe, whether its top match stands out enough to be trusted. No ground truth is used."""
     return Output(predictions.predict(study, tail, distribution, algorithm, partition))
 
 
-def meta(study: Study, tail: int | None = None, *, algorithm: str | None = None, partition: str | None = None) -> Output[mret.MetaRecognition]:
+def meta(
+    study: Study, tail: int | None = None, *, algorithm: str | None = None, partition: str | None = None
+) -> Output[mret.MetaRecognition]:
     """MRET curves and their EERs, for the Weibull predictor and its baselines."""
     return Output(mret.meta(study, tail, algorithm, partition))
 
 
-def mated_pairs(study: Study, fmr: float = DEFAULT_FMR, algorithm: str | None = None, *, partition: str | None = None) -> pd.DataFrame:
+def mated_pairs(
+    study: Study, fmr: float = DEFAULT_FMR, algorithm: str | None = None, *, partition: str | None = None
+) -> pd.DataFrame:
     """A row for each mated pair. `.attrs` holds the algorithm, the threshold and notes."""
     from .analysis.covariates import pairs
 

@@ -61,7 +61,7 @@ class Block:
         slopes = (
             np.array([self._slope(changed) for changed in self.settings]) if self.averages_probabilities else self.rows
         )
-        return slopes @ self.fit.covariance @ slopes.T
+        return np.asarray(slopes @ self.fit.covariance @ slopes.T)
 
     def _slope(self, changed: dict[str, Column]) -> Floats:
         x, shares = self._encode(changed), _shares(self.fit)
@@ -83,9 +83,8 @@ def _shares(fit: ModelFit) -> Floats:
 def _separated_share(fit: ModelFit, changed: dict[str, Column], own_rows: Bools) -> float:
     shares, columns = _shares(fit), {**fit.data.columns, **changed}
     if fit.diverging_rows is not None:
-        return float(
-            max(shares @ fit.diverging_rows, np.average(fit.diverging_rows[own_rows], weights=shares[own_rows]))
-        )
+        of_own_rows = np.average(fit.diverging_rows[own_rows], weights=shares[own_rows])
+        return max(float(shares @ fit.diverging_rows), float(of_own_rows))
     inside = [cells.separated[cell_numbers(columns, cells.factors)] for cells in fit.cells if cells.separated.any()]
     return float(shares @ np.any(inside, axis=0))
 

@@ -101,7 +101,10 @@ def contour_map(fit: ModelFit, covariate: str, partition: str | None = None) -> 
 
 
 def _mean_rows(fit: ModelFit, points: dict[str, Floats], partition: str | None) -> Floats:
-    """The design row at each point, averaged over the factors that interact with it. Other numbers are at their means."""
+    """The design row at each point, averaged over the factors that interact with it.
+
+    Other numbers are at their means.
+    """
     data, size = fit.data, len(next(iter(points.values())))
     shares = data.row_counts / data.row_counts.sum()
     changed = Setter(data.columns).set(points)

@@ -65,4 +65,4 @@ def _wider(one: Floats, other: Floats) -> Floats:
 
 def _signs(bounds: Floats) -> Floats:
     """1 where an interval lies above zero, -1 below, and 0 across it or where only rounding error sets it apart."""
-    return (bounds[0] > 1e-9).astype(float) - (bounds[1] < -1e-9)
+    return np.select([bounds[0] > 1e-9, bounds[1] < -1e-9], [1.0, -1.0])

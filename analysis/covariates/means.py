@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from ..arrays import Bools, Floats
+from ..arrays import Bools, Floats, sum_by
 from ..errors import InputError, counted, listed, unknown
 from ..glmm.bootstrap import Replicates
 from ..glmm.columns import Factor, factor_in
@@ -34,6 +34,11 @@ class Means(Result):
     @property
     def table(self) -> pd.DataFrame:
         return self.rows
+
+    @property
+    def interval_kind(self) -> str:
+        source = f"from {self.replicates:,} resamples of the subjects" if self.replicates else "from the model"
+        return f"joint 95% intervals {source}"
 
     def contents(self) -> dict[str, Any]:
         return {key: getattr(self, key) for key in ("factor", "by", "replicates", "rows", "marginal")}
@@ -121,7 +126,7 @@ def _block_rows(
 ) -> pd.DataFrame:
     data, column, known = fit.data, factor_in(fit.data.columns, factor), block.estimable
     codes, size = column.codes[inside], len(column.levels)
-    events, trials = np.bincount(codes, data.events[inside], size), np.bincount(codes, data.trials[inside], size)
+    events, trials = sum_by(codes, data.events[inside], size), sum_by(codes, data.trials[inside], size)
     subjects = (
         np.bincount(np.unique(data.subjects.codes[inside] * size + codes) % size, minlength=size)
         if data.subjects
@@ -184,10 +189,12 @@ def _notes(factor: str, rows: pd.DataFrame, replicates: Replicates | None) -> li
         few = rows["subjects"] < FEW_SUBJECTS
         if few.any():
             notes.append(
-                f"Under {FEW_SUBJECTS} subjects in {factor}: {names(few)}. Each takes the wider of the bootstrap and the model-based interval."
+                f"Under {FEW_SUBJECTS} subjects in {factor}: {names(few)}. "
+                f"Each takes the wider of the bootstrap and the model-based interval."
             )
         if replicates.failed:
             notes.append(
-                f"{counted(replicates.failed, 'bootstrap replicate')} could not be fitted, and {len(replicates.estimates):,} were used."
+                f"{counted(replicates.failed, 'bootstrap replicate')} could not be fitted, and "
+                f"{len(replicates.estimates):,} were used."
             )
     return notes

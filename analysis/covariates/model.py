@@ -31,6 +31,20 @@ class ModelSummary(Result):
         frames = {means.factor: means.table for means in self.means}
         return pd.concat(frames, names=["factor"]).reset_index(0).reset_index(drop=True) if frames else self.fit.table
 
+    def sections(self) -> list[tuple[list[str], pd.DataFrame]]:
+        means = [
+            (
+                [f"Verification rate of a typical subject by {found.factor}, with {found.interval_kind}"],
+                found.table.drop(columns=["log_odds", "se", "averaged"]),
+            )
+            for found in self.means
+        ]
+        return [
+            ([self.pairs.summary, f"Model ({self.fit.method}): {self.fit.formula}"], self.fit.table),
+            ([], self.fit.random_table),
+            *means,
+        ]
+
     def contents(self) -> dict[str, Any]:
         return {
             "pairs": self.pairs.to_dict(),

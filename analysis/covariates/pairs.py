@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..arrays import Ints
+from ..arrays import Ints, factorize
 from ..defaults import DEFAULT_FMR
 from ..errors import listed
 from ..glmm.layout import renumber
@@ -35,6 +35,14 @@ class MatedPairs(Result):
     @property
     def table(self) -> pd.DataFrame:
         return self.frame
+
+    @property
+    def summary(self) -> str:
+        return (
+            f"{self.algorithm} verifies {self.frame[RESPONSE].sum():,} of {len(self.frame):,} mated pairs at the "
+            f"threshold "
+            f"{self.threshold:.6g}, which accepts {self.false_matches:,} of {self.non_mated:,} non-mated pairs."
+        )
 
     def contents(self) -> dict[str, Any]:
         about = {
@@ -84,9 +92,8 @@ def _frame(study: Study, partitions: list[Scores], threshold: float) -> pd.DataF
     rows = [samples.index.get_indexer(side.categories)[side.codes] for side in (probes, gallery)]
     unordered = all(found.symmetric for found in partitions)
     for name, column in samples.items():
-        covariates |= _derived(
-            Family(str(name)), *(column.array.take(side, allow_fill=True) for side in rows), unordered=unordered
-        )
+        of_probe, of_gallery = (column.array.take(side, allow_fill=True) for side in rows)
+        covariates |= _derived(Family(str(name)), of_probe, of_gallery, unordered)
     listed_with_pairs = pd.concat([found.mated_covariates for found in partitions], ignore_index=True)
     covariates |= {str(name): column.array for name, column in listed_with_pairs.items()}
     for name, values in covariates.items():
@@ -101,7 +108,7 @@ def _frame(study: Study, partitions: list[Scores], threshold: float) -> pd.DataF
 
 def _joined(parts: list[tuple[np.ndarray, Ints]]) -> pd.Categorical:
     """Each part's ids at its positions, without making a string for every pair."""
-    codes, ids = pd.Index(np.concatenate([ids for ids, _ in parts]), dtype="str").factorize()
+    codes, ids = factorize(np.concatenate([ids for ids, _ in parts]))
     starts = np.cumsum([0, *(len(ids) for ids, _ in parts)])
     return _categorical(
         codes[np.concatenate([start + rows for start, (_, rows) in zip(starts, parts, strict=False)])], ids

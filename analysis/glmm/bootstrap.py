@@ -140,7 +140,7 @@ def _lost_directions(x: Floats) -> Floats:
         return np.zeros((x.shape[1], x.shape[1]))
     null[:, 0] = 0
     basis = np.linalg.qr(null.T)[0]
-    return basis @ basis.T
+    return np.asarray(basis @ basis.T)
 
 
 def _guide(point: LaplacePoint) -> Guide:

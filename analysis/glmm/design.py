@@ -7,7 +7,7 @@ scaled to an SD of one, and with aliased columns left out.
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import product
+from itertools import pairwise, product
 from math import prod
 
 import numpy as np
@@ -86,7 +86,7 @@ class CodedTerm:
         return len(self.factors) == len(self.parts)
 
     def entries(self, columns: Columns) -> Iterator[tuple[Ints | int, Floats]]:
-        """The term's sparse rows: for each product of its numbers, the column that each row has it in, and its value."""
+        """The term's sparse rows: for each product of its numbers, each row's column and value."""
         position: Ints | int = 0
         products: list[tuple[int, Floats]] = [(0, np.ones(1))]
         stride = 1
@@ -138,7 +138,7 @@ class Design:
     def spans(self) -> list[slice]:
         """Each term's columns."""
         ends = np.cumsum([1, *(term.width for term in self.terms)]).tolist()
-        return [slice(start, stop) for start, stop in zip(ends, ends[1:], strict=False)]
+        return [slice(start, stop) for start, stop in pairwise(ends)]
 
     def encode(self, columns: Columns, rows: int) -> Floats:
         """The rows in the original coding, with every column."""
@@ -183,7 +183,8 @@ def _code(terms: Sequence[Term], columns: Columns, weights: Floats) -> tuple[Cod
             elif isinstance(column, Factor):
                 if len(column.levels) < 2:
                     raise InputError(f"'{name}' is '{column.levels[0]}' in every row, so it has no effect to estimate.")
-                # R's rule: a factor needs no column for its first level where an earlier term spans the rest of this one.
+                # R's rule: a factor needs no column for its first level where an earlier term spans the rest of this
+                # one.
                 rest = set(term.variables) - {variable}
                 spanned = not rest or any(_spans(earlier, rest) for earlier in coded)
                 parts.append(Indicators(name, column.levels, int(spanned)))

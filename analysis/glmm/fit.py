@@ -91,6 +91,16 @@ class ModelFit(Result):
         )
 
     @property
+    def random_table(self) -> pd.DataFrame:
+        levels = [
+            sum(len(found.factor.levels) for found in self.groupings if found.component == index)
+            for index in range(len(self.sds))
+        ]
+        return pd.DataFrame(
+            {"random_effect": list(self.variances), "levels": levels, "sd": self.sds, "variance": self.sds**2}
+        )
+
+    @property
     def separated_cells(self) -> list[str]:
         return [
             f"{cells.name(cell)} ({cells.events[cell]:,.0f} of {cells.trials[cell]:,.0f})"
@@ -158,7 +168,8 @@ def _largest_first(data: Observations, width: int) -> tuple[Grouping, ...]:
     limit = min(MAX_OTHER_EFFECTS, int(np.sqrt(MAX_HESSIAN_VALUES / width)))
     if others > limit:
         raise InputError(
-            f"Beside '{groupings[0].name}', the random effects have {others:,} levels. With {counted(width, 'coefficient')} "
+            f"Beside '{groupings[0].name}', the random effects have {others:,} levels. "
+            f"With {counted(width, 'coefficient')} "
             f"the limit is {limit:,}. Drop the effect of '{groupings[1].name}'."
         )
     return groupings

@@ -101,7 +101,7 @@ class LaplacePoint:
         return np.block(
             [
                 [self.precision.information(problem.x) + problem.prior_precision, cross.T],
-                [cross, 2 * left.T @ directions + np.diag(np.maximum(towards_zero, 0) + 1e-6)],
+                [cross, 2 * left.T @ directions + np.diag(np.maximum(towards_zero, 0) + 1e-18)],
             ]
         )
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import gammaln
 
-from ..arrays import Floats, Ints
+from ..arrays import Floats, Ints, sum_by
 from ..errors import InputError, counted, unknown
 from .columns import Column, Columns, Factor, as_column, combine, is_missing
 from .formula import Formula, RandomTerm, quote
@@ -64,14 +64,13 @@ def observe(formula: Formula, frame: pd.DataFrame, subject: str | None, also: Se
     )
 
     first, same = _identical_rows([*groups.values(), *columns.values()], rows)
-    events, trials = np.bincount(same, events), np.bincount(same, trials)
+    events, trials = sum_by(same, events), sum_by(same, trials)
     groups = {name: factor[first].without_unused_levels() for name, factor in groups.items()}
     formula, groupings, dropped = _supported_groupings(formula, groups, trials)
-    if subject:
-        subjects = groups[subject]
-    else:
-        largest = max(groupings, key=lambda grouping: len(grouping.factor.levels), default=None)
-        subject, subjects = (largest.name, largest.factor) if largest else (None, None)  # type: ignore[assignment]
+    subjects = groups[subject] if subject else None
+    if not subject and groupings:
+        largest = max(groupings, key=lambda grouping: len(grouping.factor.levels))
+        subject, subjects = largest.name, largest.factor
     return Observations(
         formula=formula,
         columns={name: _taken(column, first) for name, column in columns.items()},
@@ -137,13 +136,15 @@ def _check_response(formula: Formula, events: Floats, trials: Floats) -> None:
         outcome = "a success" if events.sum() else "a failure"
         raise InputError(
             f"The response '{formula.events}' is constant: each of the {counted(int(trials.sum()), 'trial')} is "
-            f"{outcome}, so there is nothing to model. With mated pairs, try a {'lower' if events.sum() else 'higher'} FMR."
+            f"{outcome}, so there is nothing to model. With mated pairs, try a "
+            f"{'lower' if events.sum() else 'higher'} FMR."
         )
 
 
 def _identical_rows(columns: Sequence[Column], rows: Ints) -> tuple[Ints, Ints]:
     """One row for each distinct combination of values, and for each of `rows` the number of its combination."""
-    key, distinct = np.zeros(len(rows), np.intp), 1
+    key: Ints = np.zeros(len(rows), np.intp)
+    distinct = 1
     # Numbers come first, since one of them often tells every row apart.
     for column in sorted(columns, key=lambda column: isinstance(column, Factor)):
         codes = column.codes[rows] if isinstance(column, Factor) else pd.factorize(column[rows])[0]

@@ -5,7 +5,7 @@ from typing import Generic, Protocol, Self, TypeVar
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Bools, Floats
 from .precision import invert
 from .problem import Problem
 
@@ -16,7 +16,10 @@ MAX_HALVINGS = 20
 # The curvature is built anew once a row's log-odds have moved this far from where it was last built.
 STALE_LOG_ODDS = 0.9
 STALE_STEPS = 15
-MAX_LOG_ODDS_STEP = 10.0
+# A search that takes this long, as with huge variances, goes on by Newton's method.
+SLOW_STEPS = 40
+MAX_LOG_ODDS_STEP, MAX_SD_STEP = 10.0, 0.5
+SMALL_SD, MIN_SD = 0.05, 1e-7
 
 
 class Point(Protocol):
@@ -31,6 +34,7 @@ class Point(Protocol):
     def moved(self, step: Floats) -> Self: ...
     def settled(self) -> Self: ...
     def curvature(self) -> Floats: ...
+    def hessian(self) -> Floats: ...
 
 
 AnyPoint = TypeVar("AnyPoint", bound=Point)
@@ -39,8 +43,8 @@ AnyPoint = TypeVar("AnyPoint", bound=Point)
 class Diverges(Exception):
     """The loss keeps falling as some rows' log-odds run off to infinity: the data separate."""
 
-    def __init__(self, row_steps: Floats) -> None:
-        self.rows = np.abs(row_steps) > 0.1 * np.abs(row_steps).max()
+    def __init__(self, rows: Bools) -> None:
+        self.rows = rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,25 +68,27 @@ class Optimum(Generic[AnyPoint]):
 
 
 def minimise(point: AnyPoint, guide: Guide | None = None) -> Optimum[AnyPoint]:
-    problem = point.problem
     inverse = guide.inverse if guide else _inverse_curvature(point, None)
     built_at, age = point.log_odds, STALE_STEPS if guide else 0
     for steps in range(MAX_STEPS):
         step = -inverse @ point.gradient
         decrement = -float(point.gradient @ step)
-        if decrement < TOLERANCE**2 and point.unsettled < TOLERANCE:
+        _check_divergence(point.problem, step, decrement)
+        following: AnyPoint | None = None
+        if decrement >= TOLERANCE**2 or point.unsettled >= TOLERANCE:
+            following = _descend(point, _shortened(point, step))
+        elif not _is_near_saddle(point) or (age == 0 and not guide):
             return Optimum(point, step, steps, converged=True)
-        if decrement < 1e-5 * min(1.0, 100 * float(step[: problem.width] @ step[: problem.width])):
-            row_steps = problem.x @ step[: problem.width]
-            if np.abs(row_steps).max() > 0.3:
-                raise Diverges(row_steps)
-        following = _descend(point, _shortened(point, step))
         if following is None:
-            if age == 0:
+            if age == 0 and not guide:
                 break
-            following, age = point, STALE_STEPS
+            # Only this point's own curvature can be trusted to tell whether there is a way on.
+            following, age, guide = point, STALE_STEPS, None
         age += 1
-        if age > STALE_STEPS or np.abs(following.log_odds - built_at).max() > STALE_LOG_ODDS:
+        if steps >= SLOW_STEPS:
+            following = following.settled()
+            inverse, age, guide = _inverse_hessian(following), 0, None
+        elif age > STALE_STEPS or np.abs(following.log_odds - built_at).max() > STALE_LOG_ODDS:
             inverse, built_at, age = _inverse_curvature(following, guide), following.log_odds, 0
         else:
             inverse = _bfgs(inverse, following.parameters - point.parameters, following.gradient - point.gradient)
@@ -90,11 +96,28 @@ def minimise(point: AnyPoint, guide: Guide | None = None) -> Optimum[AnyPoint]:
     return Optimum(point, np.zeros_like(point.parameters), steps, converged=False)
 
 
+def _check_divergence(problem: Problem, step: Floats, decrement: float) -> None:
+    """Under separation, steps gain next to nothing and still move some rows' log-odds by about one."""
+    coefficients = step[: problem.width]
+    if decrement < 1e-5 * min(1.0, 100 * float(coefficients @ coefficients)):
+        moving = np.abs(problem.x @ coefficients) > 0.3
+        if moving.any():
+            raise Diverges(moving)
+
+
+def _is_near_saddle(point: Point) -> bool:
+    """The loss is even in each SD, so its slope vanishes at zero even where a larger SD fits better."""
+    sds, slopes = point.parameters[point.problem.width :], point.gradient[point.problem.width :]
+    return bool(np.any((np.abs(sds) < SMALL_SD) & (sds * slopes < 0)))
+
+
 def _shortened(point: Point, step: Floats) -> Floats:
-    """Far from the optimum the curvature says little: let no SD more than double, and no coefficient leap."""
-    width = point.problem.width
-    limits = np.concatenate([np.full(width, MAX_LOG_ODDS_STEP), np.maximum(np.abs(point.parameters[width:]), 0.5)])
-    return step / max(1.0, float(np.max(np.abs(step) / limits)))
+    """Far from the optimum the curvature says little, so no parameter may much more than double in one step."""
+    is_sd = np.arange(len(step)) >= point.problem.width
+    limits = np.maximum(np.abs(point.parameters), np.where(is_sd, MAX_SD_STEP, MAX_LOG_ODDS_STEP))
+    step = step / max(1.0, float(np.max(np.abs(step) / limits)))
+    # At exactly zero an SD has no slope to tell whether it belongs there.
+    return np.where(is_sd & (np.abs(point.parameters + step) < MIN_SD), MIN_SD - point.parameters, step)
 
 
 def _descend(point: AnyPoint, step: Floats) -> AnyPoint | None:
@@ -117,6 +140,12 @@ def _inverse_curvature(point: Point, guide: Guide | None) -> Floats:
         except np.linalg.LinAlgError:
             pass
     return invert(curvature)[0]
+
+
+def _inverse_hessian(point: Point) -> Floats:
+    """With negative curvature turned positive, so that the step leads down."""
+    values, vectors = np.linalg.eigh(point.hessian())
+    return np.asarray(vectors / np.maximum(np.abs(values), 1e-12) @ vectors.T)
 
 
 def _bfgs(inverse: Floats, step: Floats, change: Floats) -> Floats:

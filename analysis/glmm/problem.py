@@ -34,7 +34,7 @@ class Problem:
     @cached_property
     def membership(self) -> Floats:
         """Components × effects: one where the effect has that variance."""
-        return (self.layout.component == np.arange(self.components)[:, None]).astype(float)
+        return np.asarray(self.layout.component == np.arange(self.components)[:, None], float)
 
     def prior(self, coefficients: Floats) -> tuple[float, Floats]:
         """The prior's part of the loss, and its gradient."""

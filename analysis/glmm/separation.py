@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from ..arrays import Bools, Floats, Ints
+from ..arrays import Bools, Floats, Ints, sum_by
 from .columns import Columns, factor_in
 from .design import Design
 from .observations import Observations
@@ -52,9 +52,7 @@ def count_cells(design: Design, data: Observations) -> list[Cells]:
     for factors in (tuple(term.factors) for term in design.terms if term.is_categorical):
         levels = tuple(factor_in(data.columns, name).levels for name in factors)
         numbers, size = cell_numbers(data.columns, factors), int(np.prod([len(names) for names in levels]))
-        found.append(
-            Cells(factors, levels, np.bincount(numbers, data.events, size), np.bincount(numbers, data.trials, size))
-        )
+        found.append(Cells(factors, levels, sum_by(numbers, data.events, size), sum_by(numbers, data.trials, size)))
     return found
 
 

@@ -82,6 +82,20 @@ class MetaRecognition(Result):
             for predictor, curve in found.curves.items()
         )
 
+    @property
+    def curves(self) -> pd.DataFrame:
+        return pd.concat(
+            pd.DataFrame(
+                {
+                    "algorithm": found.name,
+                    "predictor": predictor,
+                    **{key: getattr(curve, key) for key in ("false_accepts", "misses", "mrfar", "mrmdr")},
+                }
+            )
+            for found in self.algorithms
+            for predictor, curve in found.curves.items()
+        )
+
     def contents(self) -> dict[str, Any]:
         algorithms = [
             {

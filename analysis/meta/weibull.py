@@ -13,7 +13,10 @@ MAX_STEPS = 100
 
 @dataclass(frozen=True, eq=False)
 class WeibullFits:
-    """Of x = 1 + (s − origin) / unit, which runs from 1 to 2 over the tail whatever the scores' units. NaN without a fit."""
+    """Of x = 1 + (s − origin) / unit, which runs from 1 to 2 over the tail whatever the scores' units.
+
+    NaN without a fit.
+    """
 
     status: Texts
     origin: Floats
@@ -23,14 +26,14 @@ class WeibullFits:
 
     def log_hazard(self, scores: Floats) -> Floats:
         """log H for one score of each probe, where the CDF is 1 − exp(−H). The CDF itself rounds to 1 too soon."""
-        return self.shape * (np.log1p((scores - self.origin) / self.unit) - np.log(self.scale))
+        return np.asarray(self.shape * (np.log1p((scores - self.origin) / self.unit) - np.log(self.scale)))
 
     def density(self, scores: Floats) -> Floats:
         log_hazard = self.log_hazard(scores)
         return self.shape / (scores - self.origin + self.unit) * np.exp(log_hazard - np.exp(np.minimum(log_hazard, 50)))
 
     def score_at(self, log_hazard: float) -> Floats:
-        return self.origin + self.unit * (self.scale * np.exp(log_hazard / self.shape) - 1)
+        return np.asarray(self.origin + self.unit * (self.scale * np.exp(log_hazard / self.shape) - 1))
 
 
 def fit_tails(tails: Tails) -> WeibullFits:

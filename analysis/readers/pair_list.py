@@ -6,7 +6,7 @@ from dataclasses import dataclass, fields, replace
 import numpy as np
 import pandas as pd
 
-from ..arrays import Bools, Ints, Texts
+from ..arrays import Bools, Ints, Texts, factorize
 from ..errors import InputError, listed, unknown
 from ..names import ID_WORDS, SUBJECT_WORDS, words
 from ..study.sources import Lines, Source
@@ -138,9 +138,8 @@ def find_columns(sheet: Sheet, file: ScoreFile) -> tuple[Sheet, ListColumns] | N
         score = (named or numbers)[0]
     if None in (probe_subject, gallery_subject):
         probe_subject = gallery_subject = None
-    algorithm, partition = (
-        find(None, lambda _, said, name=name: said == {name}) for name in ("algorithm", "partition")
-    )  # type: ignore[misc]
+    algorithm = find(None, lambda _, said: said == {"algorithm"})
+    partition = find(None, lambda _, said: said == {"partition"})
     return sheet, ListColumns(probe, gallery, score, label, probe_subject, gallery_subject, algorithm, partition)
 
 
@@ -153,6 +152,10 @@ def _holds_labels(cells: list[str], header_words: set[str]) -> bool:
         "true",
     }
     return bool(values) and values <= MATED | NON_MATED and (speaks_for_itself or is_named)
+
+
+def names_distance(sheet: Sheet, columns: ListColumns) -> bool | None:
+    return bool(DISTANCE_WORDS & set(words(sheet.header[columns.score]))) or None
 
 
 def says_mated(label: str) -> bool:
@@ -183,7 +186,7 @@ def read_pair_list(sheet: Sheet, columns: ListColumns, notes: list[str]) -> Iter
                 covariates[names[column]] = values
     roles = pd.DataFrame({role: frame[name] for role, name in special.items() if name})
     extras = pd.DataFrame(covariates, index=frame.index)
-    is_distance = bool(DISTANCE_WORDS & set(words(sheet.header[columns.score]))) or None
+    is_distance = names_distance(sheet, columns)
     splits = [role for role in ("algorithm", "partition") if role in roles]
     for key, part in roles.groupby(splits, sort=False) if splits else [((), roles)]:
         source = _source(sheet.name, part, extras.loc[part.index].reset_index(drop=True))
@@ -199,10 +202,10 @@ def _source(name: str, part: pd.DataFrame, covariates: pd.DataFrame) -> Source:
 
 
 def _samples(name: str, part: pd.DataFrame, side: str) -> tuple[Ints, Texts, Texts | None]:
-    codes, ids = part[side].factorize()
+    codes, ids = factorize(part[side])
     if f"{side}_subject" not in part:
         return codes, ids.to_numpy(dtype=object), None
-    subject_codes, subjects = part[f"{side}_subject"].factorize()
+    subject_codes, subjects = factorize(part[f"{side}_subject"])
     owners = np.empty(len(ids), np.intp)
     owners[codes] = subject_codes
     if (wrong := np.flatnonzero(owners[codes] != subject_codes)).size:
@@ -211,7 +214,7 @@ def _samples(name: str, part: pd.DataFrame, side: str) -> tuple[Ints, Texts, Tex
 
 
 def _labels(name: str, column: "pd.Series[str]") -> Bools:
-    codes, found = column.factorize()
+    codes, found = factorize(column)
     for cell in found:
         if _label_key(cell) not in MATED | NON_MATED:
             raise InputError(

@@ -8,7 +8,7 @@ from ..names import words
 from ..study.study import GBU_ORDER
 from .loading import stem
 from .matrix import is_matrix
-from .pair_list import ListColumns, find_columns, says_mated
+from .pair_list import ListColumns, find_columns, names_distance, says_mated
 from .sheet import Sheet
 from .spec import CovariateFile, ScoreFile, StudySpec
 from .values import is_number
@@ -27,10 +27,12 @@ def with_file(spec: StudySpec, path: Path) -> StudySpec:
         return as_scores(spec, path.name)
     if listed and not spec.subject_pattern and _folders_name_subjects(*listed):
         spec = spec.model_copy(update={"subject_pattern": FOLDER_PATTERN})
-    return as_scores(spec, path.name) if listed or _is_score_matrix(sheet) else as_covariates(spec, path.name)
+    if listed:
+        return as_scores(spec, path.name, names_distance(*listed))
+    return as_scores(spec, path.name) if _is_score_matrix(sheet) else as_covariates(spec, path.name)
 
 
-def as_scores(spec: StudySpec, name: str) -> StudySpec:
+def as_scores(spec: StudySpec, name: str, distance: bool | None = None) -> StudySpec:
     """A file such as vendor_good.csv is the algorithm "vendor" on the partition "Good"."""
     partitions = [word for word in words(stem(name)) if word in GBU_ORDER]
     algorithm, partition = stem(name), None
@@ -39,7 +41,7 @@ def as_scores(spec: StudySpec, name: str) -> StudySpec:
             re.sub(f"(?i)[\\W_]*{partitions[0]}", "", algorithm).strip("_- ") or "scores",
             partitions[0].title(),
         )
-    file = ScoreFile(file=name, algorithm=algorithm, partition=partition)
+    file = ScoreFile(file=name, algorithm=algorithm, partition=partition, distance=distance)
     return spec.model_copy(update={"name": spec.name or algorithm, "scores": (*spec.scores, file)})
 
 

@@ -146,13 +146,19 @@ class Sheet:
                     continue
                 where = f"Line {reader.line_num:,} of {self.name}"
                 if len(cells) != len(self.header):
-                    return f"{where} (starting with '{cells[0][:40]}') has {len(cells):,} cells, but should have {len(self.header):,}."
+                    return (
+                        f"{where} (starting with '{cells[0][:40]}') has {len(cells):,} cells, but should have "
+                        f"{len(self.header):,}."
+                    )
                 for column in numbers:
                     cell = cells[column].strip()
                     if cells[column] not in MISSING_SPELLINGS and (
                         not is_number(cell) or {".": ",", ",": "."}[mark] in cell
                     ):
-                        return f"{where} has '{cell[:40]}' under '{self.header[column]}', where a number such as 0{mark}5 belongs."
+                        return (
+                            f"{where} has '{cell[:40]}' under '{self.header[column]}', where a number such as "
+                            f"0{mark}5 belongs."
+                        )
         return None
 
 

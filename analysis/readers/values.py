@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable
 import numpy as np
 import pandas as pd
 
+from ..arrays import factorize
 from ..errors import counted, listed
 
 # "None" is not among these: it is a level of many covariates, such as glasses.
@@ -53,7 +54,7 @@ def typed(
     column: "pd.Series[str]", delimiter: str, categorical: Collection[str] = ()
 ) -> tuple["pd.Series | None", list[str]]:
     """The column as numbers, dates or categories, with notes on anything that the user might not expect."""
-    codes, found = column.factorize()
+    codes, found = factorize(column)
     cells: list[str] = found.tolist()
     known = np.array([not is_missing(cell) for cell in cells], dtype=bool)
     present = [cell for cell, is_known in zip(cells, known, strict=True) if is_known]

@@ -19,6 +19,13 @@ DIRECTION_SAMPLE = 5_000
 class LooksLikeDistance(InputError):
     """Nobody said which way the scores run, and mated pairs have the lower ones."""
 
+    def __init__(self, source: str) -> None:
+        super().__init__(
+            f"In {source}, mated pairs score lower than non-mated ones, so the scores look like distances. "
+            "Say so with --distance (distance=True), or keep them as they are with --similarity (distance=False)."
+        )
+        self.source = source
+
 
 def classify(source: Source, probes: Axis, gallery: Axis, ids_name_samples: bool) -> Scores:
     """`ids_name_samples` is false where an id is its own subject."""
@@ -36,10 +43,7 @@ def classify(source: Source, probes: Axis, gallery: Axis, ids_name_samples: bool
     else:
         scores = _pair_list(source, source.lines, shared, probes, gallery, twin_rows, ids_name_samples)
     if source.distance is None and _mated_score_lower(scores):
-        raise LooksLikeDistance(
-            f"In {source.name}, mated pairs score lower than non-mated ones, so the scores look like distances. "
-            "Say so with --distance (distance=True), or keep them as they are with --similarity (distance=False)."
-        )
+        raise LooksLikeDistance(source.name)
     return scores
 
 

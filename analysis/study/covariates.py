@@ -39,6 +39,7 @@ class Covariates:
 
     per_subject: pd.DataFrame  # a row for each of the study's subjects, in order
     per_sample: pd.DataFrame  # indexed by sample id
+    joins: tuple[str, ...] = ()  # how each table was joined, in words
 
     @classmethod
     def sort_out(

@@ -20,13 +20,21 @@ class Inspection(Result):
     subjects: int | None
     scores: pd.DataFrame
     covariates: pd.DataFrame
+    joins: tuple[str, ...]
 
     @property
     def table(self) -> pd.DataFrame:
         return self.scores
 
+    def sections(self) -> list[tuple[list[str], pd.DataFrame]]:
+        subjects = counted(self.subjects, "subject") if self.subjects else "subjects unknown"
+        return [
+            ([f"{self.name}: {subjects}"], self.scores),
+            (list(self.joins) or ["No covariate tables."], self.covariates),
+        ]
+
     def contents(self) -> dict[str, Any]:
-        return {key: getattr(self, key) for key in ("name", "synthetic", "subjects", "scores", "covariates")}
+        return {key: getattr(self, key) for key in ("name", "synthetic", "subjects", "scores", "covariates", "joins")}
 
 
 def inspect(study: Study, algorithm: str | None = None, partition: str | None = None) -> Inspection:
@@ -43,6 +51,7 @@ def inspect(study: Study, algorithm: str | None = None, partition: str | None = 
         subjects=len(study.subjects) if study.knows_subjects else None,
         scores=pd.DataFrame([_count(scores) for scores in chosen]),
         covariates=pd.DataFrame(covariates, columns=["name", "describes", "type", "values", "missing"]),
+        joins=study.covariates.joins,
         notes=(*study.origin_notes, *study.notes, *(note for scores in chosen for note in _remarks(study, scores))),
     )
 
@@ -97,7 +106,8 @@ def _flat_probes(scores: Scores) -> np.ndarray:
 
 def no_mated_pairs(scores: Scores) -> str:
     return (
-        f"{scores.label} has no mated pairs: no probe (such as '{scores.probes.ids[0]}') shares its subject with another "
+        f"{scores.label} has no mated pairs: no probe (such as '{scores.probes.ids[0]}') shares its subject with "
+        f"another "
         f"sample in the gallery (such as '{scores.gallery.ids[0]}'). Give the subjects, in a covariate table with a "
         "subject column or as a pattern in the ids."
     )

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from ..arrays import Ints, Texts
+from ..arrays import Ints, Texts, factorize
 from ..errors import InputError, counted
 from ..names import names_subject
 from .covariates import Band, Covariates
@@ -26,7 +26,7 @@ class Joined:
 
 def join(sources: Sequence[Source], tables: Sequence[Table], bands: Sequence[Band]) -> Joined:
     axes = [axis for source in sources for axis in (source.probe_ids, source.gallery_ids)]
-    sample_codes, ids = pd.Index(np.concatenate(axes), dtype="str").factorize()
+    sample_codes, ids = factorize(np.concatenate(axes))
     places = np.split(sample_codes, np.cumsum([len(axis) for axis in axes])[:-1])
     notes: list[str] = []
     positional = any(not source.labelled and source.probe_subjects is not None for source in sources)
@@ -41,7 +41,7 @@ def join(sources: Sequence[Source], tables: Sequence[Table], bands: Sequence[Ban
 
     given = [subjects for source in sources for subjects in (source.probe_subjects, source.gallery_subjects)]
     per_axis = [known[place] if subjects is None else subjects for place, subjects in zip(places, given, strict=True)]
-    codes, subjects = pd.Index(np.concatenate(per_axis), dtype="str").factorize(sort=True)
+    codes, subjects = factorize(np.concatenate(per_axis), sort=True)
     subject_of_sample = np.empty(len(ids), np.intp)
     subject_of_sample[sample_codes] = codes
 
@@ -49,18 +49,28 @@ def join(sources: Sequence[Source], tables: Sequence[Table], bands: Sequence[Ban
         from_patterns.astype("category"),
         *(_typed_rows(*pair, ids, "sample", notes) for pair in sample_tables),
     ]
-    per_subject = [
-        _typed_rows(table, _subject_key(table, subjects, ids), subjects, "subject", notes)
+    subject_tables = [
+        (table, _subject_key(table, subjects, ids))
         for table, chosen in zip(tables, is_per_sample, strict=True)
         if not chosen
     ]
+    per_subject = [_typed_rows(*pair, subjects, "subject", notes) for pair in subject_tables]
     covariates = _merge_levels(_merge(per_subject, subjects), _merge(per_sample, ids), subject_of_sample, bands)
+    joins = [
+        *(_describe(*pair, "sample") for pair in sample_tables),
+        *(_describe(*pair, "subject") for pair in subject_tables),
+    ]
     axis_codes = np.split(codes, np.cumsum([len(axis) for axis in axes])[:-1])
     subject_codes = [
         (probes, gallery, _ids_name_samples(source, probes, gallery))
         for source, probes, gallery in zip(sources, axis_codes[::2], axis_codes[1::2], strict=True)
     ]
-    return Joined(subjects.to_numpy(dtype=object), subject_codes, covariates, tuple(notes))
+    return Joined(subjects.to_numpy(dtype=object), subject_codes, replace(covariates, joins=tuple(joins)), tuple(notes))
+
+
+def _describe(table: Table, key: str, kind: str) -> str:
+    subjects = f", and the subject in '{column}'" if kind == "sample" and (column := table.subjects_column(key)) else ""
+    return f"{table.name} has a row for each {kind}, with its id in '{key}'{subjects}."
 
 
 def _ids_name_samples(source: Source, probes: Ints, gallery: Ints) -> bool:
@@ -118,8 +128,10 @@ def _subjects_of_ids(
     if len(missing):
         table, key, column = naming[0]
         raise InputError(
-            f"{counted(len(missing), 'id')} of the scores {'has' if len(missing) == 1 else 'have'} no row with a subject in "
-            f"{table.name}, starting with '{missing[0]}'. Add the rows, or choose other columns than '{key}' and '{column}'."
+            f"{counted(len(missing), 'id')} of the scores {'has' if len(missing) == 1 else 'have'} no row with a "
+            f"subject in "
+            f"{table.name}, starting with '{missing[0]}'. Add the rows, or choose other columns than '{key}' and "
+            f"'{column}'."
         )
     return subjects.to_numpy(dtype=object)
 
@@ -163,7 +175,7 @@ def _fill_in(earlier: "pd.Series", later: "pd.Series") -> "pd.Series":
     one, other = earlier.astype(object), later.astype(object)
     differ = one.notna() & other.notna() & (one != other)
     if differ.any():
-        first = differ.idxmax()
+        first = str(differ.idxmax())
         raise InputError(f"Two tables disagree on '{earlier.name}' of '{first}': '{one[first]}' and '{other[first]}'.")
     filled = one.where(one.notna(), other).infer_objects()
     return filled if filled.dtype.kind in "iufM" else filled.map(str, na_action="ignore").astype("category")

@@ -70,7 +70,7 @@ class Study:
     ) -> "Study":
         """A study of one matrix with a row for each probe. The array is not copied, and may be a memory map."""
         if diagonal not in (None, *get_args(Diagonal)):
-            raise unknown("kind of diagonal", diagonal, get_args(Diagonal))
+            raise unknown("kind of diagonal", str(diagonal), get_args(Diagonal))
         source = source_from_array("the array", array, (probe_subjects, gallery_subjects), (probe_ids, gallery_ids))
         source = replace(source, distance=distance, diagonal=diagonal, algorithm=algorithm)
         return cls.assemble(algorithm, [source], [] if covariates is None else [Table.of_frame(covariates)])

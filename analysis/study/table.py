@@ -42,7 +42,7 @@ class Table:
 
     def joining_column(self, ids: pd.Index) -> tuple[str, int]:
         """The column that holds most of the ids, and how many it holds."""
-        columns = [self.id_column] if self.id_column else list(self.cells)
+        columns = [self.id_column] if self.id_column else list(self.cells.columns)
         matches = {column: int(ids.isin(self.texts(column)).sum()) for column in columns if self._may_be_key(column)}
         return max(matches.items(), key=lambda match: match[1], default=(columns[0], 0))
 
@@ -51,7 +51,9 @@ class Table:
         return column == self.id_column or self.cells[column].nunique() > len(self.cells) / 2 or names_subject(column)
 
     def subjects_column(self, key: str) -> str | None:
-        return self.subject_column or next((name for name in self.cells if name != key and names_subject(name)), None)
+        return self.subject_column or next(
+            (name for name in self.cells.columns if name != key and names_subject(name)), None
+        )
 
     def rows_by(self, key: str, ids: pd.Index) -> pd.DataFrame:
         """The rows of those ids that have one, indexed by id."""

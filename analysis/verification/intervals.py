@@ -58,7 +58,8 @@ def fnmr_intervals(
     if np.isnan(rates).all():
         raise InputError("There are too few subjects for a bootstrap: no resample has both mated and non-mated pairs.")
     lower, upper = np.nanquantile(rates, [(1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2], axis=0)
-    # With no error seen, resampling sees none either. The exact bound counts subjects, since their pairs are not independent.
+    # With no error seen, resampling sees none either. The exact bound counts subjects, since their pairs are not
+    # independent.
     none_seen = ladder.false_non_matches[[ladder.rung_for(target) for target in targets]] == 0
     upper = np.maximum(upper, none_seen * (1 - ((1 - CONFIDENCE) / 2) ** (1 / len(np.unique(rising_subjects)))))
     return list(zip(lower.tolist(), upper.tolist(), strict=True))

@@ -53,13 +53,14 @@ def climb(partitions: Sequence[Scores], targets: Iterable[float]) -> tuple[Ladde
         raise InputError(no_mated_pairs(partitions[0]))
     if not any(scores.cells.non_mated for scores in partitions):
         raise InputError(
-            f"{partitions[0].algorithm} has no non-mated pairs, so no threshold can be set. Are all its samples of one subject?"
+            f"{partitions[0].algorithm} has no non-mated pairs, so no threshold can be set. "
+            f"Are all its samples of one subject?"
         )
     mated = [np.sort(scores.mated.scores) for scores in partitions]
     spread = [*mated, *(np.sort(scores.non_mated_sample(SAMPLE)) for scores in partitions)]
     rungs = [found[(QUANTILES * len(found)).astype(int)] for found in spread if len(found)]
     coarse = np.unique(np.concatenate([*rungs, np.array([-np.inf, np.inf], np.float32)]))
-    at_or_below = [_count_at_or_below(scores, coarse) for scores in partitions]
+    at_or_below = [count_at_or_below(scores, coarse) for scores in partitions]
     total, parts = _ladders(partitions, mated, coarse, at_or_below)
 
     crossings = [int(np.argmax(ladder.fmr <= ladder.fnmr)) for ladder in (total, *parts)]
@@ -75,7 +76,7 @@ def climb(partitions: Sequence[Scores], targets: Iterable[float]) -> tuple[Ladde
     return _ladders(partitions, mated, fine, at_or_below)
 
 
-def _count_at_or_below(scores: Scores, thresholds: Floats) -> Ints:
+def count_at_or_below(scores: Scores, thresholds: Floats) -> Ints:
     counts = np.zeros(len(thresholds), np.int64)
     for block in scores.non_mated_blocks():
         block.sort()  # which puts NaN last

@@ -1,6 +1,6 @@
 """Error rates at target FMRs, for each algorithm over all partitions and within each."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -58,13 +58,32 @@ class Verification(Result):
     @property
     def table(self) -> pd.DataFrame:
         rows = []
-        for algorithm in self.algorithms:
-            for partition, part in [(WHOLE_STUDY, algorithm), *((part.name, part) for part in algorithm.partitions)]:
-                for point in map(asdict, part.operating_points):
-                    interval = dict(zip(("fnmr_lower", "fnmr_upper"), point.pop("fnmr_interval") or (), strict=False))
-                    counts = {"mated": part.ladder.mated, "non_mated": part.ladder.non_mated, "eer": part.ladder.eer}
-                    rows.append({"algorithm": algorithm.name, "partition": partition, **point, **interval, **counts})
+        for name, partition, part in self._parts():
+            for point in map(asdict, part.operating_points):
+                interval = dict(zip(("fnmr_lower", "fnmr_upper"), point.pop("fnmr_interval") or (), strict=False))
+                counts = {"mated": part.ladder.mated, "non_mated": part.ladder.non_mated, "eer": part.ladder.eer}
+                rows.append({"algorithm": name, "partition": partition, **point, **interval, **counts})
         return pd.DataFrame(rows)
+
+    @property
+    def curves(self) -> pd.DataFrame:
+        """The exact points of the detection error trade-off."""
+        return pd.concat(
+            pd.DataFrame(
+                {
+                    "algorithm": name,
+                    "partition": partition,
+                    "threshold": part.thresholds,
+                    **{key: getattr(part.ladder, key) for key in ("false_matches", "false_non_matches", "fmr", "fnmr")},
+                }
+            )
+            for name, partition, part in self._parts()
+        )
+
+    def _parts(self) -> Iterator[tuple[str, str, Accuracy]]:
+        for algorithm in self.algorithms:
+            yield algorithm.name, WHOLE_STUDY, algorithm
+            yield from ((algorithm.name, part.name, part) for part in algorithm.partitions)
 
     def contents(self) -> dict[str, Any]:
         return {
@@ -144,7 +163,8 @@ def threshold_notes(partitions: Sequence[Scores], ladder: Ladder, targets: Seque
     failed_mated, failed_non_mated = int(ladder.false_non_matches[0]), int(ladder.non_mated - ladder.false_matches[0])
     if failed_mated or failed_non_mated:
         notes.append(
-            f"{partitions[0].algorithm}: {failed_mated:,} mated and {failed_non_mated:,} non-mated comparisons have no score. "
+            f"{partitions[0].algorithm}: {failed_mated:,} mated and {failed_non_mated:,} non-mated comparisons "
+            f"have no score. "
             "They count as rejections."
         )
     return notes

@@ -1,0 +1,8 @@
+"""Start the dashboard: python app.py [--port 8050] [--workspace DIR] [--no-browser]"""
+
+import sys
+
+from scorelens.cli import main
+
+if __name__ == "__main__":
+    main(["serve", *sys.argv[1:]])

@@ -1,0 +1,84 @@
+// Sends files in chunks, so that neither the browser nor the server ever holds a whole one.
+(() => {
+  // Outside Dash's tree, so that messages outlive the redrawing of the page.
+  const status = Object.assign(document.createElement("div"), { className: "upload-status", role: "status" });
+  const picker = Object.assign(document.createElement("input"), { type: "file", multiple: true, hidden: true, id: "file-picker" });
+  document.body.append(status, picker);
+  let queue = Promise.resolve();
+
+  function line(file) {
+    const row = document.createElement("div");
+    const words = Object.assign(document.createElement("span"), { textContent: file.name });
+    const bar = Object.assign(document.createElement("progress"), { max: file.size || 1, value: 0 });
+    const close = Object.assign(document.createElement("button"), { textContent: "×", title: "Close" });
+    const stop = new AbortController();
+    close.onclick = () => {
+      stop.abort();
+      row.remove();
+    };
+    row.append(words, close, bar);
+    status.append(row);
+    return { file, row, words, bar, signal: stop.signal };
+  }
+
+  async function ask(url, options) {
+    const response = await fetch(url, options);
+    const answer = await response.json().catch(() => ({ error: `The server answered ${response.status}.` }));
+    if (answer.error) throw new Error(answer.error);
+    return answer;
+  }
+
+  async function send({ file, bar, signal }, target) {
+    const body = JSON.stringify({ study: target.study, name: file.name, size: file.size });
+    const begun = await ask("/api/uploads", { method: "POST", headers: { "Content-Type": "application/json" }, body, signal });
+    target.study = begun.study;
+    for (let offset = 0; offset < file.size; offset += begun.chunk) {
+      const url = `/api/studies/${begun.study}/uploads/${begun.upload}/${offset}`;
+      await ask(url, { method: "PUT", body: file.slice(offset, offset + begun.chunk), signal });
+      bar.value = offset + begun.chunk;
+    }
+  }
+
+  async function sendAll(lines, study) {
+    const target = { study };
+    let arrived = false;
+    for (const upload of lines) {
+      try {
+        await send(upload, target);
+        upload.row.remove();
+        arrived = true;
+      } catch (error) {
+        upload.bar.remove();
+        upload.row.className = "failed";
+        upload.words.textContent = error instanceof TypeError ? `${upload.file.name} could not be sent. Is scorelens still running?` : error.message;
+      }
+    }
+    if (!arrived) return;
+    const page = `/studies/${target.study}/files`;
+    if (location.pathname === page) dash_clientside.set_props("refresh", { data: Date.now() });
+    else dash_clientside.set_props("url", { href: page });
+  }
+
+  function upload(files) {
+    const zone = document.querySelector(".drop-zone");
+    if (!zone) return;
+    status.querySelectorAll(".failed").forEach((row) => row.remove());
+    // A study.toml goes last, since it replaces what was guessed about the other files.
+    const lines = [...files].sort((a, b) => a.name.endsWith(".toml") - b.name.endsWith(".toml")).map(line);
+    queue = queue.then(() => sendAll(lines, zone.value));
+  }
+
+  picker.onchange = () => {
+    upload(picker.files);
+    picker.value = "";
+  };
+  document.addEventListener("click", (event) => event.target.closest(".drop-zone") && picker.click());
+  for (const kind of ["dragover", "dragleave", "drop"]) {
+    document.addEventListener(kind, (event) => {
+      if (!event.dataTransfer.types.includes("Files")) return;
+      event.preventDefault();
+      document.body.classList.toggle("dragging", kind === "dragover");
+      if (kind === "drop") upload(event.dataTransfer.files);
+    });
+  }
+})();

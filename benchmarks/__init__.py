@@ -1,0 +1,1 @@
+"""Side-by-side timings and simulations. None of them is a test."""

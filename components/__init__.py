@@ -1,0 +1,1 @@
+"""What people see: figures, tables and the dashboard's pages."""

@@ -1,0 +1,68 @@
+"""The side panel's controls. Each is tied to one setting of the address, which leaves out a default."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import dash_mantine_components as dmc
+
+from ..analysis.defaults import DEFAULT_FMR
+from .view import View
+from .wording import target
+
+EVERY = "*"
+FMR_CHOICES = (0.1, 0.01, 0.001, 0.0001, 0.00001, 0.000001)
+
+
+def setting_id(name: str, default: object) -> dict[str, str]:
+    return {"setting": name, "default": str(default)}
+
+
+def choice(
+    view: View, name: str, label: str, options: Mapping[str, str], default: str | None = None, **more: Any
+) -> Any:
+    """`options` maps values to labels. The first is the default unless another is named."""
+    default = next(iter(options)) if default is None else default
+    return dmc.Select(
+        id=setting_id(name, default),
+        label=label,
+        data=[{"value": value, "label": text} for value, text in options.items()],
+        value=view.settings.get(name, default),
+        allowDeselect=False,
+        **more,
+    )
+
+
+def whole_number(view: View, name: str, label: str, default: int | None, **more: Any) -> Any:
+    shown = "" if default is None else default
+    return dmc.NumberInput(
+        id=setting_id(name, shown),
+        label=label,
+        value=view.settings.get(name, shown),
+        allowDecimal=False,
+        allowNegative=False,
+        hideControls=True,
+        debounce=True,
+        **more,
+    )
+
+
+def one_of(view: View, name: str, names: list[str], every: str | None = None) -> Any:
+    """A choice of algorithm or partition, if there is one to make. `every` labels the choice of them all."""
+    options = ({EVERY: every} if every else {}) | {name: name for name in names}
+    return choice(view, name, name.title(), options) if len(names) > 1 else None
+
+
+def target_fmr(view: View) -> Any:
+    options = {str(rate): f"{target(rate)} (1 in {round(1 / rate):,})" for rate in FMR_CHOICES}
+    if typed := view.settings.get("fmr"):
+        options.setdefault(typed, typed)
+    hint = "The share of non-mated pairs that the threshold may accept"
+    return choice(
+        view,
+        "fmr",
+        "Target false match rate",
+        options,
+        str(DEFAULT_FMR),
+        inputWrapperOrder=["label", "input", "description"],
+        description=hint,
+    )

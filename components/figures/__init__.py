@@ -1,0 +1,52 @@
+"""A result in, a figure out."""
+
+from collections.abc import Callable
+from typing import Any
+
+import plotly.graph_objects as go
+
+from ...analysis.covariates.contours import ContourMap
+from ...analysis.covariates.means import Means, Strata
+from ...analysis.covariates.model import ModelSummary
+from ...analysis.glmm.fit import ModelFit
+from ...analysis.identification import Identification
+from ...analysis.meta.mret import MetaRecognition
+from ...analysis.meta.predictions import Predictions, ProbeFit
+from ...analysis.result import Result
+from ...analysis.study.inspection import Inspection
+from ...analysis.verification.distributions import Distributions
+from ...analysis.verification.rates import Verification
+from . import accuracy, contours, data, failures, model, strata
+from .style import CONFIG
+
+DRAWERS: dict[type[Result], Callable[..., go.Figure]] = {
+    Inspection: data.cells,
+    Distributions: data.distributions,
+    Verification: accuracy.det,
+    Identification: accuracy.cmc,
+    ModelFit: model.coefficients,
+    ModelSummary: lambda summary: (
+        strata.plot(Strata(None, summary.means)) if summary.means else model.coefficients(summary.fit)
+    ),
+    Means: lambda means: strata.plot(Strata(None, (means,))),
+    Strata: strata.plot,
+    ContourMap: contours.plot,
+    Predictions: failures.log_hazards,
+    MetaRecognition: failures.mret,
+    ProbeFit: failures.probe,
+}
+
+
+def figure(result: Result, **options: Any) -> go.Figure:
+    draw: Callable[..., go.Figure] = DRAWERS.get(type(result), data.table)
+    drawn = draw(result, **options)
+    if result.origin_notes:
+        drawn.layout.title.text += " (synthetic data)"
+    return drawn
+
+
+def to_html(result: Result) -> str:
+    """One file that opens offline."""
+    return str(
+        figure(result).to_html(config=CONFIG | {"displayModeBar": "hover", "displaylogo": False}, include_plotlyjs=True)
+    )

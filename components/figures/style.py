@@ -1,0 +1,95 @@
+"""The one look of all figures. The page's stylesheet recolours text and grid for dark mode."""
+
+import html
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+from scipy.special import ndtri
+
+from ...analysis.arrays import Floats, Ints
+from ..wording import target
+
+# After Okabe and Ito, whose colours colour-blind readers can tell apart. Each also has a marker and a dash of its own.
+GREEN, BLUE, RED, ORANGE, PURPLE, SKY, GREY = (
+    "#009e73",
+    "#1c76c5",
+    "#d5432b",
+    "#e69f00",
+    "#b5589b",
+    "#56b4e9",
+    "#868e96",
+)
+COLOURS = (BLUE, ORANGE, PURPLE, GREEN, SKY, RED)
+MARKERS = ("circle", "square", "triangle-up", "triangle-down", "star", "hexagon")
+DASHES = ("solid", "dash", "dot", "dashdot", "longdash", "longdashdot")
+GBU = {"good": (GREEN, "triangle-up"), "bad": (BLUE, "circle"), "ugly": (RED, "square")}
+INK, RULE, SHADE = "#343a40", "rgba(134,142,150,0.22)", "rgba(134,142,150,0.08)"
+MAX_POINTS = 1_200
+
+# Plotly offers to upload a chart to its makers' servers unless told not to.
+CONFIG = {"showSendToCloud": False, "displayModeBar": False, "responsive": True}
+
+_AXIS = {
+    "gridcolor": RULE,
+    "linecolor": RULE,
+    "zeroline": False,
+    "automargin": True,
+    "title": {"standoff": 10, "font": {"size": 13.5}},
+    "showline": True,
+}
+TEMPLATE = go.layout.Template(
+    layout={
+        "font": {"family": "Inter, system-ui, -apple-system, Segoe UI, Roboto, sans-serif", "size": 13, "color": INK},
+        "title": {"x": 0.01, "xanchor": "left", "y": 1, "yanchor": "top", "pad": {"t": 14}, "font": {"size": 17}},
+        "colorway": COLOURS,
+        "paper_bgcolor": "white",
+        "plot_bgcolor": "white",
+        "margin": {"l": 10, "r": 14, "t": 96, "b": 10},
+        "legend": {"orientation": "h", "x": 0, "y": 1.01, "yanchor": "bottom", "bgcolor": "rgba(0,0,0,0)"},
+        "hoverlabel": {"align": "left", "namelength": 0},
+        "hovermode": "closest",
+        "xaxis": _AXIS,
+        "yaxis": _AXIS,
+    }
+)
+
+Trace = dict[str, Any]
+
+
+def text(users_text: object) -> str:
+    """Plotly renders tags, links, LaTeX and %{fields} in its labels."""
+    return html.escape(str(users_text), quote=False).replace("$", "&#36;").replace("%{", "%&#123;")
+
+
+def chart(title: str, traces: Sequence[Trace], **layout: Any) -> go.Figure:
+    return go.Figure(list(traces), {"template": TEMPLATE, "title": {"text": text(title)}, **layout})
+
+
+def series_style(name: str, index: int) -> tuple[str, str]:
+    """The colour and the marker of a partition or an algorithm."""
+    return GBU.get(name.casefold(), (COLOURS[index % len(COLOURS)], MARKERS[index % len(MARKERS)]))
+
+
+def line(name: str, index: int, x: Any, y: Any, **more: Any) -> Trace:
+    style = {"color": series_style(name, index)[0], "width": 2.5, "dash": DASHES[index % len(DASHES)]}
+    return {"type": "scatter", "mode": "lines", "name": text(name), "x": x, "y": y, "line": style, **more}
+
+
+def translucent(colour: str, opacity: float) -> str:
+    return f"rgba({int(colour[1:3], 16)},{int(colour[3:5], 16)},{int(colour[5:7], 16)},{opacity})"
+
+
+def probit_axis(title: str, low: float, high: float) -> dict[str, Any]:
+    """For rates that are plotted as `ndtri(rate)`."""
+    ticks = [1e-7, 1e-6, 1e-5, 1e-4, 0.001, 0.01, 0.05, 0.2, 0.5, 0.8, 0.95, 0.99]
+    return {"title": title, "tickvals": ndtri(ticks), "ticktext": list(map(target, ticks)), "range": ndtri([low, high])}
+
+
+def thinned(*coordinates: Floats) -> Ints:
+    """Which of a monotone curve's points to draw: all of a short one, else points evenly along its length."""
+    length = np.concatenate([[0], np.cumsum(sum(np.abs(np.diff(values)) for values in coordinates))])
+    if len(length) <= MAX_POINTS:
+        return np.arange(len(length))
+    return np.unique(np.searchsorted(length, np.linspace(0, length[-1], MAX_POINTS)))

@@ -1,0 +1,80 @@
+"""The first screen: add a study, open the demo, or go back to an earlier study."""
+
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import ALL, Dash, Input, Output, ctx, dcc, html, no_update
+
+from ...server.demo import open_demo
+from ...server.web import current_user, current_workspace, open_study
+from ...server.workspace import Entry
+from ..view import page_path
+from ..widgets import card, icon, synthetic_badge
+from .files import drop_zone
+
+EXAMPLES = {"matrix.csv": "a score matrix", "pairs.csv": "a pair list", "samples.csv": "a covariate table"}
+
+
+def content() -> html.Div:
+    introduction = html.Div(
+        [
+            html.H1("Find out when your matcher fails"),
+            html.P(
+                "Add the scores of a face, finger, voice or retrieval system, and see under which conditions it fails "
+                "and which single results to distrust. Your data stay on this machine."
+            ),
+        ],
+        className="introduction",
+    )
+    demo = card(
+        "Or start with the demo",
+        html.P(
+            "A synthetic study in the design of the Good, the Bad and the Ugly face challenge: "
+            "three matchers, 437 subjects and 10 million scores, with known effects planted in it."
+        ),
+        dmc.Button("Open the synthetic demo", id="open-demo", size="md", rightSection=icon("arrow")),
+        name="demo",
+    )
+    links = [html.A(label, href=f"/examples/{name}", download=name) for name, label in EXAMPLES.items()]
+    examples = html.P(["Synthetic examples: ", links[0], ", ", links[1], " and ", links[2], "."], className="caption")
+    start = html.Div([card("Add a study", drop_zone(""), examples), demo], className="start")
+    return html.Div([introduction, start, html.Div(_study_list(), id="study-list")], className="stack home", key="home")
+
+
+def _study_list() -> Any:
+    entries = current_workspace().studies(current_user())
+    return card("Your studies", html.Ul([_row(entry) for entry in entries], className="studies")) if entries else None
+
+
+def _row(entry: Entry) -> html.Li:
+    badge = synthetic_badge() if entry.synthetic else None
+    link = dcc.Link(
+        [html.Strong([entry.name, badge]), html.Span(entry.summary or "Unfinished: its files are waiting to be read")],
+        href=page_path(entry.id, "data" if entry.summary else "files"),
+    )
+    delete = dcc.ConfirmDialogProvider(
+        html.Button(icon("trash"), title=f"Delete {entry.name}", className="quiet"),
+        id={"delete": entry.id},
+        message=f"Delete '{entry.name}' with its uploaded files? This cannot be undone.",
+    )
+    return html.Li([link, html.Time(entry.created[:10]), delete])
+
+
+def register(app: Dash) -> None:
+    @app.callback(
+        Output("url", "href", allow_duplicate=True),
+        Input("open-demo", "n_clicks"),
+        running=[(Output("open-demo", "loading"), True, False)],
+        prevent_initial_call=True,
+    )
+    def demo(clicks: int | None) -> Any:
+        return page_path(open_demo(current_workspace(), current_user()), "covariates") if clicks else no_update
+
+    @app.callback(
+        Output("study-list", "children"), Input({"delete": ALL}, "submit_n_clicks"), prevent_initial_call=True
+    )
+    def delete(clicks: list[int | None]) -> Any:
+        if not ctx.triggered[0]["value"]:
+            return no_update
+        open_study(ctx.triggered_id["delete"]).delete()
+        return _study_list()

@@ -1,0 +1,90 @@
+"""Result tables for reading, and for spreadsheets."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from ..analysis.study.sources import WHOLE_STUDY
+from .wording import NO_VALUE, PREDICTORS, heading, percent, target
+
+HEADERS = {
+    "eer": "EER",
+    "fmr": "FMR",
+    "fmr_target": "Target FMR",
+    "fnmr": "FNMR",
+    "fnmr_lower": "FNMR from",
+    "fnmr_upper": "FNMR to",
+    "log_hazard": "log H",
+    "p": "p",
+    "sd": "SD",
+    "se": "SE",
+    "z": "z",
+}
+RATE = re.compile(r"eer|fn?mr|observed|(.*_)?(rate|lower|upper)")
+FORMATS: dict[str, Callable[[Any], str]] = {
+    "fmr_target": target,
+    "fmr": lambda rate: f"{rate * 100:#.3g}%" if rate >= 1e-6 else percent(rate),
+    "p": lambda p: "<0.0001" if p < 1e-4 else f"{p:.4f}",
+    "predictor": PREDICTORS.__getitem__,
+    "threshold": "{:.7g}".format,
+    "top_score": "{:.7g}".format,
+    "z": "{:.2f}".format,
+}
+FORMULA_START = ("=", "+", "-", "@", "\t", "\r")
+
+
+@dataclass(frozen=True)
+class ReadableColumn:
+    header: str
+    cells: list[str]
+    numeric: bool
+
+
+def header(column: str) -> str:
+    hyphenated = re.sub(r"(non|self)_", r"\1-", re.sub(r"rank(\d+)", r"rank-\1", column))
+    return HEADERS.get(column) or heading(hyphenated)
+
+
+def readable(table: pd.DataFrame) -> list[ReadableColumn]:
+    """Without the columns that say nothing."""
+    return [
+        ReadableColumn(header(name), _cells(name, table[name]), table[name].dtype.kind in "iuf")
+        for name in table.columns
+        if table[name].notna().any() and not (name == "partition" and (table[name] == WHOLE_STUDY).all())
+    ]
+
+
+def _cells(name: str, column: "pd.Series") -> list[str]:
+    show: Callable[[Any], str] = _text
+    if name in FORMATS:
+        show = FORMATS[name]
+    elif RATE.fullmatch(name):
+        show = lambda rate: percent(rate, 2)  # noqa: E731
+    elif column.dtype.kind == "f":
+        show = lambda value: f"{value:.4f}" if value == 0 or 1e-3 <= abs(value) < 1e6 else f"{value:.3e}"  # noqa: E731
+    elif column.dtype.kind in "iu":
+        show = "{:,}".format
+    return [NO_VALUE if missing else show(value) for value, missing in zip(column.tolist(), column.isna(), strict=True)]
+
+
+def _text(value: object) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return ", ".join(value) if isinstance(value, list) else str(value)
+
+
+def to_csv(table: pd.DataFrame) -> bytes:
+    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    texts = {
+        name: table[name].astype(object).map(lambda value: _inert(_text(value)), na_action="ignore")
+        for name in table.columns
+        if table[name].dtype.kind == "O"
+    }
+    return table.assign(**texts).rename(columns=_inert).to_csv(index=False).encode()
+
+
+def _inert(text: str) -> str:
+    return f"'{text}" if text.startswith(FORMULA_START) else text

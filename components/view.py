@@ -1,0 +1,54 @@
+"""The address holds all that a page shows: the study, the page and its settings."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import TypeVar
+from urllib.parse import parse_qsl, urlencode
+
+from ..analysis.errors import InputError
+from ..analysis.study.study import Study
+from ..server.web import open_study
+from ..server.workspace import OpenStudy
+
+Number = TypeVar("Number", int, float)
+
+
+def page_path(study_id: str, page: str) -> str:
+    return f"/studies/{study_id}/{page}"
+
+
+@dataclass(frozen=True)
+class View:
+    handle: OpenStudy
+    page: str
+    settings: Mapping[str, str]
+
+    @classmethod
+    def at(cls, address: str) -> "View":
+        """For an address such as /studies/1f0c/accuracy?fmr=0.01."""
+        path, _, query = address.partition("?")
+        parts = path.strip("/").split("/")
+        if len(parts) != 3 or parts[0] != "studies":
+            raise InputError("There is no page at this address.")
+        return cls(open_study(parts[1]), parts[2], dict(parse_qsl(query)))
+
+    @property
+    def study(self) -> Study:
+        return self.handle.load()
+
+    @property
+    def algorithm(self) -> str:
+        return self.settings.get("algorithm") or self.study.algorithms[0]
+
+    def number(self, name: str, default: Number) -> Number:
+        try:
+            return type(default)(self.settings.get(name, default))
+        except ValueError:
+            kind = "a whole number" if isinstance(default, int) else "a number"
+            raise InputError(f"The setting '{name}' must be {kind}, and '{self.settings[name]}' is not.") from None
+
+    def link(self, page: str) -> str:
+        return page_path(self.handle.entry.id, page)
+
+    def table_link(self, table: str, **more: str) -> str:
+        return f"/tables{self.link(self.page)}?{urlencode({**self.settings, **more, 'table': table})}"

@@ -1,0 +1,84 @@
+"""The parts that pages are made of. Users' text only ever goes in as text."""
+
+from collections.abc import Iterable
+from html import unescape
+from typing import Any
+
+import dash_mantine_components as dmc
+import pandas as pd
+from dash import dcc, html
+
+from ..analysis.result import SYNTHETIC, Result
+from .figures import figure
+from .figures.style import CONFIG
+from .tables import readable
+
+
+def icon(name: str) -> html.Span:
+    return html.Span(className=f"icon icon-{name}")
+
+
+def synthetic_badge() -> html.Span:
+    return html.Span("Synthetic", className="badge")
+
+
+def card(title: str, *children: Any, finding: str = "", actions: Iterable[Any] = (), name: str = "") -> html.Section:
+    heading = html.Header([html.H2(title), html.Div(list(actions), className="actions")])
+    return html.Section(
+        [heading, html.P(finding, className="finding") if finding else None, *children], className=f"card {name}"
+    )
+
+
+def csv_link(href: str, label: str = "CSV") -> html.A:
+    return html.A(label, href=href, download="", title="Download the numbers as CSV")
+
+
+def figure_card(result: Result, finding: str, table_link: str, *below: Any, name: str, **options: Any) -> html.Section:
+    drawn = figure(result, **options)
+    title = drawn.layout.title.text
+    # The card shows the title as a heading that wraps; a download gets it back.
+    top = 40 if any(note.yref == "paper" for note in drawn.layout.annotations) else 10
+    drawn.update_layout(title_text=None, meta={"title": title, "file": name}, margin_t=top)
+    pictures = [
+        html.Button(kind.upper(), className=f"save-{kind}", title="Download the figure") for kind in ("svg", "png")
+    ]
+    graph = dcc.Graph(figure=drawn, config=CONFIG, responsive=True, style={"height": "var(--graph-height)"})  # type: ignore[arg-type]
+    return card(unescape(title), graph, *below, finding=finding, actions=[*pictures, csv_link(table_link)], name=name)
+
+
+def table(frame: pd.DataFrame) -> html.Div:
+    columns = readable(frame)
+    classes = ["number" if column.numeric else None for column in columns]
+    head = html.Tr([html.Th(column.header, className=kind) for column, kind in zip(columns, classes, strict=True)])
+    rows = [
+        html.Tr([html.Td(cell, className=kind) for cell, kind in zip(cells, classes, strict=True)])
+        for cells in zip(*(column.cells for column in columns), strict=True)
+    ]
+    return html.Div(html.Table([html.Thead(head), html.Tbody(rows)]), className="table", tabIndex=0)
+
+
+def caption(text: str) -> html.P:
+    return html.P(text, className="caption")
+
+
+def notes(texts: Iterable[str]) -> html.Ul | None:
+    """The header and the figures' titles already say that a study is synthetic."""
+    items = [html.Li(text) for text in dict.fromkeys(texts) if text != SYNTHETIC]
+    return html.Ul(items, className="notes") if items else None
+
+
+def problem(message: object, title: str | None = None) -> Any:
+    return dmc.Alert(str(message), title=title, color="red", icon=icon("alert"), className="problem")
+
+
+def empty_state(title: str, message: str, action: str = "", href: str = "") -> html.Div:
+    button = dcc.Link(action, href=href, className="link-button") if action else None
+    return html.Div([html.H2(title), html.P(message), button], className="card empty")
+
+
+def side_by_side(*cards: Any) -> html.Div:
+    return html.Div([card for card in cards if card is not None], className="side-by-side")
+
+
+def folded(title: str, *children: Any) -> html.Details:
+    return html.Details([html.Summary(title), html.Div(list(children), className="stack")])

@@ -1,0 +1,37 @@
+"""Numbers and names as they are shown to people."""
+
+import math
+
+from ..analysis.covariates.family import Family
+
+NO_VALUE = "–"
+PREDICTORS = {"weibull": "Weibull", "top_score": "Top score", "t_norm": "T-norm", "gap": "Gap"}
+
+
+def percent(rate: float, digits: int = 1) -> str:
+    """With as many more digits as it takes to tell a rate from 0% and from 100%."""
+    if math.isnan(rate):
+        return NO_VALUE
+    nearest_end = min(rate, 1 - rate)
+    if nearest_end > 0:
+        digits = min(max(digits, -math.floor(math.log10(nearest_end)) - 2 + (digits > 1)), 6)
+    return f"{rate:.{digits}%}"
+
+
+def target(rate: float) -> str:
+    return f"{rate * 100:.10f}".rstrip("0").rstrip(".") + "%"
+
+
+def spoken(column: str) -> str:
+    """expression_pair is "expression", and same_location is "same location"."""
+    family = Family.of(column)
+    return (family.stem if family and column == family.pair else column).replace("_", " ")
+
+
+def heading(column: str) -> str:
+    words = spoken(column)
+    return words[:1].upper() + words[1:]
+
+
+def level_name(column: str, level: str) -> str:
+    return {"True": "Yes", "False": "No"}.get(level, level) if column.startswith("same_") else level

@@ -1,0 +1,200 @@
+"""The command line. Each command imports what it needs, so that --help stays quick."""
+
+import inspect
+import sys
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+from typer import Argument, Option
+
+from .analysis.defaults import DEFAULT_FMR, DEFAULT_REPLICATES
+from .analysis.errors import InputError
+
+if TYPE_CHECKING:
+    from .analysis.result import Result
+    from .analysis.study.study import Study
+
+app = typer.Typer(
+    help="Find out under which conditions a recognition system fails, and which of its results to distrust. "
+    "With no command, the dashboard starts.",
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+Tail = Annotated[
+    int | None, Option(help="How many of each search's best scores to fit. [default: 15% of the candidates]")
+]
+
+
+@dataclass(frozen=True)
+class Common:
+    """What every analysis takes."""
+
+    study: Annotated[list[Path], Argument(help="A study.toml, or score files with one algorithm each.")]
+    covariates: Annotated[list[Path] | None, Option(help="A table of samples or of subjects. Repeatable.")] = None
+    probes: Annotated[
+        Literal["rows", "columns"] | None, Option(help="Where a matrix has its probes. [default: rows]")
+    ] = None
+    distance: Annotated[
+        bool | None, Option("--distance/--similarity", help="Whether lower or higher scores are better.")
+    ] = None
+    diagonal: Annotated[Literal["self", "mated"] | None, Option(help="What a cell with equal ids on both axes is.")] = (
+        None
+    )
+    subject_pattern: Annotated[str | None, Option(help="A regular expression that finds the subject in an id.")] = None
+    algorithm: Annotated[str | None, Option(help="Only this algorithm.")] = None
+    partition: Annotated[str | None, Option(help="Only this partition.")] = None
+    json: Annotated[bool, Option("--json", help="Print JSON in place of tables.")] = False
+    out: Annotated[Path | None, Option(help="Write the result to a .json, .csv or .html file.")] = None
+    seed: Annotated[int, Option(help="The seed of the bootstrap.")] = 0
+    workers: Annotated[int | None, Option(help="Processes for the bootstrap of a model. [default: all cores]")] = None
+
+    def load(self) -> "Study":
+        from .api import load
+
+        return load(
+            self.study,
+            self.covariates,
+            probes=self.probes,
+            distance=self.distance,
+            diagonal=self.diagonal,
+            subject_pattern=self.subject_pattern,
+        )
+
+
+def analysis(name: str) -> Callable[[Callable[..., "Result"]], None]:
+    """Make a command of a function of `Common` and its own options, which returns the result to print."""
+
+    def register(analyse: Callable[..., "Result"]) -> None:
+        study, *shared = inspect.signature(Common).parameters.values()
+        _, *own = inspect.signature(analyse).parameters.values()
+
+        def command(**given: Any) -> None:
+            from .terminal import check_destination, deliver
+
+            common = Common(**{parameter.name: given.pop(parameter.name) for parameter in (study, *shared)})
+            check_destination(common.out, common.json, [*common.study, *(common.covariates or ())])
+            deliver(analyse(common, **given), common.json, common.out)
+
+        command.__signature__ = inspect.Signature([study, *own, *shared])  # type: ignore[attr-defined]
+        command.__annotations__ = {parameter.name: parameter.annotation for parameter in (study, *own, *shared)}
+        app.command(name, help=analyse.__doc__)(command)
+
+    return register
+
+
+@app.command()
+def serve(
+    host: Annotated[str, Option(help="A loopback address to listen on.")] = "127.0.0.1",
+    port: Annotated[int, Option(min=0, max=65535)] = 8050,
+    workspace: Annotated[Path | None, Option(help="Where studies are kept. [default: your user data folder]")] = None,
+    browser: Annotated[bool, Option(help="Open the dashboard in a browser.")] = True,
+) -> None:
+    """Start the dashboard."""
+    from .components.serving import serve
+
+    serve(host, port, workspace, browser)
+
+
+@app.command()
+def demo(folder: Annotated[Path, Argument(metavar="DIR")], seed: int = 0) -> None:
+    """Write the synthetic study's files and its study.toml."""
+    from .analysis.demo.writing import write_demo_study
+
+    typer.echo(f"Wrote the synthetic demo study: {write_demo_study(folder, seed)}")
+
+
+@analysis("inspect")
+def _inspect(common: Common) -> "Result":
+    """Show what was read, and count each kind of cell."""
+    from .analysis.study.inspection import inspect
+
+    return inspect(common.load(), common.algorithm, common.partition)
+
+
+@analysis("verify")
+def _verify(
+    common: Common,
+    fmr: Annotated[
+        list[float] | None, Option(help=f"A target false match rate. Repeatable. [default: {DEFAULT_FMR}]")
+    ] = None,
+    bootstrap: Annotated[int, Option(help="Subject-bootstrap replicates for the FNMR's interval.")] = 0,
+) -> "Result":
+    """Give the EER, and the threshold and error rates at a target FMR."""
+    from .analysis.verification.rates import verify
+
+    return verify(common.load(), fmr or [DEFAULT_FMR], bootstrap, common.seed, common.algorithm, common.partition)
+
+
+@analysis("identify")
+def _identify(
+    common: Common,
+    ties: Annotated[Literal["against", "for"], Option(help="How a tie with the mate counts.")] = "against",
+) -> "Result":
+    """Give rank-1 accuracy and the cumulative match characteristic."""
+    from .analysis.identification import identify
+
+    return identify(common.load(), ties, common.algorithm, common.partition)
+
+
+@analysis("predict")
+def _predict(
+    common: Common, tail: Tail = None, distribution: Annotated[str, Option(help="The tail's model.")] = "weibull"
+) -> "Result":
+    """Predict for each probe whether its top match is right."""
+    from .analysis.meta.predictions import predict
+
+    return predict(common.load(), tail, distribution, common.algorithm, common.partition)
+
+
+@analysis("meta")
+def _meta(common: Common, tail: Tail = None) -> "Result":
+    """Measure how well failures can be predicted: the EERs of the MRET curves."""
+    from .analysis.meta.mret import meta
+
+    return meta(common.load(), tail, common.algorithm, common.partition)
+
+
+@analysis("model")
+def _model(
+    common: Common,
+    formula: Annotated[
+        str | None, Option(help="Such as 'verified ~ gender + (1|subject)'. [default: a proposed model]")
+    ] = None,
+    fmr: Annotated[float, Option(help="The target false match rate.")] = DEFAULT_FMR,
+    method: Annotated[str, Option(help="The estimator.")] = "auto",
+    means: Annotated[list[str] | None, Option(help="A factor to give means for. Repeatable. [default: all]")] = None,
+    by: Annotated[str | None, Option(help="A factor to split the means by, such as partition.")] = None,
+    bootstrap: Annotated[
+        int, Option(help="Subject-bootstrap replicates; 0 gives model-based intervals.")
+    ] = DEFAULT_REPLICATES,
+) -> "Result":
+    """Fit the covariate model, and give adjusted verification rates."""
+    from .analysis.covariates.model import summarise
+    from .analysis.covariates.pairs import mated_pairs
+    from .analysis.parallel import Runner
+    from .terminal import progress_bar
+
+    study = common.load()
+    pairs = mated_pairs(study, fmr, common.algorithm, common.partition)
+    with progress_bar("Bootstrap") as progress:
+        return summarise(
+            study, pairs, formula, method, means, by, bootstrap, common.seed, Runner(common.workers, progress)
+        )
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    arguments = list(sys.argv[1:] if arguments is None else arguments)
+    if not arguments or (arguments[0].startswith("-") and arguments[0] != "--help"):
+        arguments.insert(0, "serve")
+    try:
+        app(arguments, prog_name="scorelens")
+    except InputError as error:
+        from .analysis.names import printable
+
+        typer.echo(f"Error: {printable(str(error))}", err=True)
+        sys.exit(2)

@@ -1,0 +1,82 @@
+"""Results as readable tables, as JSON, or as a file."""
+
+import json
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import pandas as pd
+from rich.console import Console
+from rich.progress import Progress as ProgressDisplay
+
+from .analysis.errors import InputError
+from .analysis.names import printable
+from .analysis.parallel import Progress
+from .analysis.result import Result
+from .components.tables import readable, to_csv
+
+SUFFIXES = (".json", ".csv", ".html")
+
+
+def check_destination(out: Path | None, as_json: bool, inputs: Sequence[Path]) -> None:
+    """Before the work, so that none is lost."""
+    if out is None:
+        return
+    if not as_json and out.suffix not in SUFFIXES:
+        raise InputError(f"--out takes a file that ends in {', '.join(SUFFIXES)}, and {out.name} does not.")
+    if not out.absolute().parent.is_dir():
+        raise InputError(f"There is no folder {out.parent} to write {out.name} in.")
+    if any(out.resolve() == path.resolve() for path in inputs):
+        raise InputError(f"--out would overwrite {out}, which is an input.")
+
+
+def deliver(result: Result, as_json: bool, out: Path | None) -> None:
+    if out is None:
+        sys.stdout.write(_json(result) if as_json else _text(result))
+        return
+    if as_json or out.suffix == ".json":
+        content = _json(result).encode()
+    elif out.suffix == ".csv":
+        content = to_csv(result.table)
+    else:
+        from .components.figures import to_html
+
+        content = to_html(result).encode()
+    try:
+        out.write_bytes(content)
+    except OSError as error:
+        raise InputError(f"{out} cannot be written: {error.strerror}.") from None
+    sys.stderr.writelines(f"{line}\n" for line in [*_notes(result), f"Wrote {out}"])
+
+
+@contextmanager
+def progress_bar(label: str) -> Iterator[Progress]:
+    console = Console(stderr=True)
+    with ProgressDisplay(console=console, transient=True, disable=not console.is_terminal) as display:
+        task = display.add_task(label, visible=False)
+        yield lambda done, total: display.update(task, completed=done, total=total, visible=True)
+
+
+def _json(result: Result) -> str:
+    return json.dumps(result.to_dict(), indent=2, allow_nan=False) + "\n"
+
+
+def _text(result: Result) -> str:
+    parts = ["\n".join([*map(printable, heading), *_aligned(table)]) for heading, table in result.sections()]
+    return "\n\n".join(filter(None, [*parts, "\n".join(_notes(result))])) + "\n"
+
+
+def _notes(result: Result) -> list[str]:
+    return [f"Note: {printable(note)}" for note in result.notes]
+
+
+def _aligned(table: pd.DataFrame) -> list[str]:
+    """Never wrapped or cut, so that ids stay whole and the output can be piped."""
+    columns = []
+    for column in readable(table):
+        cells = [column.header, *map(printable, column.cells)]
+        width = max(map(len, cells))
+        cells.insert(1, "-" * width)
+        columns.append([cell.rjust(width) if column.numeric else cell.ljust(width) for cell in cells])
+    return ["  ".join(row).rstrip() for row in zip(*columns, strict=True)]

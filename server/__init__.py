@@ -1,0 +1,1 @@
+"""What a running server keeps: the workspace, its uploads and its jobs."""

@@ -1,0 +1,178 @@
+"""The folder in which studies are kept. `Workspace.open` is the only way to one, so access control has one home.
+
+workspace.sqlite
+studies/<id>/files/       the files as they were uploaded, and the study.toml that reads them
+studies/<id>/draft.toml   the choices that are being edited
+studies/<id>/cache/       converted matrices and bootstrap replicates, which can be made again
+"""
+
+import secrets
+import shutil
+import sqlite3
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+from ..analysis.errors import InputError, counted
+from ..analysis.files import replacing
+from ..analysis.readers.loading import read_study
+from ..analysis.readers.spec import SPEC_FILE, StudySpec
+from ..analysis.study.study import Study
+from .database import Database
+from .jobs import Jobs, forget_interrupted
+
+UNNAMED = "New study"
+
+
+class NoSuchStudy(InputError):
+    def __init__(self) -> None:
+        super().__init__("There is no such study. It may have been deleted.")
+
+
+@dataclass(frozen=True)
+class Entry:
+    id: str
+    name: str
+    summary: str | None  # None until the files have been read as a study
+    synthetic: bool
+    created: str
+
+
+@dataclass(frozen=True)
+class OpenStudy:
+    """A study that its user is allowed to see."""
+
+    entry: Entry
+    folder: Path
+    jobs: Jobs
+    database: Database
+
+    @property
+    def files(self) -> Path:
+        return self.folder / "files"
+
+    @property
+    def cache(self) -> Path:
+        return self.folder / "cache"
+
+    @property
+    def is_ready(self) -> bool:
+        return self.entry.summary is not None
+
+    @property
+    def spec(self) -> StudySpec:
+        return StudySpec.read(self.files / SPEC_FILE) if self.is_ready else StudySpec()
+
+    @property
+    def draft(self) -> StudySpec:
+        path = self.folder / "draft.toml"
+        return StudySpec.read(path) if path.exists() else self.spec
+
+    def save_draft(self, spec: StudySpec) -> None:
+        _write(self.folder / "draft.toml", spec)
+        if not self.is_ready:
+            self.database.run("UPDATE studies SET name = ? WHERE id = ?", spec.name or UNNAMED, self.entry.id)
+
+    def load(self, spec: StudySpec | None = None) -> Study:
+        spec = spec or self.spec
+        return _read(spec, self.files, self.cache, self.revision(spec))
+
+    def revision(self, spec: StudySpec) -> str:
+        """Changes whenever the study's numbers could."""
+        paths = (self.files / name for name in spec.file_names)
+        stamps = [(path.stat().st_size, path.stat().st_mtime_ns) for path in paths if path.exists()]
+        return repr((self.entry.id, spec.model_dump_json(exclude={"name"}), stamps))
+
+    def publish(self, spec: StudySpec) -> None:
+        """Make these choices the study. If they cannot be read, nothing changes."""
+        study = self.load(spec)
+        _write(self.files / SPEC_FILE, spec)
+        self.database.run(
+            "UPDATE studies SET name = ?, summary = ?, synthetic = ? WHERE id = ?",
+            study.name,
+            _summary(study),
+            study.synthetic,
+            self.entry.id,
+        )
+        (self.folder / "draft.toml").unlink(missing_ok=True)
+        for path in self.files.iterdir():
+            if path.name not in (SPEC_FILE, *spec.file_names):
+                self.remove_file(path.name)
+
+    def remove_file(self, name: str) -> None:
+        for path in (self.files / name, self.cache / f"{name}.f8", self.cache / f"{name}.json"):
+            path.unlink(missing_ok=True)
+
+    def delete(self) -> None:
+        self.database.run("DELETE FROM studies WHERE id = ?", self.entry.id)
+        _read.cache_clear()
+        shutil.rmtree(self.folder, ignore_errors=True)
+
+
+class Workspace:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder.absolute()
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            # Scores and covariates are personal data.
+            (folder / "studies").mkdir(mode=0o700, exist_ok=True)
+            (folder / "workspace.sqlite").touch(mode=0o600)
+            self.database = Database(self.folder / "workspace.sqlite")
+        except (OSError, sqlite3.Error) as error:
+            raise InputError(f"The workspace {folder} cannot be opened: {getattr(error, 'strerror', error)}.") from None
+        self._clear_interrupted_work()
+
+    def _clear_interrupted_work(self) -> None:
+        forget_interrupted(self.database)
+        for incoming in self.folder.glob("studies/*/incoming"):
+            shutil.rmtree(incoming, ignore_errors=True)
+        for row in self.database.run("SELECT * FROM studies WHERE summary IS NULL"):
+            study = self.open(row["owner"], row["id"])
+            if not any(study.files.glob("*")):
+                study.delete()
+
+    def studies(self, user: str) -> list[Entry]:
+        """The newest first. One whose first upload never arrived is not listed."""
+        entries = map(_entry, self.database.run("SELECT * FROM studies WHERE owner = ? ORDER BY created DESC", user))
+        return [
+            entry for entry in entries if entry.summary or (self.folder / "studies" / entry.id / "draft.toml").exists()
+        ]
+
+    def create(self, user: str) -> OpenStudy:
+        study_id = secrets.token_hex(6)
+        (self.folder / "studies" / study_id / "files").mkdir(parents=True)
+        self.database.run("INSERT INTO studies (id, owner, name) VALUES (?, ?, ?)", study_id, user, UNNAMED)
+        return self.open(user, study_id)
+
+    def open(self, user: str, study_id: str) -> OpenStudy:
+        rows = self.database.run("SELECT * FROM studies WHERE id = ? AND owner = ?", study_id, user)
+        if not rows:
+            raise NoSuchStudy
+        return OpenStudy(
+            _entry(rows[0]), self.folder / "studies" / study_id, Jobs(self.database, study_id, user), self.database
+        )
+
+
+def _entry(row: sqlite3.Row) -> Entry:
+    return Entry(row["id"], row["name"], row["summary"], bool(row["synthetic"]), row["created"])
+
+
+@lru_cache(maxsize=8)
+def _read(spec: StudySpec, files: Path, cache: Path, revision: str) -> Study:
+    return read_study(spec, files, cache)
+
+
+def _write(path: Path, spec: StudySpec) -> None:
+    with replacing(path) as stream:
+        stream.write(spec.to_toml().encode())
+
+
+def _summary(study: Study) -> str:
+    parts = [
+        counted(len(study.algorithms), "algorithm"),
+        counted(len(study.partitions), "partition") if len(study.partitions) > 1 else "",
+        counted(len(study.subjects), "subject") if study.knows_subjects else "",
+        counted(sum(scores.cells.mated + scores.cells.non_mated for scores in study.scores), "score"),
+        counted(len(study.covariates.names), "covariate"),
+    ]
+    return " · ".join(filter(None, parts))

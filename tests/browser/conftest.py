@@ -1,0 +1,62 @@
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+
+
+@pytest.fixture(scope="session")
+def browser():
+    names = filter(None, (os.environ.get("SCORELENS_CHROMIUM"), "chromium", "chromium-browser", "google-chrome"))
+    path = next(filter(None, map(shutil.which, names)), None)
+    if path is None:
+        pytest.skip("no Chromium on the PATH, and none named in SCORELENS_CHROMIUM")
+    expect.set_options(timeout=60_000)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=QUIET)
+
+
+@pytest.fixture(scope="session")
+def address(browser, tmp_path_factory):
+    app = Path(__file__).parents[2] / "app.py"
+    arguments = ["--port", "0", "--no-browser", "--workspace", tmp_path_factory.mktemp("workspace")]
+    with subprocess.Popen([sys.executable, app, *arguments], stdout=subprocess.PIPE, text=True) as server:
+        try:
+            yield server.stdout.readline().split()[-1]
+        finally:
+            server.terminate()
+
+
+@pytest.fixture
+def errors():
+    """What the browser's console complained of. A test that expects a complaint takes it out."""
+    return []
+
+
+@pytest.fixture
+def page(browser, address, errors):
+    context = browser.new_context(viewport={"width": 1366, "height": 768})
+    page, requests = context.new_page(), []
+    page.on("console", lambda message: message.type == "error" and errors.append(message.text))
+    page.on("pageerror", lambda error: errors.append(str(error)))
+    page.on("request", lambda request: requests.append(request.url))
+    page.goto(address)
+    yield page
+    context.close()
+    assert errors == []
+    assert [url for url in requests if not url.startswith((address, "data:", "blob:"))] == []
+
+
+@pytest.fixture
+def add_files(page):
+    def add(*paths):
+        with page.expect_file_chooser() as chooser:
+            page.locator(".drop-zone").click()
+        chooser.value.set_files(paths)
+
+    return add

@@ -1,0 +1,156 @@
+import re
+
+import pandas as pd
+from playwright.sync_api import expect
+
+
+def go_to(page, title):
+    page.locator("nav").get_by_text(title).click()
+    expect(page.locator("h1")).to_have_text(title)
+
+
+def open_study(page):
+    page.get_by_role("button", name="Open the study").click()
+    expect(page.locator(".scores .scatterlayer .trace").first).to_be_attached()
+
+
+def pick(page, label, option):
+    page.get_by_role("textbox", name=label).click()
+    page.get_by_role("option", name=option, exact=True).click()
+    page.keyboard.press("Escape")
+
+
+def test_london_from_upload_to_mret(page, add_files, reference):
+    london = reference / "data/london"
+    add_files(london / "dlib_resnet_smiling_x_neutral.csv", london / "covariates.csv")
+    expect(page.locator("#preview")).to_contain_text("257,550")
+    open_study(page)
+
+    go_to(page, "Covariates")
+    expect(page.locator(".strata .scatterlayer .point").first).to_be_visible()
+    sharpness = page.locator(".map", has_text="Effect of sharpness")
+    expect(sharpness.locator(".contourfill path").first).to_be_attached()
+
+    formula = (
+        "verified ~ probe_pose + gallery_pose + gender + poly(probe_sharpness, gallery_sharpness, 2) + (1|subject)"
+    )
+    page.locator("#formula").fill(formula)
+    page.get_by_role("button", name="Fit this model").click()
+    expect(page.locator(".model code")).to_have_text(formula)
+    expect(page.locator(".strata")).to_contain_text("from 2,000 resamples of the subjects")
+    expect(page.locator(".strata .scatterlayer .point")).to_have_count(8)
+    expect(sharpness.locator(".contourfill path").first).to_be_attached()
+
+    go_to(page, "Failure prediction")
+    expect(page.locator(".mret .scatterlayer .js-line")).to_have_count(4)
+    cell = page.locator('#probes [row-index="4"] [col-id="probe"]')
+    cell.click()
+    expect(page.locator(".tail h2")).to_have_text(f"Tail of probe {cell.inner_text()}")
+    title = page.locator(".tail h2").inner_text()
+    page.reload()
+    expect(page.locator(".tail h2")).to_have_text(title)
+
+
+def test_the_demo_is_one_click_away_and_its_bootstrap_can_be_cancelled(page):
+    page.get_by_role("button", name="Open the synthetic demo").click()
+    expect(page.locator(".top .badge")).to_have_text("Synthetic")
+    expect(page.locator(".map")).to_have_count(2)
+    page.goto(f"{page.url}?replicates=100000")
+    expect(page.locator(".strata")).to_contain_text("intervals from the model")
+    page.reload()
+    expect(page.get_by_role("progressbar")).to_have_attribute("aria-valuenow", re.compile(r"0\.\d+|[1-9]"))
+    page.get_by_role("button", name="Cancel").click()
+    expect(page.locator(".job")).to_contain_text("was cancelled")
+    page.locator(".section").get_by_text("Bad").click()
+    expect(page.locator(".map h2").first).to_contain_text("in Bad")
+
+    with page.expect_download() as picture:
+        page.locator(".strata .save-svg").click()
+    assert "synthetic data" in picture.value.path().read_text()
+    with page.expect_download() as numbers:
+        page.locator(".strata").get_by_text("CSV").click()
+    assert set(pd.read_csv(numbers.value.path()).by.dropna()) == {"Good", "Bad", "Ugly"}
+
+
+def test_the_address_holds_the_settings(page, add_files, examples):
+    add_files(examples / "matrix.csv", examples / "samples.csv")
+    open_study(page)
+    go_to(page, "Accuracy")
+    pick(page, "Target false match rate", "1% (1 in 100)")
+    expect(page.locator(".det .finding")).to_contain_text("FMR of 1%")
+    assert page.url.endswith("/accuracy?fmr=0.01")
+    page.go_back()
+    expect(page.locator(".det .finding")).to_contain_text("FMR of 0.1%")
+    expect(page.get_by_role("textbox", name="Target false match rate")).to_have_value("0.1% (1 in 1,000)")
+
+
+def test_lists_and_formula_follow_each_other_and_a_bad_formula_stays(page, add_files, examples):
+    add_files(examples / "pairs.csv", examples / "samples.csv")
+    open_study(page)
+    go_to(page, "Covariates")
+    formula = page.locator("#formula")
+    formula.fill("verified ~ gender + same_glasses + (1|subject)")
+    formula.blur()
+    expect(page.locator(".terms").first).to_contain_text("same_glasses")
+    pick(page, "Interactions", "gender × same_glasses")
+    expect(formula).to_have_value("verified ~ gender + same_glasses + gender:same_glasses + (1|subject)")
+    page.get_by_role("button", name="Fit this model").click()
+    expect(page.locator(".model code")).to_contain_text("gender:same_glasses")
+
+    for text, message in {
+        "verified ~ gendre": "Did you mean 'gender'",
+        "verified ~ eval('1')": "never run as code",
+    }.items():
+        formula.fill(text)
+        page.get_by_role("button", name="Fit this model").click()
+        expect(page.locator(".problem")).to_contain_text(message)
+        expect(formula).to_have_value(text)
+    page.goto(f"{page.url.partition('?')[0]}?fmr=0.99")
+    expect(page.locator(".problem")).to_contain_text("is constant")
+
+
+def test_bad_files_get_one_message_and_what_was_entered_stays(page, add_files, examples, write, errors):
+    add_files(write(bytes(range(256)), "photo.jpg"))
+    expect(page.locator(".upload-status .failed")).to_contain_text("photo.jpg is not a text table")
+    assert "400" in errors.pop()
+
+    distances = (100 - pd.read_csv(examples / "matrix.csv", index_col=0)).to_csv()
+    add_files(write(distances, "distances.csv"))
+    expect(page.locator("#preview")).to_contain_text("has no mated pairs")
+    page.get_by_label("Algorithm").fill("Vendor <b>A</b>")
+    page.get_by_label("Algorithm").blur()
+    expect(page.locator("#preview")).to_contain_text("Vendor <b>A</b>")
+
+    samples = (examples / "samples.csv").read_text()
+    add_files(write(samples.replace("S07_3", "S07-3"), "samples.csv"))
+    expect(page.locator(".problem")).to_contain_text("starting with 'S07_3'")
+    expect(page.get_by_role("button", name="Open the study")).to_be_disabled()
+    page.reload()
+    expect(page.get_by_label("Algorithm")).to_have_value("Vendor <b>A</b>")
+
+    add_files(write(samples, "samples.csv"))
+    expect(page.locator("#preview")).to_contain_text("“lower is better” was chosen")
+    expect(page.get_by_label("Lower")).to_be_checked()
+    open_study(page)
+    expect(page.locator(".scores")).to_contain_text("Distance (lower is more alike)")
+
+
+def test_a_study_without_covariates_says_where_to_add_them(page, add_files, examples):
+    add_files(examples / "matrix.csv")
+    page.get_by_label("Subject pattern").fill("^(S..)_")
+    page.get_by_label("Study name").fill("To delete")
+    page.get_by_label("Study name").blur()
+    expect(page.locator("#preview")).to_contain_text("40 subjects")
+    open_study(page)
+    go_to(page, "Covariates")
+    page.get_by_text("Add covariates").click()
+    expect(page.locator("h1")).to_have_text("Files")
+    add_files(examples / "samples.csv")
+    expect(page.locator("#preview")).to_contain_text("glasses")
+    page.get_by_title("Remove samples.csv").click()
+    expect(page.locator("#preview")).to_contain_text("Covariates: none")
+
+    page.locator("nav").get_by_text("Studies").click()
+    page.once("dialog", lambda dialog: dialog.accept())
+    page.get_by_title("Delete To delete").click()
+    expect(page.get_by_title("Delete To delete")).to_have_count(0)

@@ -1,0 +1,151 @@
+import threading
+import time
+
+import pytest
+from scorelens.analysis.glmm.formula import parse
+from scorelens.components.app import create_app
+from scorelens.server import uploads
+from scorelens.server.jobs import State
+from scorelens.server.models import Bootstrap, fit_of, pairs_of
+from scorelens.server.web import LOCAL_USER
+from scorelens.server.workspace import NoSuchStudy, Workspace
+
+from scorelens import InputError
+
+
+@pytest.fixture
+def workspace(tmp_path):
+    return Workspace(tmp_path / "workspace")
+
+
+@pytest.fixture
+def client(workspace):
+    return create_app(workspace).server.test_client()
+
+
+def upload(client, name, content, study=None, chunk=20_000):
+    begun = client.post("/api/uploads", json={"study": study, "name": name, "size": len(content)}).json
+    for offset in range(0, len(content), chunk):
+        answer = client.put(
+            f"/api/studies/{begun['study']}/uploads/{begun['upload']}/{offset}", data=content[offset : offset + chunk]
+        ).json
+    return begun["study"], answer
+
+
+@pytest.fixture
+def study(workspace, client, examples):
+    study_id, _ = upload(client, "matrix.csv", (examples / "matrix.csv").read_bytes())
+    upload(client, "samples.csv", (examples / "samples.csv").read_bytes(), study_id)
+    handle = workspace.open(LOCAL_USER, study_id)
+    handle.publish(handle.draft)
+    return workspace.open(LOCAL_USER, study_id)
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+def test_an_upload_arrives_whole_and_survives_a_restart(workspace, study, examples):
+    assert (study.files / "matrix.csv").read_bytes() == (examples / "matrix.csv").read_bytes()
+    reopened = Workspace(workspace.folder).open(LOCAL_USER, study.entry.id)
+    assert reopened.load().scores[0].cells.mated == 240
+    assert reopened.entry.summary == "1 algorithm · 40 subjects · 9,600 scores · 3 covariates"
+
+
+def test_a_study_is_its_owners(workspace, study):
+    assert workspace.studies("someone else") == []
+    with pytest.raises(NoSuchStudy):
+        workspace.open("someone else", study.entry.id)
+
+
+def test_deleting_leaves_nothing(workspace, study):
+    study.delete()
+    assert workspace.studies(LOCAL_USER) == list((workspace.folder / "studies").iterdir()) == []
+
+
+def test_an_oversize_file_is_refused_before_the_transfer(workspace, client):
+    answer = client.post("/api/uploads", json={"name": "huge.csv", "size": 25 * 10**9})
+    assert answer.json["error"] == "huge.csv has 25.0 GB, and the limit is 20.0 GB."
+    assert not any((workspace.folder / "studies").iterdir())
+
+
+def test_a_wrong_file_is_refused_and_changes_nothing(client, study):
+    _, answer = upload(client, "photo.jpg", bytes(range(256)), study.entry.id)
+    assert "photo.jpg is not a text table" in answer["error"]
+    assert study.draft == study.spec
+    assert not any((study.folder / "incoming").iterdir())
+
+
+def test_a_new_file_never_overwrites_one_in_use(client, study):
+    upload(client, "matrix.csv", b"probe,gallery,score\na,b,oops\n", study.entry.id)
+    assert study.draft.file_names == ["matrix (2).csv", "samples.csv"]
+    with pytest.raises(InputError):
+        study.publish(study.draft)
+    assert study.load().scores[0].cells.mated == 240
+
+
+def test_names_stay_inside_the_study(client, study):
+    assert [uploads.safe_name(name) for name in ("../../a.csv", "C:\\x\\b.csv", "..")] == ["a.csv", "b.csv", "file"]
+    upload(client, "study.toml", b'[[scores]]\nfile = "../../other/files/matrix.csv"\n', study.entry.id)
+    assert study.draft.file_names == ["matrix.csv"]
+
+
+def test_other_sites_are_refused(client):
+    assert client.get("/healthz").status_code == 200
+    assert client.get("/healthz", headers={"Host": "elsewhere.example"}).status_code == 403
+    assert client.post("/api/uploads", json={}, headers={"Origin": "http://elsewhere.example"}).status_code == 403
+
+
+def test_every_table_downloads(client, study):
+    from scorelens.components.pages import PAGES
+
+    for slug, page in PAGES.items():
+        for name in page.tables:
+            answer = client.get(f"/tables/studies/{study.entry.id}/{slug}?table={name}&covariate=focus&fmr=0.01")
+            assert answer.status_code == 200, answer.text
+            assert answer.text.count("\n") > 1
+
+
+def test_a_job_reports_progress_and_can_be_cancelled(study):
+    go_on, ended = threading.Event(), threading.Event()
+
+    def work(progress):
+        try:
+            progress(1, 4)
+            go_on.wait(30)
+            progress(2, 4)
+        finally:
+            ended.set()
+
+    study.jobs.start("one", work)
+    wait_until(lambda: study.jobs.get("one").progress == 0.25)
+    study.jobs.cancel("one")
+    go_on.set()
+    assert ended.wait(30)
+    assert (study.jobs.get("one").state, study.jobs.get("one").progress) == (State.CANCELLED, 0.25)
+
+
+def test_a_failed_job_says_why_and_none_outlives_a_restart(workspace, study):
+    def fail(progress):
+        raise InputError("No good.")
+
+    study.jobs.start("failing", fail)
+    wait_until(lambda: study.jobs.get("failing").message == "No good.")
+    release = threading.Event()
+    study.jobs.start("endless", lambda progress: release.wait(30))
+    Workspace(workspace.folder)
+    assert study.jobs.get("endless") is None
+    release.set()
+
+
+def test_the_bootstrap_job_replaces_the_model_based_intervals(study):
+    pairs = pairs_of(study.load(), 0.01, "matrix")
+    bootstrap = Bootstrap(study, pairs, fit_of(pairs, parse("verified ~ gender + (1|subject)")), 100, 0)
+    assert bootstrap.strata().means[0].replicates == 0
+    bootstrap.start()
+    wait_until(lambda: bootstrap.job.state is State.DONE)
+    assert bootstrap.strata().means[0].replicates == 100
+    assert not Bootstrap(study, pairs, bootstrap.fit, 100, 1).is_stored

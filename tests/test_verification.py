@@ -1,0 +1,126 @@
+from fractions import Fraction
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scorelens.analysis.resampling import draw_subjects
+from sklearn.metrics import roc_curve
+
+import scorelens
+from scorelens import InputError, Study
+
+
+def point(study, fmr):
+    return scorelens.verify(study, fmr).table.iloc[0]
+
+
+def test_ties_at_the_threshold(trials):
+    found = point(trials([7.5, 8, 9, 11, 12], [1, 2, 3, 4, 5, 6, 7, 8, 8, 10]), 0.2)
+    assert (found.threshold, found.fmr, found.fnmr) == (8, 0.1, 0.4)
+
+
+def test_a_target_that_the_data_cannot_support(trials):
+    result = scorelens.verify(trials([200], range(100)), 0.001)
+    assert result.table.false_matches[0] == 0
+    assert "too few to support" in result.notes[0]
+
+
+def test_the_target_has_no_float_error(trials):
+    assert point(trials([200], range(100)), 0.29).false_matches == 29
+
+
+def test_the_ends_of_the_curve(trials):
+    assert point(trials([3, 4], [1, 2]), 0.1).eer == 0
+    assert point(trials([1, 1], [1, 1]), 0.1).eer == 0.5
+
+
+def test_a_failed_comparison_is_a_rejection(trials):
+    found = point(trials([0.9, 0.8, ""], [0.5, 0.1]), 0.1)
+    assert (found.threshold, found.fnmr) == (0.5, 1 / 3)
+
+
+def test_one_threshold_serves_all_partitions(write):
+    lines = [
+        f"{group},p{score},g{score},{score}"
+        for group, start in (("A", 1), ("B", 11))
+        for score in range(start, start + 10)
+    ]
+    study = scorelens.load(write("\n".join(["partition,probe,gallery,score", "A,m,m,30", "B,m,m,30", *lines])))
+    table = scorelens.verify(study, 0.1).table
+    assert table.threshold.tolist() == [18] * 3
+    assert table.fmr.tolist() == [0.1, 0, 0.2]
+
+
+@pytest.mark.parametrize("fmr", [-0.1, 1, 5, float("nan")])
+def test_a_target_is_a_fraction(trials, fmr):
+    with pytest.raises(InputError, match="fraction"):
+        point(trials([3], [1]), fmr)
+
+
+@given(
+    st.integers(0, 10**6),
+    st.integers(2, 300),
+    st.sampled_from([0, 1, 9]),
+    st.sampled_from(["0", "0.001", "0.07", "0.5"]),
+    st.sampled_from([np.float32, np.float64]),
+)
+def test_against_a_sort_and_scikit_learn(seed, size, decimals, fmr, dtype):
+    random = np.random.default_rng(seed)
+    values = (random.normal(size=(size, size)) + 1.5 * np.eye(size)).round(decimals).astype(dtype)
+    found = point(Study.from_matrix(values, distance=False, diagonal="mated"), float(fmr))
+    mated, non_mated = values.diagonal(), np.sort(values[~np.eye(size, dtype=bool)])[::-1]
+    if found.non_mated < len(non_mated):  # a tiny matrix of zeros and ones can pass for a triangle
+        return
+    threshold = non_mated[int(Fraction(fmr) * len(non_mated))]
+    assert (found.threshold, found.false_matches, found.false_non_matches) == (
+        threshold,
+        (non_mated > threshold).sum(),
+        (mated <= threshold).sum(),
+    )
+    false_accepts, true_accepts, _ = roc_curve(np.eye(size).ravel(), values.ravel(), drop_intermediate=False)
+    assert found.eer == pytest.approx(np.interp(0, false_accepts + true_accepts - 1, false_accepts), abs=1e-12)
+
+
+@pytest.fixture
+def matrix():
+    random = np.random.default_rng(1)
+    probes, gallery = np.repeat(np.arange(10), 4), np.repeat(np.arange(10), 3)
+    return random.normal(size=(40, 30)) + 2 * (probes[:, None] == gallery), probes, gallery
+
+
+def test_units_direction_order_and_transposition_change_nothing(matrix):
+    values, probes, gallery = matrix
+    order = np.random.default_rng(0).permutation(40)
+    studies = [
+        Study.from_matrix(values, probes, gallery),
+        Study.from_matrix(100 - 7 * values, probes, gallery, distance=True),
+        Study.from_matrix(values[order], probes[order], gallery),
+        Study.from_matrix(values.T, gallery, probes),
+    ]
+    tables = [scorelens.verify(study, 0.01, bootstrap=50).table for study in studies]
+    assert tables[1].threshold[0] == 100 - 7 * tables[0].threshold[0]
+    assert all(table.drop(columns="threshold").equals(tables[0].drop(columns="threshold")) for table in tables)
+
+
+def test_the_bootstrap_equals_resamples_written_out(matrix):
+    values, probes, gallery = matrix
+    rates = []
+    for replicate in range(200):
+        draws, mated = draw_subjects(10, 3, replicate), probes[:, None] == gallery
+        non_mated = np.sort(np.repeat(values[~mated], np.outer(draws[probes], draws[gallery])[~mated]))[::-1]
+        rates.append(np.mean(np.repeat(values[mated], draws[probes].repeat(3)) <= non_mated[len(non_mated) // 20]))
+    found = scorelens.verify(Study.from_matrix(values, probes, gallery), 0.05, bootstrap=200, seed=3).to_dict()
+    assert found["algorithms"][0]["operating_points"][0]["fnmr_interval"] == pytest.approx(
+        np.quantile(rates, [0.025, 0.975])
+    )
+
+
+def test_with_no_errors_the_bound_counts_subjects(matrix):
+    values, probes, gallery = matrix
+    found = scorelens.verify(
+        Study.from_matrix(values + 50 * (probes[:, None] == gallery), probes, gallery), 0.05, bootstrap=50
+    ).table
+    assert (found.fnmr_lower[0], found.fnmr_upper[0]) == pytest.approx(
+        (0, 0.3085), abs=1e-4
+    )  # Clopper-Pearson, 0 of 10
