@@ -33,7 +33,8 @@ def check_destination(out: Path | None, as_json: bool, inputs: Sequence[Path]) -
 
 def deliver(result: Result, as_json: bool, out: Path | None) -> None:
     if out is None:
-        sys.stdout.write(_json(result) if as_json else _text(result))
+        encoding = sys.stdout.encoding
+        sys.stdout.write(_json(result) if as_json else _text(result).encode(encoding, "replace").decode(encoding))
         return
     if as_json or out.suffix == ".json":
         content = _json(result).encode()

@@ -3,7 +3,7 @@ import gzip
 import pandas as pd
 import pytest
 from scorelens.analysis.readers import sheet
-from scorelens.analysis.readers.values import typed
+from scorelens.analysis.readers.values import Locale, typed
 
 import scorelens
 from scorelens import InputError
@@ -197,11 +197,17 @@ def test_study_toml(write):
     ],
 )
 def test_types_of_covariates(cells, wanted):
-    column, _ = typed(pd.Series(cells, name="c"), "\t")
+    column, _ = typed(pd.Series(cells, name="c"), Locale("\t"))
     assert column.astype(object).where(column.notna(), None).tolist() == wanted
 
 
+@pytest.mark.parametrize("text", ['image,focus,size\na_1,0.5,"1,037"\n', "image;focus;size\na_1;0,5;1.037\n"])
+def test_other_columns_tell_what_separates_thousands(write, text):
+    study = scorelens.load(write(MATRIX), write(text, "samples.csv"), subject_pattern="(.)_")
+    assert study.covariates.per_subject["size"][0] == 1037
+
+
 def test_an_ambiguous_date_is_not_guessed():
-    column, (note,) = typed(pd.Series(["01/02/2024", "03/04/2024"], name="taken"), ",")
+    column, (note,) = typed(pd.Series(["01/02/2024", "03/04/2024"], name="taken"), Locale(","))
     assert column is None
     assert "day or the month first" in note

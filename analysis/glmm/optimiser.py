@@ -14,7 +14,7 @@ TOLERANCE = 1e-4
 MAX_STEPS = 200
 MAX_HALVINGS = 20
 # The curvature is built anew once a row's log-odds have moved this far from where it was last built.
-STALE_LOG_ODDS = 0.9
+STALE_LOG_ODDS = 2.0
 STALE_STEPS = 15
 # A search that takes this long, as with huge variances, goes on by Newton's method.
 SLOW_STEPS = 40

@@ -69,7 +69,7 @@ def read_scores(file: ScoreFile, folder: Path, cache: Path | None, notes: list[s
 
 def read_table(file: CovariateFile, folder: Path) -> Table:
     sheet = Sheet.open(folder / file.file)
-    typing = partial(typed, delimiter=sheet.delimiter, categorical=file.categorical)
+    typing = partial(typed, locale=sheet.locale, categorical=file.categorical)
     return Table(sheet.name, sheet.read(sheet.columns), file.id, file.subject, typing)
 
 

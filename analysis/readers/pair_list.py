@@ -180,7 +180,7 @@ def read_pair_list(sheet: Sheet, columns: ListColumns, notes: list[str]) -> Iter
     covariates = {}
     for column in texts:
         if names[column] not in special.values() and sheet.header[column]:
-            values, remarks = typed(frame[names[column]], sheet.delimiter)
+            values, remarks = typed(frame[names[column]], sheet.locale)
             notes += [f"{sheet.name}: {remark}" for remark in remarks]
             if values is not None:
                 covariates[names[column]] = values

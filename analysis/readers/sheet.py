@@ -18,8 +18,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from ..errors import InputError
-from .values import MISSING, Ambiguous, decimal_mark, is_missing, is_number
+from ..errors import InputError, counted
+from .values import MISSING, Ambiguous, Locale, is_missing, is_number, sure_decimal_mark
 
 HEAD_BYTES = 2**22
 HEAD_ROWS = 100
@@ -71,6 +71,10 @@ class Sheet:
     def name(self) -> str:
         return self.path.name
 
+    @property
+    def locale(self) -> Locale:
+        return Locale(self.delimiter, sure_decimal_mark(cell for row in self.head for cell in row))
+
     def without_header(self) -> "Sheet":
         names = [f"column {number + 1}" if cell else "" for number, cell in enumerate(self.header)]
         return replace(self, header=names, skipped_lines=self.header_line - 1, head=[self.header, *self.head])
@@ -92,7 +96,7 @@ class Sheet:
     def batches(self, texts: Collection[int], numbers: Collection[int]) -> Iterator[Any]:
         """Arrow batches of the text columns followed by the number columns."""
         try:
-            mark = decimal_mark((cell for column in numbers for cell in self.cells(column)), self.delimiter)
+            mark = self.locale.decimal_mark([cell for column in numbers for cell in self.cells(column)])
         except Ambiguous as doubt:
             raise InputError(
                 f"In {self.name}, {doubt}. Save the scores with a decimal point and no separators."
@@ -147,7 +151,7 @@ class Sheet:
                 where = f"Line {reader.line_num:,} of {self.name}"
                 if len(cells) != len(self.header):
                     return (
-                        f"{where} (starting with '{cells[0][:40]}') has {len(cells):,} cells, but should have "
+                        f"{where} (starting with '{cells[0][:40]}') has {counted(len(cells), 'cell')}, but should have "
                         f"{len(self.header):,}."
                     )
                 for column in numbers:

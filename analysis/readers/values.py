@@ -1,7 +1,9 @@
 """Text cells as numbers, dates or categories."""
 
 import re
+import unicodedata
 from collections.abc import Collection, Iterable
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -11,7 +13,8 @@ from ..errors import counted, listed
 
 # "None" is not among these: it is a level of many covariates, such as glasses.
 MISSING = ("", "NA", "N/A", "#N/A", "#NA", "<NA>", "NaN", "NULL", "-", "–", "—", "?", ".")
-MISSING_FOLDED = frozenset(spelling.casefold() for spelling in MISSING)
+SPREADSHEET_ERRORS = ("#DIV/0!", "#VALUE!", "#NUM!", "#REF!")
+MISSING_FOLDED = frozenset(spelling.casefold() for spelling in (*MISSING, *SPREADSHEET_ERRORS))
 
 NUMBER = re.compile(r"[+-]?((\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?|inf(inity)?)", re.IGNORECASE)
 GROUPED = {
@@ -36,22 +39,35 @@ def is_number(cell: str) -> bool:
     return NUMBER.fullmatch(cell) is not None
 
 
-def decimal_mark(cells: Iterable[str], delimiter: str) -> str:
-    """A mark that cannot be separating thousands is the decimal one. Failing that, semicolons go with commas."""
-    doubtful: dict[str, str] = {}
+def sure_decimal_mark(cells: Iterable[str]) -> str | None:
+    """The mark of the first number in which it cannot be separating thousands."""
     for cell in cells:
         mark = max(".,", key=cell.rfind)
-        if mark in cell and (is_number(cell) or GROUPED["," if mark == "." else "."].fullmatch(cell)):
-            if not GROUPED[mark].fullmatch(cell):
-                return mark
-            doubtful.setdefault(mark, cell)
-    if "," in doubtful and delimiter != ";":
-        raise Ambiguous(f"'{doubtful[',']}' may have a decimal comma or a thousands separator")
-    return "," if delimiter == ";" and ("," in doubtful or not doubtful) else "."
+        is_grouped = GROUPED["," if mark == "." else "."].fullmatch(cell)
+        if mark in cell and (is_number(cell) or is_grouped) and not GROUPED[mark].fullmatch(cell):
+            return mark
+    return None
+
+
+@dataclass(frozen=True)
+class Locale:
+    """What a file as a whole says about its numbers."""
+
+    delimiter: str
+    sure_mark: str | None = None
+
+    def decimal_mark(self, cells: Collection[str]) -> str:
+        """By these cells, else by the rest of the file. Failing both, semicolons go with decimal commas."""
+        if mark := sure_decimal_mark(cells) or self.sure_mark:
+            return mark
+        doubtful = {mark: cell for mark in ".," for cell in cells if GROUPED[mark].fullmatch(cell)}
+        if "," in doubtful and self.delimiter != ";":
+            raise Ambiguous(f"'{doubtful[',']}' may have a decimal comma or a thousands separator")
+        return "," if self.delimiter == ";" and ("," in doubtful or not doubtful) else "."
 
 
 def typed(
-    column: "pd.Series[str]", delimiter: str, categorical: Collection[str] = ()
+    column: "pd.Series[str]", locale: Locale, categorical: Collection[str] = ()
 ) -> tuple["pd.Series | None", list[str]]:
     """The column as numbers, dates or categories, with notes on anything that the user might not expect."""
     codes, found = factorize(column)
@@ -61,7 +77,7 @@ def typed(
     codes = np.where(known, np.cumsum(known) - 1, -1)[codes]
     notes: list[str] = []
     try:
-        values = None if column.name in categorical else _numbers(present, delimiter)
+        values = None if column.name in categorical else _numbers(present, locale)
         values = _dates(present) if values is None and column.name not in categorical else values
     except Ambiguous as doubt:
         return None, [f"'{column.name}' was left out, because {doubt}."]
@@ -75,12 +91,12 @@ def typed(
     return pd.Series(values.take(codes, allow_fill=True), index=column.index, name=column.name), notes
 
 
-def _numbers(cells: list[str], delimiter: str) -> pd.api.extensions.ExtensionArray | None:
+def _numbers(cells: list[str], locale: Locale) -> pd.api.extensions.ExtensionArray | None:
     # A leading zero marks a code, such as 007.
     if not all(re.fullmatch(r"(?!0\d)[+\-−]?[\d.,][\d.,eE+\-'’ \u00a0\u202f]*", cell) for cell in cells):
         return None
     cells = [SPACES_IN_NUMBER.sub("", cell).replace("−", "-") for cell in cells]
-    mark = decimal_mark(cells, delimiter)
+    mark = locale.decimal_mark(cells)
     separator = "." if mark == "," else ","
     plain = [cell.replace(separator, "") if GROUPED[separator].fullmatch(cell) else cell for cell in cells]
     if any(separator in cell or not is_number(cell) for cell in plain):
@@ -106,7 +122,7 @@ def _dates(cells: list[str]) -> pd.api.extensions.ExtensionArray | None:
 
 def _categories(name: str, cells: list[str], counts: np.ndarray, notes: list[str]) -> pd.Categorical:
     """Levels that differ only in case or spacing take their most common spelling."""
-    keys = [" ".join(cell.casefold().split()) for cell in cells]
+    keys = [" ".join(unicodedata.normalize("NFKC", cell).casefold().split()) for cell in cells]
     spelling = {keys[index]: cells[index] for index in np.argsort(counts, kind="stable")}
     merged = [f"'{cell}' as '{spelling[key]}'" for cell, key in zip(cells, keys, strict=True) if cell != spelling[key]]
     if merged:

@@ -129,7 +129,6 @@ def model_form(view: View, *before_formula: Any) -> list[Any]:
         value=text,
         error=error,
         autosize=True,
-        maxRows=4,
         debounce=True,
         size="xs",
         className="formula",
