@@ -10,10 +10,12 @@ from .arrays import Bools, Floats, Ints
 from .errors import InputError, counted, unknown
 from .result import Result
 from .study.inspection import no_mated_pairs
+from .study.pair_list import PairList
 from .study.scores import Candidates, Scores
 from .study.study import Study
 
 TIES = ("against", "for")
+REPEATED_SHARE = 0.05
 TABLE_RANKS = (5, 10, 20)
 
 
@@ -104,6 +106,12 @@ def searchable(study: Study, algorithm: str | None, partition: str | None) -> di
                 f"{scores.label} is a list of trials and not a search: a typical probe was compared with only "
                 f"{scores.candidates_per_probe} of the gallery's {len(scores.gallery_subjects):,} candidates. "
                 "Ranks and failure prediction need each probe's scores against the gallery."
+            )
+        if isinstance(scores, PairList) and scores.repeats > REPEATED_SHARE * len(scores.values):
+            raise InputError(
+                f"{scores.label} lists {counted(scores.repeats, 'pair')} again, so one id seems to stand for "
+                f"several samples. "
+                "A search needs each probe to have an id of its own."
             )
     study.require_subjects("A search")
     return chosen

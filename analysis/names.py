@@ -26,6 +26,8 @@ SUBJECT_WORDS = {
     "user",
 }
 ID_WORDS = {"id", "ids", "name", "no", "number", "label", "code"}
+DISTANCE_WORDS = {"distance", "dist", "dissimilarity"}
+SCORE_WORDS = DISTANCE_WORDS | {"score", "scores", "sc", "similarity", "sim", "llr", "cosine"}
 
 
 def names_subject(header: str) -> bool:

@@ -54,7 +54,8 @@ def register(app: Dash) -> None:
     app.clientside_callback(
         ClientsideFunction("address", "fromControls"), Input({"setting": ALL, "default": ALL}, "value")
     )
-    app.callback(Output("navigation", "children"), Output("panel", "children"), Input("panel-address", "data"))(_frame)
+    app.callback(Output("navigation", "children"), Input("address", "data"))(_navigation)
+    app.callback(Output("panel", "children"), Input("panel-address", "data"))(_panel)
     app.callback(Output("content", "children"), Input("address", "data"), Input("refresh", "data"))(_content)
     app.server.get("/examples/<name>", endpoint="example")(lambda name: send_from_directory(DATA / "examples", name))
     app.server.get("/tables/<path:path>")(_table)
@@ -68,12 +69,12 @@ def _page(view: View) -> Page:
     return PAGES[view.page if view.handle.is_ready else "files"]
 
 
-def _frame(address: str) -> tuple[Any, Any]:
+def _navigation(address: str) -> Any:
     try:
         view = View.at(address)
         current = _page(view)
     except InputError:
-        return None, None
+        return None
     tabs = [
         dcc.Link(page.title, href=view.link(slug), className="current" if page is current else "")
         for slug, page in PAGES.items()
@@ -82,8 +83,12 @@ def _frame(address: str) -> tuple[Any, Any]:
     entry = view.handle.entry
     badge = synthetic_badge() if entry.synthetic else None
     name = html.Div([html.Span(entry.name, title=entry.name), badge], className="study-name")
-    navigation = [html.Nav([dcc.Link("Studies", href="/"), *tabs]), name if view.handle.is_ready else None]
-    return navigation, _guarded(lambda: current.panel(view), lambda _: None)
+    return [html.Nav([dcc.Link("Studies", href="/"), *tabs]), name if view.handle.is_ready else None]
+
+
+def _panel(address: str) -> Any:
+    """If it cannot be drawn, the content says why."""
+    return _guarded(lambda: _page(view := View.at(address)).panel(view), lambda _: None)
 
 
 def _content(address: str, refresh: object) -> Any:

@@ -48,7 +48,9 @@ class View:
             raise InputError(f"The setting '{name}' must be {kind}, and '{self.settings[name]}' is not.") from None
 
     def link(self, page: str) -> str:
-        return page_path(self.handle.entry.id, page)
+        """Another page of this study. The settings go along, so that a chosen model is still there on coming back."""
+        return page_path(self.handle.entry.id, page) + (f"?{urlencode(self.settings)}" if self.settings else "")
 
     def table_link(self, table: str, **more: str) -> str:
-        return f"/tables{self.link(self.page)}?{urlencode({**self.settings, **more, 'table': table})}"
+        query = urlencode({**self.settings, **more, "table": table})
+        return f"/tables{page_path(self.handle.entry.id, self.page)}?{query}"

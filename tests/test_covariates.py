@@ -210,3 +210,22 @@ def test_the_proposal_says_what_it_skips(pairs):
     assert formula.count("poly(") == 2
     assert "poly(probe_focus, gallery_focus, 2)" in formula
     assert "score" not in formula
+
+
+def test_a_level_without_failures_is_not_certain():
+    subject = np.repeat(np.arange(200), 6)
+    data = pd.DataFrame(
+        {"subject": subject, "small": subject < 22, "verified": (np.arange(1200) % 100 != 99) | (subject < 22)}
+    )
+    level = scorelens.fit_glmm("verified ~ small", data).means("small", bootstrap=100).table.iloc[1]
+    assert (level.observed, level.exceeds) == (1, [])
+    assert level.lower < 0.99
+
+
+def test_the_proposal_simplifies_a_surface_that_the_data_cannot_carry(pairs):
+    ages = pairs[["verified", "subject"]].assign(
+        gallery_age=pairs.age, probe_age=pairs.age + pairs.index % 2, raw_score=pairs.score
+    )
+    proposal = scorelens.propose_model(ages)
+    assert str(proposal.formula) == "verified ~ probe_age + gallery_age + (1|subject)"
+    assert proposal.skipped == {"raw_score": "another score"}

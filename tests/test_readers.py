@@ -204,10 +204,42 @@ def test_types_of_covariates(cells, wanted):
 @pytest.mark.parametrize("text", ['image,focus,size\na_1,0.5,"1,037"\n', "image;focus;size\na_1;0,5;1.037\n"])
 def test_other_columns_tell_what_separates_thousands(write, text):
     study = scorelens.load(write(MATRIX), write(text, "samples.csv"), subject_pattern="(.)_")
-    assert study.covariates.per_subject["size"][0] == 1037
+    assert study.covariates.per_sample["size"]["a_1"] == 1037
 
 
 def test_an_ambiguous_date_is_not_guessed():
     column, (note,) = typed(pd.Series(["01/02/2024", "03/04/2024"], name="taken"), Locale(","))
     assert column is None
     assert "day or the month first" in note
+
+
+NUMBERED = "id,1,3\n2,9,1\n4,2,8\n"
+
+
+def test_row_numbers_are_not_taken_for_numeric_ids(write):
+    table = ",photo,client,subject\n1,4,web,2\n2,1,web,1\n3,3,app,2\n4,2,web,1\n"
+    study = scorelens.load(write(NUMBERED), [write(table, "photos.csv"), write("id,gender\n1,f\n2,m\n", "people.csv")])
+    assert scorelens.mated_pairs(study)[["score", "gender"]].to_numpy().tolist() == [[9, "f"], [8, "m"]]
+    with pytest.raises(InputError, match="either 'order' or 'photo'"):
+        scorelens.load(write(NUMBERED), write(f"order{table}", "photos.csv"))
+
+
+def test_a_value_of_one_sample_is_not_given_to_the_subjects_others(write):
+    table = write("photo,subject,quality\n1,a,0.5\n2,a,\n3,b,0.7\n4,b,\n", "photos.csv")
+    pairs = scorelens.mated_pairs(scorelens.load(write(NUMBERED), table))
+    assert (pairs.gallery_quality.tolist(), pairs.probe_quality.isna().all()) == ([0.5, 0.7], True)
+
+
+@pytest.mark.parametrize("header", ["", "enrollee,claimant,result\n"])
+def test_a_list_of_numbers_alone(write, header):
+    study = scorelens.load(write(header + "0,0,0.9\n0,1,0.1\n1,0,0.2\n1,1,0.8\n2,2,0.7\n"))
+    assert scorelens.mated_pairs(study).score.tolist() == [0.9, 0.8, 0.7]
+
+
+def test_lists_with_subject_columns(write):
+    own_numbering = "probe_id,probe_subject,gallery_id,gallery_subject,score\n0,a,0,a,9\n1,a,0,a,8\n1,a,1,b,1\n"
+    assert scorelens.load(write(own_numbering)).scores[0].cells.mated == 2
+    with pytest.raises(InputError, match="contradict"):
+        scorelens.load(write("probe_subject,gallery_subject,score,match\na,a,0.4,0\na,b,0.6,1\n"))
+    with pytest.raises(InputError, match="an id of its own"):
+        scorelens.identify(scorelens.load(write("probe_subject,gallery_subject,score\n" + "a,a,0.9\na,b,0.1\n" * 2)))

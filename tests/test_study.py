@@ -71,7 +71,7 @@ def test_a_symmetric_matrix_without_subjects_is_ambiguous(all_against_all, write
 
 
 def test_equal_ids_are_mates_unless_they_name_samples(all_against_all, write):
-    all_against_all.iloc[0, 5] += 1
+    all_against_all += np.random.default_rng(1).normal(size=(24, 24))
     path = write(all_against_all.to_csv())
     assert cells(scorelens.load(path)) == [24, 552, 0, 0, 0]
     assert cells(scorelens.load(path, subject_pattern=r"s\d")) == [48, 504, 24, 0, 0]
@@ -145,3 +145,30 @@ def test_an_array_takes_covariates_of_its_subjects():
     study = Study.from_matrix([[9, 1, 2], [0, 1, 9], [3, 9, 2]], [2, 1, 0], [2.0, 0.0, 1.0], covariates=table)
     pairs = scorelens.mated_pairs(study)
     assert dict(zip(pairs.subject, pairs.gender, strict=True)) == {"2": "m", "1": "f", "0": "f"}
+
+
+@pytest.mark.parametrize("flaw", ["rounding", "failed probe"])
+def test_a_nearly_symmetric_matrix_is_all_against_all(all_against_all, flaw):
+    values, subjects = all_against_all.to_numpy(copy=True), np.repeat(np.arange(8), 3)
+    if flaw == "rounding":
+        values[[1, 5, 9], [7, 2, 20]] += 0.01
+    else:
+        values[7] = np.nan
+    assert cells(Study.from_matrix(values, subjects, subjects)) == [24, 252, 24, 276, 0]
+
+
+def test_a_matrix_of_mostly_zeros_is_not_symmetric_for_that():
+    values = (np.random.default_rng(0).random((50, 50)) < 0.01) + 9 * np.eye(50)
+    assert cells(Study.from_matrix(values)) == [50, 2450, 0, 0, 0]
+
+
+def test_an_all_against_all_list_may_lack_a_pair(all_against_all, write):
+    lines = FORMS["every pair listed once"](all_against_all).splitlines()
+    study = scorelens.load(write("\n".join(lines[:10] + lines[11:])), subject_pattern=r"s\d")
+    assert cells(study) == [24, 251, 0, 275, 26]
+    assert study.scores[0].candidates_per_probe == 8
+
+
+def test_a_masked_cell_is_a_failure():
+    study = Study.from_matrix(np.ma.masked_equal([[9, 1], [2, 7]], 7))
+    assert scorelens.inspect(study).table.failed_mated[0] == 1

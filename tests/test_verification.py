@@ -124,3 +124,10 @@ def test_with_no_errors_the_bound_counts_subjects(matrix):
     assert (found.fnmr_lower[0], found.fnmr_upper[0]) == pytest.approx(
         (0, 0.3085), abs=1e-4
     )  # Clopper-Pearson, 0 of 10
+
+
+def test_each_partition_has_its_own_exact_eer(demo):
+    together = scorelens.verify(demo, algorithm="Matcher B").table.set_index("partition").eer
+    assert [
+        scorelens.verify(demo, algorithm="Matcher B", partition=name).table.eer[0] for name in demo.partitions
+    ] == together[1:].tolist()

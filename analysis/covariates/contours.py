@@ -15,6 +15,7 @@ from .pairs import PARTITION
 from .setting import Setter
 
 GRID = 100
+MIN_VALUES = 5
 COVERED_SHARE = 0.98
 # The smoothing of the pairs' density, as a share of each axis.
 BANDWIDTH = 0.045
@@ -58,7 +59,7 @@ def mappable(fit: ModelFit) -> list[str]:
 
 
 def _varies(column: Column) -> bool:
-    return not isinstance(column, Factor) and bool(np.ptp(column) > 0)
+    return not isinstance(column, Factor) and len(np.unique(column)) >= MIN_VALUES
 
 
 def partitions_of(fit: ModelFit) -> tuple[str, ...]:
@@ -138,4 +139,5 @@ def _coverage(x: Floats, y: Floats, trials: Floats, grid: Floats) -> tuple[Float
     near: Floats = gaussian_filter(counts, sigma, mode="constant") * 2 * np.pi * sigma**2
     if not counts.any():
         return near, counts > 0
-    return near, near >= np.quantile(near.ravel(), 1 - COVERED_SHARE, weights=counts.ravel(), method="inverted_cdf")
+    dense = near >= np.quantile(near.ravel(), 1 - COVERED_SHARE, weights=counts.ravel(), method="inverted_cdf")
+    return near, dense & np.outer((y.min() <= grid) & (grid <= y.max()), (x.min() <= grid) & (grid <= x.max()))

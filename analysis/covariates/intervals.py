@@ -10,8 +10,9 @@ from ..arrays import Bools, Floats
 ALPHA = 0.05
 # A quantile needs this many replicates beyond it. With fewer, the replicates give only a standard error.
 MIN_TAIL_REPLICATES = 10
-# Resampling says too little about a level with fewer subjects than this, so the model has a say as well.
-FEW_SUBJECTS = 20
+# Resampling says too little about a thin level, with fewer subjects or fewer of the rarer outcome than this: where
+# nothing failed, no resample has a failure either. The model then has a say as well.
+FEW_SUBJECTS, FEW_OUTCOMES = 20, 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,7 +23,7 @@ class Inference:
 
 
 def infer(
-    log_odds: Floats, covariance: Floats, few_subjects: Bools, replicates: Floats | None, wide_replicates: Floats | None
+    log_odds: Floats, covariance: Floats, thin: Bools, replicates: Floats | None, wide_replicates: Floats | None
 ) -> Inference:
     first, second = np.triu_indices(len(log_odds), 1)
     variances, differences = covariance.diagonal(), log_odds[first] - log_odds[second]
@@ -31,12 +32,12 @@ def infer(
     wide_bounds = None
     if replicates is not None:
         resampled = _resampled(log_odds, replicates)
-        bounds = np.where(few_subjects, _wider(bounds, resampled), resampled)
+        bounds = np.where(thin, _wider(bounds, resampled), resampled)
         if wide_replicates is not None:
             replicates = wide_replicates
             wide_bounds = _wider(bounds, _resampled(log_odds, replicates))
         resampled_signs = _signs(_resampled(differences, replicates[:, first] - replicates[:, second]))
-        signs = resampled_signs * ((resampled_signs == signs) | ~(few_subjects[first] | few_subjects[second]))
+        signs = resampled_signs * ((resampled_signs == signs) | ~(thin[first] | thin[second]))
     exceeds = np.zeros(covariance.shape, bool)
     exceeds[first, second], exceeds[second, first] = signs > 0, signs < 0
     return Inference(bounds, wide_bounds, exceeds)

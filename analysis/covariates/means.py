@@ -16,7 +16,7 @@ from ..glmm.fit import ModelFit
 from ..parallel import one_blas_thread
 from ..result import Result
 from .blocks import Block
-from .intervals import FEW_SUBJECTS, infer
+from .intervals import FEW_OUTCOMES, FEW_SUBJECTS, infer
 from .pairs import PARTITION
 from .setting import Setter
 
@@ -135,8 +135,12 @@ def _block_rows(
 
     log_odds, covariance = block.log_odds(fit.estimates[None])[0], block.covariance()
     draws = (replicates.estimates, replicates.wide_estimates) if replicates else (None, None)
-    few = np.zeros(size, bool) if subjects is None else subjects < FEW_SUBJECTS
-    found = infer(log_odds, covariance, few[known], *(None if each is None else block.log_odds(each) for each in draws))
+    thin = np.minimum(events, trials - events) < FEW_OUTCOMES
+    if subjects is not None:
+        thin |= subjects < FEW_SUBJECTS
+    found = infer(
+        log_odds, covariance, thin[known], *(None if each is None else block.log_odds(each) for each in draws)
+    )
 
     def spread(values: Floats | float) -> Floats:
         full = np.full(size, np.nan)

@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..errors import unknown
 from ..glmm.columns import Factor, is_number
 from ..glmm.design import Design
 from ..glmm.formula import Formula, RandomTerm, Term, Variable
 from ..glmm.observations import observe
-from ..names import words
+from ..names import SCORE_WORDS, words
 from ..result import Result
 from .family import Family, families
 from .pairs import OWN_COLUMNS, PARTITION, RESPONSE, SUBJECT
@@ -60,12 +61,18 @@ class _Draft:
 
 
 def propose(pairs: pd.DataFrame) -> Proposal:
+    for name in (RESPONSE, SUBJECT):
+        if name not in pairs:
+            raise unknown("column", name, pairs.columns)
     draft = _Draft(pairs, pairs[SUBJECT].nunique())
     covariates = [name for name in pairs.columns if name not in (*OWN_COLUMNS, PARTITION)]
     related = {family: members for family, members in families(covariates).items() if len(members) > 1}
     alone = [name for name in covariates if Family.of(name) not in related]
     draft.skipped |= {name: "its bands stand for it" for name in alone if f"{name}_band" in alone}
-    if pairs[PARTITION].nunique() > 1:
+    draft.skipped |= {
+        name: "another score" for name in alone if is_number(pairs[name]) and SCORE_WORDS & set(words(name))
+    }
+    if PARTITION in pairs and pairs[PARTITION].nunique() > 1:
         draft.add(PARTITION)
     # Coarser factors come first, so that of two that overlap it is the finer one that is skipped.
     for name in sorted(draft.usable(*alone), key=lambda name: draft.levels(name) or np.inf):
@@ -162,8 +169,12 @@ def _without_aliased(draft: _Draft) -> list[Term]:
     draft.skipped |= {term.columns[0]: "constant" for term in emptied}
     terms = [term for term in terms if term not in emptied]
     while not (design := Design.learn(terms, data.columns, data.row_counts)[0]).kept.all():
-        aliased = terms.pop(next(index for index, span in enumerate(design.spans) if not design.kept[span].all()))
-        draft.skipped |= dict.fromkeys(aliased.columns, "aliased with other columns")
+        index = next(index for index, span in enumerate(design.spans) if not design.kept[span].all())
+        aliased = terms.pop(index)
+        if aliased.variables[0].degree:
+            terms[index:index] = [Term((Variable((name,)),)) for name in aliased.columns]
+        else:
+            draft.skipped[aliased.columns[0]] = "aliased with other columns"
     return terms
 
 

@@ -22,6 +22,9 @@ from .rank import dependencies
 MAX_COEFFICIENTS = 2_000
 MAX_VALUES = 500_000_000
 
+# An interaction's columns, those of the term without its number, and that number's mean.
+Shift = tuple[slice, slice, float]
+
 
 @dataclass(frozen=True)
 class Indicators:
@@ -105,7 +108,9 @@ class CodedTerm:
 @dataclass(frozen=True, eq=False)
 class Design:
     terms: tuple[CodedTerm, ...]
-    centres: Floats
+    means: Floats  # of the columns in the original coding
+    shifts: tuple[Shift, ...]
+    centres: Floats  # of the shifted columns
     scales: Floats
     kept: Bools
     null: Floats  # one row for each aliased column: a combination of standardised columns that is zero in all data
@@ -116,8 +121,10 @@ class Design:
         coded = _code(terms, columns, weights)
         x = _fill(coded, columns, len(weights))
         shares = weights / weights.sum()
-        centres = shares @ x
+        means, shifts = shares @ x, tuple(_shifts(coded, columns, shares))
+        centres = _shifted(means[None].copy(), shifts)[0]
         centres[0] = 0
+        _shifted(x, shifts)
         x -= centres
         spreads = np.sqrt(np.einsum("ij,ij,i->j", x, x, shares))
         # What centring leaves of a constant column is rounding error, which must not be scaled up into a covariate.
@@ -128,7 +135,9 @@ class Design:
         scales = np.where(is_number & ~constant, spreads, 1.0)
         x *= ~constant / scales
         kept, null = dependencies(x)
-        return cls(coded, centres, scales, kept, null), x if kept.all() else np.ascontiguousarray(x[:, kept])
+        return cls(coded, means, shifts, centres, scales, kept, null), x if kept.all() else np.ascontiguousarray(
+            x[:, kept]
+        )
 
     @cached_property
     def names(self) -> list[str]:
@@ -137,8 +146,7 @@ class Design:
     @cached_property
     def spans(self) -> list[slice]:
         """Each term's columns."""
-        ends = np.cumsum([1, *(term.width for term in self.terms)]).tolist()
-        return [slice(start, stop) for start, stop in pairwise(ends)]
+        return _column_spans(self.terms)
 
     def encode(self, columns: Columns, rows: int) -> Floats:
         """The rows in the original coding, with every column."""
@@ -146,7 +154,7 @@ class Design:
 
     def mean_row(self, columns: Columns, changed: Mapping[str, object], shares: Floats) -> Floats:
         """The weighted mean of `encode(columns)`, where all but the `changed` columns are still the data's own."""
-        row = self.centres.copy()
+        row = self.means.copy()
         row[0] = 1
         for term, span in zip(self.terms, self.spans, strict=True):
             if not changed.keys().isdisjoint(term.term.columns):
@@ -158,7 +166,7 @@ class Design:
 
     def standardise(self, rows: Floats) -> tuple[Floats, Bools]:
         """Rows or contrasts in the original coding as multipliers of the estimates, and whether each is estimable."""
-        full = (rows - rows[:, :1] * self.centres) / self.scales
+        full = (_shifted(rows.copy(), self.shifts) - rows[:, :1] * self.centres) / self.scales
         size = np.abs(full) @ np.abs(self.null).T
         return full[:, self.kept], np.all(np.abs(full @ self.null.T) <= 1e-7 * (1 + size), axis=1)
 
@@ -166,6 +174,32 @@ class Design:
     def to_original(self) -> Floats:
         """The matrix that turns the estimates into the coefficients of the kept columns in the original coding."""
         return self.standardise(np.eye(len(self.kept))[self.kept])[0]
+
+
+def _shifts(terms: Sequence[CodedTerm], columns: Columns, shares: Floats) -> Iterator[Shift]:
+    """Centre a number inside its interactions too.
+
+    With a date such as 20240101, x:g is otherwise all but a copy of g.
+    """
+    spans = dict(zip((term.parts for term in terms), _column_spans(terms), strict=True))
+    for number in dict.fromkeys(
+        part for parts in spans for part in parts if isinstance(part, Basis) and not part.polynomials
+    ):
+        for parts, span in spans.items():
+            rest = tuple(part for part in parts if part != number)
+            if rest != parts and rest in spans:
+                yield span, spans[rest], float(shares @ number(columns)[0])
+
+
+def _shifted(rows: Floats, shifts: Sequence[Shift]) -> Floats:
+    for span, parent, mean in shifts:
+        rows[:, span] -= mean * rows[:, parent]
+    return rows
+
+
+def _column_spans(terms: Sequence[CodedTerm]) -> list[slice]:
+    ends = np.cumsum([1, *(term.width for term in terms)]).tolist()
+    return [slice(start, stop) for start, stop in pairwise(ends)]
 
 
 def _code(terms: Sequence[Term], columns: Columns, weights: Floats) -> tuple[CodedTerm, ...]:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from ..arrays import Bools, Ints, Texts, factorize
 from ..errors import InputError, listed, unknown
-from ..names import ID_WORDS, SUBJECT_WORDS, words
+from ..names import DISTANCE_WORDS, ID_WORDS, SCORE_WORDS, SUBJECT_WORDS, words
 from ..study.sources import Lines, Source
 from .sheet import Sheet
 from .spec import ScoreFile
@@ -41,8 +41,6 @@ SAMPLE_WORDS = ID_WORDS | {
     "segment",
     "bio",
 }
-DISTANCE_WORDS = {"distance", "dist", "dissimilarity"}
-SCORE_WORDS = DISTANCE_WORDS | {"score", "scores", "sc", "similarity", "sim", "llr", "cosine"}
 LABEL_WORDS = {
     "label",
     "lab",
@@ -93,6 +91,14 @@ class ListColumns:
 def find_columns(sheet: Sheet, file: ScoreFile) -> tuple[Sheet, ListColumns] | None:
     """The columns of a pair list, or None if the sheet is not one."""
     texts = [column for column in sheet.columns if not sheet.holds_numbers(column)]
+    first = sheet.cells(sheet.columns[0])
+    if len(sheet.columns) == 3 and len(first) > 3 and len(set(first)) < len(first):
+        # The rows of a matrix would not repeat an id, so numbers in the first two columns are ids.
+        texts += [
+            column
+            for column in sheet.columns[:2]
+            if column not in texts and all(map(str.isdecimal, sheet.cells(column)))
+        ]
     if len(texts) >= 2 and any(is_number(sheet.header[column]) for column in sheet.columns):
         sheet = sheet.without_header()
 
@@ -133,7 +139,8 @@ def find_columns(sheet: Sheet, file: ScoreFile) -> tuple[Sheet, ListColumns] | N
         if len(named or numbers) != 1:
             options = listed(sheet.header[column] for column in named or numbers) or "it has no column of numbers"
             raise InputError(
-                f"It is not clear which column of {sheet.name} holds the scores ({options}). Name it as score_column."
+                f"It is not clear which column of {sheet.name} holds the scores ({options}). "
+                f"Choose it on the Files page, or as score_column in a study.toml."
             )
         score = (named or numbers)[0]
     if None in (probe_subject, gallery_subject):

@@ -14,6 +14,8 @@ from .sources import WHOLE_STUDY, Lines, Source
 from .symmetry import Symmetry, find_symmetry, mirror_each_other
 
 DIRECTION_SAMPLE = 5_000
+# Probes against a separate gallery fill little over half of all pairs, and matchers often omit the pairs that failed.
+NEARLY_ALL = 0.85
 
 
 class LooksLikeDistance(InputError):
@@ -31,8 +33,9 @@ def classify(source: Source, probes: Axis, gallery: Axis, ids_name_samples: bool
     """`ids_name_samples` is false where an id is its own subject."""
     shared = (source.algorithm or source.name, source.partition or WHOLE_STUDY)
     twin_rows = pd.Index(probes.ids, dtype=object).get_indexer(pd.Index(gallery.ids, dtype=object))
-    # Equal positions are one sample only if their subjects agree.
-    twin_rows[probes.subjects[twin_rows] != gallery.subjects] = -1
+    # If one id has two subjects, each side has its own numbering, and equal ids mean nothing.
+    if ((twin_rows >= 0) & (probes.subjects[twin_rows] != gallery.subjects)).any():
+        twin_rows[:] = -1
     scores: Scores
     if source.lines is None:
         symmetry = find_symmetry(source.values, twin_rows)
@@ -54,7 +57,7 @@ def _equal_ids_are_one_sample(source: Source, symmetric: bool, ids_name_samples:
         raise InputError(
             f"{source.name} is symmetric, and no subject has a second sample in it, so its diagonal may hold either "
             "mated pairs or samples compared with themselves. Give the subjects, in a covariate table or as a pattern "
-            "in the ids, or say which it is with --diagonal mated or --diagonal self."
+            "in the ids, or say what the diagonal is (--diagonal mated, or --diagonal self)."
         )
     return symmetric or (ids_name_samples and source.labelled)
 
@@ -71,12 +74,13 @@ def _pair_list(
     rows, columns = lines.rows, lines.columns
     mated = probes.subjects[rows] == gallery.subjects[columns]
     if lines.mated is not None:
-        if ids_name_samples and (wrong := np.flatnonzero(lines.mated != mated)).size:
+        has_subjects = ids_name_samples or source.probe_subjects is not None
+        if has_subjects and (wrong := np.flatnonzero(lines.mated != mated)).size:
             said = "mated, but its subjects differ" if lines.mated[wrong[0]] else "non-mated, but it has one subject"
             raise InputError(
                 f"In {source.name}, the labels of {counted(len(wrong), 'pair')} contradict their subjects: "
                 f"'{probes.ids[rows[wrong[0]]]}' with '{gallery.ids[columns[wrong[0]]]}' is labelled {said}. "
-                "Check the subject pattern or table, or the labels."
+                "Check the subjects and the labels. If that column holds the matcher's own decisions, remove it."
             )
         ids_name_samples |= bool((lines.mated & ~mated).any())
         mated = lines.mated
@@ -110,18 +114,18 @@ def _pair_list(
 
 
 def _mirrors(rows: Ints, columns: Ints, values: Floats, samples: int) -> Ints | None:
-    """The second copies, if the list holds every pair of its samples once, or twice with one score."""
+    """The second copies, if the list holds nearly every pair of its samples: once, or both ways with one score."""
     lines = np.flatnonzero(rows != columns)
-    pairs = samples * (samples - 1) // 2
-    if samples < 3 or len(lines) not in (pairs, 2 * pairs):
+    wanted = NEARLY_ALL * samples * (samples - 1) / 2
+    if samples < 3 or len(lines) < wanted:
         return None
     keys = (np.minimum(rows, columns).astype(np.int64) * samples + np.maximum(rows, columns))[lines]
-    order = np.argsort(keys, kind="stable")
-    keys, copies = keys[order].reshape(pairs, -1), lines[order].reshape(pairs, -1)
-    complete = (keys[:, 0] == keys[:, -1]).all() and (np.diff(keys[:, 0]) > 0).all()
-    return (
-        copies[:, 1:].ravel() if complete and mirror_each_other(values[copies[:, 0]], values[copies[:, -1]]) else None
-    )
+    distinct, first, pair = np.unique(keys, return_index=True, return_inverse=True)
+    originals = lines[first][pair]
+    reversed_ = rows[lines] != rows[originals]
+    if len(distinct) < wanted or not mirror_each_other(values[lines[reversed_]], values[originals[reversed_]]):
+        return None
+    return np.asarray(lines[reversed_])
 
 
 def _mated_score_lower(scores: Scores) -> bool:

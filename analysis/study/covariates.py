@@ -51,7 +51,10 @@ class Covariates:
             known = column.notna().to_numpy()
             first = column[known].set_axis(subjects[known])
             first = first[~first.index.duplicated()]
-            if np.array_equal(first.reindex(subjects[known]).array, column[known].array):
+            # A blank is filled from the subject's other samples only if repeats show that the value is the subject's.
+            has_blanks = np.isin(subjects[~known], first.index).any()
+            may_fill = not has_blanks or (len(first) < known.sum() and first.nunique() > 1)
+            if may_fill and np.array_equal(first.reindex(subjects[known]).array, column[known].array):
                 per_subject[name] = first.reindex(range(len(per_subject))).array
             else:
                 varying[name] = column

@@ -15,9 +15,9 @@ Labels = Sequence[Any] | None
 
 
 def source_from_array(name: str, array: Any, subjects: tuple[Labels, Labels], ids: tuple[Labels, Labels]) -> Source:
-    if isinstance(array, pd.DataFrame) and ids[0] is None and not isinstance(array.index, pd.RangeIndex):
+    if isinstance(array, pd.DataFrame) and ids[0] is None and not array.index.equals(pd.RangeIndex(len(array))):
         ids = (array.index.tolist(), array.columns.tolist())
-    values = np.asarray(array)
+    values = np.asarray(np.ma.filled(array.astype(float), np.nan) if isinstance(array, np.ma.MaskedArray) else array)
     if values.ndim != 2 or not values.size or values.dtype.kind not in "iuf":
         raise InputError(
             f"{name} must be a matrix of numbers, but has the shape {values.shape} and the type {values.dtype}."

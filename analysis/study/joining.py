@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -33,9 +34,7 @@ def join(sources: Sequence[Source], tables: Sequence[Table], bands: Sequence[Ban
 
     keys = [table.joining_column(ids) for table in tables]
     is_per_sample = [matches > 0 and not names_subject(key) and not positional for key, matches in keys]
-    sample_tables = [
-        (table, key) for table, (key, _), chosen in zip(tables, keys, is_per_sample, strict=True) if chosen
-    ]
+    sample_tables = [(table, key) for table, (key, _) in compress(zip(tables, keys, strict=True), is_per_sample)]
     from_patterns = _match_patterns(sources, places, ids)
     known = _subjects_of_ids(ids, from_patterns.pop("subject"), sample_tables, sources)
 
@@ -45,6 +44,11 @@ def join(sources: Sequence[Source], tables: Sequence[Table], bands: Sequence[Ban
     subject_of_sample = np.empty(len(ids), np.intp)
     subject_of_sample[sample_codes] = codes
 
+    # Subjects 1 to 60 are also among samples 1 to 240. Such a table describes whichever it covers more fully.
+    for index, (table, (key, matches)) in enumerate(zip(tables, keys, strict=True)):
+        if is_per_sample[index] and not table.subjects_column(key):
+            is_per_sample[index] = matches / len(ids) >= subjects.isin(table.texts(key)).mean()
+    sample_tables = [(table, key) for table, (key, _) in compress(zip(tables, keys, strict=True), is_per_sample)]
     per_sample = [
         from_patterns.astype("category"),
         *(_typed_rows(*pair, ids, "sample", notes) for pair in sample_tables),

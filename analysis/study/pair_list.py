@@ -41,7 +41,7 @@ class PairList(Scores):
     def cells(self) -> CellCounts:
         non_mated, mated, self_comparisons, mirrors = np.bincount(self.kinds, minlength=len(Kind)).tolist()
         unlisted = len(self.probes) * len(self.gallery) - len(self.values) + self.repeats
-        unlisted_mirrors = mated + non_mated - mirrors if self.symmetric else 0
+        unlisted_mirrors = min(mated + non_mated - mirrors, unlisted) if self.symmetric else 0
         return CellCounts(mated, non_mated, self_comparisons, mirrors + unlisted_mirrors, unlisted - unlisted_mirrors)
 
     @cached_property

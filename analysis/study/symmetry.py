@@ -7,8 +7,10 @@ import numpy as np
 from ..arrays import Floats, Ints
 from .scores import blocks
 
-# A matrix product in single precision is symmetric only to about this share of its values' range.
-ROUNDING = 1e-5
+# Rounding, and a matrix product in low precision, leave a symmetric matrix this far from exact: a share of its spread.
+ROUNDING = 0.005
+MIN_AGREEMENT = 0.95
+SAMPLE_SIDE = 300
 
 
 class Symmetry(Enum):
@@ -24,13 +26,9 @@ def find_symmetry(values: Floats, twin_rows: Ints) -> Symmetry:
     if values.shape != (size, size) or size < 2 or (twin_rows < 0).any():
         return Symmetry.NONE
     columns = np.argsort(twin_rows)
-    mirrored = (
-        mirror_each_other(values[rows].take(columns, axis=1), values.take(columns[rows], axis=1).T)
-        if (columns != np.arange(size)).any()
-        else mirror_each_other(values[rows, rows.start :], values[rows.start :, rows].T)
-        for rows in blocks(size, size)
-    )
-    if all(mirrored):
+    rows = np.sort(np.random.default_rng(0).choice(size, min(size, SAMPLE_SIDE), replace=False))
+    sample, above = values[np.ix_(rows, columns[rows])], np.triu_indices(len(rows), 1)
+    if mirror_each_other(sample[above], sample.T[above]):
         return Symmetry.MIRRORED
     if size > 2 and np.array_equal(columns, np.arange(size)):
         if _only_upper_is_filled(values):
@@ -41,9 +39,18 @@ def find_symmetry(values: Floats, twin_rows: Ints) -> Symmetry:
 
 
 def mirror_each_other(one: Floats, other: Floats) -> bool:
-    finite = one[np.isfinite(one)]
-    spread = float(finite.max()) - float(finite.min()) if len(finite) else 0.0
-    return np.allclose(one, other, rtol=0, atol=ROUNDING * spread, equal_nan=True)
+    """Whether nearly all pairs have one score in both directions. Some failed comparisons do not change that."""
+    scored = np.isfinite(one) & np.isfinite(other)
+    if np.count_nonzero(np.isfinite(one) != np.isfinite(other)) > scored.sum():
+        return False
+    one, other = one[scored].astype(float), other[scored].astype(float)
+    # Matchers that give most pairs a zero agree on those by chance, so only the other pairs count.
+    usual = np.median(one) if len(one) else 0
+    telling = (one != usual) | (other != usual)
+    if not telling.any():
+        return True
+    low, high = np.quantile(one[telling], [0.05, 0.95])
+    return bool(np.mean(np.abs(one - other)[telling] <= ROUNDING * (high - low)) >= MIN_AGREEMENT)
 
 
 def _only_upper_is_filled(values: Floats) -> bool:

@@ -5,7 +5,7 @@ the two rungs that enclose a wanted threshold or the equal error rate.
 """
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -46,7 +46,7 @@ class Ladder:
 
 
 def climb(partitions: Sequence[Scores], targets: Iterable[float]) -> tuple[Ladder, list[Ladder]]:
-    """The ladder over all partitions, exact at the targets, and each partition's on the same thresholds."""
+    """The ladder over all partitions, exact at the targets, and each partition's, which has those rungs too."""
     for target in targets:
         check_fmr(target)
     if not any(scores.cells.mated for scores in partitions):
@@ -57,23 +57,50 @@ def climb(partitions: Sequence[Scores], targets: Iterable[float]) -> tuple[Ladde
             f"Are all its samples of one subject?"
         )
     mated = [np.sort(scores.mated.scores) for scores in partitions]
-    spread = [*mated, *(np.sort(scores.non_mated_sample(SAMPLE)) for scores in partitions)]
-    rungs = [found[(QUANTILES * len(found)).astype(int)] for found in spread if len(found)]
-    coarse = np.unique(np.concatenate([*rungs, np.array([-np.inf, np.inf], np.float32)]))
-    at_or_below = [count_at_or_below(scores, coarse) for scores in partitions]
-    total, parts = _ladders(partitions, mated, coarse, at_or_below)
-
-    crossings = [int(np.argmax(ladder.fmr <= ladder.fnmr)) for ladder in (total, *parts)]
-    tops = sorted({*crossings, *map(total.rung_for, targets)} - {0})
-    gaps = [(coarse[top - 1], coarse[top]) for top in tops]
-    between = [_between(scores.non_mated_blocks(), gaps) for scores in partitions]
-    fine = np.unique(np.concatenate([coarse, *between, _between(mated, gaps)]))
-    below = np.searchsorted(coarse, fine, side="right") - 1
-    at_or_below = [
-        counts[below] + np.searchsorted(found, fine, side="right") - np.searchsorted(found, coarse[below], side="right")
-        for counts, found in zip(at_or_below, between, strict=True)
+    sample = np.concatenate([scores.non_mated_sample(SAMPLE // len(partitions) + 1) for scores in partitions])
+    rungs = [
+        np.sort(found)[(QUANTILES * len(found)).astype(int)] for found in (np.concatenate(mated), sample) if len(found)
     ]
-    return _ladders(partitions, mated, fine, at_or_below)
+    coarse = np.unique(np.concatenate([*rungs, np.array([-np.inf, np.inf], np.float32)]))
+    counts = [
+        _Counts(scores, found, coarse, count_at_or_below(scores, coarse))
+        for scores, found in zip(partitions, mated, strict=True)
+    ]
+    rough = _sum([found.ladder(coarse) for found in counts])
+
+    shared = {_crossing(rough), *map(rough.rung_for, targets)}
+    for found in counts:
+        found.collect(shared | {_crossing(found.ladder(coarse))})
+    fine = np.unique(np.concatenate([coarse, _between((found.own_rungs for found in counts), coarse, shared)]))
+    return _sum([found.ladder(fine) for found in counts]), [
+        found.ladder(np.union1d(fine, found.own_rungs)) for found in counts
+    ]
+
+
+@dataclass(eq=False)
+class _Counts:
+    """One partition's counts at the coarse rungs, and its scores in some of the gaps between them."""
+
+    scores: Scores
+    mated: Floats
+    coarse: Floats
+    at_or_below: Ints
+    between: Floats = field(default_factory=lambda: np.empty(0))
+    own_rungs: Floats = field(default_factory=lambda: np.empty(0))
+
+    def collect(self, gaps: set[int]) -> None:
+        self.between = _between(self.scores.non_mated_blocks(), self.coarse, gaps)
+        self.own_rungs = np.concatenate([self.between, _between([self.mated], self.coarse, gaps)])
+
+    def ladder(self, thresholds: Floats) -> Ladder:
+        """Each threshold must be a coarse rung, or lie in a gap that was collected."""
+        below = np.searchsorted(self.coarse, thresholds, side="right") - 1
+        in_gap = np.searchsorted(self.between, thresholds, "right") - np.searchsorted(
+            self.between, self.coarse[below], "right"
+        )
+        non_mated = self.scores.cells.non_mated
+        rejected = np.searchsorted(self.mated, thresholds, side="right")
+        return Ladder(thresholds, non_mated - self.at_or_below[below] - in_gap, rejected, len(self.mated), non_mated)
 
 
 def count_at_or_below(scores: Scores, thresholds: Floats) -> Ints:
@@ -84,29 +111,21 @@ def count_at_or_below(scores: Scores, thresholds: Floats) -> Ints:
     return counts
 
 
-def _between(blocks: Iterable[Floats], gaps: Sequence[tuple[float, float]]) -> Floats:
-    found = [block[(block > low) & (block < high)] for block in blocks for low, high in gaps]
+def _crossing(ladder: Ladder) -> int:
+    return int(np.argmax(ladder.fmr <= ladder.fnmr))
+
+
+def _between(blocks: Iterable[Floats], rungs: Floats, gaps: set[int]) -> Floats:
+    """The scores that lie strictly between each gap's rung and the one below it."""
+    found = [block[(block > rungs[gap - 1]) & (block < rungs[gap])] for block in blocks for gap in gaps if gap]
     return np.sort(np.concatenate(found)) if found else np.empty(0)
 
 
-def _ladders(
-    partitions: Sequence[Scores], mated: list[Floats], thresholds: Floats, at_or_below: list[Ints]
-) -> tuple[Ladder, list[Ladder]]:
-    parts = [
-        Ladder(
-            thresholds,
-            scores.cells.non_mated - counts,
-            np.searchsorted(found, thresholds, side="right"),
-            len(found),
-            scores.cells.non_mated,
-        )
-        for scores, found, counts in zip(partitions, mated, at_or_below, strict=True)
-    ]
-    total = Ladder(
-        thresholds,
+def _sum(parts: list[Ladder]) -> Ladder:
+    return Ladder(
+        parts[0].thresholds,
         np.sum([part.false_matches for part in parts], axis=0),
         np.sum([part.false_non_matches for part in parts], axis=0),
         sum(part.mated for part in parts),
         sum(part.non_mated for part in parts),
     )
-    return total, parts

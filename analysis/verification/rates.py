@@ -1,11 +1,13 @@
 """Error rates at target FMRs, for each algorithm over all partitions and within each."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from ..arrays import Floats
 from ..errors import InputError, counted
 from ..resampling import check_replicates
 from ..result import Result
@@ -37,7 +39,7 @@ class Accuracy:
 
     name: str
     ladder: Ladder
-    thresholds: Any  # the ladder's, in the algorithm's own units
+    thresholds: Floats  # the ladder's, in the algorithm's own units
     operating_points: tuple[OperatingPoint, ...]
     partitions: tuple["Accuracy", ...] = ()
 
@@ -113,39 +115,39 @@ def verify(
         intervals = (
             fnmr_intervals(partitions, total, targets, len(study.subjects), replicates, seed) if replicates else None
         )
-        rungs = {target: total.rung_for(target) for target in targets}
-        thresholds = partitions[0].in_own_units(total.thresholds)
+        chosen = [(target, total.thresholds[total.rung_for(target)]) for target in targets]
         within = tuple(
-            Accuracy(scores.partition, part, thresholds, _points(part, thresholds, targets, rungs, None))
-            for scores, part in zip(partitions, parts, strict=True)
-            if len(partitions) > 1
+            _accuracy(scores.partition, scores, part, chosen) for scores, part in zip(partitions, parts, strict=True)
         )
-        algorithms.append(
-            Accuracy(name, total, thresholds, _points(total, thresholds, targets, rungs, intervals), within)
-        )
+        overall = _accuracy(name, partitions[0], total, chosen, intervals)
+        algorithms.append(replace(overall, partitions=within if len(within) > 1 else ()))
         notes += threshold_notes(partitions, total, targets)
     return Verification(tuple(algorithms), notes=tuple(dict.fromkeys(notes)))
 
 
-def _points(
+def _accuracy(
+    name: str,
+    scores: Scores,
     ladder: Ladder,
-    thresholds: Any,
-    targets: Sequence[float],
-    rungs: dict[float, int],
-    intervals: list[tuple[float, float]] | None,
-) -> tuple[OperatingPoint, ...]:
-    return tuple(
+    chosen: list[tuple[float, float]],
+    intervals: list[tuple[float, float]] | None = None,
+) -> Accuracy:
+    """`chosen` holds each target with its threshold."""
+    thresholds = scores.in_own_units(ladder.thresholds)
+    rungs = np.searchsorted(ladder.thresholds, [threshold for _, threshold in chosen])
+    points = tuple(
         OperatingPoint(
             fmr_target=float(target),
-            threshold=float(thresholds[rungs[target]]),
-            false_matches=int(ladder.false_matches[rungs[target]]),
-            false_non_matches=int(ladder.false_non_matches[rungs[target]]),
-            fmr=float(ladder.fmr[rungs[target]]),
-            fnmr=float(ladder.fnmr[rungs[target]]),
+            threshold=float(thresholds[rung]),
+            false_matches=int(ladder.false_matches[rung]),
+            false_non_matches=int(ladder.false_non_matches[rung]),
+            fmr=float(ladder.fmr[rung]),
+            fnmr=float(ladder.fnmr[rung]),
             fnmr_interval=intervals[index] if intervals else None,
         )
-        for index, target in enumerate(targets)
+        for index, ((target, _), rung) in enumerate(zip(chosen, rungs, strict=True))
     )
+    return Accuracy(name, ladder, thresholds, points)
 
 
 def threshold_notes(partitions: Sequence[Scores], ladder: Ladder, targets: Sequence[float]) -> list[str]:

@@ -148,7 +148,7 @@ def _status(bootstrap: Bootstrap, strata: Strata, is_running: bool) -> Any:
         )
         words, action = f"Model-based intervals for now. Resampling the subjects {bootstrap.count:,} times…", "cancel"
     else:
-        reason = job.message if job and job.state is JobState.FAILED else "The bootstrap was cancelled."
+        reason = (job.message or "The bootstrap was cancelled.") if job else "Another job on this study took its place."
         bar, words, action = None, f"{reason} These intervals are model-based.", "start"
     button = dmc.Button(
         "Cancel" if is_running else "Run the bootstrap", id={"job-action": action}, size="compact-sm", variant="default"

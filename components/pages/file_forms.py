@@ -24,6 +24,7 @@ LIST_COLUMNS = {
     "score_column": "Score",
     "label_column": "Mated or not",
 }
+MAY_BE_A_LIST = 10  # columns
 AUTOMATIC = {"placeholder": "Automatic", "clearable": True, "searchable": True}
 
 Fields = Mapping[tuple[str, str], Any]
@@ -51,11 +52,12 @@ def study_fields(spec: StudySpec) -> list[Any]:
             "Subject pattern",
             spec.subject_pattern,
             placeholder="Such as ^([^_]+)_",
+            debounce=400,
             description="If no table names the subjects: a regular expression that finds one in an id",
         ),
         dmc.Select(
             id=field_id(STUDY, "diagonal"),
-            label="The same id on both sides is",
+            label="Diagonal: the same id on both sides is",
             data=diagonals,
             value=spec.diagonal,
             **AUTOMATIC,
@@ -99,16 +101,12 @@ def _score_fields(file: ScoreFile, sheet: Sheet) -> list[Any]:
                 for key in LIST_COLUMNS
                 if (column := getattr(listed[1], key.removesuffix("_column"))) is not None
             }
-    if (
-        not found
-        and is_matrix(sheet)
-        and (len(sheet.header) > 20 or not any(getattr(file, key) for key in LIST_COLUMNS))
-    ):
+    if not found:
         probes = _switch(file.file, "probes", {"rows": "Rows", "columns": "Columns"}, file.probes or "rows")
-        return [*fields, dmc.InputWrapper(probes, label="Probes are the")]
-    return fields + [
-        _column(file, sheet, key, f"{label} column", found.get(key)) for key, label in LIST_COLUMNS.items()
-    ]
+        fields.append(dmc.InputWrapper(probes, label="Probes are the"))
+    if found or not is_matrix(sheet) or len(sheet.header) <= MAY_BE_A_LIST:
+        fields += [_column(file, sheet, key, f"{label} column", found.get(key)) for key, label in LIST_COLUMNS.items()]
+    return fields
 
 
 def _covariate_fields(file: CovariateFile, sheet: Sheet) -> list[Any]:
@@ -138,9 +136,8 @@ def _text(file: str, key: str, label: str, value: str | None, **more: Any) -> An
         id=field_id(file, key),
         label=label,
         value=value or "",
-        debounce=True,
         inputWrapperOrder=["label", "input", "description"],
-        **more,
+        **{"debounce": True, **more},
     )
 
 

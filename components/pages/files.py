@@ -11,7 +11,7 @@ from ...analysis.study.classify import LooksLikeDistance
 from ...analysis.study.inspection import inspect, no_mated_pairs
 from ...analysis.study.study import Study
 from ...server.workspace import OpenStudy
-from ..view import View
+from ..view import View, page_path
 from ..widgets import caption, card, icon, notes, problem, table
 from .file_forms import forms, study_fields, with_fields
 from .page import Page
@@ -140,7 +140,7 @@ def register(app: Dash) -> None:
             view.handle.publish(_as_entered(view.handle, ctx.states_list[0]))
         except InputError as error:
             return no_update, problem(error)
-        return view.link("data"), None
+        return page_path(view.handle.entry.id, "data"), None
 
 
 PAGE = Page("Files", content, register=register)

@@ -96,6 +96,9 @@ def test_lists_and_formula_follow_each_other_and_a_bad_formula_stays(page, add_f
     expect(formula).to_have_value("verified ~ gender + same_glasses + gender:same_glasses + (1|subject)")
     page.get_by_role("button", name="Fit this model").click()
     expect(page.locator(".model code")).to_contain_text("gender:same_glasses")
+    go_to(page, "Accuracy")
+    go_to(page, "Covariates")
+    expect(page.locator(".model code")).to_contain_text("gender:same_glasses")
 
     for text, message in {
         "verified ~ gendre": "Did you mean 'gender'",

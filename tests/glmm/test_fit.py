@@ -143,3 +143,9 @@ def test_bad_models(simulate, formula, message):
     data = simulate().assign(one=1, word="w", nothing=np.nan, name=lambda d: d.index.astype(str))
     with pytest.raises(InputError, match=message):
         scorelens.fit_glmm(formula, data)
+
+
+def test_a_large_offset_does_not_alias_an_interaction(simulate):
+    data = simulate()
+    plain, dated = (scorelens.fit_glmm("y ~ x*gender*light", rows) for rows in (data, data.assign(x=20240101 + data.x)))
+    assert dated.log_likelihood == pytest.approx(plain.log_likelihood, abs=1e-5)
