@@ -47,11 +47,19 @@ def run_gpboost(arrays: Path, mode: str) -> Any:
 
 def compare(name: str, formula: str, table: pd.DataFrame, scratch: Path) -> dict[str, Any]:
     fit = scorelens.fit_glmm(formula, table, "laplace")
-    ours = np.median(timeit.repeat(lambda: scorelens.fit_glmm(formula, table, "laplace").table, number=1, repeat=15))
+
+    def seconds(method: str, tests: bool = False) -> float:
+        def run() -> object:
+            found = scorelens.fit_glmm(formula, table, method)
+            return found.table, found.tests if tests else None
+
+        return float(np.median(timeit.repeat(run, number=1, repeat=15)))
+
+    ours = seconds("laplace")
     replicate = timeit.timeit(lambda: bootstrap(fit.result, REPLICATES, 0, Runner(1)), number=1) / REPLICATES
 
     groups = np.column_stack([pd.factorize(table[column])[0] for column in GROUPS])
-    np.savez(scratch / "arrays.npz", x=fit.point.problem.x, y=table["verified"].to_numpy(float), groups=groups)
+    np.savez(scratch / "arrays.npz", x=fit.x, y=table["verified"].to_numpy(float), groups=groups)
     peers = {mode: run_gpboost(scratch / "arrays.npz", mode) for mode in ("cholesky", "iterative")}
     # GPBoost cannot share a variance, so agreement is checked on the model that it fits.
     apart = scorelens.fit_glmm(
@@ -68,6 +76,7 @@ def compare(name: str, formula: str, table: pd.DataFrame, scratch: Path) -> dict
         "fit ratio": round(peer / ours, 1),
         "replicate ms": round(replicate * 1e3, 2),
         "replicate ratio": round(peer / replicate),
+        **{f"{method} over Laplace": round(seconds(method, tests=True) / ours, 2) for method in ("rspl", "rmpl")},
         "log-likelihood ahead": round(ahead, 4),
     }
 

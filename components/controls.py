@@ -6,30 +6,54 @@ from typing import Any
 import dash_mantine_components as dmc
 
 from ..analysis.defaults import DEFAULT_FMR
-from .view import View
+from .view import SHOWN, View
 from .wording import target
 
 EVERY = "*"
+MAX_SWITCH_LETTERS = 90
 FMR_CHOICES = (0.1, 0.01, 0.001, 0.0001, 0.00001, 0.000001)
 
 
-def setting_id(name: str, default: object) -> dict[str, str]:
-    return {"setting": name, "default": str(default)}
+def setting_id(name: str, default: object, redraws_panel: bool = False) -> dict[str, Any]:
+    return {"setting": name, "default": str(default), "redraws": redraws_panel}
 
 
 def choice(
-    view: View, name: str, label: str, options: Mapping[str, str], default: str | None = None, **more: Any
+    view: View,
+    name: str,
+    label: str,
+    options: Mapping[str, str],
+    default: str | None = None,
+    redraws_panel: bool = False,
+    **more: Any,
 ) -> Any:
     """`options` maps values to labels. The first is the default unless another is named."""
     default = next(iter(options)) if default is None else default
     return dmc.Select(
-        id=setting_id(name, default),
+        id=setting_id(name, default, redraws_panel),
         label=label,
         data=[{"value": value, "label": text} for value, text in options.items()],
         value=view.settings.get(name, default),
         allowDeselect=False,
         **more,
     )
+
+
+def shown(view: View, name: str, options: Mapping[str, str], default: str | None = None) -> Any:
+    """A choice of what the page's detail shows, if there is one to make."""
+    if len(options) < 2:
+        return None
+    default = default or next(iter(options))
+    data = [{"value": value, "label": label} for value, label in options.items()]
+    shared = {
+        "id": setting_id(f"{SHOWN}{name}", default),
+        "data": data,
+        "value": view.shown(name, [default, *options]),
+        "size": "xs",
+    }
+    if sum(map(len, options.values())) > MAX_SWITCH_LETTERS:
+        return dmc.Select(allowDeselect=False, **shared, **{"aria-label": name})
+    return dmc.SegmentedControl(**shared)
 
 
 def whole_number(view: View, name: str, label: str, default: int | None, **more: Any) -> Any:

@@ -1,10 +1,18 @@
 """One or two sentences for each figure, made from its numbers."""
 
 import numpy as np
+import pandas as pd
 
 from ..analysis.covariates.contours import ContourMap
+from ..analysis.covariates.curves import EffectCurve
+from ..analysis.covariates.diagnostics import FINE, Diagnostics
+from ..analysis.covariates.intervals import ALPHA
 from ..analysis.covariates.means import Strata
-from ..analysis.errors import counted
+from ..analysis.covariates.selection import KEPT, Selection
+from ..analysis.covariates.side_by_side import CARRIES_OVER, SideBySide
+from ..analysis.covariates.universality import DIFFERS, UNIVERSAL, Universality
+from ..analysis.covariates.variation import UNEXPLAINED, Variation
+from ..analysis.errors import counted, listed
 from ..analysis.identification import Identification
 from ..analysis.meta.mret import TradeOff
 from ..analysis.meta.predictions import Predictions, ProbeFit
@@ -122,4 +130,74 @@ def of_probe(found: ProbeFit) -> str:
     return (
         f"The top match, {found.top_match}, scores {found.top:.5g}. That {verdict} the decision point of "
         f"{found.decision_score:.5g}, so it is {'trusted' if found.predicted_success else 'not trusted'}."
+    )
+
+
+def of_tests(tests: pd.DataFrame) -> str:
+    if tests["p"].isna().all():
+        return "The model has no term to test."
+    clearest = tests.sort_values(["p", "f"], ascending=[True, False])["term"].iloc[0]
+    return (
+        f"Significant at 5%: {int((tests['p'] < ALPHA).sum())} of {counted(len(tests), 'term')}. "
+        f"The clearest is {clearest}."
+    )
+
+
+def of_curve(found: EffectCurve) -> str:
+    curves = [rows for _, rows in found.table.dropna(subset="rate").groupby("partition", dropna=False)]
+    if not curves:
+        return "This effect is not estimable: other terms of the model already say the same."
+    widest = max(curves, key=lambda rows: rows["rate"].max() - rows["rate"].min()).sort_values("rate")
+    low, high = widest.iloc[0], widest.iloc[-1]
+    where = f" in {low['partition']}" if isinstance(low["partition"], str) else ""
+    return (
+        f"Verification{where} runs from {percent(low['rate'], 0)} at {low['value']:.3g} to "
+        f"{percent(high['rate'], 0)} at {high['value']:.3g}."
+    )
+
+
+def of_variation(found: Variation) -> str:
+    shares = found.table.groupby("kind")["share"].sum()
+    covariates, random, rest = (
+        percent(shares.get(kind, 0.0), 0) for kind in ("covariates", "random effects", UNEXPLAINED)
+    )
+    return (
+        f"The fixed terms explain {covariates} of the variation and the random effects {random}, and {rest} "
+        f"remains unexplained."
+    )
+
+
+def of_ranking(levels: pd.DataFrame) -> str:
+    hardest, clear = levels.iloc[0], int((levels["effect_to"] < 0).sum())
+    return (
+        f"The hardest is {hardest['level']}, with {percent(hardest['observed'], 0)} of "
+        f"{counted(hardest['pairs'], 'pair')} verified. "
+        f"Clearly harder than average: {clear:,} of {len(levels):,}."
+    )
+
+
+def of_selection(found: Selection) -> str:
+    kept = int((found.log["decision"] == KEPT).sum())
+    return f"Kept: {kept} of {counted(len(found.log), 'term')} tried. Tick or untick any to overrule that."
+
+
+def of_diagnostics(found: Diagnostics) -> str:
+    doubtful = found.checks.loc[found.checks["verdict"] != FINE, "check"].str.lower()
+    return f"Worth a look: {listed(doubtful)}." if len(doubtful) else f"All {len(found.checks)} checks pass."
+
+
+def of_universality(found: Universality) -> str:
+    verdicts = found.table.groupby("verdict")["term"].agg(list)
+    differing = (
+        f"These act differently by partition: {listed(verdicts[DIFFERS], 4)}."
+        if DIFFERS in verdicts
+        else "None is shown to differ by partition."
+    )
+    return f"{differing} Shown to be universal: {len(verdicts.get(UNIVERSAL, []))} of {len(found.table)}."
+
+
+def of_side_by_side(found: SideBySide) -> str:
+    return (
+        f"Carried over to all: {int((found.table['verdict'] == CARRIES_OVER).sum())} of "
+        f"{counted(len(found.table), 'term')}."
     )

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import ALL, ClientsideFunction, Dash, Input, Output, dcc, html
+from dash import ALL, ClientsideFunction, Dash, Input, Output, State, dcc, html
 from flask import Response, request, send_from_directory
 
 from ..analysis.demo.definition import DATA
@@ -35,8 +35,7 @@ def layout() -> Any:
             # The panel follows the address only when its own controls did not change it, and so keeps the focus.
             dcc.Store(id="panel-address"),
             dcc.Store(id="address"),
-            # Settings that concern one card, such as the chosen probe, redraw only that card.
-            dcc.Store(id="local-address"),
+            dcc.Store(id="detail-address"),
             dcc.Store(id="refresh"),
             html.Header([brand, html.Div(id="navigation"), toggle], className="top"),
             html.Div([html.Aside(id="panel"), html.Main(id="content")], className="page"),
@@ -47,16 +46,18 @@ def layout() -> Any:
 
 
 def register(app: Dash) -> None:
-    addresses = [Output(store, "data") for store in ("panel-address", "address", "local-address")]
+    addresses = [Output(store, "data") for store in ("panel-address", "address", "detail-address")]
     app.clientside_callback(
         ClientsideFunction("address", "route"), *addresses, Input("url", "pathname"), Input("url", "search")
     )
     app.clientside_callback(
-        ClientsideFunction("address", "fromControls"), Input({"setting": ALL, "default": ALL}, "value")
+        ClientsideFunction("address", "fromControls"), Input({"setting": ALL, "default": ALL, "redraws": ALL}, "value")
     )
     app.callback(Output("navigation", "children"), Input("address", "data"))(_navigation)
     app.callback(Output("panel", "children"), Input("panel-address", "data"))(_panel)
-    app.callback(Output("content", "children"), Input("address", "data"), Input("refresh", "data"))(_content)
+    current = [State("url", "pathname"), State("url", "search")]
+    app.callback(Output("content", "children"), Input("address", "data"), Input("refresh", "data"), *current)(_content)
+    app.callback(Output("detail", "children"), Input("detail-address", "data"), prevent_initial_call=True)(_detail)
     app.server.get("/examples/<name>", endpoint="example")(lambda name: send_from_directory(DATA / "examples", name))
     app.server.get("/tables/<path:path>")(_table)
     for register_page in (studies.register, *(page.register for page in PAGES.values())):
@@ -91,8 +92,14 @@ def _panel(address: str) -> Any:
     return _guarded(lambda: _page(view := View.at(address)).panel(view), lambda _: None)
 
 
-def _content(address: str, refresh: object) -> Any:
-    if address.partition("?")[0] == "/":
+def _detail(address: str) -> Any:
+    return _guarded(lambda: _page(view := View.at(address)).detail(view), problem)
+
+
+def _content(last_drawn: str, refresh: object, path: str, query: str | None) -> Any:
+    # The address may have gained settings for the detail since the page was last drawn.
+    address = path + (query or "")
+    if path == "/":
         return studies.content()
     try:
         view = View.at(address)
@@ -104,7 +111,7 @@ def _content(address: str, refresh: object) -> Any:
     return html.Div(
         [heading, *_guarded(lambda: page.content(view), lambda message: [problem(message)])],
         className="stack",
-        key=address,
+        key=last_drawn,
     )
 
 

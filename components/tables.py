@@ -1,5 +1,6 @@
 """Result tables for reading, and for spreadsheets."""
 
+import math
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -11,7 +12,15 @@ from ..analysis.study.sources import WHOLE_STUDY
 from .wording import NO_VALUE, PREDICTORS, heading, percent, target
 
 HEADERS = {
+    "den_df": "Denominator df",
+    "df": "df",
     "eer": "EER",
+    "f": "F",
+    "num_df": "df",
+    "sd_from": "SD from",
+    "sd_to": "SD to",
+    "t": "t",
+    "variance_se": "SE of the variance",
     "fmr": "FMR",
     "fmr_target": "Target FMR",
     "fnmr": "FNMR",
@@ -23,15 +32,24 @@ HEADERS = {
     "se": "SE",
     "z": "z",
 }
-RATE = re.compile(r"eer|fn?mr|observed|(.*_)?(rate|lower|upper)")
+RATE = re.compile(r"eer|fn?mr|observed|share|(.*_)?(rate|lower|upper)")
 FORMATS: dict[str, Callable[[Any], str]] = {
     "fmr_target": target,
     "fmr": lambda rate: f"{rate * 100:#.3g}%" if rate >= 1e-6 else percent(rate),
+    **dict.fromkeys(("df", "den_df"), lambda df: f"{df:,.1f}" if df < math.inf else NO_VALUE),
+    **dict.fromkeys(("move", "move_at_most"), lambda move: f"{100 * move:.1f} points"),
+    **dict.fromkeys(
+        ("odds_ratio", "odds_ratio_from", "odds_ratio_to"),
+        lambda ratio: f"{ratio:#.3g}" if ratio < 100 else f"{ratio:,.0f}",
+    ),
+    **dict.fromkeys(
+        ("f", "t", "z", "ratio", "correlation", "mean_log_odds", "effect", "effect_from", "effect_to"), "{:.2f}".format
+    ),
+    "difference": lambda difference: f"{100 * difference:+.1f} points",
     "p": lambda p: "<0.0001" if p < 1e-4 else f"{p:.4f}",
     "predictor": PREDICTORS.__getitem__,
     "threshold": "{:.7g}".format,
     "top_score": "{:.7g}".format,
-    "z": "{:.2f}".format,
 }
 FORMULA_START = ("=", "+", "-", "@", "\t", "\r")
 
@@ -44,6 +62,8 @@ class ReadableColumn:
 
 
 def header(column: str) -> str:
+    if ": " in column:  # a statistic, and whose it is
+        return column
     hyphenated = re.sub(r"(non|self)_", r"\1-", re.sub(r"rank(\d+)", r"rank-\1", column))
     return HEADERS.get(column) or heading(hyphenated)
 
@@ -53,14 +73,16 @@ def readable(table: pd.DataFrame) -> list[ReadableColumn]:
     return [
         ReadableColumn(header(name), _cells(name, table[name]), table[name].dtype.kind in "iuf")
         for name in table.columns
-        if table[name].notna().any() and not (name == "partition" and (table[name] == WHOLE_STUDY).all())
+        if name is not None
+        and table[name].notna().any()
+        and not (name == "partition" and (table[name] == WHOLE_STUDY).all())
     ]
 
 
 def _cells(name: str, column: "pd.Series") -> list[str]:
     show: Callable[[Any], str] = _text
-    if name in FORMATS:
-        show = FORMATS[name]
+    if (kind := name.partition(": ")[0]) in FORMATS:
+        show = FORMATS[kind]
     elif RATE.fullmatch(name):
         show = lambda rate: percent(rate, 2)  # noqa: E731
     elif column.dtype.kind == "f":

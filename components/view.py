@@ -1,6 +1,6 @@
 """The address holds all that a page shows: the study, the page and its settings."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 from urllib.parse import parse_qsl, urlencode
@@ -9,6 +9,8 @@ from ..analysis.errors import InputError
 from ..analysis.study.study import Study
 from ..server.web import open_study
 from ..server.workspace import OpenStudy
+
+SHOWN = "show_"
 
 Number = TypeVar("Number", int, float)
 
@@ -40,6 +42,11 @@ class View:
     def algorithm(self) -> str:
         return self.settings.get("algorithm") or self.study.algorithms[0]
 
+    def shown(self, name: str, options: Sequence[str]) -> str:
+        """The option that the page's detail shows: the first, unless the address names another."""
+        chosen = self.settings.get(f"{SHOWN}{name}", "")
+        return chosen if chosen in options else options[0]
+
     def number(self, name: str, default: Number) -> Number:
         try:
             return type(default)(self.settings.get(name, default))
@@ -47,9 +54,10 @@ class View:
             kind = "a whole number" if isinstance(default, int) else "a number"
             raise InputError(f"The setting '{name}' must be {kind}, and '{self.settings[name]}' is not.") from None
 
-    def link(self, page: str) -> str:
+    def link(self, page: str, **changes: str) -> str:
         """Another page of this study. The settings go along, so that a chosen model is still there on coming back."""
-        return page_path(self.handle.entry.id, page) + (f"?{urlencode(self.settings)}" if self.settings else "")
+        query = urlencode({**self.settings, **changes})
+        return page_path(self.handle.entry.id, page) + (f"?{query}" if query else "")
 
     def table_link(self, table: str, **more: str) -> str:
         query = urlencode({**self.settings, **more, "table": table})

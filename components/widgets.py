@@ -13,6 +13,8 @@ from .figures import figure
 from .figures.style import CONFIG
 from .tables import readable
 
+MAX_ROWS = 200
+
 
 def icon(name: str) -> html.Span:
     return html.Span(className=f"icon icon-{name}")
@@ -33,7 +35,9 @@ def csv_link(href: str, label: str = "CSV") -> html.A:
     return html.A(label, href=href, download="", title="Download the numbers as CSV")
 
 
-def figure_card(result: Result, finding: str, table_link: str, *below: Any, name: str, **options: Any) -> html.Section:
+def figure_card(
+    result: Result, finding: str, table_link: str, *below: Any, name: str, above: Any = None, **options: Any
+) -> html.Section:
     drawn = figure(result, **options)
     title = drawn.layout.title.text
     # The card shows the title as a heading that wraps; a download gets it back.
@@ -43,18 +47,44 @@ def figure_card(result: Result, finding: str, table_link: str, *below: Any, name
         html.Button(kind.upper(), className=f"save-{kind}", title="Download the figure") for kind in ("svg", "png")
     ]
     graph = dcc.Graph(figure=drawn, config=CONFIG, responsive=True, style={"height": "var(--graph-height)"})  # type: ignore[arg-type]
-    return card(unescape(title), graph, *below, finding=finding, actions=[*pictures, csv_link(table_link)], name=name)
+    return card(
+        unescape(title), above, graph, *below, finding=finding, actions=[*pictures, csv_link(table_link)], name=name
+    )
 
 
-def table(frame: pd.DataFrame) -> html.Div:
-    columns = readable(frame)
-    classes = ["number" if column.numeric else None for column in columns]
-    head = html.Tr([html.Th(column.header, className=kind) for column, kind in zip(columns, classes, strict=True)])
-    rows = [
-        html.Tr([html.Td(cell, className=kind) for cell, kind in zip(cells, classes, strict=True)])
-        for cells in zip(*(column.cells for column in columns), strict=True)
+def table(frame: pd.DataFrame, leading: tuple[str, list[Any]] | None = None) -> html.Div:
+    """`leading` is the header and the components of a first column."""
+    columns: list[tuple[str, list[Any], str | None]] = [(*leading, None)] if leading else []
+    columns += [
+        (column.header, column.cells, "number" if column.numeric else None) for column in readable(frame.head(MAX_ROWS))
     ]
-    return html.Div(html.Table([html.Thead(head), html.Tbody(rows)]), className="table", tabIndex=0)
+    head = html.Tr([html.Th(header, className=kind) for header, _, kind in columns])
+    rows = [
+        html.Tr([html.Td(cells[row], className=kind) for _, cells, kind in columns])
+        for row in range(min(len(frame), MAX_ROWS))
+    ]
+    cut = html.Caption(f"The first {MAX_ROWS} of {len(frame):,} rows") if len(frame) > MAX_ROWS else None
+    return html.Div(html.Table([cut, html.Thead(head), html.Tbody(rows)]), className="table", tabIndex=0)
+
+
+def table_card(
+    title: str,
+    frame: pd.DataFrame,
+    finding: str,
+    table_link: str,
+    explanation: str,
+    remarks: Iterable[str] = (),
+    name: str = "",
+) -> html.Section:
+    return card(
+        title,
+        table(frame),
+        caption(explanation),
+        notes(remarks),
+        finding=finding,
+        actions=[csv_link(table_link)],
+        name=name,
+    )
 
 
 def caption(text: str) -> html.P:
@@ -76,9 +106,22 @@ def empty_state(title: str, message: str, action: str = "", href: str = "") -> h
     return html.Div([html.H2(title), html.P(message), button], className="card empty")
 
 
+def stack(*children: Any) -> html.Div:
+    return html.Div(list(children), className="stack")
+
+
+def section(title: str, *choices: Any) -> html.Div:
+    return html.Div([html.H2(title), *choices], className="section")
+
+
+def detail(content: Any) -> html.Div:
+    """The place of a page's `detail`."""
+    return html.Div(content, id="detail")
+
+
 def side_by_side(*cards: Any) -> html.Div:
     return html.Div([card for card in cards if card is not None], className="side-by-side")
 
 
-def folded(title: str, *children: Any) -> html.Details:
-    return html.Details([html.Summary(title), html.Div(list(children), className="stack")])
+def folded(title: str, *children: Any, is_open: bool = False) -> html.Details:
+    return html.Details([html.Summary(title), stack(*children)], open=is_open)

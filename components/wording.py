@@ -14,7 +14,7 @@ def percent(rate: float, digits: int = 1) -> str:
         return NO_VALUE
     nearest_end = min(rate, 1 - rate)
     if nearest_end > 0:
-        digits = min(max(digits, -math.floor(math.log10(nearest_end)) - 2 + (digits > 1)), 6)
+        digits = min(max(digits, -math.floor(math.log10(nearest_end)) - 2), 6)
     return f"{rate:.{digits}%}"
 
 

@@ -10,19 +10,8 @@ if not (_checkout / "scorelens" / "analysis").is_dir():
     __path__.append(str(_checkout))
 
 if TYPE_CHECKING:
-    from .api import (
-        InputError,
-        Study,
-        fit_glmm,
-        identify,
-        inspect,
-        load,
-        mated_pairs,
-        meta,
-        predict,
-        propose_model,
-        verify,
-    )
+    from .api import InputError, Study, identify, inspect, load, meta, predict, verify
+    from .modelling import fit_glmm, mated_pairs, partition_table, propose_model, select_model, side_by_side
 
 __all__ = [
     "InputError",
@@ -33,17 +22,20 @@ __all__ = [
     "load",
     "mated_pairs",
     "meta",
+    "partition_table",
     "predict",
     "propose_model",
+    "select_model",
+    "side_by_side",
     "verify",
 ]
 
 
 def __getattr__(name: str) -> Any:
-    # Importing pandas alone takes longer than `scorelens --help` should.
+    # Importing pandas alone takes longer than `scorelens --help` should, and only models need the compiler.
     if name not in __all__:
         raise AttributeError(f"module 'scorelens' has no attribute '{name}'")
-    return getattr(import_module(".api", __name__), name)
+    return getattr(import_module(".api", __name__), name, None) or getattr(import_module(".modelling", __name__), name)
 
 
 def __dir__() -> list[str]:

@@ -166,7 +166,14 @@ def _model(
         str | None, Option(help="Such as 'verified ~ gender + (1|subject)'. [default: a proposed model]")
     ] = None,
     fmr: Annotated[float, Option(help="The target false match rate.")] = DEFAULT_FMR,
-    method: Annotated[str, Option(help="The estimator.")] = "auto",
+    method: Annotated[str, Option(help="auto, laplace, quadrature, rspl, or the paper's rmpl.")] = "auto",
+    select: Annotated[bool, Option("--select", help="Choose the terms by blocked forward selection.")] = False,
+    partition_by: Annotated[
+        str | None, Option(help="Make Good, Bad and Ugly partitions from this algorithm, or 'fusion'.")
+    ] = None,
+    weights: Annotated[
+        Literal["proportional", "equal"], Option(help="How means weigh the other factors' levels.")
+    ] = "proportional",
     means: Annotated[list[str] | None, Option(help="A factor to give means for. Repeatable. [default: all]")] = None,
     by: Annotated[str | None, Option(help="A factor to split the means by, such as partition.")] = None,
     bootstrap: Annotated[
@@ -174,17 +181,16 @@ def _model(
     ] = DEFAULT_REPLICATES,
 ) -> "Result":
     """Fit the covariate model, and give adjusted verification rates."""
-    from .analysis.covariates.model import summarise
+    from .analysis.covariates.model import ModelRequest, summarise
     from .analysis.covariates.pairs import mated_pairs
     from .analysis.parallel import Runner
     from .terminal import progress_bar
 
     study = common.load()
-    pairs = mated_pairs(study, fmr, common.algorithm, common.partition)
-    with progress_bar("Bootstrap") as progress:
-        return summarise(
-            study, pairs, formula, method, means, by, bootstrap, common.seed, Runner(common.workers, progress)
-        )
+    pairs = mated_pairs(study, fmr, common.algorithm, common.partition, partition_by)
+    request = ModelRequest(formula, select, method, means, by, weights, bootstrap, common.seed)
+    with progress_bar("Fitting") as progress:
+        return summarise(study, pairs, request, Runner(common.workers, progress))
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

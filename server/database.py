@@ -21,6 +21,7 @@ CREATE TABLE jobs (
     id TEXT PRIMARY KEY,
     study TEXT NOT NULL REFERENCES studies ON DELETE CASCADE,
     owner TEXT NOT NULL,
+    kind TEXT NOT NULL,
     run TEXT NOT NULL, -- tells a restarted job from the thread that ran it before
     state TEXT NOT NULL,
     progress REAL NOT NULL DEFAULT 0,

@@ -19,6 +19,7 @@ class State(StrEnum):
     DONE = "done"
     FAILED = "failed"
     CANCELLED = "cancelled"
+    REPLACED = "replaced"
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,10 @@ class Job:
     state: State
     progress: float
     message: str
+
+    @property
+    def is_running(self) -> bool:
+        return self.state is State.RUNNING
 
 
 class _Stopped(Exception):
@@ -48,24 +53,21 @@ class Jobs:
         rows = self.database.run("SELECT * FROM jobs WHERE id = ? AND study = ?", job_id, self.study)
         return Job(State(rows[0]["state"]), rows[0]["progress"], rows[0]["message"]) if rows else None
 
-    def start(self, job_id: str, work: Work) -> None:
-        """Unless it is running already.
+    def any_running(self) -> bool:
+        return bool(self.database.run("SELECT id FROM jobs WHERE study = ? AND state = ?", self.study, State.RUNNING))
 
-        It replaces the user's other running job on this study, which nobody awaits now.
-        """
+    def start(self, job_id: str, kind: str, work: Work) -> None:
+        """Unless it is running already. It replaces this user's other running job of its kind on the study."""
         run = secrets.token_hex(8)
         self.database.run(
-            "DELETE FROM jobs WHERE study = ? AND owner = ? AND state = ? AND id != ?",
-            self.study,
-            self.user,
-            State.RUNNING,
-            job_id,
+            "UPDATE jobs SET state = ? WHERE study = ? AND owner = ? AND kind = ? AND state = ? AND id != ?",
+            *(State.REPLACED, self.study, self.user, kind, State.RUNNING, job_id),
         )
         started = self.database.run(
-            "INSERT INTO jobs (id, study, owner, run, state) VALUES (?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE "
-            "SET run = excluded.run, state = excluded.state, progress = 0, message = '' WHERE state != "
-            "excluded.state RETURNING id",
-            *(job_id, self.study, self.user, run, State.RUNNING),
+            "INSERT INTO jobs (id, study, owner, kind, run, state) VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (id) "
+            "DO UPDATE SET run = excluded.run, state = excluded.state, progress = 0, message = '' "
+            "WHERE state != excluded.state RETURNING id",
+            *(job_id, self.study, self.user, kind, run, State.RUNNING),
         )
         if started:
             Thread(target=self._drive, args=(run, work), name=f"job {job_id}", daemon=True).start()

@@ -17,6 +17,7 @@ from ..analysis.errors import InputError, counted
 from ..analysis.files import replacing
 from ..analysis.readers.loading import read_study
 from ..analysis.readers.spec import SPEC_FILE, StudySpec
+from ..analysis.study.covariates import Band
 from ..analysis.study.study import Study
 from .database import Database
 from .jobs import Jobs, forget_interrupted
@@ -98,6 +99,17 @@ class OpenStudy:
         for path in self.files.iterdir():
             if path.name not in (SPEC_FILE, *spec.file_names):
                 self.remove_file(path.name)
+
+    def set_band(self, band: Band) -> None:
+        """In place of any earlier bands of that number, in the study and in a draft that is under way."""
+
+        def banded(spec: StudySpec) -> StudySpec:
+            return spec.model_copy(update={"bands": (*(old for old in spec.bands if old.column != band.column), band)})
+
+        self.load(banded(self.spec))
+        if (self.folder / "draft.toml").exists():
+            self.save_draft(banded(self.draft))
+        _write(self.files / SPEC_FILE, banded(self.spec))
 
     def remove_file(self, name: str) -> None:
         for path in (self.files / name, self.cache / f"{name}.f8", self.cache / f"{name}.json"):

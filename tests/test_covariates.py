@@ -1,9 +1,11 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
 from scipy.special import expit, logit
-from scorelens.analysis.covariates.intervals import infer
+from scorelens.analysis.covariates.intervals import Evidence
 from scorelens.analysis.demo.definition import Definition
 
 import scorelens
@@ -87,7 +89,7 @@ def test_the_demo_is_called_synthetic_everywhere(demo, fit):
 
 
 def test_the_fit_recovers_the_planted_effects(fit, pairs):
-    definition, x = Definition.read(), fit.point.problem.x
+    definition, x = Definition.read(), fit.x
     planted = definition.planted_log_odds(pairs)
     truth = np.linalg.lstsq(x, planted)[0]
     np.testing.assert_allclose(x @ truth, planted, atol=1e-8)  # the model can express them
@@ -169,20 +171,17 @@ def test_model_based_intervals_are_joint(pairs):
     np.testing.assert_allclose(table.upper, expit(logit(table.observed) + stats.norm.isf(0.025 / 4) * error), atol=1e-6)
 
 
-def test_rules_for_intervals():
-    estimates, covariance, draws = (
-        np.array([0.0, 1.0]),
-        np.eye(2),
-        np.random.default_rng(0).normal([0, 1], 0.1, (2000, 2)),
+def test_rules_for_intervals(fit):
+    values, draws = np.array([0.0, 1.0]), np.random.default_rng(0).normal([0, 1], 0.01, (2000, 2))
+    many = Evidence(fit, values, np.eye(len(fit.estimates))[:2], draws, None)
+    np.testing.assert_allclose(many.bounds(), np.quantile(draws, [0.0125, 0.9875], axis=0))
+    few_replicates = replace(many, replicates=draws[:400])
+    np.testing.assert_allclose(
+        few_replicates.bounds()[1], values + 2.241403 * draws[:400].std(axis=0, ddof=1), atol=1e-6
     )
-    many = infer(estimates, covariance, np.array([False, False]), draws, None)
-    np.testing.assert_allclose(many.bounds, np.quantile(draws, [0.0125, 0.9875], axis=0))
-    assert many.exceeds.tolist() == [[False, False], [True, False]]
-    thin_tail = infer(estimates, covariance, np.array([False, False]), draws[:400], None)
-    np.testing.assert_allclose(thin_tail.bounds[1], estimates + 2.241403 * draws[:400].std(axis=0, ddof=1), atol=1e-6)
-    few = infer(estimates, covariance, np.array([True, False]), draws, None)
-    assert few.bounds[1] == pytest.approx([2.241403, many.bounds[1, 1]])
-    assert not few.exceeds.any()
+    assert many.bounds(np.array([True, False]))[1] == pytest.approx(
+        [2.241403 * fit.covariance[0, 0] ** 0.5, many.bounds()[1, 1]]
+    )
 
 
 @pytest.mark.parametrize(
@@ -198,7 +197,7 @@ def test_the_proposal_says_what_it_skips(pairs):
     extra = {"site": "x", "sex": pairs.gender, "name": pairs.subject, "height": pairs.age.mask(pairs.index % 10 == 0)}
     proposal = scorelens.propose_model(pairs.assign(**extra))
     assert proposal.skipped == {
-        "age": "its bands stand for it",
+        "age": "already cut into bands",
         "site": "constant",
         "name": "like an id",
         "height": "10% missing",

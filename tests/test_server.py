@@ -3,7 +3,11 @@ import time
 
 import pytest
 from scorelens.analysis.glmm.formula import parse
+from scorelens.analysis.study.covariates import Band
 from scorelens.components.app import create_app
+from scorelens.components.pages import PAGES
+from scorelens.components.pages.covariates import TABS, request
+from scorelens.components.view import View
 from scorelens.server import uploads
 from scorelens.server.jobs import State
 from scorelens.server.models import Bootstrap, fit_of, pairs_of
@@ -99,14 +103,27 @@ def test_other_sites_are_refused(client):
     assert client.post("/api/uploads", json={}, headers={"Origin": "http://elsewhere.example"}).status_code == 403
 
 
-def test_every_table_downloads(client, study):
-    from scorelens.components.pages import PAGES
-
+def test_every_page_draws_and_every_table_downloads(client, study, examples):
+    upload(client, "pairs.csv", (examples / "pairs.csv").read_bytes(), study.entry.id)
+    study.publish(study.draft)
+    path, query = f"/studies/{study.entry.id}", "covariate=focus&fmr=0.01&partition_by=fusion&replicates=0"
+    with client.application.test_request_context():
+        for tab in TABS.values():
+            assert tab.content(View.at(f"{path}/covariates?{query}"))
+        selection = request.selection(View.at(f"{path}/covariates?{query}"))
+        wait_until(lambda: selection.is_stored)
     for slug, page in PAGES.items():
         for name in page.tables:
-            answer = client.get(f"/tables/studies/{study.entry.id}/{slug}?table={name}&covariate=focus&fmr=0.01")
-            assert answer.status_code == 200, answer.text
-            assert answer.text.count("\n") > 1
+            answer = client.get(f"/tables{path}/{slug}?table={name}&{query}")
+            assert (answer.status_code, answer.mimetype) == (200, "text/csv"), answer.text
+
+
+def test_bands_are_kept_with_the_study(workspace, study):
+    study.set_band(Band.typed("focus", "0,4; 0,6", ""))
+    levels = Workspace(workspace.folder).open(LOCAL_USER, study.entry.id).load().covariates.per_sample.focus_band
+    assert levels.cat.categories.tolist() == ["up to 0.4", "over 0.4 to 0.6", "over 0.6"]
+    with pytest.raises(InputError, match="rising"):
+        Band.typed("focus", "29, 23", "")
 
 
 def test_a_job_reports_progress_and_can_be_cancelled(study):
@@ -120,7 +137,7 @@ def test_a_job_reports_progress_and_can_be_cancelled(study):
         finally:
             ended.set()
 
-    study.jobs.start("one", work)
+    study.jobs.start("one", "test", work)
     wait_until(lambda: study.jobs.get("one").progress == 0.25)
     study.jobs.cancel("one")
     go_on.set()
@@ -132,20 +149,20 @@ def test_a_failed_job_says_why_and_none_outlives_a_restart(workspace, study):
     def fail(progress):
         raise InputError("No good.")
 
-    study.jobs.start("failing", fail)
+    study.jobs.start("failing", "test", fail)
     wait_until(lambda: study.jobs.get("failing").message == "No good.")
     release = threading.Event()
-    study.jobs.start("endless", lambda progress: release.wait(30))
+    study.jobs.start("endless", "test", lambda progress: release.wait(30))
     Workspace(workspace.folder)
     assert study.jobs.get("endless") is None
     release.set()
 
 
 def test_the_bootstrap_job_replaces_the_model_based_intervals(study):
-    pairs = pairs_of(study.load(), 0.01, "matrix")
-    bootstrap = Bootstrap(study, pairs, fit_of(pairs, parse("verified ~ gender + (1|subject)")), 100, 0)
+    pairs = pairs_of(study.load(), 0.01, "matrix", None)
+    bootstrap = Bootstrap(study, pairs, fit_of(pairs, parse("verified ~ gender + (1|subject)"), "auto"), 100, 0)
     assert bootstrap.strata().means[0].replicates == 0
     bootstrap.start()
-    wait_until(lambda: bootstrap.job.state is State.DONE)
+    wait_until(lambda: bootstrap.state.state is State.DONE)
     assert bootstrap.strata().means[0].replicates == 100
     assert not Bootstrap(study, pairs, bootstrap.fit, 100, 1).is_stored

@@ -1,90 +1,135 @@
-"""The LS-means of one factor within one stratum, as functions of the coefficients."""
+"""Adjusted rates under some settings of the covariates, as functions of the coefficients."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.special import expit, logit
 
 from ..arrays import Bools, Floats
-from ..glmm.columns import Column, factor_in
+from ..glmm.bootstrap import Replicates
+from ..glmm.columns import Column, Factor, factor_in
 from ..glmm.fit import ModelFit
 from ..glmm.separation import cell_numbers
+from .intervals import Evidence
 from .setting import NeverSeen, Setter
 
 # Above this share of a mean's weight in separated cells, an average of log-odds reflects the prior more than the data.
 SEPARATED_SHARE = 0.05
 CHUNK_VALUES = 2**17
 
+Setting = Mapping[str, Column]
+
 
 @dataclass(frozen=True, eq=False)
 class Block:
     fit: ModelFit
-    settings: list[dict[str, Column]]  # per estimable level: the columns that differ from the data's
+    settings: list[Setting]  # per estimable setting: the columns that differ from the data's
     estimable: Bools
-    rows: Floats  # per estimable level: the mean row of the standardised design
+    rows: Floats  # per estimable setting: the mean row of the standardised design
     averages_probabilities: bool
 
     @classmethod
-    def of(cls, fit: ModelFit, setter: Setter, factor: str, stratum: Mapping[str, Column]) -> "Block":
-        column, shares = factor_in(fit.data.columns, factor), _shares(fit)
-        settings: dict[int, dict[str, Column]] = {}
-        for code in range(len(column.levels)):
-            try:
-                settings[code] = setter.set({**stratum, factor: column.all_at(code)})
-            except NeverSeen:
-                continue
-        means = [fit.design.mean_row({**fit.data.columns, **changed}, changed, shares) for changed in settings.values()]
-        rows, known = fit.design.standardise(np.reshape(means, (-1, len(fit.design.kept))))
-        codes = [code for code, is_known in zip(settings, known, strict=True) if is_known]
-        separated = fit.penalised and any(
-            _separated_share(fit, settings[code], column.codes == code) > SEPARATED_SHARE for code in codes
+    def of(cls, fit: ModelFit, setter: Setter, given: Sequence[Setting], equal_weights: bool = False) -> "Block":
+        data, design = fit.data, fit.design
+        settings: dict[int, Setting] = {}
+        for index, setting in enumerate(given):
+            with suppress(NeverSeen):
+                settings[index] = setter.set(setting)
+        shares = data.shares
+        means = [
+            design.balanced_row({**data.columns, **changed}, shares)
+            if equal_weights
+            else design.mean_row({**data.columns, **changed}, changed, shares)
+            for changed in settings.values()
+        ]
+        rows, known = design.standardise(np.reshape(means, (-1, len(design.kept))))
+        kept = [index for index, is_known in zip(settings, known, strict=True) if is_known]
+        separated = (
+            fit.penalised
+            and not equal_weights
+            and any(_separated_share(fit, settings[index]) > SEPARATED_SHARE for index in kept)
         )
         return cls(
-            fit,
-            [settings[code] for code in codes],
-            np.isin(np.arange(len(column.levels)), codes),
-            rows[known],
-            separated,
+            fit, [settings[index] for index in kept], np.isin(np.arange(len(given)), kept), rows[known], separated
         )
 
-    def log_odds(self, estimates: Floats) -> Floats:
-        """Of each estimable level (columns), for each set of estimates (rows)."""
+    def evidence(self, replicates: Replicates | None) -> Evidence:
+        resampled = (replicates.estimates, replicates.wide_estimates) if replicates else (None, None)
+        thick, wide = (None if estimates is None else self._log_odds(estimates) for estimates in resampled)
+        slopes = np.array([self._slope(x) for x in self._encoded()]) if self.averages_probabilities else self.rows
+        return Evidence(self.fit, self.log_odds, slopes, thick, wide)
+
+    @cached_property
+    def log_odds(self) -> Floats:
+        return np.asarray(self._log_odds(self.fit.estimates[None])[0])
+
+    def rates_over_subjects(self) -> Floats:
+        """Averaged over all random effects, where `log_odds` has them at zero."""
+        fit = self.fit
+        sd = (
+            0.0
+            if fit.is_marginal
+            else float(np.linalg.norm(fit.sds[[grouping.component for grouping in fit.groupings]]))
+        )
+        if self.averages_probabilities:
+            return np.array([fit.data.shares @ over_subjects(x @ fit.estimates, sd) for x in self._encoded()])
+        return over_subjects(self.log_odds, sd)
+
+    def spread(self, values: Floats | float) -> Floats:
+        """With NaN for the settings that are not estimable."""
+        full = np.full(len(self.estimable), np.nan)
+        full[self.estimable] = values
+        return full
+
+    def _log_odds(self, estimates: Floats) -> Floats:
+        """Of each estimable setting (columns), for each set of estimates (rows)."""
         if not self.averages_probabilities:
             return estimates @ self.rows.T
-        rates = [_mean_rates(self._encode(changed), _shares(self.fit), estimates) for changed in self.settings]
-        log_odds: Floats = logit(np.clip(np.transpose(rates), 1e-15, 1 - 1e-15))
-        return log_odds
+        rates = [_mean_rates(x, self.fit.data.shares, estimates) for x in self._encoded()]
+        return np.asarray(logit(np.clip(np.transpose(rates), 1e-15, 1 - 1e-15)))
 
-    def covariance(self) -> Floats:
-        """Of the log-odds, by the delta method."""
-        slopes = (
-            np.array([self._slope(changed) for changed in self.settings]) if self.averages_probabilities else self.rows
-        )
-        return np.asarray(slopes @ self.fit.covariance @ slopes.T)
+    def _slope(self, x: Floats) -> Floats:
+        shares, log_odds = self.fit.data.shares, x @ self.fit.estimates
+        successes, failures = expit(log_odds), expit(-log_odds)
+        return np.asarray((shares * successes * failures) @ x / ((shares @ successes) * (shares @ failures)))
 
-    def _slope(self, changed: dict[str, Column]) -> Floats:
-        x, shares = self._encode(changed), _shares(self.fit)
-        successes, failures = expit(x @ self.fit.estimates), expit(-(x @ self.fit.estimates))
-        slope: Floats = (shares * successes * failures) @ x / ((shares @ successes) * (shares @ failures))
-        return slope
-
-    def _encode(self, changed: dict[str, Column]) -> Floats:
+    def _encoded(self) -> Iterator[Floats]:
         data, design = self.fit.data, self.fit.design
-        return design.standardise(design.encode({**data.columns, **changed}, len(data.trials)))[0]
+        for changed in self.settings:
+            yield design.standardise(design.encode({**data.columns, **changed}, len(data.trials)))[0]
 
 
-def _shares(fit: ModelFit) -> Floats:
-    """The population weights: every row of the caller's table counts once, as in SAS's OM."""
-    shares: Floats = fit.data.row_counts / fit.data.row_counts.sum()
-    return shares
+def strata_of(fit: ModelFit, by: str | None) -> list[tuple[str | None, Setting, Bools]]:
+    """Each level of `by` with its setting and its own rows. Without `by`, one stratum of all rows."""
+    if by is None:
+        return [(None, {}, np.ones(len(fit.data.trials), bool))]
+    column = factor_in(fit.data.columns, by)
+    return [(level, {by: column.all_at(code)}, column.codes == code) for code, level in enumerate(column.levels)]
 
 
-def _separated_share(fit: ModelFit, changed: dict[str, Column], own_rows: Bools) -> float:
-    shares, columns = _shares(fit), {**fit.data.columns, **changed}
+def over_subjects(log_odds: Floats, sd: float) -> Floats:
+    """The mean rate when a normal effect with this SD is added, by the trapezoid rule, which converges fast here."""
+    grid = np.linspace(log_odds.min(), log_odds.max(), 2_000) if len(log_odds) > 2_000 else log_odds
+    nodes = np.linspace(-8, 8, 33 + 20 * int(min(sd, 50) + 1))
+    weights = np.exp(-(nodes**2) / 2)
+    rates: Floats = expit(grid[:, None] + sd * nodes) @ weights / weights.sum()
+    return rates if grid is log_odds else np.interp(log_odds, grid, rates)
+
+
+def _separated_share(fit: ModelFit, changed: Setting) -> float:
+    data, shares = fit.data, fit.data.shares
     if fit.diverging_rows is not None:
-        of_own_rows = np.average(fit.diverging_rows[own_rows], weights=shares[own_rows])
-        return max(float(shares @ fit.diverging_rows), float(of_own_rows))
+        alike = [
+            column.codes == factor_in(data.columns, name).codes
+            for name, column in changed.items()
+            if isinstance(column, Factor)
+        ]
+        own = shares * np.all(alike, axis=0)
+        return float(max(shares @ fit.diverging_rows, own @ fit.diverging_rows / (own.sum() or 1)))
+    columns = {**data.columns, **changed}
     inside = [cells.separated[cell_numbers(columns, cells.factors)] for cells in fit.cells if cells.separated.any()]
     return float(shares @ np.any(inside, axis=0))
 

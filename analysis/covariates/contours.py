@@ -43,15 +43,8 @@ class ContourMap(Result):
 def mappable(fit: ModelFit) -> list[str]:
     """The covariates that have a map, curved surfaces first."""
     columns = fit.data.columns
-    curved = {
-        name
-        for term in fit.formula.terms
-        for variable in term.variables
-        if variable.degree
-        for name in variable.columns
-    }
     found = [
-        (curved.isdisjoint(members), family.stem)
+        (fit.formula.curved_columns.isdisjoint(members), family.stem)
         for family, members in families(fit.formula.fixed_columns).items()
         if (parents := family.parents(columns)) and all(_varies(columns[name]) for name in parents)
     ]
@@ -107,7 +100,7 @@ def _mean_rows(fit: ModelFit, points: dict[str, Floats], partition: str | None) 
     Other numbers are at their means.
     """
     data, size = fit.data, len(next(iter(points.values())))
-    shares = data.row_counts / data.row_counts.sum()
+    shares = data.shares
     changed = Setter(data.columns).set(points)
     if partition is not None:
         changed[PARTITION] = Factor(np.full(size, partitions_of(fit).index(partition)), partitions_of(fit))

@@ -1,11 +1,13 @@
-"""Joint intervals and comparisons within one block of LS-means, on the log-odds scale."""
+"""Intervals for some log-odds, from the model and from bootstrap replicates."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
-from scipy.special import ndtri
+from scipy.special import ndtri, stdtr, stdtrit
 
-from ..arrays import Bools, Floats
+from ..arrays import Bools, Floats, Ints
+from ..glmm.fit import ModelFit
 
 ALPHA = 0.05
 # A quantile needs this many replicates beyond it. With fewer, the replicates give only a standard error.
@@ -16,54 +18,54 @@ FEW_SUBJECTS, FEW_OUTCOMES = 20, 5
 
 
 @dataclass(frozen=True, eq=False)
-class Inference:
-    bounds: Floats  # lower and upper, for each level
-    wide_bounds: Floats | None
-    exceeds: Bools  # level × level
+class Evidence:
+    fit: ModelFit
+    values: Floats
+    slopes: Floats  # of each value in the coefficients
+    replicates: Floats | None
+    wide_replicates: Floats | None
 
+    @cached_property
+    def errors(self) -> Floats:
+        return np.asarray(np.sqrt(np.maximum(np.vecdot(self.slopes @ self.fit.covariance, self.slopes), 0)))
 
-def infer(
-    log_odds: Floats, covariance: Floats, thin: Bools, replicates: Floats | None, wide_replicates: Floats | None
-) -> Inference:
-    first, second = np.triu_indices(len(log_odds), 1)
-    variances, differences = covariance.diagonal(), log_odds[first] - log_odds[second]
-    bounds = _normal(log_odds, variances)
-    signs = _signs(_normal(differences, variances[first] + variances[second] - 2 * covariance[first, second]))
-    wide_bounds = None
-    if replicates is not None:
-        resampled = _resampled(log_odds, replicates)
-        bounds = np.where(thin, _wider(bounds, resampled), resampled)
-        if wide_replicates is not None:
-            replicates = wide_replicates
-            wide_bounds = _wider(bounds, _resampled(log_odds, replicates))
-        resampled_signs = _signs(_resampled(differences, replicates[:, first] - replicates[:, second]))
-        signs = resampled_signs * ((resampled_signs == signs) | ~(thin[first] | thin[second]))
-    exceeds = np.zeros(covariance.shape, bool)
-    exceeds[first, second], exceeds[second, first] = signs > 0, signs < 0
-    return Inference(bounds, wide_bounds, exceeds)
+    @cached_property
+    def df(self) -> Floats:
+        return self.fit.degrees_of_freedom(self.slopes)
 
+    @property
+    def p(self) -> Floats:
+        """That each value is zero, by the model and without adjustment."""
+        return np.asarray(2 * stdtr(self.df, -np.abs(self.values) / np.maximum(self.errors, 1e-9)))
 
-def _tail(intervals: int) -> float:
-    """Bonferroni's share of each interval's each side."""
-    return ALPHA / (2 * max(intervals, 1))
+    def differences(self, first: Ints, second: Ints) -> "Evidence":
+        thick, wide = (
+            None if each is None else each[:, first] - each[:, second]
+            for each in (self.replicates, self.wide_replicates)
+        )
+        return Evidence(
+            self.fit, self.values[first] - self.values[second], self.slopes[first] - self.slopes[second], thick, wide
+        )
 
+    def bounds(self, thin: Bools | bool = False, *, wide: bool = False, joint: bool = True) -> Floats:
+        """Lower and upper ends. Joint ones are Bonferroni-adjusted over all the values."""
+        tail = ALPHA / (2 * max(len(self.values), 1) if joint else 2)
+        from_model = self._around(-stdtrit(self.df, tail) * self.errors)
+        if self.replicates is None:
+            return from_model
+        bounds = self._resampled(self.replicates, tail)
+        if wide and self.wide_replicates is not None:
+            bounds = _wider(bounds, self._resampled(self.wide_replicates, tail))
+        return np.where(thin, _wider(bounds, from_model), bounds)
 
-def _normal(estimates: Floats, variances: Floats) -> Floats:
-    margin = -ndtri(_tail(len(estimates))) * np.sqrt(np.maximum(variances, 0))
-    return np.array([estimates - margin, estimates + margin])
+    def _resampled(self, replicates: Floats, tail: float) -> Floats:
+        if tail * len(replicates) < MIN_TAIL_REPLICATES:
+            return self._around(-ndtri(tail) * replicates.std(axis=0, ddof=1))
+        return np.quantile(replicates, [tail, 1 - tail], axis=0)
 
-
-def _resampled(estimates: Floats, replicates: Floats) -> Floats:
-    tail = _tail(len(estimates))
-    if tail * len(replicates) < MIN_TAIL_REPLICATES:
-        return _normal(estimates, replicates.var(axis=0, ddof=1))
-    return np.quantile(replicates, [tail, 1 - tail], axis=0)
+    def _around(self, margins: Floats) -> Floats:
+        return np.array([self.values - margins, self.values + margins])
 
 
 def _wider(one: Floats, other: Floats) -> Floats:
     return np.array([np.minimum(one[0], other[0]), np.maximum(one[1], other[1])])
-
-
-def _signs(bounds: Floats) -> Floats:
-    """1 where an interval lies above zero, -1 below, and 0 across it or where only rounding error sets it apart."""
-    return np.select([bounds[0] > 1e-9, bounds[1] < -1e-9], [1.0, -1.0])

@@ -1,34 +1,38 @@
 """Population-weighted least-squares means: the verification rate of a typical subject at each level of a factor."""
 
 from dataclasses import dataclass
-from itertools import compress
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from ..arrays import Bools, Floats, sum_by
+from ..arrays import Bools, Texts, sum_by
 from ..errors import InputError, counted, listed, unknown
 from ..glmm.bootstrap import Replicates
 from ..glmm.columns import Factor, factor_in
 from ..glmm.fit import ModelFit
 from ..parallel import one_blas_thread
 from ..result import Result
-from .blocks import Block
-from .intervals import FEW_OUTCOMES, FEW_SUBJECTS, infer
+from .blocks import Block, strata_of
+from .intervals import FEW_OUTCOMES, FEW_SUBJECTS, Evidence
 from .pairs import PARTITION
 from .setting import Setter
 
 MAX_LEVELS = 200
+WEIGHTS = ("proportional", "equal")
+ROUNDING = 1e-9
+TECHNICAL_COLUMNS = ["log_odds", "se", "df", "averaged"]
 
 
 @dataclass(frozen=True, eq=False)
 class Means(Result):
     factor: str
     by: str | None
+    meaning: str  # whose rate it is
     rows: pd.DataFrame
     marginal: pd.DataFrame | None  # with `by`: the same factor over all strata
+    differences: pd.DataFrame  # of every two levels within a stratum
     replicates: int  # 0 where the intervals are model-based
 
     @property
@@ -41,7 +45,10 @@ class Means(Result):
         return f"joint 95% intervals {source}"
 
     def contents(self) -> dict[str, Any]:
-        return {key: getattr(self, key) for key in ("factor", "by", "replicates", "rows", "marginal")}
+        return {
+            key: getattr(self, key)
+            for key in ("factor", "by", "meaning", "replicates", "rows", "marginal", "differences")
+        }
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +75,9 @@ def factors_of(fit: ModelFit) -> list[str]:
     return [name for name in fit.formula.fixed_columns if isinstance(fit.data.columns[name], Factor)]
 
 
-def check_means(fit: ModelFit, factor: str, by: str | None) -> None:
+def check_means(fit: ModelFit, factor: str, by: str | None, weights: str = WEIGHTS[0]) -> None:
+    if weights not in WEIGHTS:
+        raise unknown("kind of weights", weights, WEIGHTS)
     for name in filter(None, (factor, by)):
         if name in fit.formula.fixed_columns and name not in factors_of(fit):
             raise InputError(
@@ -94,80 +103,94 @@ def strata(fit: ModelFit, replicates: Replicates | None) -> Strata | None:
     return Strata(overall, means, notes=notes) if means else None
 
 
-def ls_means(fit: ModelFit, factor: str, by: str | None, replicates: Replicates | None) -> Means:
-    check_means(fit, factor, by)
-    setter = Setter(fit.data.columns)
-    with one_blas_thread():
-        rows = marginal = _block_rows(
-            fit, Block.of(fit, setter, factor, {}), factor, None, np.ones(len(fit.data.trials), bool), replicates
-        )
-        if by:
-            column = factor_in(fit.data.columns, by)
-            blocks = (
-                _block_rows(
-                    fit,
-                    Block.of(fit, setter, factor, {by: column.all_at(code)}),
-                    factor,
-                    level,
-                    column.codes == code,
-                    replicates,
-                )
-                for code, level in enumerate(column.levels)
+def rate_meaning(fit: ModelFit) -> str:
+    return "averaged over subjects" if fit.is_marginal else "of a typical subject"
+
+
+def ls_means(
+    fit: ModelFit, factor: str, by: str | None, replicates: Replicates | None, weights: str = WEIGHTS[0]
+) -> Means:
+    check_means(fit, factor, by, weights)
+    setter, column = Setter(fit.data.columns), factor_in(fit.data.columns, factor)
+
+    def tables(split: str | None) -> list[pd.DataFrame]:
+        blocks = []
+        for level, stratum, inside in strata_of(fit, split):
+            settings = [{**stratum, factor: column.all_at(code)} for code in range(len(column.levels))]
+            blocks.append(
+                _block_tables(Block.of(fit, setter, settings, weights == "equal"), column, level, inside, replicates)
             )
-            rows = pd.concat(blocks, ignore_index=True)
-    count = len(replicates.estimates) if replicates else 0
-    return Means(
-        factor, by, rows, marginal if by else None, count, notes=(*fit.origin_notes, *_notes(factor, rows, replicates))
+        return [pd.concat(frames, ignore_index=True) for frames in zip(*blocks, strict=True)]
+
+    with one_blas_thread():
+        rows, differences = tables(by)
+        marginal = tables(None)[0] if by else None
+    count, notes = (
+        len(replicates.estimates) if replicates else 0,
+        (*fit.origin_notes, *_notes(factor, rows, replicates)),
     )
+    return Means(factor, by, rate_meaning(fit), rows, marginal, differences, count, notes=notes)
 
 
-def _block_rows(
-    fit: ModelFit, block: Block, factor: str, stratum: str | None, inside: Bools, replicates: Replicates | None
-) -> pd.DataFrame:
-    data, column, known = fit.data, factor_in(fit.data.columns, factor), block.estimable
-    codes, size = column.codes[inside], len(column.levels)
+def _block_tables(
+    block: Block, column: Factor, stratum: str | None, inside: Bools, replicates: Replicates | None
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    data, codes, size = block.fit.data, column.codes[inside], len(column.levels)
     events, trials = sum_by(codes, data.events[inside], size), sum_by(codes, data.trials[inside], size)
-    subjects = (
-        np.bincount(np.unique(data.subjects.codes[inside] * size + codes) % size, minlength=size)
-        if data.subjects
-        else None
-    )
-
-    log_odds, covariance = block.log_odds(fit.estimates[None])[0], block.covariance()
-    draws = (replicates.estimates, replicates.wide_estimates) if replicates else (None, None)
-    thin = np.minimum(events, trials - events) < FEW_OUTCOMES
-    if subjects is not None:
+    thin, subjects = np.minimum(events, trials - events) < FEW_OUTCOMES, None
+    if data.subjects:
+        subjects = np.bincount(np.unique(data.subjects.codes[inside] * size + codes) % size, minlength=size)
         thin |= subjects < FEW_SUBJECTS
-    found = infer(
-        log_odds, covariance, thin[known], *(None if each is None else block.log_odds(each) for each in draws)
-    )
+    thin, evidence = thin[block.estimable], block.evidence(replicates)
+    differences, exceeded = _differences(evidence, np.array(column.levels, object)[block.estimable], stratum, thin)
+    bounds = evidence.bounds(thin)
+    wide = np.full_like(bounds, np.nan) if evidence.wide_replicates is None else evidence.bounds(thin, wide=True)
+    log_odds = {
+        "rate": evidence.values,
+        "lower": bounds[0],
+        "upper": bounds[1],
+        "wide_lower": wide[0],
+        "wide_upper": wide[1],
+    }
+    rows = {
+        "level": column.levels,
+        "by": stratum,
+        **{name: expit(block.spread(values)) for name, values in log_odds.items()},
+        "average_rate": block.spread(block.rates_over_subjects()),
+        "observed": events / np.where(trials > 0, trials, np.nan),
+        "pairs": trials.astype(int),
+        "subjects": subjects,
+        "exceeds": [exceeded.get(level, []) for level in column.levels],
+        "log_odds": block.spread(evidence.values),
+        "se": block.spread(evidence.errors),
+        "df": block.spread(evidence.df),
+        "averaged": "probabilities" if block.averages_probabilities else "log-odds",
+    }
+    return pd.DataFrame(rows), differences
 
-    def spread(values: Floats | float) -> Floats:
-        full = np.full(size, np.nan)
-        full[known] = values
-        return full
 
-    levels = list(compress(column.levels, known))
-    exceeded = {level: list(compress(levels, row)) for level, row in zip(levels, found.exceeds, strict=True)}
-    wide = (np.nan, np.nan) if found.wide_bounds is None else found.wide_bounds
-    return pd.DataFrame(
-        {
-            "level": column.levels,
-            "by": stratum,
-            "rate": expit(spread(log_odds)),
-            "lower": expit(spread(found.bounds[0])),
-            "upper": expit(spread(found.bounds[1])),
-            "wide_lower": expit(spread(wide[0])),
-            "wide_upper": expit(spread(wide[1])),
-            "observed": events / np.where(trials > 0, trials, np.nan),
-            "pairs": trials.astype(int),
-            "subjects": subjects,
-            "exceeds": [exceeded.get(level, []) for level in column.levels],
-            "log_odds": spread(log_odds),
-            "se": spread(np.sqrt(np.maximum(covariance.diagonal(), 0))),
-            "averaged": "probabilities" if block.averages_probabilities else "log-odds",
-        }
-    )
+def _differences(
+    evidence: Evidence, levels: Texts, stratum: str | None, thin: Bools
+) -> tuple[pd.DataFrame, dict[str, list[str]]]:
+    """Every two levels compared, and for each level those that it exceeds."""
+    first, second = np.triu_indices(len(levels), 1)
+    found = evidence.differences(first, second)
+    bounds = found.bounds(thin[first] | thin[second], wide=True)
+    exceeds = np.zeros((len(levels), len(levels)), bool)
+    exceeds[first, second], exceeds[second, first] = bounds[0] > ROUNDING, bounds[1] < -ROUNDING
+    ratios = np.exp(np.clip([found.values, *bounds], -700, 700))
+    table = {
+        "by": stratum,
+        "level": levels[first],
+        "versus": levels[second],
+        "difference": expit(evidence.values[first]) - expit(evidence.values[second]),
+        **dict(zip(("odds_ratio", "odds_ratio_from", "odds_ratio_to"), ratios, strict=True)),
+        "significant": exceeds[first, second] | exceeds[second, first],
+        "se": found.errors,
+        "df": found.df,
+        "p": found.p,
+    }
+    return pd.DataFrame(table), {level: levels[row].tolist() for level, row in zip(levels, exceeds, strict=True)}
 
 
 def _notes(factor: str, rows: pd.DataFrame, replicates: Replicates | None) -> list[str]:

@@ -1,21 +1,23 @@
 """From a study to its fitted covariate model."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
 
+from ..errors import InputError
 from ..glmm.bootstrap import bootstrap
-from ..glmm.fit import ModelFit, fit_model
+from ..glmm.fit import ModelFit
 from ..glmm.formula import Formula, parse
 from ..parallel import Runner
 from ..result import Result
 from ..study.study import Study
-from .means import Means, check_means, factors_of, ls_means
+from .fitting import fit_pairs, without_constants
+from .means import TECHNICAL_COLUMNS, Means, check_means, factors_of, ls_means
 from .pairs import PARTITION, MatedPairs
 from .proposal import propose
-from .setting import companions
+from .selection import Selection, select
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +25,7 @@ class ModelSummary(Result):
     """A fit and its means, as the `model` command prints them."""
 
     pairs: MatedPairs
+    selection: Selection | None
     fit: ModelFit
     means: tuple[Means, ...]
 
@@ -32,61 +35,65 @@ class ModelSummary(Result):
         return pd.concat(frames, names=["factor"]).reset_index(0).reset_index(drop=True) if frames else self.fit.table
 
     def sections(self) -> list[tuple[list[str], pd.DataFrame]]:
-        means = [
-            (
-                [f"Verification rate of a typical subject by {found.factor}, with {found.interval_kind}"],
-                found.table.drop(columns=["log_odds", "se", "averaged"]),
-            )
-            for found in self.means
-        ]
+        fit = self.fit
         return [
-            ([self.pairs.summary, f"Model ({self.fit.method}): {self.fit.formula}"], self.fit.table),
-            ([], self.fit.random_table),
-            *means,
+            *([(["Selection"], self.selection.table)] if self.selection else []),
+            ([self.pairs.summary, f"Model ({fit.method}): {fit.formula}"], fit.table),
+            ([], fit.random_table),
+            (["Type III tests"], fit.tests),
+            *(
+                (
+                    [f"Verification rate {found.meaning} by {found.factor}, with {found.interval_kind}"],
+                    found.table.drop(columns=TECHNICAL_COLUMNS),
+                )
+                for found in self.means
+            ),
         ]
 
     def contents(self) -> dict[str, Any]:
         return {
             "pairs": self.pairs.to_dict(),
+            "selection": self.selection.to_dict() if self.selection else None,
             "fit": self.fit.to_dict(),
             "means": {means.factor: means.to_dict() for means in self.means},
         }
 
 
-def fit_pairs(formula: Formula, pairs: pd.DataFrame, method: str = "auto", subject: str | None = None) -> ModelFit:
-    """Fit any table. One of mated pairs brings along its notes on the algorithm and the threshold."""
-    fit = fit_model(formula, pairs, method, subject, companions(formula, pairs))
-    return replace(fit, notes=(*pairs.attrs.get("notes", ()), *fit.notes))
+@dataclass(frozen=True)
+class ModelRequest:
+    formula: str | None
+    select: bool
+    method: str
+    factors: Sequence[str] | None
+    by: str | None
+    weights: str
+    replicates: int
+    seed: int
 
 
 def opening_formula(study: Study, pairs: pd.DataFrame) -> tuple[Formula, tuple[str, ...]]:
     """The study's own formula, or else the proposed one, with notes on what that skips."""
-    if not study.formula:
-        proposal = propose(pairs)
-        return proposal.formula, proposal.notes
-    formula = parse(study.formula)
-    if pairs[PARTITION].nunique() == 1:
-        formula = replace(formula, terms=tuple(term for term in formula.terms if PARTITION not in term.columns))
-    return formula, ()
+    if study.formula:
+        return without_constants(parse(study.formula), pairs[[PARTITION]]), ()
+    proposal = propose(pairs)
+    return proposal.formula, proposal.notes
 
 
-def summarise(
-    study: Study,
-    pairs: MatedPairs,
-    formula: str | None,
-    method: str,
-    factors: Sequence[str] | None,
-    by: str | None,
-    replicates: int,
-    seed: int,
-    runner: Runner,
-) -> ModelSummary:
-    chosen, notes = (parse(formula), ()) if formula is not None else opening_formula(study, pairs.frame)
-    fit = fit_pairs(chosen, pairs.frame, method)
-    factors = factors or [name for name in factors_of(fit) if name != by]
+def summarise(study: Study, pairs: MatedPairs, request: ModelRequest, runner: Runner) -> ModelSummary:
+    if request.select and request.formula is not None:
+        raise InputError("--select chooses the formula, so it cannot be given with --formula.")
+    selection = select(pairs.frame, request.method, runner) if request.select else None
+    if selection:
+        formula, notes = selection.formula, selection.notes
+    else:
+        formula, notes = (
+            opening_formula(study, pairs.frame) if request.formula is None else (parse(request.formula), ())
+        )
+    fit = fit_pairs(formula, pairs.frame, request.method)
+    factors = request.factors or [name for name in factors_of(fit) if name != request.by]
     for factor in factors:
-        check_means(fit, factor, by)
-    resampled = bootstrap(fit, replicates, seed, runner) if replicates and factors else None
-    means = tuple(ls_means(fit, factor, by, resampled) for factor in factors)
+        check_means(fit, factor, request.by, request.weights)
+    resampled = bootstrap(fit, request.replicates, request.seed, runner) if request.replicates and factors else None
+    means = tuple(ls_means(fit, factor, request.by, resampled, request.weights) for factor in factors)
     notes = (*fit.notes, *notes, *(note for found in means for note in found.notes))
-    return ModelSummary(pairs, fit, means, notes=tuple(dict.fromkeys(notes)))
+    return ModelSummary(pairs, selection, fit, means, notes=tuple(dict.fromkeys(notes)))

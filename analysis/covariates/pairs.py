@@ -8,7 +8,7 @@ import pandas as pd
 
 from ..arrays import Ints, factorize
 from ..defaults import DEFAULT_FMR
-from ..errors import listed
+from ..errors import counted, listed
 from ..glmm.layout import renumber
 from ..result import Result
 from ..study.scores import Scores
@@ -17,6 +17,7 @@ from ..verification.decisions import accepted
 from ..verification.ladder import climb
 from ..verification.rates import threshold_notes
 from .family import Family, pair_label
+from .partitions import BUILT_FROM_OUTCOME, made_partitions
 
 RESPONSE, SUBJECT, PARTITION = "verified", "subject", "partition"
 # These say which pair a row is and how it ended, and so are never covariates.
@@ -52,8 +53,13 @@ class MatedPairs(Result):
 
 
 def mated_pairs(
-    study: Study, fmr: float = DEFAULT_FMR, algorithm: str | None = None, partition: str | None = None
+    study: Study,
+    fmr: float = DEFAULT_FMR,
+    algorithm: str | None = None,
+    partition: str | None = None,
+    partition_by: str | None = None,
 ) -> MatedPairs:
+    """`partition_by` makes Good, Bad and Ugly partitions from that algorithm's scores, or from their "fusion"."""
     study.require_subjects("The table of mated pairs")
     chosen = study.select(algorithm, partition)
     name, partitions = next(iter(chosen.items()))
@@ -64,6 +70,14 @@ def mated_pairs(
         notes.append(f"The study has several algorithms ({listed(chosen)}). This is the first, {name}.")
     threshold = float(partitions[0].in_own_units(ladder.thresholds)[rung])
     frame = _frame(study, partitions, float(ladder.thresholds[rung]))
+    if partition_by:
+        frame[PARTITION] = made_partitions(study, partition_by, frame)
+        notes.append(BUILT_FROM_OUTCOME.format(partition_by))
+        if left_over := int(frame[PARTITION].isna().sum()):
+            notes.append(
+                f"So that each subject has equally many in each partition, {counted(left_over, 'pair')} are left out."
+            )
+        frame = frame.dropna(subset=PARTITION).reset_index(drop=True)
     pairs = MatedPairs(
         name, fmr, threshold, int(ladder.false_matches[rung]), ladder.non_mated, frame, notes=tuple(notes)
     )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from math import prod
 from typing import Any
 
 import numpy as np
@@ -44,6 +45,8 @@ class Proposal(Result):
 class _Draft:
     pairs: pd.DataFrame
     subjects: int
+    most_surfaces: int
+    most_paired_levels: int  # a factor of the samples with no more levels than this enters as its pairs of levels
     terms: list[Term] = field(default_factory=list)
     random: list[RandomTerm] = field(default_factory=list)
     skipped: dict[str, str] = field(default_factory=dict)
@@ -61,14 +64,23 @@ class _Draft:
 
 
 def propose(pairs: pd.DataFrame) -> Proposal:
+    return _propose(pairs, MAX_SURFACES, most_paired_levels=2)
+
+
+def candidates(pairs: pd.DataFrame) -> Proposal:
+    """A richer model, for selection to choose from."""
+    return _propose(pairs, len(pairs.columns), most_paired_levels=3)
+
+
+def _propose(pairs: pd.DataFrame, most_surfaces: int, most_paired_levels: int) -> Proposal:
     for name in (RESPONSE, SUBJECT):
         if name not in pairs:
             raise unknown("column", name, pairs.columns)
-    draft = _Draft(pairs, pairs[SUBJECT].nunique())
+    draft = _Draft(pairs, pairs[SUBJECT].nunique(), most_surfaces, most_paired_levels)
     covariates = [name for name in pairs.columns if name not in (*OWN_COLUMNS, PARTITION)]
     related = {family: members for family, members in families(covariates).items() if len(members) > 1}
     alone = [name for name in covariates if Family.of(name) not in related]
-    draft.skipped |= {name: "its bands stand for it" for name in alone if f"{name}_band" in alone}
+    draft.skipped |= {name: "already cut into bands" for name in alone if f"{name}_band" in alone}
     draft.skipped |= {
         name: "another score" for name in alone if is_number(pairs[name]) and SCORE_WORDS & set(words(name))
     }
@@ -89,7 +101,7 @@ def propose(pairs: pd.DataFrame) -> Proposal:
 
     terms = _without_aliased(draft)
     formula = Formula(RESPONSE, None, tuple(terms), (RandomTerm(((SUBJECT,),)), *draft.random))
-    notes = [f"The proposed model skips {name} ({reason})." for name, reason in _by_reason(draft.skipped)]
+    notes = [f"Skipped as {reason}: {name}." for name, reason in _by_reason(draft.skipped)]
     return Proposal(formula, draft.skipped, notes=tuple(notes))
 
 
@@ -119,7 +131,11 @@ def _add_categories(draft: _Draft, family: Family) -> None:
         draft.random += [RandomTerm(((name,),)) for name in draft.usable(family.pair)]
     elif sides and max(map(draft.levels, sides)) >= RANDOM_SAMPLE_LEVELS:
         draft.random.append(RandomTerm(tuple((name,) for name in reversed(sides))))
-    elif list(map(draft.levels, sides)) == [2, 2] and family.pair in draft.pairs and draft.levels(family.pair) == 4:
+    elif (
+        len(sides) == 2
+        and family.pair in draft.pairs
+        and draft.levels(family.pair) == prod(map(draft.levels, sides)) <= draft.most_paired_levels**2
+    ):
         draft.add(family.pair)
         return
     else:
@@ -143,7 +159,7 @@ def _add_numbers(draft: _Draft, numeric: list[Family]) -> None:
         if not parents or not is_number(pairs[parents[0]]):
             draft.add(family.diff)
         elif (
-            surfaces < MAX_SURFACES
+            surfaces < draft.most_surfaces
             and (usable := draft.usable(*parents))
             and min(pairs[name].nunique() for name in usable) >= MIN_SURFACE_VALUES
         ):

@@ -11,11 +11,11 @@ from ..errors import InputError
 from ..parallel import Runner, one_blas_thread
 from ..resampling import check_replicates, draw_subjects
 from .columns import is_nested
+from .estimate import Estimator
 from .fit import ModelFit
-from .laplace import LaplacePoint
 from .layout import Layout, renumber, rows_of_draws
-from .optimiser import Diverges, Guide, minimise
-from .precision import invert
+from .methods import ESTIMATORS
+from .optimiser import Diverges
 from .problem import Problem
 from .rank import dependencies
 from .separation import cells_by_subject, is_separated, prior_precision
@@ -50,20 +50,20 @@ class Refitter:
     subjects_lead: bool  # the subjects are the leading grouping, and nothing else is nested in them
     start: Floats
     modes: Floats
-    guide: Guide
+    estimator: Estimator
 
     @classmethod
     def of(cls, fit: ModelFit) -> "Refitter":
-        subjects, problem = fit.data.subjects, fit.point.problem
+        subjects, problem = fit.data.subjects, fit.estimate.problem
         if subjects is None:
             raise InputError("The bootstrap resamples subjects. Name their column with subject=, or use bootstrap=0.")
         if len(subjects.levels) < 2:
             raise InputError("The bootstrap resamples subjects, and these data have only one.")
         nested = tuple(is_nested(grouping.factor, subjects) for grouping in fit.groupings)
         start = np.concatenate([fit.estimates, np.maximum(fit.sds, MIN_START_SD)])
-        modes = fit.point.modes * np.where(fit.point.sd < 0, -1, 1)
+        modes = fit.estimate.modes * np.where(fit.estimate.precision.sd < 0, -1, 1)
         with one_blas_thread():
-            guide = _guide(LaplacePoint(problem, start, modes).settled())
+            estimator = ESTIMATORS[fit.method].prepared(problem, start, modes)
         return cls(
             problem=problem,
             subjects=subjects.codes,
@@ -72,7 +72,7 @@ class Refitter:
             subjects_lead=sum(nested) == 1 and np.array_equal(fit.groupings[0].factor.codes, subjects.codes),
             start=start,
             modes=modes,
-            guide=guide,
+            estimator=estimator,
         )
 
     def batch(self, seeds: tuple[int, range]) -> list[tuple[Floats, bool] | None]:
@@ -88,13 +88,11 @@ class Refitter:
         lost = _lost_directions(problem.x)
         for penalised in (True,) if is_separated(events, trials).any() else (False, True):
             try:
-                optimum = minimise(
-                    LaplacePoint(self._with_prior(problem, lost, penalised), self.start, modes), self.guide
-                )
+                parameters = self.estimator.refit(self._with_prior(problem, lost, penalised), self.start, modes)
             except (Diverges, np.linalg.LinAlgError):
                 continue
-            if optimum.converged:
-                return optimum.parameters, penalised
+            if parameters is not None:
+                return parameters, penalised
         return None
 
     def _weighted(self, draws: Ints) -> tuple[Problem, Floats]:
@@ -141,14 +139,6 @@ def _lost_directions(x: Floats) -> Floats:
     null[:, 0] = 0
     basis = np.linalg.qr(null.T)[0]
     return np.asarray(basis @ basis.T)
-
-
-def _guide(point: LaplacePoint) -> Guide:
-    curvature, hessian = point.curvature(), point.hessian()
-    try:
-        return Guide(invert(hessian)[0], hessian - curvature)
-    except np.linalg.LinAlgError:
-        return Guide(invert(curvature)[0], np.zeros_like(curvature))
 
 
 def bootstrap(fit: ModelFit, count: int, seed: int, runner: Runner) -> Replicates:

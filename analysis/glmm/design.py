@@ -73,8 +73,12 @@ class CodedTerm:
     parts: tuple[Indicators | Basis, ...]
 
     @cached_property
+    def shape(self) -> tuple[int, ...]:
+        return tuple(len(part.names) for part in self.parts)
+
+    @cached_property
     def width(self) -> int:
-        return prod(len(part.names) for part in self.parts)
+        return prod(self.shape)
 
     @property
     def names(self) -> list[str]:
@@ -164,9 +168,29 @@ class Design:
                 )
         return row
 
+    def balanced_row(self, columns: Columns, shares: Floats) -> Floats:
+        """As `mean_row`, but with equal weights on the levels of every factor that still varies."""
+        row = [np.ones(1)]
+        for term in self.terms:
+            numbers = CodedTerm(term.term, tuple(part for part in term.parts if isinstance(part, Basis)))
+            means = np.array([np.sum(value * shares) for _, value in numbers.entries(columns)])
+            block = means.reshape([len(part.names) if isinstance(part, Basis) else 1 for part in term.parts], order="F")
+            for axis, part in enumerate(term.parts):
+                if isinstance(part, Indicators):
+                    present = np.bincount(factor_in(columns, part.column).codes, minlength=len(part.levels)) > 0
+                    block = block * np.expand_dims(
+                        present[part.first :] / present.sum(), tuple({*range(block.ndim)} - {axis})
+                    )
+            row.append(block.ravel(order="F"))
+        return np.concatenate(row)
+
+    def scaled(self, rows: Floats) -> Floats:
+        """Rows in the original coding as standardised ones, still with every column."""
+        return (_shifted(rows.copy(), self.shifts) - rows[:, :1] * self.centres) / self.scales
+
     def standardise(self, rows: Floats) -> tuple[Floats, Bools]:
         """Rows or contrasts in the original coding as multipliers of the estimates, and whether each is estimable."""
-        full = (_shifted(rows.copy(), self.shifts) - rows[:, :1] * self.centres) / self.scales
+        full = self.scaled(rows)
         size = np.abs(full) @ np.abs(self.null).T
         return full[:, self.kept], np.all(np.abs(full @ self.null.T) <= 1e-7 * (1 + size), axis=1)
 

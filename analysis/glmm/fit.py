@@ -8,27 +8,27 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import logit, ndtr
+from scipy.special import chdtri, ndtri, stdtr
 
 from ..arrays import Bools, Floats
-from ..errors import InputError, counted, listed, unknown
+from ..errors import InputError, counted, listed
 from ..parallel import one_blas_thread
 from ..result import Result
 from .design import Design
+from .estimate import ZERO_SD, Estimate
 from .formula import Formula
-from .laplace import EXACT_MODES, LaplacePoint
+from .hypotheses import type_three_tests
 from .layout import NO_COMPONENT, Layout
+from .methods import ESTIMATORS, choose_method
 from .observations import Grouping, Observations, observe
-from .optimiser import Diverges, Optimum, minimise
-from .precision import invert
+from .optimiser import Diverges
 from .problem import Problem
 from .separation import PRIOR_SD, Cells, count_cells, prior_precision
 
-METHODS = ("auto", "laplace")
-START_SD = 0.7
-ZERO_SD = 1e-4
 MAX_OTHER_EFFECTS = 5_000
 MAX_HESSIAN_VALUES = 400_000_000
+# Beyond this SD nearly every level has only successes or only failures.
+HUGE_SD = 6.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,26 +37,44 @@ class ModelFit(Result):
     data: Observations
     design: Design
     groupings: tuple[Grouping, ...]  # in the order of the solver's effects
-    point: LaplacePoint
-    hessian: Floats
-    steps: int
-    converged: bool
+    estimate: Estimate
     cells: list[Cells]
     diverging_rows: Bools | None  # rows that the terms together predict perfectly, though no single cell does
-    penalised: bool
 
     @property
     def formula(self) -> Formula:
         return self.data.formula
 
     @property
+    def x(self) -> Floats:
+        """The standardised design."""
+        return self.estimate.problem.x
+
+    @property
     def estimates(self) -> Floats:
         """The coefficients of the standardised design."""
-        return self.point.parameters[: self.point.problem.width]
+        return self.estimate.parameters[: self.x.shape[1]]
+
+    @property
+    def covariance(self) -> Floats:
+        return self.estimate.covariance
+
+    @property
+    def converged(self) -> bool:
+        return self.estimate.converged
+
+    @property
+    def penalised(self) -> bool:
+        return bool(self.estimate.problem.prior_precision.any())
+
+    @property
+    def is_marginal(self) -> bool:
+        """Whether the coefficients give rates that are already averaged over subjects."""
+        return self.method == "rmpl"
 
     @cached_property
     def sds(self) -> Floats:
-        sds = np.abs(self.point.parameters[self.point.problem.width :])
+        sds = np.abs(self.estimate.parameters[self.x.shape[1] :])
         return np.where(sds < ZERO_SD, 0.0, sds)
 
     @property
@@ -65,40 +83,42 @@ class ModelFit(Result):
 
     @property
     def log_likelihood(self) -> float:
-        return self.data.log_binomial_coefficients - self.point.loss
+        """After pseudo-likelihood it is the restricted one of the last linearisation, in the original coding."""
+        recoding = np.log(self.design.scales[self.design.kept]).sum() if self.estimate.kenward_roger else 0
+        return float(self.estimate.log_likelihood - recoding)
 
-    @cached_property
-    def covariance(self) -> Floats:
-        """Of the estimates, allowing for the uncertainty in those variances that are not zero."""
-        width = len(self.estimates)
-        free = np.concatenate([np.ones(width, bool), self.sds > 0])
-        try:
-            return invert(self.hessian[free][:, free])[0][:width, :width]
-        except np.linalg.LinAlgError:
-            # Two variances that the data cannot tell apart leave a ridge, along which the coefficients do not change.
-            return invert(self.point.curvature()[:width, :width])[0]
+    def degrees_of_freedom(self, rows: Floats) -> Floats:
+        """Of each row times the estimates. The likelihood methods have normal statistics."""
+        adjustment = self.estimate.kenward_roger
+        return adjustment.degrees_of_freedom(rows) if adjustment else np.full(len(rows), np.inf)
 
     @cached_property
     def table(self) -> pd.DataFrame:
         """The coefficients in R's treatment coding. An aliased one has no estimate."""
         to_original, kept = self.design.to_original, self.design.kept
-        estimate, se = np.full((2, len(kept)), np.nan)
-        estimate[kept] = to_original @ self.estimates
-        se[kept] = np.sqrt(np.sum(to_original @ self.covariance * to_original, axis=1))
-        z = estimate / se
-        return pd.DataFrame(
-            {"term": self.design.names, "estimate": estimate, "se": se, "z": z, "p": 2 * ndtr(-np.abs(z))}
-        )
+        estimate, se, df = np.full((3, len(kept)), np.nan)
+        estimate[kept], df[kept] = to_original @ self.estimates, self.degrees_of_freedom(to_original)
+        se[kept] = np.sqrt(np.vecdot(to_original @ self.covariance, to_original))
+        statistic = {"t": estimate / se, "df": df} if self.estimate.kenward_roger else {"z": estimate / se}
+        p = 2 * stdtr(df, -np.abs(estimate / se))
+        return pd.DataFrame({"term": self.design.names, "estimate": estimate, "se": se, **statistic, "p": p})
+
+    @cached_property
+    def tests(self) -> pd.DataFrame:
+        return type_three_tests(self.design, self.estimate)
 
     @property
     def random_table(self) -> pd.DataFrame:
-        levels = [
-            sum(len(found.factor.levels) for found in self.groupings if found.component == index)
-            for index in range(len(self.sds))
-        ]
-        return pd.DataFrame(
-            {"random_effect": list(self.variances), "levels": levels, "sd": self.sds, "variance": self.sds**2}
-        )
+        """With 95% intervals for the SDs: Satterthwaite's, as in SAS, or Wald's where an SD is too uncertain for
+        that.
+        """
+        levels = np.count_nonzero(self.estimate.problem.membership, axis=1)
+        variances, errors = self.sds**2, self.estimate.variance_errors
+        df = 2 * (variances / errors) ** 2
+        wald = np.array([0 * errors, variances + ndtri(0.975) * errors])
+        lower, upper = np.sqrt(np.where(df < 2, wald, variances * df / chdtri(np.maximum(df, 2), [[0.025], [0.975]])))
+        columns = {"sd": self.sds, "sd_from": lower, "sd_to": upper, "variance": variances, "variance_se": errors}
+        return pd.DataFrame({"random_effect": list(self.variances), "levels": levels, **columns})
 
     @property
     def separated_cells(self) -> list[str]:
@@ -115,47 +135,41 @@ class ModelFit(Result):
             "log_likelihood": self.log_likelihood,
             "variances": self.variances,
             "coefficients": self.table,
+            "tests": self.tests,
+            "random_effects": self.random_table,
+            "chi_square_per_df": self.estimate.chi_square_per_df,
             "pairs": int(self.data.trials.sum()),
             "subjects": len(self.data.subjects.levels) if self.data.subjects else None,
             "left_out": self.data.left_out,
             "separated": self.separated_cells,
             "converged": self.converged,
-            "steps": self.steps,
+            "steps": self.estimate.steps,
         }
 
 
 def fit_model(
     formula: Formula, frame: pd.DataFrame, method: str = "auto", subject: str | None = None, also: Sequence[str] = ()
 ) -> ModelFit:
-    if method not in METHODS:
-        raise unknown("method", method, METHODS)
     data = observe(formula, frame, subject, also)
+    method = choose_method(method, data)
     with one_blas_thread():
         design, x = Design.learn(data.formula.terms, data.columns, data.row_counts)
         groupings = _largest_first(data, x.shape[1])
         cells = count_cells(design, data)
-        problem = _problem(x, data, groupings)
-        penalised, diverging_rows = any(term.separated.any() for term in cells), None
+        problem, diverging_rows = _problem(x, data, groupings), None
+        penalised = replace(problem, prior_precision=prior_precision(problem.width))
         try:
-            optimum = _estimate(problem, penalised)
-        except Diverges as divergence:
-            penalised, diverging_rows = True, divergence.rows
-            optimum = _estimate(problem, penalised)
-        point = optimum.point.moved(optimum.last_step, EXACT_MODES)
-        hessian = point.hessian()
-    fit = ModelFit(
-        "laplace",
-        data,
-        design,
-        groupings,
-        point,
-        hessian,
-        optimum.steps,
-        optimum.converged,
-        cells,
-        diverging_rows,
-        penalised,
-    )
+            try:
+                estimate = ESTIMATORS[method].fit(
+                    penalised if any(term.separated.any() for term in cells) else problem, data.given
+                )
+            except Diverges as divergence:
+                estimate, diverging_rows = ESTIMATORS[method].fit(penalised, data.given), divergence.rows
+        except (Diverges, np.linalg.LinAlgError):
+            raise InputError(
+                f"The {method} fit broke down on these data. Try fewer terms, or another method."
+            ) from None
+    fit = ModelFit(method, data, design, groupings, estimate, cells, diverging_rows)
     return replace(fit, notes=(*data.notes, *_notes(fit)))
 
 
@@ -190,14 +204,6 @@ def _problem(x: Floats, data: Observations, groupings: tuple[Grouping, ...]) -> 
     )
 
 
-def _estimate(problem: Problem, penalised: bool) -> Optimum[LaplacePoint]:
-    if penalised:
-        problem = replace(problem, prior_precision=prior_precision(problem.width))
-    start = np.concatenate([np.zeros(problem.width), np.full(problem.components, START_SD)])
-    start[0] = logit(problem.events.sum() / problem.trials.sum())
-    return minimise(LaplacePoint(problem, start))
-
-
 def _notes(fit: ModelFit) -> list[str]:
     notes = []
     prior = f"A weak normal prior (SD {PRIOR_SD:g}) on the coefficients keeps the estimates finite."
@@ -214,6 +220,15 @@ def _notes(fit: ModelFit) -> list[str]:
         for name, variance in fit.variances.items()
         if variance == 0
     ]
+    if (fit.sds > HUGE_SD).any():
+        notes.append(
+            "A random effect's SD is huge: nearly all of its levels have only successes or only failures. "
+            "The rates of a typical subject then mean little; read those averaged over subjects."
+        )
+    if fit.estimate.kenward_roger:
+        notes.append("The log-likelihood is a pseudo-likelihood, and cannot be compared between models.")
     if not fit.converged:
-        notes.append(f"The fit did not converge in {fit.steps} steps, so its numbers are unreliable. Try fewer terms.")
+        notes.append(
+            f"The fit did not converge in {fit.estimate.steps} steps, so its numbers are unreliable. Try fewer terms."
+        )
     return notes

@@ -88,6 +88,12 @@ class Formula:
         return list(dict.fromkeys(column for term in self.terms for column in term.columns))
 
     @property
+    def curved_columns(self) -> set[str]:
+        return {
+            name for term in self.terms for variable in term.variables if variable.degree for name in variable.columns
+        }
+
+    @property
     def groupings(self) -> list[tuple[str, ...]]:
         return [grouping for term in self.random for grouping in term.groupings]
 

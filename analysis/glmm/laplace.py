@@ -3,6 +3,8 @@
 With b = Λu, the loss is f(û) + ½ log|H(û)|, where f is the rows' loss plus ½|u|² and û is its minimum, the modes.
 """
 
+from typing import Self
+
 import numpy as np
 
 from ..arrays import Floats
@@ -44,7 +46,9 @@ class LaplacePoint:
             self.last_step = self.precision.solve(slope)
             self.unsettled = float(np.abs(self.sd * self.last_step).max())
             if self.unsettled <= tolerance:
-                self.penalised_loss = self.rows.loss + (layout.copies @ modes**2 - slope @ self.last_step) / 2
+                self.penalised_loss = (
+                    self.rows.row_losses.sum() + (layout.copies @ modes**2 - slope @ self.last_step) / 2
+                )
                 self.modes = modes + self.last_step
                 return
             # The logistic loss is self-concordant: a step that is shortened in this way always lowers it.
@@ -75,7 +79,7 @@ class LaplacePoint:
     def log_odds(self) -> Floats:
         return self.rows.log_odds
 
-    def moved(self, step: Floats, tolerance: float = LOOSE_MODES) -> "LaplacePoint":
+    def moved(self, step: Floats, tolerance: float = LOOSE_MODES) -> Self:
         """The loss one step away, with the modes started from their linear prediction."""
         problem, layout = self.problem, self.problem.layout
         fixed_change = problem.x @ step[: problem.width]
@@ -83,10 +87,10 @@ class LaplacePoint:
         change = layout.per_row(sd_change * self.modes, fixed_change)
         pull = sd_change * self.totals - self.sd * layout.per_effect(change, self.rows.weights)
         modes = self.modes + self.precision.solve(pull)
-        return LaplacePoint(problem, self.parameters + step, modes, self.fixed + fixed_change, tolerance)
+        return type(self)(problem, self.parameters + step, modes, self.fixed + fixed_change, tolerance)
 
-    def settled(self) -> "LaplacePoint":
-        return LaplacePoint(self.problem, self.parameters, self.modes, self.fixed, EXACT_MODES)
+    def settled(self) -> Self:
+        return type(self)(self.problem, self.parameters, self.modes, self.fixed, EXACT_MODES)
 
     def curvature(self) -> Floats:
         """A cheap, positive definite likeness of the Hessian: X'V⁻¹X, and average information for the SDs."""

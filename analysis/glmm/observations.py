@@ -28,6 +28,19 @@ class Grouping:
 
 
 @dataclass(frozen=True, eq=False)
+class GivenRows:
+    """The caller's complete rows, before identical ones were pooled."""
+
+    events: Floats
+    trials: Floats
+    pooled_row: Ints
+
+    def log_binomial_coefficients(self) -> float:
+        events, trials = self.events[self.trials > 1], self.trials[self.trials > 1]
+        return float(np.sum(gammaln(trials + 1) - gammaln(events + 1) - gammaln(trials - events + 1)))
+
+
+@dataclass(frozen=True, eq=False)
 class Observations:
     formula: Formula  # without the random terms that these rows cannot support
     columns: Columns
@@ -37,9 +50,14 @@ class Observations:
     events: Floats
     trials: Floats
     row_counts: Floats  # how many of the caller's rows each row stands for
-    log_binomial_coefficients: float
+    given: GivenRows
     left_out: dict[str, int]
     notes: tuple[str, ...]
+
+    @property
+    def shares(self) -> Floats:
+        """The population weights: every row of the caller's table counts once, as in SAS's OM."""
+        return np.asarray(self.row_counts / self.row_counts.sum())
 
 
 def observe(formula: Formula, frame: pd.DataFrame, subject: str | None, also: Sequence[str] = ()) -> Observations:
@@ -59,11 +77,9 @@ def observe(formula: Formula, frame: pd.DataFrame, subject: str | None, also: Se
     trials = counts[formula.trials][rows] if formula.trials else np.ones(len(rows))
     _check_response(formula, events, trials)
     rows, events, trials = rows[trials > 0], events[trials > 0], trials[trials > 0]
-    constant = (
-        gammaln(trials + 1) - gammaln(events + 1) - gammaln(trials - events + 1) if formula.trials else events[:0]
-    )
 
     first, same = _identical_rows([*groups.values(), *columns.values()], rows)
+    given = GivenRows(events, trials, same)
     events, trials = sum_by(same, events), sum_by(same, trials)
     groups = {name: factor[first].without_unused_levels() for name, factor in groups.items()}
     formula, groupings, dropped = _supported_groupings(formula, groups, trials)
@@ -80,7 +96,7 @@ def observe(formula: Formula, frame: pd.DataFrame, subject: str | None, also: Se
         events=events,
         trials=trials,
         row_counts=np.bincount(same).astype(float),
-        log_binomial_coefficients=float(constant.sum()),
+        given=given,
         left_out=left_out,
         notes=(*_missing_note(left_out, len(frame), len(rows)), *dropped),
     )

@@ -124,7 +124,10 @@ def _descend(point: AnyPoint, step: Floats) -> AnyPoint | None:
     """The first point along the step, halved as often as needed, that is no higher."""
     for halvings in range(MAX_HALVINGS):
         following = point.moved(step / 2**halvings)
-        if following.value <= point.value + 1e-12 * abs(point.value):
+        slope, following_slope = point.gradient @ step, following.gradient @ step
+        # Close to the optimum a fall is smaller than the value's own error, and the flatter slope has to show it.
+        is_flatter = -slope < 1e-3 and abs(following_slope) < -0.9 * slope and following.value < point.value + 1e-3
+        if is_flatter or following.value <= point.value + 1e-12 * abs(point.value):
             return following
         if point.unsettled > 1e-8:
             # The fault may lie with this point's own rough modes.

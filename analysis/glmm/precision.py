@@ -72,6 +72,11 @@ class Precision:
         kernels.gather(leverage, layout.entries, table)
         return leverage
 
+    def effect_variances(self) -> Floats:
+        """Of each random effect in log-odds, given the data and the coefficients."""
+        leading = self.level_variance * (1 + self.level_variance * self._covariance_products[1])
+        return np.concatenate([leading, self.other_covariance.diagonal()])
+
     def half_log_det_slopes(self) -> Floats:
         """d ½log|H| / d SD for each effect, with the weights held fixed."""
         _, level_products = self._covariance_products

@@ -43,13 +43,15 @@ class Problem:
 
 
 class Binomial:
-    """The rows' negative log-likelihood at given log-odds, and its derivatives."""
+    """The rows' negative log-likelihood and its derivatives, at one log-odds for each row or at a row of them."""
 
     def __init__(self, log_odds: Floats, events: Floats, trials: Floats) -> None:
         odds_below_one = np.abs(log_odds)
         np.exp(np.negative(odds_below_one, out=odds_below_one), out=odds_below_one)
-        terms = np.empty((4, len(log_odds)))
-        kernels.binomial_terms(log_odds, odds_below_one, events, trials, terms)
+        if log_odds.ndim > 1:
+            events, trials = (np.repeat(counts, log_odds.shape[1]) for counts in (events, trials))
+        terms = np.empty((4, *log_odds.shape))
+        kernels.binomial_terms(log_odds.ravel(), odds_below_one.ravel(), events, trials, terms.reshape(4, -1))
         self.log_odds = log_odds
-        self.residuals, self.weights, self.skew, linear_loss = terms
-        self.loss = float(linear_loss.sum() + trials @ np.log1p(odds_below_one))
+        self.residuals, self.weights, self.skew, self.row_losses = terms
+        self.row_losses += trials.reshape(log_odds.shape) * np.log1p(odds_below_one, out=odds_below_one)

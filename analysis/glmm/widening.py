@@ -14,6 +14,8 @@ from .observations import Grouping
 from .precision import invert
 
 SIDES = ("probe_", "gallery_")
+# With fewer degrees of freedom the shifts would have no finite variance.
+MIN_FREEDOM = 3.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,26 +33,29 @@ def other_effect_shifts(fit: ModelFit, nested: Sequence[bool], count: int, seed:
     ]
     if not crossed:
         return None
-    point, problem = fit.point, fit.point.problem
-    left, _ = point.precision.absorb(problem.x)
-    pulls = problem.layout.per_effect(left, point.precision.weights)  # Z'V⁻¹X
-    responses = pulls @ invert(point.precision.information(problem.x) + problem.prior_precision)[0]  # A'
+    estimate, problem, precision = fit.estimate, fit.estimate.problem, fit.estimate.precision
+    left, _ = precision.absorb(problem.x)
+    pulls = problem.layout.per_effect(left, precision.weights)  # Z'V⁻¹X
+    responses = pulls @ invert(precision.information(problem.x) + problem.prior_precision)[0]  # A'
     # How much of each effect the fixed terms take for their own, as indoor/outdoor takes one from ten locations.
-    taken = point.sd**2 * np.sum(pulls * responses, axis=1)
+    taken = precision.sd**2 * np.sum(pulls * responses, axis=1)
 
     random = np.random.default_rng([seed, 0, 1])
     shifts = np.zeros((count, problem.width))
     for sides in _same_places(crossed):
         positions = np.concatenate([side.positions for side in sides])
         places = np.unique([level for side in sides for level in side.grouping.factor.levels], return_inverse=True)[1]
-        alike = _correlation((point.sd * point.modes)[positions], places)
+        # What the data say of the levels, counted in levels: noise shrinks their estimates, and any correlation too.
+        known = float(np.sum(estimate.modes[positions] ** 2))
+        alike = min(_correlation(estimate.effects[positions], places) / max(known / len(positions), 0.5), 1.0)
         draws = np.sqrt(alike) * random.standard_normal((count, places.max() + 1))[:, places]
         draws += np.sqrt(1 - alike) * random.standard_normal((count, len(positions)))
-        # The variance is itself a sum of squares over few levels, which maximum likelihood divides by all of them.
-        levels = len(positions) / (1 + (len(sides) - 1) * alike**2)
-        freedom = max(levels * (1 - taken[positions].mean()), 1.0)
-        scales = np.sqrt(levels / random.chisquare(freedom, (count, 1)))
-        shifts += (scales * draws * np.abs(point.sd[positions])) @ responses[positions]
+        # The variance is a sum of squares over few levels. Unlike REML, maximum likelihood overcounts them.
+        overcount = 0 if estimate.kenward_roger else min(float(taken[positions].sum()), known / 2)
+        freedom = max((known - overcount) / (1 + (len(sides) - 1) * alike**2), MIN_FREEDOM)
+        unbiasing = known / (known - overcount) if overcount else 1.0
+        scales = np.sqrt(unbiasing * freedom / random.chisquare(freedom, (count, 1)))
+        shifts += (scales * draws * np.abs(precision.sd[positions])) @ responses[positions]
     return shifts
 
 

@@ -1,12 +1,14 @@
 """What is known about a study's subjects and samples."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
 import pandas as pd
-from pydantic import BaseModel, ConfigDict, model_validator
+from pydantic import BaseModel, ConfigDict, FiniteFloat, model_validator
 
 from ..arrays import Ints
 from ..errors import InputError, unknown
@@ -18,7 +20,7 @@ class Band(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     column: str
-    up_to: tuple[float, ...]
+    up_to: tuple[FiniteFloat, ...]
     names: tuple[str, ...]
 
     @model_validator(mode="after")
@@ -26,6 +28,20 @@ class Band(BaseModel):
         if len(set(self.names)) != len(self.up_to) + 1 or sorted(set(self.up_to)) != list(self.up_to):
             raise ValueError("needs rising values in up_to, and one name more than it has values")
         return self
+
+    @classmethod
+    def typed(cls, column: str, ends: str, names: str) -> "Band":
+        """From two lists as a person types them. Without names, the bands are named for their ends."""
+        texts = re.split(r"\s*;\s*|,?\s+" if re.search(r"[;\s]", ends.strip()) else ",", ends.strip())
+        try:
+            up_to = tuple(float(text.replace(",", ".")) for text in texts)
+            ranges = (f"over {low:g} to {high:g}" for low, high in pairwise(up_to))
+            given = tuple(filter(None, map(str.strip, names.split(","))))
+            return cls(
+                column=column, up_to=up_to, names=given or (f"up to {up_to[0]:g}", *ranges, f"over {up_to[-1]:g}")
+            )
+        except ValueError:
+            raise InputError("Give rising numbers, such as 23, 29, and no names or one more than numbers.") from None
 
     def cut(self, values: "pd.Series") -> "pd.Series":
         if values.dtype.kind not in "iuf":

@@ -6,8 +6,13 @@ from typing import Any
 import plotly.graph_objects as go
 
 from ...analysis.covariates.contours import ContourMap
+from ...analysis.covariates.curves import EffectCurve
+from ...analysis.covariates.diagnostics import Diagnostics
 from ...analysis.covariates.means import Means, Strata
 from ...analysis.covariates.model import ModelSummary
+from ...analysis.covariates.random_effects import RandomEffects
+from ...analysis.covariates.side_by_side import SideBySide
+from ...analysis.covariates.variation import Variation
 from ...analysis.glmm.fit import ModelFit
 from ...analysis.identification import Identification
 from ...analysis.meta.mret import MetaRecognition
@@ -30,6 +35,11 @@ DRAWERS: dict[type[Result], Callable[..., go.Figure]] = {
     ),
     Means: lambda means: strata.plot(Strata(None, (means,))),
     Strata: strata.plot,
+    SideBySide: lambda found: strata.plot(found.strata) if found.strata else data.table(found),
+    EffectCurve: model.curve,
+    Variation: model.shares,
+    RandomEffects: model.ranking,
+    Diagnostics: model.checks,
     ContourMap: contours.plot,
     Predictions: failures.log_hazards,
     MetaRecognition: failures.mret,

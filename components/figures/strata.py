@@ -58,7 +58,10 @@ def plot(found: Strata, log_odds: bool = False) -> go.Figure:
             "showgrid": False,
             "tickfont": {"size": 12},
         },
-        yaxis={"title": "Verification rate of a typical subject", **(y_ticks if log_odds else {"tickformat": ".1~%"})},
+        yaxis={
+            "title": f"Verification rate {found.means[0].meaning}",
+            **(y_ticks if log_odds else {"tickformat": ".1~%"}),
+        },
         shapes=[
             {
                 "type": "rect",
@@ -83,10 +86,9 @@ def plot(found: Strata, log_odds: bool = False) -> go.Figure:
 
 
 def _rows(means: Means) -> pd.DataFrame:
-    if means.marginal is None:
-        rows = means.rows.assign(stratum="Adjusted rate")
-    else:
-        rows = pd.concat([means.rows.assign(stratum=means.rows["by"]), means.marginal.assign(stratum=ALL_STRATA)])
+    rows = means.rows.assign(stratum=means.rows["by"] if means.by else "Adjusted rate")
+    if means.marginal is not None:
+        rows = pd.concat([rows, means.marginal.assign(stratum=ALL_STRATA)])
     exceeds = [", ".join(level_name(means.factor, level) for level in levels) for levels in rows["exceeds"]]
     return rows.assign(label=[level_name(means.factor, level) for level in rows["level"]], exceeds=exceeds)
 

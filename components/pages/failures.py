@@ -5,7 +5,7 @@ from typing import Any
 
 import dash_ag_grid as dag
 import pandas as pd
-from dash import ClientsideFunction, Dash, Input, Output, html
+from dash import ClientsideFunction, Dash, Input
 
 from ...analysis.errors import InputError
 from ...analysis.meta.mret import MetaRecognition, meta
@@ -16,7 +16,7 @@ from ...analysis.result import plain
 from ...analysis.study.study import Study
 from .. import controls, findings
 from ..view import View
-from ..widgets import caption, card, csv_link, empty_state, figure_card, notes, problem, side_by_side
+from ..widgets import caption, card, csv_link, detail, empty_state, figure_card, notes, side_by_side
 from .page import Page
 
 MAX_ROWS = 5_000
@@ -89,7 +89,7 @@ def content(view: View) -> list[Any]:
             notes(predictions.notes),
             name="mret",
         )
-    return [overview, side_by_side(_probe_table(view, predictions), html.Div(_probe_card(view), id="probe"))]
+    return [overview, side_by_side(_probe_table(view, predictions), detail(_probe_card(view)))]
 
 
 def _least_trusted(predictions: Predictions) -> pd.DataFrame:
@@ -100,7 +100,8 @@ def _chosen(view: View) -> tuple[str, str]:
     """The partition and the id of the probe in the address, or else of the least trusted one that has a fit."""
     table = _results(view)[0].table
     named = table[
-        (table["probe"] == view.settings.get("probe")) & (table["partition"] == view.settings.get("probe_partition"))
+        (table["probe"] == view.settings.get("show_probe"))
+        & (table["partition"] == view.settings.get("show_probe_partition"))
     ]
     row = named.iloc[0] if len(named) else table.sort_values("log_hazard", kind="stable").iloc[0]
     return str(row["partition"]), str(row["probe"])
@@ -163,10 +164,7 @@ def _probe_fit(view: View) -> ProbeFit:
 
 
 def _probe_card(view: View) -> Any:
-    try:
-        found = _probe_fit(view)
-    except InputError as error:
-        return problem(error)
+    found = _probe_fit(view)
     return figure_card(found, findings.of_probe(found), view.table_link("tail"), caption(TAIL_EXPLAINED), name="tail")
 
 
@@ -179,10 +177,6 @@ def register(app: Dash) -> None:
         ClientsideFunction("address", "chooseProbe"), Input("probes", "selectedRows"), prevent_initial_call=True
     )
 
-    @app.callback(Output("probe", "children"), Input("local-address", "data"), prevent_initial_call=True)
-    def redraw_probe(address: str) -> Any:
-        return _probe_card(View.at(address))
-
 
 PAGE = Page(
     "Failure prediction",
@@ -190,4 +184,5 @@ PAGE = Page(
     panel,
     {"mret": _curves, "probes": lambda view: _results(view)[0].table, "tail": lambda view: _probe_fit(view).table},
     register,
+    _probe_card,
 )

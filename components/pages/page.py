@@ -17,3 +17,5 @@ class Page:
     panel: Callable[[View], list[Any] | None] = lambda view: None
     tables: Mapping[str, Callable[[View], pd.DataFrame]] = field(default_factory=dict)  # for download
     register: Callable[[Dash], None] = lambda app: None  # the page's own callbacks
+    # The part that `show_` settings choose, such as one probe's fit. It is drawn again without the rest.
+    detail: Callable[[View], Any] = lambda view: None

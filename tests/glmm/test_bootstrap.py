@@ -1,3 +1,5 @@
+from itertools import product
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -33,6 +35,21 @@ def test_a_replicate_equals_a_refit_of_the_resample_written_out(simulate, random
     parameters, _ = refitter.refit(draws)
     refit = scorelens.fit_glmm(formula, written_out(data, draws), "laplace")
     assert refitter.subjects_lead == (random.startswith("(1|subject)") and "session" not in random)
+    np.testing.assert_allclose(fit.design.to_original @ parameters[:7], refit.table.estimate, atol=2e-5)
+    np.testing.assert_allclose(np.abs(parameters[7:]), refit.sds, atol=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("method", "random"),
+    [
+        ("quadrature", "(1|subject)"),
+        *product(["rspl", "rmpl"], ["(1|subject) + (1|probe_place)", "(1|subject) + (1|subject:session)"]),
+    ],
+)
+def test_so_it_does_for_every_other_method(simulate, method, random):
+    data, formula, draws = simulate(), f"y ~ light*gender + x + {random}", draw_subjects(60, 0, 0)
+    fit, refit = (scorelens.fit_glmm(formula, rows, method) for rows in (data, written_out(data, draws)))
+    parameters, _ = Refitter.of(fit.result).refit(draws)
     np.testing.assert_allclose(fit.design.to_original @ parameters[:7], refit.table.estimate, atol=2e-5)
     np.testing.assert_allclose(np.abs(parameters[7:]), refit.sds, atol=1e-4)
 

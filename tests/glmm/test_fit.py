@@ -1,7 +1,10 @@
+import tracemalloc
+
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import optimize, stats
+import statsmodels.formula.api as smf
+from scipy import integrate, optimize, stats
 from scipy.special import expit
 from scorelens.analysis.glmm.laplace import EXACT_MODES, LaplacePoint
 from statsmodels.tools.numdiff import approx_hess
@@ -39,7 +42,7 @@ def test_the_loss_is_laplaces_with_dense_matrices(simulate):
 
 def test_gradient_and_hessian_are_the_losss(simulate):
     fit = scorelens.fit_glmm(CROSSED, simulate(subjects=25), "laplace")
-    problem, place = fit.point.problem, fit.point.parameters + 0.2
+    problem, place = fit.estimate.problem, fit.estimate.parameters + 0.2
 
     def at(parameters):
         return LaplacePoint(problem, parameters, tolerance=EXACT_MODES)
@@ -57,14 +60,17 @@ def test_the_optimum_is_found_in_awkward_studies(simulate, seed):
         seed, random.integers(8, 60), random.integers(2, 12), random.choice([0, 0.3, 4]), random.choice([0, 2])
     )
     fit = scorelens.fit_glmm(CROSSED, data, "laplace")
-    problem = fit.point.problem
+    problem = fit.estimate.problem
 
     def loss(parameters):
         point = LaplacePoint(problem, parameters, tolerance=EXACT_MODES)
         return point.value, point.gradient
 
     assert fit.converged
-    assert fit.point.value < optimize.minimize(loss, fit.point.parameters + 0.05, jac=True, method="BFGS").fun + 1e-6
+    assert (
+        loss(fit.estimate.parameters)[0]
+        < optimize.minimize(loss, fit.estimate.parameters + 0.05, jac=True, method="BFGS").fun + 1e-6
+    )
 
 
 def test_order_units_and_counts_change_nothing(simulate):
@@ -98,10 +104,11 @@ def test_one_pair_for_each_subject_drops_their_effect(simulate):
     assert fit.means("gender", bootstrap=50).table.subjects.sum() == 200
 
 
-def test_a_separated_level_is_named_and_finite(simulate):
+@pytest.mark.parametrize("method", ["laplace", "quadrature", "rspl", "rmpl"])
+def test_a_separated_level_is_named_and_finite(simulate, method):
     data = simulate()
     data.loc[::72, ["light", "y"]] = "d", 1
-    fit = scorelens.fit_glmm("y ~ light + (1|subject)", data)
+    fit = scorelens.fit_glmm("y ~ light + (1|subject)", data, method)
     assert "light = d (10 of 10)" in fit.notes[0]
     assert 2 < fit.table.estimate[3] < 6
     assert fit.table.se[3] < 3
@@ -109,8 +116,9 @@ def test_a_separated_level_is_named_and_finite(simulate):
     assert 0.1 < level.lower < 0.9 < level.rate < level.upper
 
 
-def test_separation_by_a_number_is_found(simulate):
-    fit = scorelens.fit_glmm("y ~ x + (1|subject)", simulate().assign(y=lambda d: d.x > 0.3))
+@pytest.mark.parametrize("method", ["laplace", "quadrature", "rspl", "rmpl"])
+def test_separation_by_a_number_is_found(simulate, method):
+    fit = scorelens.fit_glmm("y ~ x + (1|subject)", simulate().assign(y=lambda d: d.x > 0.3), method)
     assert fit.converged
     assert "separation" in fit.notes[0]
     assert fit.table.se.max() < 10
@@ -149,3 +157,54 @@ def test_a_large_offset_does_not_alias_an_interaction(simulate):
     data = simulate()
     plain, dated = (scorelens.fit_glmm("y ~ x*gender*light", rows) for rows in (data, data.assign(x=20240101 + data.x)))
     assert dated.log_likelihood == pytest.approx(plain.log_likelihood, abs=1e-5)
+
+
+def test_quadrature_is_the_integral(simulate):
+    data = simulate(subjects=20, each=4, subject_sd=3)
+    fit = scorelens.fit_glmm("y ~ x + (1|subject)", data)
+    (intercept, slope), wanted = fit.table.estimate, 0
+    for _, rows in data.groupby("subject"):
+        signs, fixed = 2 * rows.y.to_numpy() - 1, intercept + slope * rows.x.to_numpy()
+        u = np.linspace(-9, 9, 2001)
+        wanted += np.log(
+            integrate.simpson(expit(signs * (fixed + fit.sds[0] * u[:, None])).prod(axis=1) * stats.norm.pdf(u), x=u)
+        )
+    assert (fit.method, fit.log_likelihood) == ("quadrature", pytest.approx(wanted, abs=1e-5))
+    with pytest.raises(InputError, match="single random factor"):
+        scorelens.fit_glmm(CROSSED, data, "quadrature")
+
+
+def test_the_standard_error_of_matched_pairs():
+    outcomes = [(0, 0)] * 42 + [(1, 1)] * 32 + [(0, 1)] * 18 + [(1, 0)] * 8
+    data = pd.DataFrame({"subject": np.repeat(range(100), 2), "condition": ["a", "b"] * 100, "y": np.ravel(outcomes)})
+    effect = scorelens.fit_glmm("y ~ condition + (1|subject)", data, "quadrature").table.iloc[1]
+    assert (round(effect.estimate, 4), round(effect.se, 4)) == (0.8109, 0.4249)
+
+
+def test_wald_tests_are_those_of_sum_to_zero_coefficients(simulate):
+    data = simulate()
+    oracle = (
+        smf.logit("y ~ C(light, Sum)*C(gender, Sum) + C(light, Sum)*z", data)
+        .fit(disp=False)
+        .wald_test_terms(scalar=True)
+        .table
+    )
+    oracle.index = oracle.index.str.replace(r"C\((\w+), Sum\)", r"\1", regex=True)
+    tests = scorelens.fit_glmm("y ~ light*gender + light*z", data).tests.set_index("term")
+    np.testing.assert_allclose(tests.p, oracle.pvalue[tests.index].astype(float), rtol=1e-5)
+
+
+def test_a_test_keeps_what_is_estimable(simulate):
+    data = simulate().query("light != 'c' or gender == 'f'")
+    tests = scorelens.fit_glmm("y ~ light*gender + (1|subject)", data, "rspl").to_dict()["tests"]
+    assert [(test["num_df"], test["p"] is None) for test in tests] == [(1, False), (0, True), (1, False)]
+
+
+def test_pseudo_likelihood_forms_no_square_of_the_rows(simulate):
+    data = simulate(subjects=2000, each=10)
+    scorelens.fit_glmm(CROSSED, data[:500], "rspl")
+    tracemalloc.start()
+    assert scorelens.fit_glmm(CROSSED, data, "rspl").tests.den_df.min() > 1
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 2000**2 * 8  # nor even one of the subjects

@@ -9,14 +9,13 @@ from typing import Any
 import dash_mantine_components as dmc
 from dash import ClientsideFunction, Dash, Input, Output, State, ctx, html, no_update
 
-from ...analysis.covariates.family import families
-from ...analysis.covariates.pairs import OWN_COLUMNS, RESPONSE, SUBJECT, MatedPairs
-from ...analysis.defaults import DEFAULT_FMR
-from ...analysis.errors import InputError
-from ...analysis.glmm.columns import is_number
-from ...analysis.glmm.formula import Formula, RandomTerm, Term, Variable, parse
-from ...server.models import opening_model, pairs_of
-from ..view import View
+from ....analysis.covariates.family import families
+from ....analysis.covariates.pairs import OWN_COLUMNS, RESPONSE, SUBJECT, MatedPairs
+from ....analysis.errors import InputError
+from ....analysis.glmm.columns import is_number
+from ....analysis.glmm.formula import Formula, RandomTerm, Term, Variable, parse
+from ...view import View
+from . import request
 
 LISTS = {
     "effects": ("Conditions", "Add a covariate"),
@@ -77,7 +76,7 @@ def _label(part: Part) -> str:
 
 def _lists(view: View, formula: Formula) -> dict[str, tuple[list[str], list[dict[str, str]]]]:
     """For each list, what the formula has of it and all that it offers."""
-    choices = _choices(pairs_of(view.study, DEFAULT_FMR, view.study.algorithms[0]))
+    choices = _choices(request.opening_pairs(view))
     single = [term for term in formula.terms if len(term.variables) == 1]
     interactions = [term for term in formula.terms if len(term.variables) > 1]
     taken = {frozenset(term.variables) for term in interactions}
@@ -102,12 +101,11 @@ def _lists(view: View, formula: Formula) -> dict[str, tuple[list[str], list[dict
 
 
 def model_form(view: View, *before_formula: Any) -> list[Any]:
-    opening = opening_model(view.study)[0]
-    text = view.settings.get("formula", str(opening))
     try:
-        formula, error = parse(text), None
+        formula = request.formula(view)
+        text, error = str(formula), None
     except InputError as fault:
-        formula, error = opening, str(fault)
+        formula, text, error = request.opening(view)[0], view.settings["formula"], str(fault)
     pickers = [
         dmc.MultiSelect(
             id=f"terms-{name}",
@@ -154,6 +152,10 @@ def _from_lists(picked: list[list[str]], removed_from: Formula | None) -> str:
 
 def register(app: Dash) -> None:
     app.clientside_callback(ClientsideFunction("address", "fit"), Input("fit", "n_clicks"), prevent_initial_call=True)
+
+    app.clientside_callback(
+        ClientsideFunction("address", "asInPaper"), Input("as-in-paper", "n_clicks"), prevent_initial_call=True
+    )
 
     @app.callback(
         Output("formula", "value"),

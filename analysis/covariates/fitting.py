@@ -1,0 +1,21 @@
+"""Fitting a table whose covariates may be derived from one another."""
+
+from dataclasses import replace
+
+import pandas as pd
+
+from ..glmm.fit import ModelFit, fit_model
+from ..glmm.formula import Formula
+from .setting import companions
+
+
+def fit_pairs(formula: Formula, pairs: pd.DataFrame, method: str = "auto", subject: str | None = None) -> ModelFit:
+    """Fit any table. One of mated pairs brings along its notes on the algorithm and the threshold."""
+    fit = fit_model(formula, pairs, method, subject, companions(formula, pairs))
+    return replace(fit, notes=(*pairs.attrs.get("notes", ()), *fit.notes))
+
+
+def without_constants(formula: Formula, pairs: pd.DataFrame) -> Formula:
+    """The formula for a part of its table, in which some columns no longer vary."""
+    constant = {name for name in formula.fixed_columns if name in pairs and pairs[name].nunique() < 2}
+    return replace(formula, terms=tuple(term for term in formula.terms if constant.isdisjoint(term.columns)))

@@ -1,0 +1,80 @@
+"""How much subjects and locations matter, and which of them are hardest (section 5.5.1 of the paper)."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtri
+
+from ..arrays import sum_by
+from ..errors import InputError
+from ..glmm.fit import ModelFit
+from ..result import Result
+from .blocks import strata_of
+from .fitting import fit_pairs, without_constants
+from .means import factors_of, ls_means
+from .pairs import PARTITION
+
+
+@dataclass(frozen=True, eq=False)
+class RandomEffects(Result):
+    sds: pd.DataFrame
+    by_partition: pd.DataFrame  # the paper's ratios, and the SDs when each partition is fitted alone
+    levels: pd.DataFrame  # the hardest first
+
+    @property
+    def table(self) -> pd.DataFrame:
+        return self.sds
+
+    def contents(self) -> dict[str, Any]:
+        return {"rows": self.sds, "by_partition": self.by_partition, "levels": self.levels}
+
+
+def random_effects(fit: ModelFit, pairs: pd.DataFrame) -> RandomEffects:
+    if not fit.groupings:
+        raise InputError("The model has no random effects. Add one, such as (1|subject).")
+    notes = list(fit.origin_notes)
+    by_partition = (
+        pd.concat(_by_partition(fit, pairs, notes), ignore_index=True)
+        if PARTITION in factors_of(fit)
+        else pd.DataFrame()
+    )
+    return RandomEffects(fit.random_table, by_partition, _levels(fit), notes=tuple(notes))
+
+
+def _by_partition(fit: ModelFit, pairs: pd.DataFrame, notes: list[str]) -> list[pd.DataFrame]:
+    frames = []
+    for (level, _, _), log_odds in zip(
+        strata_of(fit, PARTITION), ls_means(fit, PARTITION, None, None).rows["log_odds"], strict=True
+    ):
+        frame = pd.DataFrame({PARTITION: level, "random_effect": list(fit.variances), "mean_log_odds": log_odds})
+        frame["ratio"] = fit.sds / (abs(log_odds) or np.nan)
+        inside = pairs[pairs[PARTITION].astype(str) == level]
+        try:
+            alone = fit_pairs(
+                without_constants(fit.formula, inside), inside, fit.method, fit.data.subject_name
+            ).random_table
+            frame = frame.merge(alone[["random_effect", "sd", "sd_from", "sd_to"]], how="left")
+        except InputError as error:
+            notes.append(f"{level} cannot be fitted alone. {error}")
+        frames.append(frame)
+    return frames
+
+
+def _levels(fit: ModelFit) -> pd.DataFrame:
+    data, frames, start = fit.data, [], 0
+    effects, margins = fit.estimate.effects, ndtri(0.975) * np.sqrt(fit.estimate.precision.effect_variances())
+    for grouping in fit.groupings:
+        factor = grouping.factor
+        own = slice(start, start := start + len(factor.levels))
+        trials = sum_by(factor.codes, data.trials)
+        columns = {
+            "effect": effects[own],
+            "effect_from": effects[own] - margins[own],
+            "effect_to": effects[own] + margins[own],
+        }
+        counts = {"observed": sum_by(factor.codes, data.events) / trials, "pairs": trials.astype(int)}
+        frame = pd.DataFrame({"grouping": grouping.name, "level": factor.levels, **columns, **counts})
+        frames.append(frame.sort_values("effect", kind="stable"))
+    return pd.concat(frames, ignore_index=True)

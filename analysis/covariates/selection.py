@@ -1,0 +1,136 @@
+"""Blocked forward selection (section 5.4 of the paper): a term stays if it is significant and moves a rate by 0.02."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..errors import InputError
+from ..glmm.formula import Formula, Term, Variable, parse
+from ..glmm.observations import observe
+from ..parallel import Runner
+from ..result import Result
+from .fitting import fit_pairs
+from .intervals import ALPHA
+from .pairs import PARTITION
+from .proposal import candidates
+from .terms import RELEVANT_MOVE, Kind, Move, kind_of
+
+OPTIMISTIC = "The terms were chosen on these same data, so intervals and p-values are optimistic."
+BLOCKS = (Kind.SUBJECT, Kind.SETTING, Kind.IMAGE)
+BY_PARTITION = Variable((PARTITION,))
+KEPT = "kept"
+LOG_COLUMNS = ["step", "block", "term", "p", "move", "decision"]
+
+
+@dataclass(frozen=True, eq=False)
+class Selection(Result):
+    start: Formula  # the partition and the random effects, which are never in question
+    log: pd.DataFrame
+
+    @property
+    def table(self) -> pd.DataFrame:
+        return self.log
+
+    @property
+    def formula(self) -> Formula:
+        return self.with_terms(self.log.loc[self.log["decision"] == KEPT, "term"])
+
+    def with_terms(self, terms: Iterable[str]) -> Formula:
+        """The start with these terms of the log, and the main effects that their interactions need."""
+        return _extended(self.start, parse(" + ".join([str(self.start), *terms])).terms)
+
+    def contents(self) -> dict[str, Any]:
+        return {"formula": str(self.formula), "start": str(self.start), "log": self.log}
+
+    @classmethod
+    def from_dict(cls, stored: dict[str, Any]) -> "Selection":
+        return cls(
+            parse(stored["start"]),
+            pd.DataFrame(stored["log"], columns=LOG_COLUMNS).astype({"p": float, "move": float}),
+            notes=tuple(stored["notes"]),
+        )
+
+
+@dataclass
+class _Search:
+    pairs: pd.DataFrame
+    method: str
+    runner: Runner
+    formula: Formula
+    log: list[tuple[int, str, str, float, float, str]] = field(default_factory=list)
+    step: int = 0
+
+    def forward(self, block: str, terms: list[Term], stage: int) -> None:
+        """Add the clearest term that passes, and try again with the others that passed."""
+        # So many terms are tried that one in twenty would otherwise pass by chance.
+        level = ALPHA / max(len(terms), 1)
+        share = 0.0
+        while terms:
+            self.step += 1
+            runner = replace(self.runner, progress=partial(self._report, stage + share, (1 - share) / 2))
+            trials = runner.map(partial(_try, self.pairs, self.method, self.formula), terms)
+            passed = {}
+            for term, (p, move) in zip(terms, trials, strict=True):
+                if p < level and move >= RELEVANT_MOVE:
+                    passed[term] = (p, move)
+                else:
+                    reason = "cannot be estimated" if np.isnan(p) else "too small" if p < level else "not significant"
+                    self.log.append((self.step, block, str(term), p, move, reason))
+            if passed:
+                best = min(passed, key=lambda term: (passed[term][0], -passed[term][1]))
+                self.log.append((self.step, block, str(best), *passed.pop(best), KEPT))
+                self.formula = _extended(self.formula, [best])
+            terms, share = list(passed), (1 + share) / 2
+
+    def _report(self, start: float, width: float, done: int, total: int) -> None:
+        self.runner.progress(round(1000 * (start + width * done / total)), 1000 * (len(BLOCKS) + 2))
+
+
+def select(pairs: pd.DataFrame, method: str, runner: Runner) -> Selection:
+    offered = candidates(pairs)
+    data = observe(offered.formula, pairs, None)
+    kinds = {term: kind_of(term, data) for term in offered.formula.terms}
+    start = replace(offered.formula, terms=tuple(term for term, kind in kinds.items() if kind is Kind.PARTITION))
+    notes = fit_pairs(start, pairs, method).origin_notes
+    search = _Search(pairs, method, runner, start)
+    for stage, block in enumerate(BLOCKS):
+        search.forward(block.value, [term for term, kind in kinds.items() if kind is block], stage)
+
+    kept = [term for term in search.formula.terms if kinds[term] is not Kind.PARTITION]
+    # The product of two surfaces, or of a surface and a factor, has too many coefficients to interpret.
+    plain = [term for term in kept if not term.variables[0].degree]
+    between = [
+        Term(one.variables + other.variables) for one, other in combinations(plain, 2) if kinds[one] != kinds[other]
+    ]
+    search.forward("between blocks", between, len(BLOCKS))
+    if start.terms:
+        # A factor that acts in one partition alone may have had no main effect to show.
+        tried = [
+            term
+            for term, kind in kinds.items()
+            if term in kept or (kind is not Kind.PARTITION and not term.variables[0].degree)
+        ]
+        search.forward("with the partition", [Term((BY_PARTITION, *term.variables)) for term in tried], len(BLOCKS) + 1)
+    return Selection(start, pd.DataFrame(search.log, columns=LOG_COLUMNS), notes=(*notes, OPTIMISTIC, *offered.notes))
+
+
+def _extended(formula: Formula, terms: Iterable[Term]) -> Formula:
+    needed = [found for term in terms for found in (*(Term((variable,)) for variable in term.variables), term)]
+    return replace(
+        formula, terms=tuple(sorted(dict.fromkeys([*formula.terms, *needed]), key=lambda term: len(term.variables)))
+    )
+
+
+def _try(pairs: pd.DataFrame, method: str, formula: Formula, term: Term) -> tuple[float, float]:
+    """The term's p-value and move when it is added. Its test needs no comparison of likelihoods."""
+    try:
+        fit = fit_pairs(_extended(formula, [term]), pairs, method)
+    except InputError:
+        return np.nan, np.nan
+    p = fit.tests["p"].iloc[fit.formula.terms.index(term)] if fit.converged else np.nan
+    return (np.nan, np.nan) if np.isnan(p) else (float(p), Move.of(fit, term).size)

@@ -1,0 +1,87 @@
+"""What kind of covariate a term is, and how far it moves the verification rate."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+import numpy as np
+from scipy.special import expit, logit, ndtri
+
+from ..arrays import Floats, Ints
+from ..glmm.columns import Factor
+from ..glmm.fit import ModelFit
+from ..glmm.formula import Term
+from ..glmm.observations import Observations
+from ..glmm.precision import gram
+from .blocks import strata_of
+from .family import Family
+from .intervals import ALPHA
+from .means import factors_of
+from .pairs import PARTITION
+
+# The smallest change in a verification rate that Givens et al. take to matter.
+RELEVANT_MOVE = 0.02
+# A number's effect is judged without this share of the pairs at either end.
+TRIMMED = 0.05
+
+
+class Kind(StrEnum):
+    PARTITION = "partition"
+    SUBJECT = "subject covariates"
+    SETTING = "setting covariates"
+    IMAGE = "image covariates"
+    INTERACTION = "interactions"
+
+
+def kind_of(term: Term, data: Observations) -> Kind:
+    """Measurements of the samples are image covariates. Whatever else varies within a subject is its setting."""
+    if len(term.variables) > 1:
+        return Kind.INTERACTION
+    name = term.columns[0]
+    column, family = data.columns[name], Family.of(name)
+    if name == PARTITION:
+        return Kind.PARTITION
+    values = column.codes if isinstance(column, Factor) else column
+    if data.subjects:
+        of_subject = np.zeros(len(data.subjects.levels))
+        of_subject[data.subjects.codes] = values
+        if np.array_equal(of_subject[data.subjects.codes], values):
+            return Kind.SUBJECT
+    return Kind.SETTING if isinstance(column, Factor) or (family and name == family.diff) else Kind.IMAGE
+
+
+def columns_of(fit: ModelFit, term: Term) -> Ints:
+    """The term's places among the estimates."""
+    span = fit.design.spans[fit.formula.terms.index(term)]
+    return np.asarray((np.cumsum(fit.design.kept) - 1)[span][fit.design.kept[span]])
+
+
+@dataclass(frozen=True)
+class Move:
+    """The range of rates that a term spans, in the partition where that is widest."""
+
+    size: float
+    at_most: float  # with 95% confidence
+
+    @classmethod
+    def of(cls, fit: ModelFit, term: Term) -> "Move":
+        shares, own = fit.data.shares, columns_of(fit, term)
+        lower = [columns_of(fit, other) for other in fit.formula.terms if set(other.variables) < set(term.variables)]
+        # An interaction is judged by what it adds to its main effects.
+        base, x = fit.x[:, np.concatenate([[0], *lower])], fit.x[:, own]
+        x = x - base @ np.linalg.lstsq(gram(base, shares), base.T @ (shares[:, None] * x))[0]
+        effects = x @ fit.estimates[own]
+        margins = -ndtri(ALPHA) * np.sqrt(np.maximum(np.vecdot(x @ fit.covariance[own][:, own], x), 0))
+        trim = 0.0 if set(term.columns) <= set(factors_of(fit)) else TRIMMED
+        fixed, spans = fit.x @ fit.estimates, []
+        for _, _, inside in strata_of(fit, PARTITION if PARTITION in factors_of(fit) else None):
+            weights = shares[inside] / shares[inside].sum()
+            centre = logit(weights @ expit(fixed[inside])) if fit.penalised else weights @ fixed[inside]
+            log_odds = centre + effects[inside] - weights @ effects[inside]
+            spans.append([_span(log_odds, margin, weights, trim) for margin in (0.0, margins[inside])])
+        return cls(*np.max(spans, axis=0).tolist())
+
+
+def _span(log_odds: Floats, margins: Floats | float, weights: Floats, trim: float) -> float:
+    low = np.quantile(log_odds - margins, trim, weights=weights, method="inverted_cdf")
+    high = np.quantile(log_odds + margins, 1 - trim, weights=weights, method="inverted_cdf")
+    return float(expit(high) - expit(low))

@@ -1,0 +1,54 @@
+"""The model that an address asks for."""
+
+from dataclasses import replace
+
+from ....analysis.covariates.fitting import without_constants
+from ....analysis.covariates.pairs import PARTITION, MatedPairs
+from ....analysis.defaults import DEFAULT_FMR, DEFAULT_REPLICATES
+from ....analysis.glmm.fit import ModelFit
+from ....analysis.glmm.formula import Formula, Term, Variable, parse
+from ....server.models import Bootstrap, TermSelection, fit_of, opening_model, pairs_of
+from ...view import View
+
+
+def pairs(view: View, algorithm: str | None = None) -> MatedPairs:
+    return pairs_of(
+        view.study, view.number("fmr", DEFAULT_FMR), algorithm or view.algorithm, view.settings.get("partition_by")
+    )
+
+
+def opening_pairs(view: View) -> MatedPairs:
+    """The same for every algorithm and threshold, so that changing those does not change the proposed model."""
+    return pairs_of(view.study, DEFAULT_FMR, view.study.algorithms[0], view.settings.get("partition_by"))
+
+
+def opening(view: View) -> tuple[Formula, tuple[str, ...]]:
+    return opening_model(view.study, opening_pairs(view))
+
+
+def formula(view: View) -> Formula:
+    """Partitions come and go with their setting, whatever formula was chosen before."""
+    if "formula" not in view.settings:
+        return opening(view)[0]
+    chosen = without_constants(parse(view.settings["formula"]), opening_pairs(view).frame[[PARTITION]])
+    if "partition_by" in view.settings and PARTITION not in chosen.fixed_columns:
+        return replace(chosen, terms=(Term((Variable((PARTITION,)),)), *chosen.terms))
+    return chosen
+
+
+def method(view: View) -> str:
+    return view.settings.get("method", "auto")
+
+
+def fit(view: View) -> ModelFit:
+    return fit_of(pairs(view), formula(view), method(view))
+
+
+def bootstrap(view: View) -> Bootstrap:
+    return Bootstrap(
+        view.handle, pairs(view), fit(view), view.number("replicates", DEFAULT_REPLICATES), view.number("seed", 0)
+    )
+
+
+def selection(view: View) -> TermSelection:
+    return TermSelection(view.handle, pairs(view), method(view))
