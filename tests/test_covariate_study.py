@@ -9,7 +9,7 @@ from scipy.special import expit, logit
 from scorelens.analysis.covariates.blocks import over_subjects
 
 import scorelens
-from benchmarks import coverage
+from benchmarks import interval_coverage
 from scorelens import InputError, Study
 
 
@@ -214,10 +214,10 @@ def test_every_result_has_a_figure_and_plain_data(fit):
 
 
 def test_a_small_coverage_study():
-    """benchmarks/coverage.py has the full one.
+    """benchmarks/interval_coverage.py has the full one.
 
     With 40 studies, these bounds are three standard errors from 95% and 5%.
     """
-    shares = coverage.simulate(studies=20, replicates=60).groupby(["factor", "partition"]).mean()
+    shares = interval_coverage.simulate(studies=20, replicates=60).groupby(["factor", "partition"]).mean()
     assert shares[["bars cover", "whiskers cover"]].min(axis=None) >= 0.85
     assert shares["marked"].max() <= 0.15

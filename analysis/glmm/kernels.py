@@ -84,13 +84,11 @@ def multiply_within_spans(out: Floats, spans: Ints, columns: Ints, symmetric: Fl
 
 
 @compiled
-def scaled_rows(matrix: Floats, scales: Floats) -> Floats:
-    """matrix * scales[:, None], which NumPy is slow at for short rows."""
-    out = np.empty_like(matrix)
+def scale_rows(out: Floats, matrix: Floats, scales: Floats) -> None:
+    """out = matrix * scales[:, None], which NumPy is slow at for short rows."""
     for row in range(matrix.shape[0]):
         for column in range(matrix.shape[1]):
             out[row, column] = scales[row] * matrix[row, column]
-    return out
 
 
 @compiled

@@ -95,17 +95,18 @@ class LaplacePoint:
     def curvature(self) -> Floats:
         """A cheap, positive definite likeness of the Hessian: X'V⁻¹X, and average information for the SDs."""
         problem, width = self.problem, self.problem.width
-        directions = problem.layout.per_row(np.ascontiguousarray((problem.membership * self.modes).T))
-        left, _ = self.precision.absorb(directions)
-        left *= self.rows.weights[:, None]
+        own_modes = np.ascontiguousarray((problem.membership * self.modes).T)
+        information, taken = self.precision.project(problem.x, rough=True)
+        among_sds, _ = self.precision.project(problem.layout.per_row(own_modes))
+        # Z'V⁻¹X = Λ⁻¹H⁻¹ΛZ'WX
+        cross = (own_modes.T * np.divide(problem.layout.copies, self.sd, out=0 * self.sd, where=self.sd != 0)) @ taken
         # The loss is even in each SD. Near zero its curvature is the slope over the SD, which leads straight there.
         sds = self.parameters[width:]
         towards_zero = np.divide(self.gradient[width:], sds, out=np.zeros_like(sds), where=sds != 0)
-        cross = left.T @ problem.x
         return np.block(
             [
-                [self.precision.information(problem.x) + problem.prior_precision, cross.T],
-                [cross, 2 * left.T @ directions + np.diag(np.maximum(towards_zero, 0) + 1e-18)],
+                [information + problem.prior_precision, cross.T],
+                [cross, 2 * among_sds + np.diag(np.maximum(towards_zero, 0) + 1e-18)],
             ]
         )
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..arrays import Floats
 from .optimiser import MIN_SD
-from .precision import Precision, gram, invert
+from .precision import Precision, invert
 from .problem import Binomial, Problem
 
 
@@ -16,16 +16,15 @@ class LinearModel:
         # A grouping without a component gets a negligible SD too, so that every SD can be divided by.
         self.sd = np.maximum(problem.effect_sds(np.concatenate([near, sds])), MIN_SD)
         self.precision = Precision(layout, self.sd, rows.weights)
-        totals = self.sd[:, None] * layout.per_effect(x, rows.weights)
-        taken = self.precision.solve(totals)
-        information = gram(x, rows.weights) - totals.T @ taken + problem.prior_precision
-        self.covariance, self.information_log_det = invert(information)
+        information, taken = self.precision.project(x)
+        self.covariance, self.information_log_det = invert(information + problem.prior_precision)
         self.pulls = taken / self.sd[:, None]  # Z'V⁻¹X
 
         fixed = x @ near
         weighted = rows.weights * (rows.log_odds - fixed) + rows.residuals  # W(z − Xβ)
-        modes = self.precision.solve(self.sd * layout.per_effect(weighted))
-        step = self.covariance @ (weighted @ x - modes @ totals - problem.prior(near)[1])
+        totals = self.sd * layout.per_effect(weighted)
+        modes = self.precision.solve(totals)
+        step = self.covariance @ (weighted @ x - totals @ taken - problem.prior(near)[1])
         self.coefficients, self.modes = near + step, modes - taken @ step
         self.fixed = fixed + x @ step
         self.conditional = layout.per_row(self.sd * self.modes, self.fixed)

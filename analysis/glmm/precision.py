@@ -4,6 +4,7 @@
 """
 
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from scipy.linalg import lapack
@@ -13,6 +14,7 @@ from . import kernels
 from .layout import Layout
 
 GRAM_BLOCK_VALUES = 2**16
+ROUGH_PIVOT = 1e-4
 
 
 class Precision:
@@ -45,10 +47,20 @@ class Precision:
         kernels.sparse_product(push, layout.slot_level, layout.slot_other, self.slot_weight, other_sd * others)
         return np.concatenate([leading - self.leading_sd * push / diagonal, others])
 
-    def information(self, x: Floats) -> Floats:
-        """X'V⁻¹X, where V = W⁻¹ + ZΛ²Z' is the covariance of the working response."""
+    def project(self, x: Floats, rough: bool = False) -> tuple[Floats, Floats]:
+        """X'V⁻¹X and H⁻¹ΛZ'WX, where V = W⁻¹ + ZΛ²Z' is the covariance of the working response.
+
+        A `rough` X'V⁻¹X need only steer a search, and is computed in single precision where that leaves enough digits.
+        """
         totals = self.sd[:, None] * self.layout.per_effect(x, self.weights)
-        return gram(x, self.weights) - totals.T @ self.solve(totals)
+        taken = self.solve(totals)
+        explained = totals.T @ taken
+        if rough:
+            products = gram(x, self.weights, np.float32)
+            factor, failed = lapack.dpotrf(products - explained, lower=True)
+            if not failed and np.all(factor.diagonal() ** 2 > ROUGH_PIVOT * products.diagonal()):
+                return products - explained, taken
+        return gram(x, self.weights) - explained, taken
 
     def absorb(self, x: Floats) -> tuple[Floats, Floats]:
         """What the random effects leave of each column of X, and the standardised effects that take the rest."""
@@ -125,17 +137,19 @@ class Precision:
         return at_slots, at_levels
 
 
-def gram(x: Floats, weights: Floats) -> Floats:
+def gram(x: Floats, weights: Floats, precision: type[np.floating[Any]] = np.float64) -> Floats:
     """X' diag(weights) X, in blocks of rows that stay in the cache."""
     total = np.zeros((x.shape[1], x.shape[1]))
     roots = np.sqrt(np.abs(weights))
-    step = max(GRAM_BLOCK_VALUES // x.shape[1], x.shape[1])
+    step = max(GRAM_BLOCK_VALUES // max(x.shape[1], 1), x.shape[1])
+    buffer = np.empty((min(step, len(x)), x.shape[1]), precision)
     for start in range(0, len(x), step):
-        block = kernels.scaled_rows(x[start : start + step], roots[start : start + step])
+        block = buffer[: len(x) - start]
+        kernels.scale_rows(block, x[start : start + step], roots[start : start + step])
         total += block.T @ block
     # A symmetric product takes half the time of a general one, and negative weights are rare.
     negative = np.flatnonzero(weights < 0)
-    return total - 2 * gram(x[negative], -weights[negative]) if len(negative) else total
+    return total - 2 * gram(x[negative], -weights[negative], precision) if len(negative) else total
 
 
 def invert(matrix: Floats) -> tuple[Floats, float]:

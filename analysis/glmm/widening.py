@@ -36,7 +36,7 @@ def other_effect_shifts(fit: ModelFit, nested: Sequence[bool], count: int, seed:
     estimate, problem, precision = fit.estimate, fit.estimate.problem, fit.estimate.precision
     left, _ = precision.absorb(problem.x)
     pulls = problem.layout.per_effect(left, precision.weights)  # Z'V⁻¹X
-    responses = pulls @ invert(precision.information(problem.x) + problem.prior_precision)[0]  # A'
+    responses = pulls @ invert(precision.project(problem.x)[0] + problem.prior_precision)[0]  # A'
     # How much of each effect the fixed terms take for their own, as indoor/outdoor takes one from ten locations.
     taken = precision.sd**2 * np.sum(pulls * responses, axis=1)
 

@@ -1,6 +1,6 @@
 """How often the intervals cover the truth, and how often a covariate with no effect is marked.
 
-    uv run python -m benchmarks.coverage [STUDIES] [REPLICATES]
+    uv run python -m benchmarks.interval_coverage [STUDIES] [REPLICATES]
 
 No covariate has an effect in these synthetic studies. One describes the subject, one the subject with a level of only
 five subjects, and one the probe's place.
