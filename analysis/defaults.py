@@ -1,4 +1,8 @@
 """Defaults that the pages, the commands and the Python calls share. Nothing heavy is imported here."""
 
+import math
+
 DEFAULT_FMR = 0.001
 DEFAULT_REPLICATES = 2_000
+# The δ = 1 − 10⁻⁸ of Scheirer et al., as the log H at which the CDF reaches it.
+DEFAULT_DECISION = math.log(-math.log(1e-8))

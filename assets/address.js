@@ -10,6 +10,11 @@
   function write(changes, redrawsPanel = false) {
     const settings = new URLSearchParams(location.search);
     const before = settings.toString();
+    // The panel is drawn from the address, so a formula that was edited but not yet fitted has to go there too.
+    const formula = document.getElementById("formula");
+    if (redrawsPanel && formula && (settings.has("formula") || formula.value !== formula.closest("[data-drawn]").dataset.drawn)) {
+      settings.set("formula", formula.value + (changes.partition_by ? " + partition" : ""));
+    }
     for (const [name, value] of Object.entries(changes)) {
       if (value === null) settings.delete(name);
       else settings.set(name, value);
@@ -57,11 +62,21 @@
       if (clicks) write({ method: "rmpl", fmr: null }, true);
     },
 
-    chooseProbe(rows) {
+    chooseProbes(rows) {
       // The row that the page selected at first is no choice of the user's.
-      if (rows?.[0] && document.activeElement?.closest("#probes")) {
-        write({ show_probe: rows[0].probe, show_probe_partition: rows[0].partition });
+      if (rows?.length && document.activeElement?.closest("#probes")) {
+        write({ show_probes: rows.slice(0, 6).map((probe) => probe.row).join() });
       }
+    },
+
+    chooseDecision(click) {
+      // The click may have met another predictor's curve. The nearest point of the deciding one is taken.
+      const point = click?.points[0];
+      const curve = document.querySelector("#mret .js-plotly-plot")?.data.find((trace) => trace.meta === "decides");
+      if (!point || !curve) return;
+      const distance = (index) => Math.hypot(curve.x[index] - point.x, curve.y[index] - point.y);
+      const nearest = [...curve.x.keys()].reduce((best, index) => (distance(index) < distance(best) ? index : best));
+      write({ decision: curve.customdata[nearest][2].toPrecision(7) }, true);
     },
   };
 })();

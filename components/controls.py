@@ -70,6 +70,17 @@ def whole_number(view: View, name: str, label: str, default: int | None, **more:
     )
 
 
+def number(view: View, name: str, label: str, **more: Any) -> Any:
+    """One that is usually left empty."""
+    return dmc.NumberInput(
+        id=setting_id(name, ""),
+        label=label,
+        value=view.settings.get(name, ""),
+        hideControls=True,
+        **{"debounce": True, **more},
+    )
+
+
 def one_of(view: View, name: str, names: list[str], every: str | None = None) -> Any:
     """A choice of algorithm or partition, if there is one to make. `every` labels the choice of them all."""
     options = ({EVERY: every} if every else {}) | {name: name for name in names}

@@ -15,6 +15,8 @@ HEADERS = {
     "den_df": "Denominator df",
     "df": "df",
     "eer": "EER",
+    "eer_lower": "EER from",
+    "eer_upper": "EER to",
     "f": "F",
     "num_df": "df",
     "sd_from": "SD from",
@@ -45,9 +47,9 @@ FORMATS: dict[str, Callable[[Any], str]] = {
     **dict.fromkeys(
         ("f", "t", "z", "ratio", "correlation", "mean_log_odds", "effect", "effect_from", "effect_to"), "{:.2f}".format
     ),
-    "difference": lambda difference: f"{100 * difference:+.1f} points",
+    **dict.fromkeys(("difference", "difference_from", "difference_to"), lambda gap: f"{100 * gap:+.1f} points"),
     "p": lambda p: "<0.0001" if p < 1e-4 else f"{p:.4f}",
-    "predictor": PREDICTORS.__getitem__,
+    **dict.fromkeys(("predictor", "rival"), PREDICTORS.__getitem__),
     "threshold": "{:.7g}".format,
     "top_score": "{:.7g}".format,
 }

@@ -36,7 +36,14 @@ def csv_link(href: str, label: str = "CSV") -> html.A:
 
 
 def figure_card(
-    result: Result, finding: str, table_link: str, *below: Any, name: str, above: Any = None, **options: Any
+    result: Result,
+    finding: str,
+    table_link: str,
+    *below: Any,
+    name: str,
+    above: Any = None,
+    graph_id: str = "",
+    **options: Any,
 ) -> html.Section:
     drawn = figure(result, **options)
     title = drawn.layout.title.text
@@ -47,6 +54,8 @@ def figure_card(
         html.Button(kind.upper(), className=f"save-{kind}", title="Download the figure") for kind in ("svg", "png")
     ]
     graph = dcc.Graph(figure=drawn, config=CONFIG, responsive=True, style={"height": "var(--graph-height)"})  # type: ignore[arg-type]
+    if graph_id:
+        graph.id = graph_id  # type: ignore[attr-defined]
     return card(
         unescape(title), above, graph, *below, finding=finding, actions=[*pictures, csv_link(table_link)], name=name
     )

@@ -5,7 +5,16 @@ import math
 from ..analysis.covariates.family import Family
 
 NO_VALUE = "–"
-PREDICTORS = {"weibull": "Weibull", "top_score": "Top score", "t_norm": "T-norm", "gap": "Gap"}
+PREDICTORS = {
+    "weibull": "Weibull",
+    "reversed_weibull": "Reversed Weibull",
+    "gev": "GEV",
+    "libmr": "Weibull as in libMR",
+    "top_score": "Top score",
+    "t_norm": "T-norm",
+    "gap": "Gap",
+    "learned": "Learned",
+}
 
 
 def percent(rate: float, digits: int = 1) -> str:

@@ -10,13 +10,28 @@ if not (_checkout / "scorelens" / "analysis").is_dir():
     __path__.append(str(_checkout))
 
 if TYPE_CHECKING:
-    from .api import InputError, Study, identify, inspect, load, meta, predict, verify
+    from .api import (
+        InputError,
+        Study,
+        fuse,
+        goodness_of_fit,
+        identify,
+        inspect,
+        load,
+        meta,
+        predict,
+        reliability,
+        tail_sweep,
+        verify,
+    )
     from .modelling import fit_glmm, mated_pairs, partition_table, propose_model, select_model, side_by_side
 
 __all__ = [
     "InputError",
     "Study",
     "fit_glmm",
+    "fuse",
+    "goodness_of_fit",
     "identify",
     "inspect",
     "load",
@@ -25,8 +40,10 @@ __all__ = [
     "partition_table",
     "predict",
     "propose_model",
+    "reliability",
     "select_model",
     "side_by_side",
+    "tail_sweep",
     "verify",
 ]
 

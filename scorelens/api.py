@@ -1,13 +1,21 @@
 """The Python calls on a study's scores."""
 
 from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from .analysis import identification
-from .analysis.defaults import DEFAULT_FMR
+from .analysis.defaults import DEFAULT_DECISION, DEFAULT_FMR
 from .analysis.errors import InputError
-from .analysis.meta import mret, predictions
+from .analysis.fusion import fuse as fusion
+from .analysis.fusion.spec import FusionSpec
+from .analysis.meta import mret, predictions, tail_checks
+from .analysis.meta.learned import Predictor
+from .analysis.meta.reliability import Reliability
+from .analysis.meta.reliability import reliability as assess
+from .analysis.meta.settings import TailSettings
 from .analysis.readers import loading
 from .analysis.readers.spec import Reading
 from .analysis.study import inspection
@@ -67,15 +75,71 @@ def predict(
     tail: int | None = None,
     distribution: str = "weibull",
     *,
+    rank: int = 1,
+    decision: float = DEFAULT_DECISION,
+    bound: float | None = None,
+    predictor: Predictor | str | Path | None = None,
     algorithm: str | None = None,
     partition: str | None = None,
 ) -> Output[predictions.Predictions]:
-    """For each probe, whether its top match stands out enough to be trusted. No ground truth is used."""
-    return Output(predictions.predict(study, tail, distribution, algorithm, partition))
+    """For each probe, whether its top match stands out enough to be trusted. No ground truth is used.
+
+    `decision` is the log H above which it does. A learned `predictor`, or its file, decides in its place.
+    """
+    learned = Predictor.read(predictor) if isinstance(predictor, str | Path) else predictor
+    settings = TailSettings(tail, distribution, rank, decision, bound)
+    return Output(predictions.predict(study, settings, algorithm, partition, learned))
 
 
 def meta(
-    study: Study, tail: int | None = None, *, algorithm: str | None = None, partition: str | None = None
+    study: Study,
+    tail: int | None = None,
+    *,
+    bootstrap: int = 0,
+    seed: int = 0,
+    cohorts: bool = False,
+    alone: bool = False,
+    algorithm: str | None = None,
+    partition: str | None = None,
+    **options: Any,
 ) -> Output[mret.MetaRecognition]:
-    """MRET curves and their EERs, for the Weibull predictor and its baselines."""
-    return Output(mret.meta(study, tail, algorithm, partition))
+    """MRET curves and their EERs for every predictor. `.predictor` is the learned one.
+
+    `options` are `distribution`, `rank`, `decision` and `bound`, as for `predict`.
+    """
+    evaluation = mret.Evaluation(bootstrap, seed, cohorts, alone)
+    return Output(mret.meta(study, TailSettings(tail, **options), evaluation, algorithm, partition))
+
+
+def reliability(result: Output[mret.MetaRecognition]) -> Output[Reliability]:
+    """The learned predictor's reliability diagram and, as `.referral`, the accuracy left after referring doubts."""
+    return Output(assess(result.result))
+
+
+def tail_sweep(
+    study: Study, *, seed: int = 0, algorithm: str | None = None, partition: str | None = None, **options: Any
+) -> Output[tail_checks.TailSweep]:
+    """The EER at each tail size, for the first algorithm unless one is named."""
+    return Output(tail_checks.sweep(study, TailSettings(**options), seed, algorithm, partition))
+
+
+def goodness_of_fit(
+    study: Study, tail: int | None = None, *, algorithm: str | None = None, partition: str | None = None
+) -> Output[tail_checks.GoodnessOfFit]:
+    """How well each distribution fits the tails, for the first algorithm unless one is named."""
+    return Output(tail_checks.goodness_of_fit(study, TailSettings(tail), algorithm, partition))
+
+
+def fuse(
+    study: Study,
+    rule: str = "hazard",
+    *,
+    algorithms: Sequence[str] = (),
+    tail: int | None = None,
+    learn_weights: bool = True,
+) -> Study:
+    """A study with the fused algorithm alone. Its notes give the weights."""
+    spec = FusionSpec(
+        rule=rule, algorithms=tuple(algorithms), tail=tail, weights="learned" if learn_weights else "equal"
+    )
+    return fusion.fuse(study, spec)[0]

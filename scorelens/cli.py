@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 from typer import Argument, Option
 
-from .analysis.defaults import DEFAULT_FMR, DEFAULT_REPLICATES
+from .analysis.defaults import DEFAULT_DECISION, DEFAULT_FMR, DEFAULT_REPLICATES
 from .analysis.errors import InputError
 
 if TYPE_CHECKING:
@@ -28,6 +28,13 @@ app = typer.Typer(
 Tail = Annotated[
     int | None, Option(help="How many of each search's best scores to fit. [default: 15% of the candidates]")
 ]
+Distribution = Annotated[str, Option(help="weibull, reversed_weibull, gev or libmr.")]
+Rank = Annotated[int, Option(help="A search succeeds if the mate is within this rank.")]
+Decision = Annotated[
+    float,
+    Option(help="The log H above which success is predicted. [default: 2.91, or delta = 1 - 1e-8]", show_default=False),
+]
+Bound = Annotated[float | None, Option(help="The reversed Weibull's bound. [default: just beyond the best score]")]
 
 
 @dataclass(frozen=True)
@@ -143,20 +150,74 @@ def _identify(
 
 @analysis("predict")
 def _predict(
-    common: Common, tail: Tail = None, distribution: Annotated[str, Option(help="The tail's model.")] = "weibull"
+    common: Common,
+    tail: Tail = None,
+    distribution: Distribution = "weibull",
+    rank: Rank = 1,
+    decision: Decision = DEFAULT_DECISION,
+    bound: Bound = None,
+    predictor: Annotated[
+        Path | None, Option(help="A file from meta --save-predictor, to decide in the fit's place.")
+    ] = None,
 ) -> "Result":
     """Predict for each probe whether its top match is right."""
-    from .analysis.meta.predictions import predict
+    from .api import predict
 
-    return predict(common.load(), tail, distribution, common.algorithm, common.partition)
+    options = {"algorithm": common.algorithm, "partition": common.partition}
+    return predict(
+        common.load(), tail, distribution, rank=rank, decision=decision, bound=bound, predictor=predictor, **options
+    ).result
 
 
 @analysis("meta")
-def _meta(common: Common, tail: Tail = None) -> "Result":
+def _meta(
+    common: Common,
+    tail: Tail = None,
+    distribution: Distribution = "weibull",
+    rank: Rank = 1,
+    decision: Decision = DEFAULT_DECISION,
+    bound: Bound = None,
+    bootstrap: Annotated[int, Option(help="Subject-bootstrap replicates for the EERs and their differences.")] = 0,
+    cohorts: Annotated[bool, Option("--cohorts", help="T-norm against ten random cohorts, as in the paper.")] = False,
+    alone: Annotated[bool, Option("--alone", help="Learn the predictor without the other algorithms.")] = False,
+    sweep: Annotated[bool, Option("--sweep", help="Give the EER at each tail size instead.")] = False,
+    save_predictor: Annotated[Path | None, Option(help="Write the learned predictor to this JSON file.")] = None,
+) -> "Result":
     """Measure how well failures can be predicted: the EERs of the MRET curves."""
-    from .analysis.meta.mret import meta
+    from .analysis.meta import mret, tail_checks
+    from .analysis.meta.settings import TailSettings
+    from .terminal import check_destination
 
-    return meta(common.load(), tail, common.algorithm, common.partition)
+    if save_predictor and (sweep or save_predictor.suffix != ".json"):
+        raise InputError("--save-predictor takes a file that ends in .json, and does not go with --sweep.")
+    check_destination(save_predictor, True, [])
+    study, settings = common.load(), TailSettings(tail, distribution, rank, decision, bound)
+    if sweep:
+        return tail_checks.sweep(study, settings, common.seed, common.algorithm, common.partition)
+    found = mret.meta(
+        study, settings, mret.Evaluation(bootstrap, common.seed, cohorts, alone), common.algorithm, common.partition
+    )
+    if save_predictor:
+        found.predictor.save(save_predictor)
+    return found
+
+
+@analysis("fuse")
+def _fuse(
+    common: Common,
+    rule: Annotated[str, Option(help="hazard (summed H), w_score, drop (predicted failures) or z_score.")] = "hazard",
+    tail: Tail = None,
+    weights: Annotated[
+        Literal["learned", "equal"], Option(help="Learned ones are cross-validated by subject.")
+    ] = "learned",
+) -> "Result":
+    """Fuse the algorithms, and show the fusion's ranks beside theirs."""
+    from .analysis.fusion.fuse import compare_fusion
+    from .analysis.fusion.spec import FusionSpec
+
+    if common.algorithm:
+        raise InputError("fuse takes all of the study's algorithms. To fuse only some, give only their files.")
+    return compare_fusion(common.load(), FusionSpec(rule=rule, tail=tail, weights=weights), common.partition)
 
 
 @analysis("model")

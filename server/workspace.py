@@ -3,18 +3,22 @@
 workspace.sqlite
 studies/<id>/files/       the files as they were uploaded, and the study.toml that reads them
 studies/<id>/draft.toml   the choices that are being edited
+studies/<id>/predictor.json   a learned predictor, for a study without ground truth
 studies/<id>/cache/       converted matrices and bootstrap replicates, which can be made again
 """
 
 import secrets
 import shutil
 import sqlite3
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
 from ..analysis.errors import InputError, counted
 from ..analysis.files import replacing
+from ..analysis.fusion.spec import FusionSpec
+from ..analysis.meta.learned import Predictor
 from ..analysis.readers.loading import read_study
 from ..analysis.readers.spec import SPEC_FILE, StudySpec
 from ..analysis.study.covariates import Band
@@ -86,30 +90,54 @@ class OpenStudy:
 
     def publish(self, spec: StudySpec) -> None:
         """Make these choices the study. If they cannot be read, nothing changes."""
-        study = self.load(spec)
-        _write(self.files / SPEC_FILE, spec)
-        self.database.run(
-            "UPDATE studies SET name = ?, summary = ?, synthetic = ? WHERE id = ?",
-            study.name,
-            _summary(study),
-            study.synthetic,
-            self.entry.id,
-        )
+        self._store(spec)
         (self.folder / "draft.toml").unlink(missing_ok=True)
         for path in self.files.iterdir():
             if path.name not in (SPEC_FILE, *spec.file_names):
                 self.remove_file(path.name)
 
     def set_band(self, band: Band) -> None:
-        """In place of any earlier bands of that number, in the study and in a draft that is under way."""
+        """In place of any earlier bands of that number."""
 
         def banded(spec: StudySpec) -> StudySpec:
             return spec.model_copy(update={"bands": (*(old for old in spec.bands if old.column != band.column), band)})
 
-        self.load(banded(self.spec))
+        covariates, name = self.load(banded(self.spec)).covariates, f"{band.column}_band"
+        home = covariates.per_sample if name in covariates.per_sample else covariates.per_subject
+        if home[name].nunique() < 2:
+            raise InputError(
+                f"All values lie in one band: they run from {home[band.column].min():g} to {home[band.column].max():g}."
+            )
+        self._amend(banded)
+
+    def set_fusion(self, fusion: FusionSpec) -> None:
+        """In place of any earlier fusion of that name."""
+        self._amend(
+            lambda spec: spec.model_copy(update={"fusions": (*spec.without_fusion(fusion.algorithm).fusions, fusion)})
+        )
+
+    @property
+    def predictor(self) -> Predictor | None:
+        path = self.folder / "predictor.json"
+        return Predictor.read(path) if path.exists() else None
+
+    def set_predictor(self, predictor: Predictor) -> None:
+        with replacing(self.folder / "predictor.json") as stream:
+            stream.write(predictor.to_json().encode())
+
+    def _amend(self, change: Callable[[StudySpec], StudySpec]) -> None:
+        """Change the study, and a draft that is under way. If the result cannot be read, nothing changes."""
+        self._store(change(self.spec))
         if (self.folder / "draft.toml").exists():
-            self.save_draft(banded(self.draft))
-        _write(self.files / SPEC_FILE, banded(self.spec))
+            self.save_draft(change(self.draft))
+
+    def _store(self, spec: StudySpec) -> None:
+        study = self.load(spec)
+        _write(self.files / SPEC_FILE, spec)
+        listed_as = (study.name, _summary(study), study.synthetic)
+        self.database.run(
+            "UPDATE studies SET name = ?, summary = ?, synthetic = ? WHERE id = ?", *listed_as, self.entry.id
+        )
 
     def remove_file(self, name: str) -> None:
         for path in (self.files / name, self.cache / f"{name}.f8", self.cache / f"{name}.json"):

@@ -221,3 +221,61 @@ def test_a_small_coverage_study():
     shares = interval_coverage.simulate(studies=20, replicates=60).groupby(["factor", "partition"]).mean()
     assert shares[["bars cover", "whiskers cover"]].min(axis=None) >= 0.85
     assert shares["marked"].max() <= 0.15
+
+
+def test_selection_tries_rare_flags_elapsed_time_and_finer_factors():
+    random = np.random.default_rng(1)
+    probe, gallery = random.integers(2000, 2008, (2, 12_000))
+    extra = {"flag": 1.0 * (random.random(12_000) < 0.03), "camera": random.integers(3, size=12_000)}
+    data = simulated(
+        lambda d: 1 - 3 * extra["flag"] - 0.4 * abs(probe - gallery) + np.array([0, 1.5, -1.5])[extra["camera"]]
+    )
+    data = data[["verified", "subject"]].assign(
+        flag=extra["flag"],
+        camera=extra["camera"].astype(str),
+        dark=extra["camera"] == 0,
+        probe_year=probe,
+        gallery_year=gallery,
+        year_diff=abs(probe - gallery),
+    )
+    assert set(map(str, scorelens.select_model(data).formula.terms)) == {"flag", "camera", "year_diff"}
+    assert "year_diff" in str(scorelens.propose_model(data).formula)
+
+
+@pytest.mark.parametrize(
+    ("events", "verdict"), [([500, 500, 500, 500], "universal"), ([500, 500, 485, 515], "differs")]
+)
+def test_universality_is_judged_by_the_difference_between_partitions(events, verdict):
+    data = pd.DataFrame({"partition": list("GGUU"), "c": list("pqpq"), "k": 200 * np.array(events), "n": 200_000})
+    found = scorelens.fit_glmm("k/n ~ partition + c", data).universality().table.iloc[0]
+    assert (found.verdict, found.move) == (verdict, pytest.approx((events[3] - events[2]) / 1000, abs=1e-4))
+
+
+def test_a_reversal_is_seen_whatever_the_levels_are_called():
+    def fit(levels, events):
+        return scorelens.fit_glmm(
+            "k/n ~ g", pd.DataFrame({"g": pd.Categorical(levels, levels), "k": events, "n": 1000})
+        )
+
+    def verdict(*others):
+        return scorelens.side_by_side(
+            {"one": fit(["p", "q", "r"], [120, 500, 710]), "other": fit(*others)}
+        ).table.verdict[0]
+
+    assert verdict(["R", "Q", "P"], [700, 480, 100]) == "carries over"
+    assert verdict(["p", "q", "r"], [110, 710, 470]) == "acts differently"
+    assert verdict(["x", "y", "z"], [120, 500, 710]) == "no levels in common"
+
+
+def test_a_covariate_can_be_confounded_with_several_together():
+    noise = np.random.default_rng(1).normal(size=(3, 12_000))
+    data = simulated(lambda d: d.x).assign(y=noise[0], z=noise[1], total=lambda d: d.x + d.y + d.z + 0.03 * noise[2])
+    assert "total" in scorelens.fit_glmm("verified ~ x + y + z + total", data).diagnostics().confounded.term.tolist()
+
+
+def test_the_lower_value_of_a_pair_never_passes_the_higher():
+    data = simulated(lambda d: d.x).assign(f_min=lambda d: d.x, f_max=lambda d: d.x + d.a)
+    fit = scorelens.fit_glmm("verified ~ f_min + f_max", data)
+    assert fit.what_if({"f_min": 9}).table.rate[0] == pytest.approx(fit.what_if({"f_min": 9, "f_max": 9}).table.rate[0])
+    with pytest.raises(InputError, match="cannot be above"):
+        fit.what_if({"f_min": 1, "f_max": 0})

@@ -111,3 +111,20 @@ def test_separated_poses_do_not_distort_other_means(real):
     assert "pose_pair = front/profile (0 of 204)" in " ".join(fit.notes)
     means = fit.means("gender", bootstrap=0).table
     assert means.rate.tolist() == pytest.approx(means.observed.tolist(), abs=0.02)
+
+
+@pytest.fixture(scope="module")
+def bssr1(reference):
+    return scorelens.load([reference / "data" / name for name in (FACE, FINGER)], probes="columns")
+
+
+def test_the_learned_predictor_halves_libmrs_error(bssr1):
+    eers = [algorithm["eer"]["learned"] for algorithm in scorelens.meta(bssr1).to_dict()["algorithms"]]
+    assert np.mean(eers) <= (0.119 + 0.070) / 2 / 2
+
+
+def test_the_default_fusion(bssr1, reference):
+    assert scorelens.identify(scorelens.fuse(bssr1)).table.rank1_correct[0] >= 510
+    london = reference / "data/london"
+    study = scorelens.load(sorted(london.glob("*_probes_x_frontal_gallery.csv")), london / "covariates.csv")
+    assert scorelens.identify(scorelens.fuse(study)).table.rank1_correct[0] >= 530 - 5

@@ -108,20 +108,25 @@ def test_every_page_draws_and_every_table_downloads(client, study, examples):
     study.publish(study.draft)
     path, query = f"/studies/{study.entry.id}", "covariate=focus&fmr=0.01&partition_by=fusion&replicates=0"
     with client.application.test_request_context():
-        for tab in TABS.values():
+        for tab in TABS.parts.values():
             assert tab.content(View.at(f"{path}/covariates?{query}"))
         selection = request.selection(View.at(f"{path}/covariates?{query}"))
         wait_until(lambda: selection.is_stored)
     for slug, page in PAGES.items():
         for name in page.tables:
             answer = client.get(f"/tables{path}/{slug}?table={name}&{query}")
-            assert (answer.status_code, answer.mimetype) == (200, "text/csv"), answer.text
+            if name in ("reliability", "referral"):  # the examples have too few wrong top matches to learn from
+                assert (answer.status_code, "wrong" in answer.text) == (400, True), answer.text
+            else:
+                assert (answer.status_code, answer.mimetype) == (200, "text/csv"), answer.text
 
 
 def test_bands_are_kept_with_the_study(workspace, study):
     study.set_band(Band.typed("focus", "0,4; 0,6", ""))
     levels = Workspace(workspace.folder).open(LOCAL_USER, study.entry.id).load().covariates.per_sample.focus_band
     assert levels.cat.categories.tolist() == ["up to 0.4", "over 0.4 to 0.6", "over 0.6"]
+    with pytest.raises(InputError, match="in one band"):
+        study.set_band(Band.typed("focus", "300", ""))
     with pytest.raises(InputError, match="rising"):
         Band.typed("focus", "29, 23", "")
 

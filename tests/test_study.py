@@ -106,7 +106,7 @@ def test_a_memory_map_is_neither_copied_nor_changed(tmp_path):
     values = np.load(tmp_path / "scores.npy", mmap_mode="r")
     analyses = (scorelens.verify, scorelens.identify, scorelens.meta, scorelens.mated_pairs)
     for analysis in analyses:  # so that imports are not counted
-        analysis(Study.from_matrix(values[:50, :50], distance=True))
+        analysis(Study.from_matrix(values[:500, :500], distance=True))
     tracemalloc.start()
     study = Study.from_matrix(values, distance=True)
     for analysis in analyses:

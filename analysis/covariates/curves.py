@@ -14,6 +14,7 @@ from ..glmm.fit import ModelFit
 from ..names import as_text
 from ..result import Result
 from .blocks import Block, strata_of
+from .family import families
 from .means import factors_of, rate_meaning
 from .pairs import PARTITION
 from .setting import Setter
@@ -62,6 +63,11 @@ def effect_curve(fit: ModelFit, covariate: str, replicates: Replicates | None) -
 def what_if(fit: ModelFit, chosen: Mapping[str, object], replicates: Replicates | None) -> Rates:
     """Covariates that are not chosen keep the study's own mix. An unchosen partition gives a row for each."""
     given = {name: _constant(fit, name, value) for name, value in chosen.items()}
+    for low, high in (family.extremes for family in families(given)):
+        if {low, high} <= given.keys() & set(numbers_of(fit)) and numbers_in(given, low)[0] > numbers_in(given, high)[
+            0
+        ]:
+            raise InputError(f"'{low}' cannot be above '{high}'.")
     strata = strata_of(fit, PARTITION if PARTITION in factors_of(fit) and PARTITION not in given else None)
     block = Block.of(fit, Setter(fit.data.columns), [{**stratum, **given} for _, stratum, _ in strata])
     notes = [

@@ -21,7 +21,7 @@ from .intervals import ALPHA, FEW_OUTCOMES, FEW_SUBJECTS
 from .terms import RELEVANT_MOVE, columns_of
 
 CALIBRATION_BINS, RESIDUAL_BINS, PAIRS_PER_BIN = 10, 40, 50
-CONFOUNDED = 0.7
+CONFOUNDED, JOINTLY_CONFOUNDED = 0.7, 0.9
 FINE, LOOK = "fine", "look"
 
 Check = tuple[str, bool, str]  # its name, whether it passed, and what it found
@@ -131,7 +131,14 @@ def _confounded(fit: ModelFit) -> pd.DataFrame:
         (one, other, np.linalg.norm(whiteners[one] @ products[mains[one]][:, mains[other]] @ whiteners[other].T, 2))
         for one, other in combinations(mains, 2)
     ]
-    table = pd.DataFrame([row for row in rows if row[2] > CONFOUNDED], columns=["term", "goes_with", "correlation"])
+    rows = [row for row in rows if row[2] > CONFOUNDED]
+    paired = {name for row in rows for name in row[:2]}
+    for name in (name for name in mains if name not in paired and len(mains) > 2):
+        rest = np.concatenate([own for other, own in mains.items() if other != name])
+        shared = np.linalg.solve(np.linalg.cholesky(products[rest][:, rest]), products[rest][:, mains[name]])
+        if (correlation := np.linalg.norm(shared @ whiteners[name].T, 2)) > JOINTLY_CONFOUNDED:
+            rows.append((name, "the others together", correlation))
+    table = pd.DataFrame(rows, columns=["term", "goes_with", "correlation"])
     return table.sort_values("correlation", ascending=False, ignore_index=True)
 
 
@@ -190,7 +197,7 @@ def _overlap(fit: ModelFit, confounded: pd.DataFrame) -> Check:
         if len(term.variables) == 1 and not fit.design.kept[span].all()
     ]
     if not found:
-        return "Confounding", True, "No two covariates go together so closely that their effects blur."
+        return "Confounding", True, "No covariates go together so closely that their effects blur."
     return (
         "Confounding",
         False,

@@ -4,7 +4,10 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from ..names import words
+
 MEMBER = re.compile(r"(?:probe|gallery|same)_(.+)|(.+)_(?:pair|diff|min|max)")
+TIME_WORDS = {"age", "year", "month", "week", "day", "date", "time", "timestamp"}
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,11 @@ class Family:
     @property
     def diff(self) -> str:
         return f"{self.stem}_diff"
+
+    @property
+    def is_time(self) -> bool:
+        """Whether the difference between the two sides is likely to be an elapsed time."""
+        return not TIME_WORDS.isdisjoint(words(self.stem))
 
     def parents(self, columns: Iterable[str]) -> tuple[str, str] | None:
         """The two columns from which the others follow, if both are at hand."""

@@ -45,8 +45,7 @@ class Proposal(Result):
 class _Draft:
     pairs: pd.DataFrame
     subjects: int
-    most_surfaces: int
-    most_paired_levels: int  # a factor of the samples with no more levels than this enters as its pairs of levels
+    for_selection: bool
     terms: list[Term] = field(default_factory=list)
     random: list[RandomTerm] = field(default_factory=list)
     skipped: dict[str, str] = field(default_factory=dict)
@@ -64,19 +63,19 @@ class _Draft:
 
 
 def propose(pairs: pd.DataFrame) -> Proposal:
-    return _propose(pairs, MAX_SURFACES, most_paired_levels=2)
+    return _propose(pairs, for_selection=False)
 
 
 def candidates(pairs: pd.DataFrame) -> Proposal:
-    """A richer model, for selection to choose from."""
-    return _propose(pairs, len(pairs.columns), most_paired_levels=3)
+    """Terms for selection to choose from. They may overlap, since only some will be kept."""
+    return _propose(pairs, for_selection=True)
 
 
-def _propose(pairs: pd.DataFrame, most_surfaces: int, most_paired_levels: int) -> Proposal:
+def _propose(pairs: pd.DataFrame, for_selection: bool) -> Proposal:
     for name in (RESPONSE, SUBJECT):
         if name not in pairs:
             raise unknown("column", name, pairs.columns)
-    draft = _Draft(pairs, pairs[SUBJECT].nunique(), most_surfaces, most_paired_levels)
+    draft = _Draft(pairs, pairs[SUBJECT].nunique(), for_selection)
     covariates = [name for name in pairs.columns if name not in (*OWN_COLUMNS, PARTITION)]
     related = {family: members for family, members in families(covariates).items() if len(members) > 1}
     alone = [name for name in covariates if Family.of(name) not in related]
@@ -134,7 +133,7 @@ def _add_categories(draft: _Draft, family: Family) -> None:
     elif (
         len(sides) == 2
         and family.pair in draft.pairs
-        and draft.levels(family.pair) == prod(map(draft.levels, sides)) <= draft.most_paired_levels**2
+        and draft.levels(family.pair) == prod(map(draft.levels, sides)) <= (9 if draft.for_selection else 4)
     ):
         draft.add(family.pair)
         return
@@ -159,7 +158,7 @@ def _add_numbers(draft: _Draft, numeric: list[Family]) -> None:
         if not parents or not is_number(pairs[parents[0]]):
             draft.add(family.diff)
         elif (
-            surfaces < draft.most_surfaces
+            (surfaces < MAX_SURFACES or draft.for_selection)
             and (usable := draft.usable(*parents))
             and min(pairs[name].nunique() for name in usable) >= MIN_SURFACE_VALUES
         ):
@@ -167,6 +166,8 @@ def _add_numbers(draft: _Draft, numeric: list[Family]) -> None:
             surfaces += 1
         else:
             draft.add(*parents)
+        if parents and is_number(pairs[parents[0]]) and (draft.for_selection or family.is_time):
+            draft.add(family.diff)
 
 
 def _correlation(one: "pd.Series", other: "pd.Series") -> float:
@@ -184,7 +185,7 @@ def _without_aliased(draft: _Draft) -> list[Term]:
     ]
     draft.skipped |= {term.columns[0]: "constant" for term in emptied}
     terms = [term for term in terms if term not in emptied]
-    while not (design := Design.learn(terms, data.columns, data.row_counts)[0]).kept.all():
+    while not draft.for_selection and not (design := Design.learn(terms, data.columns, data.row_counts)[0]).kept.all():
         index = next(index for index, span in enumerate(design.spans) if not design.kept[span].all())
         aliased = terms.pop(index)
         if aliased.variables[0].degree:

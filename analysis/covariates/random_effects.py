@@ -52,10 +52,11 @@ def _by_partition(fit: ModelFit, pairs: pd.DataFrame, notes: list[str]) -> list[
         frame["ratio"] = fit.sds / (abs(log_odds) or np.nan)
         inside = pairs[pairs[PARTITION].astype(str) == level]
         try:
-            alone = fit_pairs(
-                without_constants(fit.formula, inside), inside, fit.method, fit.data.subject_name
-            ).random_table
-            frame = frame.merge(alone[["random_effect", "sd", "sd_from", "sd_to"]], how="left")
+            alone = fit_pairs(without_constants(fit.formula, inside), inside, fit.method, fit.data.subject_name)
+            frame = frame.merge(alone.random_table[["random_effect", "sd", "sd_from", "sd_to"]], how="left")
+            notes += [
+                f"In {level}, {note}" for note in alone.data.notes if note not in fit.data.notes and "dropped" in note
+            ]
         except InputError as error:
             notes.append(f"{level} cannot be fitted alone. {error}")
         frames.append(frame)

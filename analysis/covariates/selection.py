@@ -96,6 +96,9 @@ def select(pairs: pd.DataFrame, method: str, runner: Runner) -> Selection:
     data = observe(offered.formula, pairs, None)
     kinds = {term: kind_of(term, data) for term in offered.formula.terms}
     start = replace(offered.formula, terms=tuple(term for term, kind in kinds.items() if kind is Kind.PARTITION))
+    if method == "auto" and len(start.groupings) > 1:
+        # Wald tests take the variance of a few places for known, and so pass too many covariates of the place.
+        method = "rspl"
     notes = fit_pairs(start, pairs, method).origin_notes
     search = _Search(pairs, method, runner, start)
     for stage, block in enumerate(BLOCKS):

@@ -42,6 +42,7 @@ class Setter:
         """The given columns, and all that change with them."""
         changed = dict(given)
         for family, members in families(self.columns).items():
+            changed |= self._kept_in_order(family, given)
             pair, original = given.get(family.pair), self.columns.get(family.pair)
             if isinstance(pair, Factor) and isinstance(original, Factor):
                 for name in members:
@@ -58,6 +59,16 @@ class Setter:
                     raise NeverSeen
                 changed[name] = column
         return changed
+
+    def _kept_in_order(self, family: Family, given: Mapping[str, Column]) -> dict[str, Column]:
+        """A pair's lower value pushes the higher one along, and the other way round."""
+        low, high = family.extremes
+        if family.parents(self.columns) != (low, high) or (low in given) == (high in given):
+            return {}
+        one, other = ({**self.columns, **given}[name] for name in (low, high))
+        if isinstance(one, Factor) or isinstance(other, Factor):
+            return {}
+        return {high: np.maximum(one, other)} if low in given else {low: np.minimum(one, other)}
 
 
 def _derive(family: Family, name: str, columns: Columns) -> Column | None:

@@ -2,21 +2,26 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations
+from itertools import combinations, compress, pairwise
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.special import ndtri
 
+from ..arrays import Floats
 from ..errors import InputError
+from ..glmm.design import Indicators
 from ..glmm.fit import ModelFit
 from ..glmm.formula import Term
+from ..glmm.hypotheses import averaged_effects
 from ..result import Result
 from .intervals import ALPHA
 from .means import Means, Strata, factors_of, ls_means
 from .pairs import PARTITION, RESPONSE, MatedPairs
 
 CARRIES_OVER = "carries over"
+ALL_PAIRS_LEVELS = 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,18 +77,43 @@ def _means(fits: Mapping[str, ModelFit], factor: str) -> Means:
 
 def _compare(fits: Mapping[str, ModelFit], term: Term) -> dict[str, Any]:
     p = {name: fit.tests["p"].iloc[fit.formula.terms.index(term)] for name, fit in fits.items()}
-    shown = [_pattern(fit, term) for name, fit in fits.items() if p[name] < ALPHA]
-    if any((one * other).sum() < 0 for one, other in combinations(shown, 2)):
+    shown = sum(value < ALPHA for value in p.values())
+    z = pd.concat([_contrasts(fit, term) for fit in fits.values()], axis=1).dropna()
+    # Two chance results must meet for a false reversal, so each needs only the root of the adjusted level.
+    clear = -ndtri(np.sqrt(ALPHA / max(len(z) * len(fits) * (len(fits) - 1), 1)) / 2)
+    if z.empty:
+        verdict = "no levels in common"
+    elif shown > 1 and ((z.max(axis=1) > clear) & (z.min(axis=1) < -clear)).any():
         verdict = "acts differently"
+    elif shown == len(fits):
+        agree = (z.min(axis=1) > -ndtri(ALPHA / 2)) | (z.max(axis=1) < ndtri(ALPHA / 2))
+        verdict = CARRIES_OVER if agree.any() else "shown in all, in other ways"
     else:
-        verdict = CARRIES_OVER if len(shown) == len(fits) else "shown in some" if shown else "shown in none"
+        verdict = "shown in some" if shown else "shown in none"
     return {"term": str(term), **{f"p: {name}": value for name, value in p.items()}, "verdict": verdict}
 
 
-def _pattern(fit: ModelFit, term: Term) -> "pd.Series[float]":
-    """The term's effects by name: two patterns point the same way if their product sums to more than zero."""
-    if len(term.variables) == 1 and term.columns[0] in factors_of(fit):
-        log_odds = ls_means(fit, term.columns[0], None, None).rows.set_index("level")["log_odds"]
-        return pd.Series(log_odds - log_odds.mean())
-    rows = fit.table.iloc[fit.design.spans[fit.formula.terms.index(term)]]
-    return pd.Series(np.asarray(rows["estimate"] / rows["se"]), rows["term"])
+def _contrasts(fit: ModelFit, term: Term) -> "pd.Series[float]":
+    """The z of every comparison of two levels in the term, under names that no coding or order changes."""
+    coded = fit.design.terms[fit.formula.terms.index(term)]
+    matrix: Floats = np.ones((1, 1))
+    rows: Floats
+    labels = [""]
+    for part in coded.parts:
+        rows, names = np.eye(len(part.names)), part.names
+        if isinstance(part, Indicators):
+            levels = sorted((level.casefold(), code) for code, level in enumerate(part.levels))
+            # Beyond this many, each level is compared with the next only.
+            pairs = list(combinations(levels, 2) if len(levels) <= ALL_PAIRS_LEVELS else pairwise(levels))
+            each = np.eye(len(levels))[:, part.first :]
+            rows, names = (
+                np.array([each[one] - each[other] for (_, one), (_, other) in pairs]),
+                [repr((one, other)) for (one, _), (other, _) in pairs],
+            )
+        matrix, labels = np.kron(rows, matrix), [f"{label} {name}" for name in names for label in labels]
+    rows, estimable = fit.design.standardise(matrix @ averaged_effects(fit.design, coded))
+    rows = rows[estimable]
+    z = pd.Series(
+        rows @ fit.estimates / np.sqrt(np.vecdot(rows @ fit.covariance, rows)), list(compress(labels, estimable))
+    )
+    return z[~z.index.duplicated()]

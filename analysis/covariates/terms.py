@@ -20,8 +20,8 @@ from .pairs import PARTITION
 
 # The smallest change in a verification rate that Givens et al. take to matter.
 RELEVANT_MOVE = 0.02
-# A number's effect is judged without this share of the pairs at either end.
-TRIMMED = 0.05
+# A number's effect is judged without the few pairs at either end, where a curve is mostly noise.
+TRIMMED_SHARE, TRIMMED_PAIRS = 0.01, 25
 
 
 class Kind(StrEnum):
@@ -46,7 +46,8 @@ def kind_of(term: Term, data: Observations) -> Kind:
         of_subject[data.subjects.codes] = values
         if np.array_equal(of_subject[data.subjects.codes], values):
             return Kind.SUBJECT
-    return Kind.SETTING if isinstance(column, Factor) or (family and name == family.diff) else Kind.IMAGE
+    is_elapsed = family and name == family.diff and (family.is_time or not family.parents(data.columns))
+    return Kind.SETTING if isinstance(column, Factor) or is_elapsed else Kind.IMAGE
 
 
 def columns_of(fit: ModelFit, term: Term) -> Ints:
@@ -71,13 +72,19 @@ class Move:
         x = x - base @ np.linalg.lstsq(gram(base, shares), base.T @ (shares[:, None] * x))[0]
         effects = x @ fit.estimates[own]
         margins = -ndtri(ALPHA) * np.sqrt(np.maximum(np.vecdot(x @ fit.covariance[own][:, own], x), 0))
-        trim = 0.0 if set(term.columns) <= set(factors_of(fit)) else TRIMMED
+        trim = (
+            0.0
+            if set(term.columns) <= set(factors_of(fit))
+            else min(TRIMMED_SHARE, TRIMMED_PAIRS / fit.data.trials.sum())
+        )
         fixed, spans = fit.x @ fit.estimates, []
         for _, _, inside in strata_of(fit, PARTITION if PARTITION in factors_of(fit) else None):
             weights = shares[inside] / shares[inside].sum()
             centre = logit(weights @ expit(fixed[inside])) if fit.penalised else weights @ fixed[inside]
-            log_odds = centre + effects[inside] - weights @ effects[inside]
-            spans.append([_span(log_odds, margin, weights, trim) for margin in (0.0, margins[inside])])
+            # A partition differs from the other partitions by more than from the mean of all, itself included.
+            stretch = 1 / (1 - shares[inside].sum()) if lower and PARTITION in term.columns else 1.0
+            log_odds = centre + stretch * (effects[inside] - weights @ effects[inside])
+            spans.append([_span(log_odds, margin, weights, trim) for margin in (0.0, stretch * margins[inside])])
         return cls(*np.max(spans, axis=0).tolist())
 
 

@@ -44,7 +44,8 @@ def universality(fit: ModelFit, pairs: pd.DataFrame) -> Universality:
         p = fuller.tests["p"].iloc[fuller.formula.terms.index(term)]
         move = Move(np.nan, np.nan) if np.isnan(p) else Move.of(fuller, term)
         differs = p < ALPHA / len(covariates) and move.size >= RELEVANT_MOVE
-        verdict = DIFFERS if differs else UNIVERSAL if move.at_most < RELEVANT_MOVE else UNDETERMINED
+        is_whole = fuller.design.kept[fuller.design.spans[fuller.formula.terms.index(term)]].all()
+        verdict = DIFFERS if differs else UNIVERSAL if is_whole and move.at_most < RELEVANT_MOVE else UNDETERMINED
         rows.append((str(covariate), p, move.size, move.at_most, verdict))
     return Universality(
         pd.DataFrame(rows, columns=["term", "p", "move", "move_at_most", "verdict"]), notes=fit.origin_notes

@@ -12,6 +12,7 @@ from scipy.special import expit, logit, ndtr
 from ..arrays import Floats
 from ..errors import InputError
 from ..readers.spec import SPEC_FILE, CovariateFile, ScoreFile, StudySpec
+from ..resampling import check_seed
 from ..verification.decisions import allowed_false_matches
 from .definition import Definition
 from .population import draw_images, draw_subjects, pair_up
@@ -45,8 +46,7 @@ def write_demo_study(folder: Path, seed: int) -> Path:
 
 def write_demo(folder: Path, seed: int = 0) -> StudySpec:
     """Write the score and covariate files, and return the study that they make."""
-    if seed < 0:
-        raise InputError(f"The seed must not be negative, as {seed} is.")
+    check_seed(seed)
     definition, random = Definition.read(), np.random.default_rng(seed)
     subjects = draw_subjects(definition, random)
     images = draw_images(definition, subjects, random)

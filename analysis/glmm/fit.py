@@ -214,7 +214,10 @@ def _notes(fit: ModelFit) -> list[str]:
         notes.append(f"Together the terms predict {counted(trials, 'outcome')} perfectly (separation). {prior}")
     if not fit.design.kept.all():
         aliased = listed(compress(fit.design.names, ~fit.design.kept))
-        notes.append(f"Not estimable, because a cell is empty or other terms already say the same: {aliased}.")
+        notes.append(
+            f"Not estimable, because a cell is empty or other terms already say the same: {aliased}. "
+            f"Tests cover what is left."
+        )
     notes += [
         f"The variance of {name} is estimated as zero: its levels differ no more than chance would make them."
         for name, variance in fit.variances.items()

@@ -31,11 +31,8 @@ def joint_test(rows: Floats, estimate: Estimate) -> tuple[float, int, float, flo
     return scale * wald / len(rows), len(rows), df, float(fdtrc(len(rows), df, scale * wald / len(rows)))
 
 
-def contrasts(design: Design, tested: CodedTerm) -> Floats:
-    """The estimable part of the hypothesis.
-
-    As in SAS, a factor that interacts with a number is tested where that is 0.
-    """
+def averaged_effects(design: Design, tested: CodedTerm) -> Floats:
+    """In the original coding. As in SAS, a factor that interacts with a number is taken where that is 0."""
     rows = np.zeros((tested.width, len(design.kept)))
     for term, span in zip(design.terms, design.spans, strict=True):
         extra = [part for part in term.parts if part not in tested.parts]
@@ -44,6 +41,12 @@ def contrasts(design: Design, tested: CodedTerm) -> Floats:
             places = dict(zip(term.parts, np.unravel_index(np.arange(term.width), term.shape, order="F"), strict=True))
             own = np.ravel_multi_index([places[part] for part in tested.parts], tested.shape, order="F")
             rows[own, np.arange(span.start, span.stop)] = 1 / prod(averaged)
+    return rows
+
+
+def contrasts(design: Design, tested: CodedTerm) -> Floats:
+    """The estimable part of the hypothesis."""
+    rows = averaged_effects(design, tested)
     if len(design.null):
         rows /= np.linalg.norm(design.scaled(rows), axis=1, keepdims=True)
         # The extra column gives the tolerance a scale where every row is estimable.

@@ -1,65 +1,65 @@
-"""Meta-recognition error trade-off curves: how well each predictor tells right top matches from wrong ones."""
+"""How well each predictor tells right top matches from wrong ones."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ..arrays import Bools, Floats, Ints
-from ..errors import InputError
-from ..identification import searchable
+from ..arrays import Ints
+from ..errors import InputError, listed
+from ..identification import MateRanks, searchable
+from ..resampling import check_replicates, check_seed, subject_folds
 from ..result import Result
 from ..study.inspection import no_mated_pairs
+from ..study.scores import Scores
 from ..study.study import Study
-from ..verification.decisions import equal_error_rate
-from .predictions import Predictions, collect, score_probes
+from .curves import Curve, Uncertainty
+from .features import Searches, companions, each_block, features
+from .learned import MIN_EXAMPLES, Predictor, can_learn, cross_validated, train
+from .predictions import Predictions, collect, decide, probe_table
+from .settings import DISTRIBUTIONS, TailSettings
 
-PREDICTOR_COLUMNS = {"weibull": "log_hazard", "top_score": "top_score", "t_norm": "t_norm", "gap": "gap"}
+LEARNED = "learned"
+BASELINES = ("top_score", "t_norm", "gap")
 FEW_FAILURES = 100
-
-
-@dataclass(frozen=True, eq=False)
-class Curve:
-    """At rising thresholds, above which success is predicted. A probe with no value is always predicted to fail."""
-
-    false_accepts: Ints  # failures predicted to succeed
-    misses: Ints  # successes predicted to fail
-    failures: int
-    successes: int
-
-    @classmethod
-    def of(cls, values: Floats, correct: Bools) -> "Curve":
-        values = np.fmax(values, -np.inf)
-        thresholds = np.unique(np.append(values, -np.inf))
-        failures, successes = np.sort(values[~correct]), np.sort(values[correct])
-        rejected = np.searchsorted(failures, thresholds, side="right")
-        return cls(
-            len(failures) - rejected,
-            np.searchsorted(successes, thresholds, side="right"),
-            len(failures),
-            len(successes),
-        )
-
-    @property
-    def mrfar(self) -> Floats:
-        return self.false_accepts / (self.failures or np.nan)
-
-    @property
-    def mrmdr(self) -> Floats:
-        return self.misses / (self.successes or np.nan)
-
-    @property
-    def eer(self) -> float:
-        return equal_error_rate(self.mrfar, self.mrmdr)
 
 
 @dataclass(frozen=True, eq=False)
 class TradeOff:
     name: str
-    tail: int
+    settings: TailSettings
     curves: dict[str, Curve]  # by predictor
-    decision: Curve  # the Weibull's one point at the default δ
+    uncertainty: Uncertainty | None
+    predictor: Predictor | None  # learned from all probes; its curve is cross-validated
+
+    @property
+    def chosen(self) -> Curve:
+        return self.curves[self.settings.distribution]
+
+    @property
+    def counts(self) -> dict[str, int]:
+        """The paper's four cases, at the decision point."""
+        curve, rung = self.chosen, self.chosen.rung(self.settings.decision)
+        false_accepts, misses = int(curve.false_accepts[rung]), int(curve.misses[rung])
+        return {
+            "true_accepts": curve.successes - misses,
+            "misses": misses,
+            "false_accepts": false_accepts,
+            "true_rejects": curve.failures - false_accepts,
+        }
+
+    def contents(self) -> dict[str, Any]:
+        found = self.uncertainty
+        return {
+            "name": self.name,
+            **vars(self.settings),
+            "successes": self.chosen.successes,
+            "failures": self.chosen.failures,
+            **self.counts,
+            "eer": {predictor: curve.eer for predictor, curve in self.curves.items()},
+            **({"eer_intervals": found.eers, "differences": found.differences, "best": found.best} if found else {}),
+        }
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,84 +69,169 @@ class MetaRecognition(Result):
 
     @property
     def table(self) -> pd.DataFrame:
+        rows = []
+        for found in self.algorithms:
+            for predictor, curve in found.curves.items():
+                interval = found.uncertainty.eers.get(predictor, ()) if found.uncertainty else ()
+                ends = dict(zip(("eer_lower", "eer_upper"), interval, strict=False))
+                rows.append({"algorithm": found.name, "predictor": predictor, "eer": curve.eer, **ends})
+        return pd.DataFrame(rows)
+
+    @property
+    def outcomes(self) -> pd.DataFrame:
+        """The paper's Table I, and the four counts at the decision point."""
         return pd.DataFrame(
             {
                 "algorithm": found.name,
-                "predictor": predictor,
-                "eer": curve.eer,
-                "successes": curve.successes,
-                "failures": curve.failures,
-                "tail": found.tail,
+                "right": found.chosen.successes,
+                "wrong": found.chosen.failures,
+                "searches": len(found.chosen.correct),
+                "tail": found.settings.tail,
+                **found.counts,
             }
             for found in self.algorithms
-            for predictor, curve in found.curves.items()
         )
 
     @property
     def curves(self) -> pd.DataFrame:
+        keys = ("thresholds", "false_accepts", "misses", "mrfar", "mrmdr")
         return pd.concat(
             pd.DataFrame(
-                {
-                    "algorithm": found.name,
-                    "predictor": predictor,
-                    **{key: getattr(curve, key) for key in ("false_accepts", "misses", "mrfar", "mrmdr")},
-                }
+                {"algorithm": found.name, "predictor": predictor, **{key: getattr(curve, key) for key in keys}}
             )
             for found in self.algorithms
             for predictor, curve in found.curves.items()
         )
 
+    @property
+    def predictor(self) -> Predictor:
+        """The learned predictor, to save and to apply to searches without ground truth."""
+        if len(self.algorithms) > 1:
+            raise InputError(
+                f"A predictor is for one algorithm. Choose one of {listed(found.name for found in self.algorithms)}."
+            )
+        if self.algorithms[0].predictor is None:
+            raise InputError(_too_few(self.algorithms[0].name))
+        return self.algorithms[0].predictor
+
+    def sections(self) -> list[tuple[list[str], pd.DataFrame]]:
+        return [([], self.outcomes), ([], self.table)]
+
     def contents(self) -> dict[str, Any]:
-        algorithms = [
-            {
-                "name": found.name,
-                "tail": found.tail,
-                "successes": found.decision.successes,
-                "failures": found.decision.failures,
-                "false_accepts": found.decision.false_accepts[0],
-                "misses": found.decision.misses[0],
-                "eer": {predictor: curve.eer for predictor, curve in found.curves.items()},
-            }
-            for found in self.algorithms
-        ]
-        return {"algorithms": algorithms}
+        return {"algorithms": [found.contents() for found in self.algorithms]}
 
 
-def meta(
-    study: Study, tail: int | None = None, algorithm: str | None = None, partition: str | None = None
-) -> MetaRecognition:
+@dataclass(frozen=True)
+class Evaluation:
+    replicates: int = 0
+    seed: int = 0
+    cohorts: bool = False  # the paper's T-norm
+    alone: bool = False  # the learned predictor does without the other algorithms
+
+
+def with_truth(study: Study, algorithm: str | None, partition: str | None) -> dict[str, list[Scores]]:
     chosen = searchable(study, algorithm, partition)
     for partitions in chosen.values():
         if not any(scores.has_mate.any() for scores in partitions):
             raise InputError(no_mated_pairs(partitions[0]))
-    frames = [score_probes(study, scores, tail, evaluate=True) for found in chosen.values() for scores in found]
-    predictions = collect(study, chosen, frames, tail)
-    trade_offs = tuple(
-        _trade_off(
-            name, predictions.table[predictions.table["algorithm"] == name], predictions.tails[name], found[0].distance
+    return chosen
+
+
+def is_correct(block: Searches, rank: int) -> np.ndarray:
+    ranks = MateRanks.of(block.scores, block.candidates).ranks()
+    return np.asarray((ranks > 0) & (ranks <= rank))
+
+
+def probe_subjects(partitions: list[Scores]) -> Ints:
+    return np.concatenate([scores.probes.subjects for scores in partitions])
+
+
+def meta(
+    study: Study,
+    settings: TailSettings,
+    evaluation: Evaluation,
+    algorithm: str | None = None,
+    partition: str | None = None,
+) -> MetaRecognition:
+    check_replicates(evaluation.replicates, evaluation.seed) if evaluation.replicates else check_seed(evaluation.seed)
+    chosen = with_truth(study, algorithm, partition)
+    each = {name: settings.bounded(partitions) for name, partitions in chosen.items()}
+    frames, trade_offs = zip(
+        *(_evaluate(study, found, each[name], evaluation) for name, found in chosen.items()), strict=True
+    )
+    predictions = collect(study, chosen, list(frames), each)
+    notes = (*predictions.notes, *(note for found in trade_offs for note in _cautions(found)))
+    return MetaRecognition(trade_offs, predictions, notes=notes)
+
+
+def _evaluate(
+    study: Study, partitions: list[Scores], settings: TailSettings, evaluation: Evaluation
+) -> tuple[pd.DataFrame, TradeOff]:
+    cohorts = np.random.default_rng(evaluation.seed) if evaluation.cohorts else None
+
+    def measure(block: Searches) -> dict[str, np.ndarray]:
+        found, top = decide(study, block, settings), block.tails.top[:, None]
+        for name in DISTRIBUTIONS:
+            found[name] = (
+                found["log_hazard"]
+                if name == settings.distribution
+                else settings.fit(block.scores, block.tails, name).log_hazard(top)[:, 0]
+            )
+        return found | {
+            "t_norm": block.t_norm(cohorts),
+            "gap": block.gap(),
+            "correct": is_correct(block, settings.rank),
+        }
+
+    tables = [probe_table(scores, list(map(measure, each_block(scores, settings)))) for scores in partitions]
+    probes, subjects = pd.concat(tables, ignore_index=True), probe_subjects(partitions)
+    correct, folds, first = probes["correct"].to_numpy(), subject_folds(subjects, evaluation.seed), partitions[0]
+    size, predictor = max(map(settings.size, partitions)), None
+    probes[LEARNED] = np.nan
+    if can_learn(correct, folds):
+        others = [] if evaluation.alone else companions(study, partitions)
+        table = pd.concat(
+            [features(study, scores, replace(settings, tail=size), others) for scores in partitions], ignore_index=True
         )
-        for name, found in chosen.items()
+        probes[LEARNED] = cross_validated(table, correct, folds)
+        intercept, weights = train(table, correct)
+        predictor = Predictor(
+            algorithm=first.algorithm,
+            distance=first.distance,
+            others=tuple(others),
+            tail=size,
+            rank=settings.rank,
+            intercept=intercept,
+            weights=weights,
+        )
+    values = probes[[*DISTRIBUTIONS, *BASELINES, LEARNED]].assign(
+        top_score=probes["top_score"] * (-1 if first.distance else 1)
     )
-    return MetaRecognition(
-        trade_offs, predictions, notes=(*predictions.notes, *filter(None, map(_caution, trade_offs)))
+    curves = {name: Curve.of(values[name].to_numpy(), correct) for name in values.columns}
+    uncertainty = (
+        Uncertainty.of(curves, subjects, evaluation.replicates, evaluation.seed) if evaluation.replicates else None
+    )
+    return probes, TradeOff(first.algorithm, replace(settings, tail=size), curves, uncertainty, predictor)
+
+
+def _too_few(name: str) -> str:
+    return (
+        f"{name}: learning a predictor takes at least {MIN_EXAMPLES} right and {MIN_EXAMPLES} wrong top matches, "
+        f"of several subjects."
     )
 
 
-def _trade_off(name: str, probes: pd.DataFrame, tail: int, distance: bool) -> TradeOff:
-    correct = probes["correct"].to_numpy()
-    values = {predictor: probes[column].to_numpy() for predictor, column in PREDICTOR_COLUMNS.items()}
-    if distance:
-        values["top_score"] = -values["top_score"]
-    decision = Curve.of(np.where(probes["predicted_success"], 0.0, -np.inf), correct)
-    return TradeOff(name, tail, {predictor: Curve.of(found, correct) for predictor, found in values.items()}, decision)
-
-
-def _caution(found: TradeOff) -> str | None:
-    fewest, kind = min((found.decision.failures, "wrong"), (found.decision.successes, "right"))
+def _cautions(found: TradeOff) -> list[str]:
+    fewest, kind = min((found.chosen.failures, "wrong"), (found.chosen.successes, "right"))
     if not fewest:
-        return f"{found.name}: no top match is {kind}, so there is no trade-off to measure."
-    if fewest < FEW_FAILURES:
-        return (
+        return [f"{found.name}: no top match is {kind}, so there is no trade-off to measure."]
+    notes = [] if found.predictor else [_too_few(found.name)]
+    if found.predictor and found.predictor.others:
+        notes.append(
+            f"{found.name}: the learned predictor also sees how {listed(found.predictor.others)} ranked the top match."
+        )
+    if fewest < FEW_FAILURES and not found.uncertainty:
+        notes.append(
             f"{found.name}: with {fewest} top matches {kind}, differences of a few points between predictors are noise."
         )
-    return None
+    return notes

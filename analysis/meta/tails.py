@@ -1,15 +1,18 @@
-"""The best candidates of each search."""
+"""The best candidates of each search, and what any distribution that is fitted to them offers."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Bools, Floats, Texts
 from ..errors import InputError
 
 DEFAULT_SHARE = 0.15
 DEFAULT_LIMITS = (5, 200)
 MIN_TAIL = 3
+FITTED, NO_SPREAD, TOO_FEW = "ok", "no spread", "too few scores"
 
 
 def tail_size(tail: int | None, candidates: int) -> int:
@@ -24,11 +27,70 @@ def tail_size(tail: int | None, candidates: int) -> int:
 @dataclass(frozen=True, eq=False)
 class Tails:
     top: Floats  # s₁
-    rest: Floats  # s₂ … sₙ, falling, and −∞ where a search has no more scores
+    rest: Floats  # the scores to fit, falling, and −∞ where a search has no more
 
     @classmethod
-    def of(cls, scores: Floats, size: int) -> "Tails":
-        best = np.full((len(scores), size), -np.inf)
-        kept = min(size, scores.shape[1])
+    def of(cls, scores: Floats, size: int, rank: int = 1) -> "Tails":
+        """At rank K any of the top K may be the mate, so the tail starts below them."""
+        best = np.full((len(scores), size + rank - 1), -np.inf)
+        kept = min(best.shape[1], scores.shape[1])
         best[:, :kept] = np.sort(np.partition(scores, -kept, axis=1)[:, -kept:], axis=1)[:, ::-1]
-        return cls(best[:, 0], best[:, 1:])
+        return cls(best[:, 0], best[:, rank:])
+
+    @cached_property
+    def present(self) -> Bools:
+        return np.isfinite(self.rest)
+
+    @cached_property
+    def lowest(self) -> Floats:
+        return np.asarray(np.min(self.rest, axis=1, where=self.present, initial=np.inf))
+
+    @cached_property
+    def spread(self) -> Floats:
+        return np.asarray(np.max(self.rest, axis=1, where=self.present, initial=-np.inf) - self.lowest)
+
+    @cached_property
+    def status(self) -> Texts:
+        enough = self.present.sum(axis=1) >= min(self.rest.shape[1], DEFAULT_LIMITS[0] - 1)
+        return np.select([~enough, self.spread > 0], [TOO_FEW, FITTED], NO_SPREAD).astype(object)
+
+    @cached_property
+    def fitted(self) -> Bools:
+        return np.asarray(self.status == FITTED)
+
+    def usable(self) -> tuple[Floats, Bools]:
+        """The tails that can be fitted, each with its lowest score in place of absent ones, and which are present."""
+        present = self.present[self.fitted]
+        return np.where(present, self.rest[self.fitted], self.lowest[self.fitted, None]), present
+
+    def per_probe(self, of_usable: Floats) -> Floats:
+        """A column with NaN for the probes that have no fit."""
+        column = np.full((len(self.top), 1), np.nan)
+        column[self.fitted] = of_usable.reshape(-1, 1)
+        return column
+
+
+class TailFits(ABC):
+    """One fit for each probe. Parameters are columns, and scores have a row for each probe."""
+
+    @abstractmethod
+    def log_hazard(self, scores: Floats) -> Floats:
+        """log H, where the CDF is 1 − exp(−H). The CDF itself rounds to 1 too soon."""
+
+    @abstractmethod
+    def score_at(self, log_hazard: Floats) -> Floats: ...
+
+    @property
+    @abstractmethod
+    def parameters(self) -> dict[str, Floats]: ...
+
+    def cdf(self, scores: Floats) -> Floats:
+        return np.asarray(-np.expm1(-np.exp(np.minimum(self.log_hazard(scores), 50))))
+
+
+def flipped(log_rate: Floats) -> Floats:
+    """From log t with CDF = exp(−t) to log H with CDF = 1 − exp(−H), and equally back."""
+    rate = np.exp(np.clip(log_rate, -30, 700))
+    moderate = np.log(-np.log1p(-np.exp(-np.minimum(rate, 30))))
+    small = np.log(-np.log(-np.expm1(-np.minimum(rate, 0.5))) + np.maximum(-30 - log_rate, 0))
+    return np.select([rate > 30, rate > 0.5], [-rate, moderate], small)

@@ -4,50 +4,68 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Texts
-from .tails import DEFAULT_LIMITS, Tails
+from ..arrays import Bools, Floats
+from ..errors import InputError
+from .tails import TailFits, Tails, flipped
 
-FITTED, NO_SPREAD, TOO_FEW = "ok", "no spread", "too few scores"
 MAX_STEPS = 100
 
 
 @dataclass(frozen=True, eq=False)
-class WeibullFits:
-    """Of x = 1 + (s − origin) / unit, which runs from 1 to 2 over the tail whatever the scores' units.
+class WeibullFits(TailFits):
+    """Of x = 1 + (s − origin) / unit."""
 
-    NaN without a fit.
-    """
-
-    status: Texts
     origin: Floats
     unit: Floats
     shape: Floats
     scale: Floats
 
+    @classmethod
+    def of(cls, tails: Tails, rescaled: bool = True) -> "WeibullFits":
+        """Rescaled, x runs from 1 to 2 over the tail whatever the scores' units. libMR only shifts them."""
+        scores, present = tails.usable()
+        origin = tails.lowest[tails.fitted, None]
+        unit = tails.spread[tails.fitted, None] if rescaled else np.ones_like(origin)
+        return cls(*map(tails.per_probe, (origin, unit, *fit_weibull(np.log1p((scores - origin) / unit), present))))
+
     def log_hazard(self, scores: Floats) -> Floats:
-        """log H for one score of each probe, where the CDF is 1 − exp(−H). The CDF itself rounds to 1 too soon."""
-        return np.asarray(self.shape * (np.log1p((scores - self.origin) / self.unit) - np.log(self.scale)))
+        with np.errstate(divide="ignore"):
+            logs = np.log1p(np.maximum((scores - self.origin) / self.unit, -1))
+        return np.asarray(self.shape * (logs - np.log(self.scale)))
 
-    def density(self, scores: Floats) -> Floats:
-        log_hazard = self.log_hazard(scores)
-        return self.shape / (scores - self.origin + self.unit) * np.exp(log_hazard - np.exp(np.minimum(log_hazard, 50)))
+    def score_at(self, log_hazard: Floats) -> Floats:
+        return np.asarray(self.origin + self.unit * (self.scale * np.exp(np.minimum(log_hazard / self.shape, 300)) - 1))
 
-    def score_at(self, log_hazard: float) -> Floats:
-        return np.asarray(self.origin + self.unit * (self.scale * np.exp(log_hazard / self.shape) - 1))
+    @property
+    def parameters(self) -> dict[str, Floats]:
+        return {"shape": self.shape, "scale": self.scale}
 
 
-def fit_tails(tails: Tails) -> WeibullFits:
-    present = np.isfinite(tails.rest)
-    counts = present.sum(axis=1)
-    origin = np.min(tails.rest, axis=1, where=present, initial=np.inf)
-    unit = np.max(tails.rest, axis=1, where=present, initial=-np.inf) - origin
-    enough = counts >= min(tails.rest.shape[1], DEFAULT_LIMITS[0] - 1)
-    fitted = enough & (unit > 0)
-    shape, scale = np.full((2, len(counts)), np.nan)
-    spread = (tails.rest[fitted] - origin[fitted, None]) / unit[fitted, None]
-    shape[fitted], scale[fitted] = fit_weibull(np.log1p(np.where(present[fitted], spread, 0)), present[fitted])
-    status = np.where(fitted, FITTED, np.where(enough, NO_SPREAD, TOO_FEW)).astype(object)
-    return WeibullFits(status, np.where(fitted, origin, np.nan), np.where(fitted, unit, np.nan), shape, scale)
+@dataclass(frozen=True, eq=False)
+class ReversedWeibullFits(TailFits):
+    """Of bound − s, so that the CDF is exp(−((bound − s) / scale)^shape)."""
+
+    bound: float
+    shape: Floats
+    scale: Floats
+
+    @classmethod
+    def of(cls, tails: Tails, bound: float) -> "ReversedWeibullFits":
+        scores, present = tails.usable()
+        if (scores >= bound).any():
+            raise InputError("Some scores reach the reversed Weibull's bound. Give one that lies beyond them all.")
+        return cls(bound, *map(tails.per_probe, fit_weibull(np.log(bound - scores), present)))
+
+    def log_hazard(self, scores: Floats) -> Floats:
+        with np.errstate(divide="ignore"):
+            return flipped(self.shape * np.log(np.maximum(self.bound - scores, 0) / self.scale))
+
+    def score_at(self, log_hazard: Floats) -> Floats:
+        return np.asarray(self.bound - self.scale * np.exp(flipped(log_hazard) / self.shape))
+
+    @property
+    def parameters(self) -> dict[str, Floats]:
+        return {"shape": self.shape, "scale": self.scale}
 
 
 def fit_weibull(logs: Floats, present: Bools) -> tuple[Floats, Floats]:

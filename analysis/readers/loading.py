@@ -40,7 +40,12 @@ def read_study(spec: StudySpec, folder: Path, cache: Path | None = None) -> Stud
     tables = [read_table(file, folder) for file in spec.covariates]
     name = spec.name or stem(spec.scores[0].file)
     study = Study.assemble(name, sources, tables, spec.bands, synthetic=spec.synthetic, formula=spec.formula)
-    return replace(study, notes=(*notes, *study.notes))
+    study = replace(study, notes=(*notes, *study.notes))
+    for fusion in spec.fusions:
+        from ..fusion.fuse import fuse, with_fusion
+
+        study = with_fusion(study, fuse(study, fusion)[0])
+    return study
 
 
 def read_scores(file: ScoreFile, folder: Path, cache: Path | None, notes: list[str]) -> list[Source]:

@@ -9,6 +9,7 @@ import tomli_w
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from ..errors import InputError
+from ..fusion.spec import FusionSpec
 from ..study.covariates import Band
 from ..study.sources import Diagonal, Orientation
 
@@ -62,6 +63,7 @@ class StudySpec(Reading):
     scores: tuple[ScoreFile, ...] = ()
     covariates: tuple[CovariateFile, ...] = ()
     bands: tuple[Band, ...] = ()
+    fusions: tuple[FusionSpec, ...] = ()
 
     @classmethod
     def read(cls, path: Path) -> Self:
@@ -90,6 +92,11 @@ class StudySpec(Reading):
             for role in ("scores", "covariates")
         }
         return self.model_copy(update=files)
+
+    def without_fusion(self, algorithm: str) -> Self:
+        return self.model_copy(
+            update={"fusions": tuple(fusion for fusion in self.fusions if fusion.algorithm != algorithm)}
+        )
 
     def score_files(self) -> list[ScoreFile]:
         """With the study's own settings filled in."""

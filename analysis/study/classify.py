@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 
 from ..arrays import Floats, Ints
 from ..errors import InputError, counted
@@ -32,7 +31,7 @@ class LooksLikeDistance(InputError):
 def classify(source: Source, probes: Axis, gallery: Axis, ids_name_samples: bool) -> Scores:
     """`ids_name_samples` is false where an id is its own subject."""
     shared = (source.algorithm or source.name, source.partition or WHOLE_STUDY)
-    twin_rows = pd.Index(probes.ids, dtype=object).get_indexer(pd.Index(gallery.ids, dtype=object))
+    twin_rows = probes.positions(gallery.ids)
     # If one id has two subjects, each side has its own numbering, and equal ids mean nothing.
     if ((twin_rows >= 0) & (probes.subjects[twin_rows] != gallery.subjects)).any():
         twin_rows[:] = -1

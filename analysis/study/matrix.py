@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints, ranges
-from .scores import Candidates, CellCounts, Pairs, Scores, blocks
+from .scores import Candidates, CellCounts, Pairs, Rows, Scores, blocks
 from .symmetry import Symmetry
 
 
@@ -61,10 +61,11 @@ class Matrix(Scores):
     def candidates_per_probe(self) -> int:
         return len(self.gallery_subjects)
 
-    def search(self, probes: slice) -> Candidates:
-        block = self._rows(probes)
-        columns = np.flatnonzero((self.self_rows >= probes.start) & (self.self_rows < probes.stop))
-        block[self.self_rows[columns] - probes.start, columns] = -np.inf
+    def cells_of(self, probes: Rows) -> Floats:
+        return self._without_selves(probes, np.nan)
+
+    def search(self, probes: Rows) -> Candidates:
+        block = self._without_selves(probes, -np.inf)
         subjects = self.gallery.subjects
         if len(self.gallery_subjects) < len(subjects):
             order, subjects = self._by_subject, self.gallery_subjects
@@ -99,9 +100,20 @@ class Matrix(Scores):
         values = self.values.T if self.symmetry is Symmetry.LOWER else self.values
         return self.similarities(values[rows, columns])
 
-    def _rows(self, probes: slice) -> Floats:
+    def _without_selves(self, probes: Rows, blank: float) -> Floats:
+        block, columns = self._rows(probes), self._self_columns[probes]
+        block[columns >= 0, columns[columns >= 0]] = blank
+        return block
+
+    @cached_property
+    def _self_columns(self) -> Ints:
+        columns = np.full(len(self.probes), -1)
+        columns[self.self_rows[self.self_rows >= 0]] = np.flatnonzero(self.self_rows >= 0)
+        return columns
+
+    def _rows(self, probes: Rows) -> Floats:
         if self.symmetry not in (Symmetry.UPPER, Symmetry.LOWER):
             return self.similarities(self.values[probes])
         upper = self.values.T if self.symmetry is Symmetry.LOWER else self.values
-        filled = np.arange(len(self.gallery)) >= np.arange(probes.start, probes.stop)[:, None]
+        filled = np.arange(len(self.gallery)) >= np.arange(len(self.probes))[probes, None]
         return self.similarities(np.where(filled, upper[probes], upper.T[probes]))

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Floats, Ints, ranges
-from .scores import NO_SUBJECT, Candidates, CellCounts, Pairs, Scores, blocks
+from .scores import NO_SUBJECT, Candidates, CellCounts, Pairs, Rows, Scores, blocks
 
 
 class Kind(IntEnum):
@@ -84,12 +84,19 @@ class PairList(Scores):
     def search_width(self) -> int:
         return int(np.diff(self._searches[0]).max())
 
-    def search(self, probes: slice) -> Candidates:
+    def cells_of(self, probes: Rows) -> Floats:
+        starts, columns, scores = self._by_probe
+        lengths = starts[1:][probes] - starts[:-1][probes]
+        lines, cells = ranges(starts[:-1][probes], lengths), np.full((len(lengths), len(self.gallery)), np.nan)
+        cells[np.repeat(np.arange(len(lengths)), lengths), columns[lines]] = scores[lines]
+        return cells
+
+    def search(self, probes: Rows) -> Candidates:
         starts, subjects, best = self._searches
-        lengths = np.diff(starts[probes.start : probes.stop + 1])
+        lengths = starts[1:][probes] - starts[:-1][probes]
         shape = (len(lengths), max(int(lengths.max()), 1))
         places = ranges(np.arange(len(lengths)) * shape[1], lengths)
-        lines = slice(starts[probes.start], starts[probes.stop])
+        lines = ranges(starts[:-1][probes], lengths)
         found = Candidates(probes, np.full(shape, -np.inf), np.full(shape, NO_SUBJECT))
         found.scores.ravel()[places], found.subjects.ravel()[places] = best[lines], subjects[lines]
         return found
@@ -101,13 +108,20 @@ class PairList(Scores):
 
     @cached_property
     def _searches(self) -> tuple[Ints, Ints, Floats]:
-        """The best score of each probe and gallery subject, by probe: where each probe starts, subjects, scores."""
+        return self._best_by(self.gallery.subjects)
+
+    @cached_property
+    def _by_probe(self) -> tuple[Ints, Ints, Floats]:
+        return self._best_by(np.arange(len(self.gallery)))
+
+    def _best_by(self, groups: Ints) -> tuple[Ints, Ints, Floats]:
+        """The best score of each probe and group of gallery samples: where each probe starts, groups, scores."""
         lines = self.kinds <= Kind.MATED
         rows, columns, scores = self.rows[lines], self.columns[lines], self.similarities(self.values[lines])
         if self.symmetric:
             rows, columns, scores = np.concatenate([rows, columns]), np.concatenate([columns, rows]), np.tile(scores, 2)
-        count = int(self.gallery.subjects.max()) + 1
-        keys, places = np.unique(rows.astype(np.int64) * count + self.gallery.subjects[columns], return_inverse=True)
+        count = int(groups.max()) + 1
+        keys, places = np.unique(rows.astype(np.int64) * count + groups[columns], return_inverse=True)
         best = np.full(len(keys), -np.inf)
         np.maximum.at(best, places, scores)
         return np.searchsorted(keys // count, np.arange(len(self.probes) + 1)), keys % count, best

@@ -4,7 +4,7 @@ Everything that these classes hand out is a similarity: a distance is negated, a
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -18,6 +18,8 @@ from .sources import WHOLE_STUDY
 BLOCK_CELLS = 2**18
 NO_SUBJECT = -1
 
+Rows = slice | Ints
+
 
 @dataclass(frozen=True, eq=False)
 class Axis:
@@ -28,6 +30,16 @@ class Axis:
 
     def __len__(self) -> int:
         return len(self.ids)
+
+    @classmethod
+    def union(cls, axes: Sequence["Axis"]) -> "Axis":
+        ids, subjects = np.concatenate([axis.ids for axis in axes]), np.concatenate([axis.subjects for axis in axes])
+        first = ~pd.Index(ids, dtype=object).duplicated()
+        return cls(ids[first], subjects[first])
+
+    def positions(self, ids: Texts) -> Ints:
+        """-1 for an id that is not here."""
+        return pd.Index(self.ids, dtype=object).get_indexer(pd.Index(ids, dtype=object))
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +64,7 @@ class CellCounts:
 class Candidates:
     """Some probes' searches: the best score of each gallery subject, and −∞ where there is none."""
 
-    probes: slice
+    probes: Rows
     scores: Floats
     subjects: Ints  # of the same shape as the scores
 
@@ -110,7 +122,11 @@ class Scores(ABC):
         """How many gallery subjects a typical probe was compared with."""
 
     @abstractmethod
-    def search(self, probes: slice) -> Candidates: ...
+    def search(self, probes: Rows) -> Candidates: ...
+
+    @abstractmethod
+    def cells_of(self, probes: Rows) -> Floats:
+        """These probes against every gallery sample, mirrors included. NaN is a self-comparison, or none at all."""
 
     @property
     def search_width(self) -> int:

@@ -31,6 +31,7 @@ class Study:
     knows_subjects: bool = True
     synthetic: bool = False
     formula: str | None = None
+    fusions: tuple[str, ...] = ()  # the algorithms that were made from the others
     notes: tuple[str, ...] = ()
 
     @classmethod

@@ -13,15 +13,19 @@ from ...analysis.covariates.model import ModelSummary
 from ...analysis.covariates.random_effects import RandomEffects
 from ...analysis.covariates.side_by_side import SideBySide
 from ...analysis.covariates.variation import Variation
+from ...analysis.fusion.fuse import Fusion
 from ...analysis.glmm.fit import ModelFit
 from ...analysis.identification import Identification
 from ...analysis.meta.mret import MetaRecognition
-from ...analysis.meta.predictions import Predictions, ProbeFit
+from ...analysis.meta.predictions import Predictions
+from ...analysis.meta.probe_fits import ProbeFits
+from ...analysis.meta.reliability import Reliability
+from ...analysis.meta.tail_checks import GoodnessOfFit, TailSweep
 from ...analysis.result import Result
 from ...analysis.study.inspection import Inspection
 from ...analysis.verification.distributions import Distributions
 from ...analysis.verification.rates import Verification
-from . import accuracy, contours, data, failures, model, strata
+from . import accuracy, contours, data, failures, model, probes, strata
 from .style import CONFIG
 
 DRAWERS: dict[type[Result], Callable[..., go.Figure]] = {
@@ -41,9 +45,13 @@ DRAWERS: dict[type[Result], Callable[..., go.Figure]] = {
     RandomEffects: model.ranking,
     Diagnostics: model.checks,
     ContourMap: contours.plot,
-    Predictions: failures.log_hazards,
+    Predictions: probes.log_hazards,
     MetaRecognition: failures.mret,
-    ProbeFit: failures.probe,
+    ProbeFits: probes.fits,
+    TailSweep: failures.sweep,
+    GoodnessOfFit: failures.goodness,
+    Reliability: failures.reliability,
+    Fusion: lambda fusion: accuracy.cmc(fusion.ranks),
 }
 
 

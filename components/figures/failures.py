@@ -1,178 +1,177 @@
-"""Meta-recognition: MRET curves, and one probe's fitted tail (Figs. 4 to 7 of Scheirer et al.)."""
+"""How well failures are predicted (Figs. 5 to 7 of Scheirer et al.), and what a learned probability is good for."""
 
 import numpy as np
 import plotly.graph_objects as go
 
-from ...analysis.meta.mret import Curve, MetaRecognition
-from ...analysis.meta.predictions import DECISION_LOG_HAZARD, Predictions, ProbeFit
+from ...analysis.meta.curves import BAND_POINTS, Curve
+from ...analysis.meta.mret import MetaRecognition, TradeOff
+from ...analysis.meta.reliability import Reliability
+from ...analysis.meta.tail_checks import GoodnessOfFit, TailSweep
 from ..wording import PREDICTORS, percent
-from .data import score_axis
-from .style import BLUE, GREEN, GREY, RED, Trace, chart, line, text, thinned, translucent
+from .style import BLUE, GREY, RATE_TICKS, Trace, band, chart, diagonal, line, series_style, text, thinned
+
+# libMR's variant is there to check against that library, and would only crowd the plot.
+AT_FIRST_HIDDEN = ("libmr",)
 
 
 def mret(found: MetaRecognition) -> go.Figure:
-    """Every predictor for one algorithm. For several, each one's Weibull curve, with the baselines a click away."""
-    traces: list[Trace] = []
+    """Every predictor for one algorithm. For several, each one's chosen distribution, with the rest a click away."""
     alone = len(found.algorithms) == 1
-    for number, algorithm in enumerate(found.algorithms):
-        for index, (predictor, curve) in enumerate(algorithm.curves.items()):
-            name = PREDICTORS[predictor] if alone else f"{algorithm.name}, {PREDICTORS[predictor]}"
-            drawn = thinned(np.nan_to_num(curve.mrfar), np.nan_to_num(curve.mrmdr))
-            trace = line(f"{name} (EER {percent(curve.eer)})", index, **_points(name, curve, drawn))
-            if not alone:
-                trace["line"]["color"] = line("", number, [], [])["line"]["color"]
-            traces.append(trace | {"visible": True if alone or not index else "legendonly"})
-        marker = {
-            "color": traces[-len(algorithm.curves)]["line"]["color"],
-            "size": 11,
-            "line": {"color": "white", "width": 1.5},
-        }
-        point = _points("Weibull at the default δ", algorithm.decision, np.array([0]))
-        traces.append(
-            {
-                "type": "scatter",
-                "mode": "markers",
-                "name": "Weibull at the default δ",
-                "marker": marker,
-                "showlegend": not number,
-                **point,
-            }
-        )
-    rates = [curve.eer for algorithm in found.algorithms for curve in algorithm.curves.values()]
-    decisions = [
-        rate for algorithm in found.algorithms for rate in (algorithm.decision.mrfar[0], algorithm.decision.mrmdr[0])
+    traces = [
+        trace
+        for number, algorithm in enumerate(found.algorithms)
+        for trace in _curves(algorithm, None if alone else number)
     ]
-    end = float(np.clip(np.nanmax([0, *np.multiply(rates, 3.5), *np.multiply(decisions, 1.1)]), 0.2, 1))
+    eers = [algorithm.chosen.eer for algorithm in found.algorithms]
+    decisions = [trace[axis][0] for trace in traces if trace["mode"] == "markers" for axis in "xy"]
+    end = float(np.clip(np.nanmax([0, *np.multiply(eers, 4), *np.multiply(decisions, 1.1)]), 0.2, 1))
     axis = {"tickformat": ".0%", "range": [-0.01 * end, 1.01 * end]}
     return chart(
         "Meta-recognition error trade-off" + (f" of {found.algorithms[0].name}" if alone else ""),
         traces,
         xaxis={"title": "Wrong top matches that are trusted (MRFAR)", **axis},
         yaxis={"title": "Right top matches that are doubted (MRMDR)", **axis},
-        shapes=[
-            {
-                "type": "line",
-                "x0": 0,
-                "y0": 0,
-                "x1": 0.6 * end,
-                "y1": 0.6 * end,
-                "line": {"color": translucent(GREY, 0.5), "width": 1},
-                "layer": "below",
-            }
-        ],
-        legend={"orientation": "v", "x": 1, "xanchor": "right", "y": 1, "yanchor": "top"},
+        shapes=[diagonal(end)],
+        hoverdistance=-1,
+        legend={"orientation": "v", "x": 1.01, "y": 1, "yanchor": "top"},
     )
 
 
-def _points(name: str, curve: Curve, drawn: np.ndarray) -> Trace:
-    return {
-        "x": curve.mrfar[drawn],
-        "y": curve.mrmdr[drawn],
-        "customdata": np.column_stack([curve.false_accepts, curve.misses])[drawn].astype(np.int32),
-        "hovertemplate": f"<b>{text(name)}</b>"
-        f"<br>Trusts %{{customdata[0]:,}} of {curve.failures:,} wrong matches (%{{x:.1%}})"
-        f"<br>Doubts %{{customdata[1]:,}} of {curve.successes:,} right matches (%{{y:.1%}})",
-    }
-
-
-def log_hazards(found: Predictions) -> go.Figure:
-    fitted = found.table[np.isfinite(found.table["log_hazard"])]
-    edges = np.histogram_bin_edges(fitted["log_hazard"], 60)
-    centres = (edges[:-1] + edges[1:]) / 2
-    bars = [
-        {
-            "type": "bar",
-            "name": text(name),
-            "x": centres,
-            "y": np.histogram(rows["log_hazard"], edges)[0],
-            "opacity": 0.7,
-            "hovertemplate": "%{y:,} probes near %{x:.2f}",
-        }
-        for name, rows in fitted.groupby("algorithm", sort=False)
-    ]
-    return chart(
-        "How far each top score stands out from its tail",
-        bars,
-        xaxis={"title": "log H (higher is more trustworthy)"},
-        yaxis={"title": "Probes"},
-        barmode="overlay",
-        bargap=0.05,
-        shapes=[_rule(DECISION_LOG_HAZARD, GREY, "dash", "Decision point")],
+def _curves(found: TradeOff, number: int | None) -> list[Trace]:
+    """`number` is the algorithm's among several, which then gives the colour."""
+    chosen, traces = found.settings.distribution, []
+    colour = series_style("", number or 0)[0]
+    if found.uncertainty and chosen in found.uncertainty.bands:
+        lower, upper = found.uncertainty.bands[chosen]
+        traces.append(band(BAND_POINTS, lower, upper, colour))
+    names = sorted(
+        (name for name, curve in found.curves.items() if name == chosen or not np.isnan(curve.eer)),
+        key=lambda name: (name != chosen, name in AT_FIRST_HIDDEN),
     )
-
-
-def probe(found: ProbeFit) -> go.Figure:
-    verdict = GREEN if found.predicted_success else RED
-    traces: list[Trace] = []
-    tail = found.tail
-    if len(tail):
-        values = np.unique(tail)
-        # Tied scores get a bar each.
-        half = np.diff(values).min() / 2 if 1 < len(values) <= 15 and len(values) < len(tail) / 2 else 0
-        edges = (
-            np.arange(values[0] - half, values[-1] + 2 * half, 2 * half)
-            if half and np.ptp(values) < 80 * half
-            else np.histogram_bin_edges(tail, "sqrt")
+    for index, predictor in enumerate(names):
+        curve, name = (
+            found.curves[predictor],
+            PREDICTORS[predictor] if number is None else f"{found.name}, {PREDICTORS[predictor]}",
         )
-        counts = np.histogram(tail, edges)[0]
-        traces.append(
-            {
-                "type": "bar",
-                "name": f"The next {len(tail)} scores",
-                "x": (edges[:-1] + edges[1:]) / 2,
-                "y": counts / (len(tail) * np.diff(edges)),
-                "width": np.diff(edges) * 0.94,
-                "customdata": counts,
-                "marker": {"color": translucent(GREY, 0.45)},
-                "hovertemplate": "%{customdata} scores near %{x:.5g}",
-            }
+        trace = line(
+            f"{name} (EER {percent(curve.eer)})",
+            index,
+            **_points(name, curve, thinned(np.nan_to_num(curve.mrfar), np.nan_to_num(curve.mrmdr))),
         )
-    if len(found.density):
-        traces.append(
-            line(
-                "Fitted Weibull",
-                0,
-                found.density["score"],
-                found.density["density"],
-                hoverinfo="skip",
-                fill="tozeroy",
-                fillcolor=translucent(BLUE, 0.1),
-            )
-        )
-    marker = {"color": verdict, "size": 14, "symbol": "triangle-up"}
-    traces.append(
+        trace["line"] |= {"width": 2 if index else 3} | ({} if number is None else {"color": colour})
+        is_hidden = index and (number is not None or predictor in AT_FIRST_HIDDEN)
+        traces.append(trace | {"visible": "legendonly" if is_hidden else True, "meta": "" if index else "decides"})
+    point = _points("The decision point", found.chosen, np.array([found.chosen.rung(found.settings.decision)]))
+    marker = {"color": colour, "size": 11, "line": {"color": "white", "width": 1.5}}
+    return [
+        *traces,
         {
             "type": "scatter",
             "mode": "markers",
-            "name": "Top score",
-            "x": [found.top],
-            "y": [0],
+            "name": "Decision point",
             "marker": marker,
-            "cliponaxis": False,
-            "hovertemplate": "Top score %{x:.6g}",
-        }
-    )
-    rules = [(found.top, verdict, "solid", ""), (found.decision_score, GREY, "dash", "Decision point")]
-    return chart(
-        f"Tail of probe {found.probe}",
-        traces,
-        xaxis={"title": score_axis(found.distance)},
-        yaxis={"title": "Density", "rangemode": "tozero"},
-        shapes=[_rule(*rule) for rule in rules if np.isfinite(rule[0])],
-        showlegend=True,
-    )
+            "showlegend": not number,
+            **point,
+        },
+    ]
 
 
-def _rule(x: float, colour: str, dash: str, name: str) -> Trace:
-    style = {"color": colour, "width": 2, "dash": dash}
+def _points(name: str, curve: Curve, drawn: np.ndarray) -> Trace:
+    # Lists, since the page reads them when the curve is clicked.
+    # Halfway to the next threshold, so that a clicked point is found again after rounding.
+    finite = np.clip(curve.thresholds, -1e6, 1e6)
+    between = (finite + np.append(finite[1:], finite[-1] + 1)) / 2
     return {
-        "type": "line",
-        "x0": x,
-        "x1": x,
-        "y0": 0,
-        "y1": 1,
-        "yref": "paper",
-        "line": style,
-        "name": name,
-        "showlegend": bool(name),
+        "x": curve.mrfar[drawn].tolist(),
+        "y": curve.mrmdr[drawn].tolist(),
+        "customdata": np.column_stack([curve.false_accepts, curve.misses, between])[drawn].tolist(),
+        "hovertemplate": f"<b>{text(name)}</b><br>Trusts %{{customdata[0]:,}} of {curve.failures:,} wrong matches "
+        f"(%{{x:.1%}})<br>Doubts %{{customdata[1]:,}} of {curve.successes:,} right matches (%{{y:.1%}})",
     }
+
+
+def sweep(found: TailSweep) -> go.Figure:
+    table = found.table
+    trace = line("EER", 0, table["tail"], table["eer"], mode="lines+markers", hovertemplate="Tail %{x}: EER %{y:.1%}")
+    return chart(
+        f"Equal error rate by tail size ({PREDICTORS[found.distribution]})",
+        [trace],
+        xaxis={"title": "Scores in the tail", "type": "log", "tickvals": table["tail"][::2], "tickangle": 0},
+        yaxis={"title": "Equal error rate", "rangemode": "tozero", **RATE_TICKS},
+    )
+
+
+def goodness(found: GoodnessOfFit) -> go.Figure:
+    hover = (
+        "At the tail's %{x:.0%} quantile: %{y:.0%}<br>For 8 in 10 probes, %{customdata[0]:.0%} to %{customdata[1]:.0%}"
+    )
+    traces = [
+        line(
+            PREDICTORS[str(name)],
+            index,
+            rows["observed"],
+            rows["fitted_rate"],
+            customdata=rows[["lower", "upper"]],
+            hovertemplate=hover,
+        )
+        for index, (name, rows) in enumerate(found.table.groupby("predictor", sort=False))
+    ]
+    axis = {"range": [0, 1], **RATE_TICKS}
+    return chart(
+        "How well the tails are fitted",
+        traces,
+        xaxis={"title": "Share of the tail below a score", **axis},
+        yaxis={"title": "Share by the fit", **axis},
+        shapes=[diagonal(1)],
+    )
+
+
+def reliability(found: Reliability, referral: bool = False) -> go.Figure:
+    if referral:
+        return _referral(found)
+    bins = found.bins
+    points = {
+        "type": "scatter",
+        "mode": "markers",
+        "x": bins["predicted_rate"],
+        "y": bins["observed"],
+        "error_y": {
+            "array": bins["upper"] - bins["observed"],
+            "arrayminus": bins["observed"] - bins["lower"],
+            "width": 0,
+        },
+        "marker": {"color": BLUE, "size": 9},
+        "customdata": bins["searches"],
+        "hovertemplate": "Said %{x:.1%}, right in %{y:.1%} of %{customdata:,} searches",
+    }
+    axis = {"range": [-0.03, 1.03], **RATE_TICKS}
+    return chart(
+        "Reliability of the learned probability",
+        [points],
+        xaxis={"title": "Predicted chance that the top match is right", **axis},
+        yaxis={"title": "Share that was right", **axis},
+        shapes=[diagonal(1)],
+    )
+
+
+def _referral(found: Reliability) -> go.Figure:
+    rows = found.referral
+    hover = "With %{x:.0%} referred: %{y:.1%} right<br>%{customdata[1]:,} wrong of %{customdata[0]:,}"
+    ideal = line("If the wrong ones were known", 1, rows["referred_rate"], rows["ideal_rate"], hoverinfo="skip")
+    ideal["line"]["color"] = GREY
+    return chart(
+        "Accuracy when a person takes the least certain",
+        [
+            ideal,
+            line(
+                "Learned predictor",
+                0,
+                rows["referred_rate"],
+                rows["right_rate"],
+                customdata=rows[["remaining", "wrong"]],
+                hovertemplate=hover,
+            ),
+        ],
+        xaxis={"title": "Searches that go to a person", **RATE_TICKS},
+        yaxis={"title": "Right top matches among the rest", **RATE_TICKS},
+    )

@@ -1,7 +1,6 @@
 """A fitted model: its coefficients, curves, sources of variation and checks."""
 
 import numpy as np
-import pandas as pd
 import plotly.graph_objects as go
 from scipy.special import ndtri
 
@@ -11,12 +10,11 @@ from ...analysis.covariates.random_effects import RandomEffects
 from ...analysis.covariates.variation import UNEXPLAINED, Variation
 from ...analysis.glmm.fit import ModelFit
 from ..wording import heading, percent, spoken
-from .style import BLUE, GREY, ORANGE, RED, Trace, chart, line, series_style, text, translucent
+from .style import BLUE, GREY, ORANGE, RATE_TICKS, RED, band, chart, line, series_style, text, translucent
 
 NAMED_LEVELS = 25
 MOST_LEVELS = 500
 ZERO_LINE = {"zeroline": True, "zerolinecolor": GREY}
-RATE_TICKS = {"tickformat": ".1~%"}
 
 
 def coefficients(fit: ModelFit) -> go.Figure:
@@ -39,18 +37,12 @@ def coefficients(fit: ModelFit) -> go.Figure:
     )
 
 
-def _band(x: "pd.Series", lower: "pd.Series", upper: "pd.Series", colour: str) -> Trace:
-    outline = {"x": np.concatenate([x, x[::-1]]), "y": np.concatenate([upper, lower[::-1]])}
-    style = {"fill": "toself", "fillcolor": translucent(colour, 0.16), "line": {"width": 0}}
-    return {"type": "scatter", "mode": "lines", **outline, **style, "hoverinfo": "skip", "showlegend": False}
-
-
 def curve(found: EffectCurve) -> go.Figure:
     traces = []
     for index, (name, rows) in enumerate(found.table.groupby(found.table["partition"].fillna(""), sort=False)):
         hover = f"<b>{text(name)}</b> at %{{x:.4g}}<br>%{{y:.1%}} (%{{customdata[0]:.1%}} to %{{customdata[1]:.1%}})"
         more = {"customdata": rows[["lower", "upper"]], "hovertemplate": hover, "showlegend": bool(name)}
-        traces.append(_band(rows["value"], rows["lower"], rows["upper"], series_style(str(name), index)[0]))
+        traces.append(band(rows["value"], rows["lower"], rows["upper"], series_style(str(name), index)[0]))
         traces.append(line(str(name), index, rows["value"], rows["rate"], **more))
     yaxis = {"title": f"Verification rate {found.meaning}", **RATE_TICKS}
     return chart(
@@ -126,7 +118,7 @@ def checks(found: Diagnostics, residuals: bool = False) -> go.Figure:
         "hovertemplate": "Predicted %{x:.1%}, observed %{customdata[0]:.1%}<br>%{customdata[1]:,} pairs",
     }
     centre = bins["predicted"] * (not residuals)
-    chance = _band(bins["predicted"], centre - bins["margin"], centre + bins["margin"], GREY)
+    chance = band(bins["predicted"], centre - bins["margin"], centre + bins["margin"], GREY)
     ideal = {
         "type": "scatter",
         "mode": "lines",

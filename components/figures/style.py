@@ -21,11 +21,12 @@ GREEN, BLUE, RED, ORANGE, PURPLE, SKY, GREY = (
     "#56b4e9",
     "#868e96",
 )
-COLOURS = (BLUE, ORANGE, PURPLE, GREEN, SKY, RED)
+COLOURS = (BLUE, ORANGE, PURPLE, GREEN, SKY, RED, "#7048e8", GREY)
 MARKERS = ("circle", "square", "triangle-up", "triangle-down", "star", "hexagon")
 DASHES = ("solid", "dash", "dot", "dashdot", "longdash", "longdashdot")
 GBU = {"good": (GREEN, "triangle-up"), "bad": (BLUE, "circle"), "ugly": (RED, "square")}
 INK, RULE, SHADE = "#343a40", "rgba(134,142,150,0.22)", "rgba(134,142,150,0.08)"
+RATE_TICKS = {"tickformat": ".1~%"}
 MAX_POINTS = 1_200
 
 # Plotly offers to upload a chart to its makers' servers unless told not to.
@@ -75,6 +76,24 @@ def series_style(name: str, index: int) -> tuple[str, str]:
 def line(name: str, index: int, x: Any, y: Any, **more: Any) -> Trace:
     style = {"color": series_style(name, index)[0], "width": 2.5, "dash": DASHES[index % len(DASHES)]}
     return {"type": "scatter", "mode": "lines", "name": text(name), "x": x, "y": y, "line": style, **more}
+
+
+def band(x: Any, lower: Any, upper: Any, colour: str) -> Trace:
+    outline = {"x": np.concatenate([x, x[::-1]]), "y": np.concatenate([upper, lower[::-1]])}
+    style = {"fill": "toself", "fillcolor": translucent(colour, 0.16), "line": {"width": 0}}
+    return {"type": "scatter", "mode": "lines", **outline, **style, "hoverinfo": "skip", "showlegend": False}
+
+
+def diagonal(end: float) -> dict[str, Any]:
+    return {
+        "type": "line",
+        "x0": 0,
+        "y0": 0,
+        "x1": end,
+        "y1": end,
+        "line": {"color": translucent(GREY, 0.5), "width": 1},
+        "layer": "below",
+    }
 
 
 def translucent(colour: str, opacity: float) -> str:

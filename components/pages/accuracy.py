@@ -7,7 +7,8 @@ from ...analysis.defaults import DEFAULT_FMR
 from ...analysis.errors import InputError
 from ...analysis.identification import TIES, Identification, identify
 from ...analysis.verification.rates import Verification, verify
-from .. import controls, findings
+from .. import controls
+from ..findings import accuracy as findings
 from ..view import View
 from ..widgets import caption, card, csv_link, empty_state, figure_card, folded, notes, side_by_side, table
 from .page import Page

@@ -5,7 +5,8 @@ from typing import Any
 
 from ...analysis.study.inspection import inspect
 from ...analysis.verification.distributions import distributions
-from .. import controls, findings
+from .. import controls
+from ..findings import accuracy as findings
 from ..view import View
 from ..widgets import caption, card, csv_link, empty_state, figure_card, notes, table
 from .page import Page

@@ -36,7 +36,15 @@ def field_id(file: str, key: str) -> dict[str, str]:
 
 def forms(spec: StudySpec, folder: Path) -> list[Any]:
     files: list[ScoreFile | CovariateFile] = [*spec.score_files(), *spec.covariates]
-    return [_form(file, folder) for file in files]
+    fusions = [
+        html.Section(html.Header([html.H2(fusion.algorithm), _remove_button(fusion.algorithm)]), className="card file")
+        for fusion in spec.fusions
+    ]
+    return [*(_form(file, folder) for file in files), *fusions]
+
+
+def _remove_button(name: str) -> html.Button:
+    return html.Button(icon("trash"), id={"remove": name}, title=f"Remove {name}", className="quiet")
 
 
 def study_fields(spec: StudySpec) -> list[Any]:
@@ -70,7 +78,7 @@ def _form(file: ScoreFile | CovariateFile, folder: Path) -> html.Section:
     role = _switch(
         file.file, "role", {"scores": "Scores", "covariates": "Covariates"}, "scores" if is_scores else "covariates"
     )
-    remove = html.Button(icon("trash"), id={"remove": file.file}, title=f"Remove {file.file}", className="quiet")
+    remove = _remove_button(file.file)
     body: list[Any]
     try:
         if not (folder / file.file).exists():

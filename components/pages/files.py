@@ -1,5 +1,6 @@
 """Adding a study's files, saying how each is to be read, and seeing at once what that gives."""
 
+from functools import reduce
 from typing import Any
 
 import dash_mantine_components as dmc
@@ -95,7 +96,11 @@ def _as_entered(handle: OpenStudy, fields: list[dict[str, Any]]) -> StudySpec:
 
 def _shape(spec: StudySpec) -> object:
     """What the forms must be drawn anew for."""
-    return [(file.file, bool(file.distance)) for file in spec.score_files()], [file.file for file in spec.covariates]
+    return (
+        [(file.file, bool(file.distance)) for file in spec.score_files()],
+        [file.file for file in spec.covariates],
+        spec.fusions,
+    )
 
 
 def register(app: Dash) -> None:
@@ -114,6 +119,7 @@ def register(app: Dash) -> None:
         before = handle.draft
         removed = {button["id"]["remove"]: None for button in ctx.inputs_list[1] if button.get("value")}
         entered = _as_entered(handle, ctx.inputs_list[0]).with_file_names(removed)
+        entered = reduce(StudySpec.without_fusion, removed, entered)
         handle.save_draft(entered)
         try:
             spec, study, remarks = _read(handle, entered)

@@ -4,10 +4,14 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+import dash_mantine_components as dmc
 import pandas as pd
 from dash import Dash
 
+from ...analysis.errors import InputError
+from ..controls import setting_id
 from ..view import View
+from ..widgets import problem
 
 
 @dataclass(frozen=True)
@@ -19,3 +23,33 @@ class Page:
     register: Callable[[Dash], None] = lambda app: None  # the page's own callbacks
     # The part that `show_` settings choose, such as one probe's fit. It is drawn again without the rest.
     detail: Callable[[View], Any] = lambda view: None
+
+
+@dataclass(frozen=True)
+class Tabs:
+    """The parts of a page, of which one setting chooses one."""
+
+    setting: str
+    parts: Mapping[str, Page]
+
+    @property
+    def tables(self) -> dict[str, Callable[[View], pd.DataFrame]]:
+        return {name: table for part in self.parts.values() for name, table in part.tables.items()}
+
+    def content(self, view: View, *above: Any) -> list[Any]:
+        names = dmc.TabsList([dmc.TabsTab(part.title, value=name) for name, part in self.parts.items()])
+        tab_id = setting_id(self.setting, next(iter(self.parts)))
+        tabs = dmc.Tabs(
+            names, id=tab_id, value=self._name(view), variant="pills", activateTabWithKeyboard=False, className="tabs"
+        )
+        try:
+            return [tabs, *above, *self.parts[self._name(view)].content(view)]
+        except InputError as error:
+            return [tabs, problem(error)]
+
+    def detail(self, view: View) -> Any:
+        return self.parts[self._name(view)].detail(view)
+
+    def _name(self, view: View) -> str:
+        name = view.settings.get(self.setting, "")
+        return name if name in self.parts else next(iter(self.parts))

@@ -42,7 +42,7 @@ def test_london_from_upload_to_mret(page, add_files, reference):
     expect(sharpness.locator(".contourfill path").first).to_be_attached()
 
     go_to(page, "Failure prediction")
-    expect(page.locator(".mret .scatterlayer .js-line")).to_have_count(4)
+    expect(page.locator(".mret .scatterlayer .js-line")).to_have_count(8)  # seven predictors and a band
     cell = page.locator('#probes [row-index="4"] [col-id="probe"]')
     cell.click()
     expect(page.locator(".tail h2")).to_have_text(f"Tail of probe {cell.inner_text()}")
@@ -201,7 +201,51 @@ def test_the_rest_of_the_covariate_study(page, add_files, examples):
     page.get_by_role("textbox", name="Good, Bad and Ugly").click()
     page.get_by_role("option", name="From all algorithms' scores").click()
     expect(page.locator(".strata .legend")).to_contain_text("Ugly")
-    expect(page.locator("#formula")).to_have_value(re.compile("~ partition"))
+    expect(page.locator("#formula")).to_have_value(re.compile(r"\+ partition"))
     tab("What carries over")
     expect(page.locator(".carry-over")).to_contain_text("p: pairs")
     expect(page.locator(".universality")).to_contain_text("glasses_pair")
+
+
+def test_meta_recognition_fusion_and_a_saved_predictor(page, address, add_files, reference, write):
+    def tab(name):
+        page.get_by_role("tab", name=name).click()
+
+    files = [reference / "data/bssr1" / name for name in ("face-C.csv", "finger-left.csv")]
+    transposed = {path.name: pd.read_csv(path, index_col=0).T for path in files}
+    add_files(*(write(frame.to_csv(), name) for name, frame in transposed.items()))
+    open_study(page)
+    go_to(page, "Failure prediction")
+    expect(page.locator(".best .finding")).to_contain_text("Learned is the best")
+    before = page.locator(".decision .finding").inner_text()
+    expect(page.locator(".mret .point")).to_be_visible()
+    spot = page.locator(".mret .point").bounding_box()
+    page.mouse.click(spot["x"] + spot["width"] / 2, spot["y"] + spot["height"] / 2 - 60, delay=100)
+    expect(page.locator(".decision .finding")).not_to_have_text(before)
+    for row in (3, 9):
+        page.locator(f'#probes [row-index="{row}"] [col-id="probe"]').click(modifiers=["Control"])
+    expect(page.locator(".tail h2")).to_have_text("Tails of 3 probes")
+
+    tab("Tail size and fit")
+    expect(page.locator(".sweep .finding")).to_contain_text("chosen on other subjects")
+    tab("Learned predictor")
+    with page.expect_download() as saved:
+        page.get_by_role("button", name="Save this predictor").click()
+    tab("Algorithms and fusion")
+    expect(page.locator(".fusion .finding")).to_contain_text("against 461 for face-C")
+    page.get_by_role("button", name="Add it to the study").click()
+    expect(page.locator(".mret h2")).to_contain_text("Fusion (hazard)")
+    go_to(page, "Accuracy")
+    expect(page.locator(".det h2")).to_contain_text("Fusion (hazard)")
+
+    page.goto(address)
+    add_files(*(write(frame.rename(index="probe {}".format).to_csv(), name) for name, frame in transposed.items()))
+    open_study(page)
+    go_to(page, "Failure prediction")
+    tab("Learned predictor")
+    page.locator("#predictor-upload input").set_input_files(write(saved.value.path().read_bytes(), "predictor.json"))
+    expect(page.locator(".finding")).to_contain_text("learned on face-C")
+    tab("Which to distrust")
+    with page.expect_download() as decisions:
+        page.locator(".probes").get_by_text("CSV").click()
+    assert 450 < pd.read_csv(decisions.value.path()).query("probability > 0.5").predicted_success.sum() < 470

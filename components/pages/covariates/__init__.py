@@ -6,27 +6,29 @@ import dash_mantine_components as dmc
 from dash import Dash
 
 from ....analysis.covariates.pairs import OWN_COLUMNS, PARTITION
-from ....analysis.covariates.partitions import FUSION, references
+from ....analysis.covariates.partitions import BUILT_FROM_OUTCOME, FUSION, references
 from ....analysis.defaults import DEFAULT_REPLICATES
-from ....analysis.errors import InputError, unknown
 from ....analysis.resampling import MAX_REPLICATES
 from ... import controls
 from ...view import View
-from ...widgets import folded, problem
+from ...widgets import folded, notes
 from ..data import needs_covariates
-from ..page import Page
+from ..page import Page, Tabs
 from . import bands, checks, comparison, differences, job_status, model_form, numbers, rates, selection, sources
 from .request import opening_pairs
 
-TABS = {
-    "rates": rates.TAB,
-    "differences": differences.TAB,
-    "numbers": numbers.TAB,
-    "sources": sources.TAB,
-    "selection": selection.TAB,
-    "checks": checks.TAB,
-    "comparison": comparison.TAB,
-}
+TABS = Tabs(
+    "tab",
+    {
+        "rates": rates.TAB,
+        "differences": differences.TAB,
+        "numbers": numbers.TAB,
+        "sources": sources.TAB,
+        "selection": selection.TAB,
+        "checks": checks.TAB,
+        "comparison": comparison.TAB,
+    },
+)
 METHODS = {
     "auto": "Automatic",
     "laplace": "Laplace",
@@ -34,13 +36,6 @@ METHODS = {
     "rspl": "Pseudo-likelihood (RSPL)",
     "rmpl": "Marginal pseudo-likelihood (RMPL)",
 }
-
-
-def _tab(view: View) -> Page:
-    name = view.settings.get("tab", "rates")
-    if name not in TABS:
-        raise unknown("tab", name, TABS)
-    return TABS[name]
 
 
 def _has_covariates(view: View) -> bool:
@@ -80,19 +75,8 @@ def panel(view: View) -> list[Any] | None:
 def content(view: View) -> list[Any]:
     if not _has_covariates(view):
         return [needs_covariates(view)]
-    names = dmc.TabsList([dmc.TabsTab(tab.title, value=name) for name, tab in TABS.items()])
-    tabs = dmc.Tabs(
-        names,
-        id=controls.setting_id("tab", "rates"),
-        value=view.settings.get("tab", "rates"),
-        variant="pills",
-        activateTabWithKeyboard=False,
-        className="tabs",
-    )
-    try:
-        return [tabs, *_tab(view).content(view)]
-    except InputError as error:
-        return [tabs, problem(error)]
+    made = view.settings.get("partition_by")
+    return TABS.content(view, notes([BUILT_FROM_OUTCOME.format(made)] if made else []))
 
 
 def register(app: Dash) -> None:
@@ -100,11 +84,4 @@ def register(app: Dash) -> None:
         module.register(app)
 
 
-PAGE = Page(
-    "Covariates",
-    content,
-    panel,
-    {name: table for tab in TABS.values() for name, table in tab.tables.items()},
-    register,
-    lambda view: _tab(view).detail(view),
-)
+PAGE = Page("Covariates", content, panel, TABS.tables, register, TABS.detail)

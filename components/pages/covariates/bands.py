@@ -9,11 +9,10 @@ from dash import Dash, Input, Output, State, no_update
 
 from ....analysis.covariates.family import Family
 from ....analysis.errors import InputError
-from ....analysis.glmm.formula import Formula, Term, Variable
+from ....analysis.glmm.formula import Formula, Term, Variable, parse
 from ....analysis.study.covariates import Band
 from ...view import View
 from ...widgets import folded
-from . import request
 
 
 def form(view: View) -> Any:
@@ -53,15 +52,16 @@ def register(app: Dash) -> None:
         Output("band-ends", "error"),
         Input("cut", "n_clicks"),
         [State(f"band-{field}", "value") for field in ("column", "ends", "names")],
+        State("formula", "value"),
         State("address", "data"),
         prevent_initial_call=True,
     )
-    def cut(clicks: int | None, column: str, ends: str, names: str, address: str) -> tuple[Any, Any, Any]:
+    def cut(clicks: int | None, column: str, ends: str, names: str, text: str, address: str) -> tuple[Any, Any, Any]:
         if not clicks:
             return no_update, no_update, no_update
         view = View.at(address)
         try:
-            formula = request.formula(view)
+            formula = parse(text)
             view.handle.set_band(Band.typed(column, ends, names))
         except InputError as error:
             return no_update, no_update, str(error)

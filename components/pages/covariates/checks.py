@@ -5,7 +5,7 @@ from typing import Any
 from dash import html
 
 from ....analysis.covariates.diagnostics import Diagnostics, diagnose
-from ... import findings
+from ...findings import covariates as findings
 from ...view import View
 from ...widgets import card, figure_card, icon, side_by_side, table_card
 from ..page import Page

@@ -14,7 +14,8 @@ from ....analysis.errors import InputError
 from ....analysis.glmm.fit import ModelFit
 from ....server.models import fit_of, pairs_of
 from ....server.web import current_user, current_workspace, open_study
-from ... import controls, findings
+from ... import controls
+from ...findings import covariates as findings
 from ...view import SHOWN, View
 from ...widgets import caption, detail, empty_state, figure_card, notes, section, stack, table_card
 from ..page import Page
@@ -25,7 +26,10 @@ UNIVERSALITY_EXPLAINED = (
     "The move is how far a covariate's effect differs between partitions, in points of the verification rate. It is "
     "universal only if that is shown to be under 2 points, and undetermined if the data cannot tell."
 )
-TERMS_EXPLAINED = "A term carries over if it is significant for each, and its levels differ in the same direction."
+TERMS_EXPLAINED = (
+    "A term carries over if it is significant for each, some two levels differ the same way in all, and none "
+    "clearly the opposite way."
+)
 
 
 @lru_cache(maxsize=8)
@@ -89,11 +93,14 @@ def _fits(view: View) -> tuple[dict[str, ModelFit], list[str]]:
     sources = [(view.study, name, name, view.settings.get("partition_by")) for name in view.study.algorithms]
     for study in (open_study(study_id).load() for study_id in _other_studies(view)):
         sources += [(study, name, f"{study.name}: {name}", None) for name in study.algorithms]
-    fits, reasons = {}, []
+    fits: dict[str, ModelFit] = {}
+    reasons = []
     for study, algorithm, label, partition_by in sources:
         try:
             pairs = pairs_of(study, request.pairs(view).fmr_target, algorithm, partition_by)
-            fits[label] = fit_of(pairs, without_constants(request.formula(view), pairs.frame), request.method(view))
+            fits[f"{label} ({len(fits) + 1})" if label in fits else label] = fit_of(
+                pairs, without_constants(request.formula(view), pairs.frame), request.method(view)
+            )
         except InputError as error:
             reasons.append(f"{label} is left out. {error}")
     return fits, reasons

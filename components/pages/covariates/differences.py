@@ -4,7 +4,8 @@ from typing import Any
 
 from ....analysis.covariates.means import TECHNICAL_COLUMNS, Means, factors_of
 from ....analysis.covariates.selection import OPTIMISTIC
-from ... import controls, findings
+from ... import controls
+from ...findings import covariates as findings
 from ...view import View
 from ...widgets import detail, section, stack, table_card
 from ...wording import heading
@@ -16,6 +17,11 @@ from .rates import strata_of
 TESTS_EXPLAINED = (
     "Each row tests that a term has no effect, with all others allowed for. A small p speaks against that."
 )
+FEW_PLACES = (
+    "For a covariate of a few places, such as indoors or outdoors, a Wald p is too small. "
+    "Pseudo-likelihood, under Estimation, allows for that."
+)
+PARTLY_TESTED = "Some cells are empty or repeat other terms, so a test covers only what can be estimated, if anything."
 MEANS_EXPLAINED = (
     "The rate is that {0}, with the other conditions held equal and {1}. "
     "The average rate also takes in how subjects and "
@@ -36,7 +42,11 @@ def content(view: View) -> list[Any]:
         findings.of_tests(fit.tests),
         view.table_link("tests"),
         TESTS_EXPLAINED,
-        [OPTIMISTIC] if "selected" in view.settings else [],
+        [
+            *([OPTIMISTIC] if "selected" in view.settings else []),
+            *([FEW_PLACES] if len(fit.groupings) > 1 and not fit.estimate.kenward_roger else []),
+            *([] if fit.design.kept.all() else [PARTLY_TESTED]),
+        ],
         name="tests",
     )
     if not factors_of(fit):

@@ -132,7 +132,12 @@ def model_form(view: View, *before_formula: Any) -> list[Any]:
         className="formula",
         spellCheck=False,
     )
-    return [*pickers, *before_formula, html.Div([editor, dmc.Button("Fit this model", id="fit")], className="pinned")]
+    drawn: dict[str, Any] = {"data-drawn": text}
+    return [
+        *pickers,
+        *before_formula,
+        html.Div([editor, dmc.Button("Fit this model", id="fit")], className="pinned", **drawn),
+    ]
 
 
 def _from_lists(picked: list[list[str]], removed_from: Formula | None) -> str:

@@ -2,13 +2,13 @@
 
 from typing import Any
 
-import dash_mantine_components as dmc
 from dash import html
 
 from ....analysis.covariates.curves import EffectCurve, Rates, effect_curve, numbers_of, what_if
 from ....analysis.glmm.columns import Factor
 from ....analysis.glmm.fit import ModelFit
-from ... import controls, findings
+from ... import controls
+from ...findings import covariates as findings
 from ...view import SHOWN, View
 from ...widgets import caption, card, detail, empty_state, figure_card, side_by_side, table_card
 from ...wording import heading, level_name
@@ -46,16 +46,8 @@ def _field(view: View, fit: ModelFit, name: str) -> Any:
     if isinstance(column, Factor):
         levels = {controls.EVERY: ANY} | {level: level_name(name, level) for level in column.levels}
         return controls.choice(view, setting, heading(name), levels, size="xs")
-    value, seen = view.settings.get(setting, ""), f"{column.min():.4g} to {column.max():.4g}"
-    return dmc.NumberInput(
-        id=controls.setting_id(setting, ""),
-        label=heading(name),
-        value=value,
-        placeholder=seen,
-        debounce=400,
-        hideControls=True,
-        size="xs",
-    )
+    seen = f"{column.min():.4g} to {column.max():.4g}"
+    return controls.number(view, setting, heading(name), placeholder=seen, debounce=400, size="xs")
 
 
 def _what_if(view: View) -> Rates:

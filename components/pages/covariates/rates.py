@@ -10,7 +10,8 @@ from ....analysis.covariates.means import Strata
 from ....analysis.covariates.selection import OPTIMISTIC
 from ....analysis.errors import InputError
 from ....analysis.glmm.fit import ModelFit
-from ... import controls, findings
+from ... import controls
+from ...findings import covariates as findings
 from ...view import View
 from ...widgets import (
     caption,

@@ -1,12 +1,10 @@
 """The model that an address asks for."""
 
-from dataclasses import replace
-
 from ....analysis.covariates.fitting import without_constants
 from ....analysis.covariates.pairs import PARTITION, MatedPairs
 from ....analysis.defaults import DEFAULT_FMR, DEFAULT_REPLICATES
 from ....analysis.glmm.fit import ModelFit
-from ....analysis.glmm.formula import Formula, Term, Variable, parse
+from ....analysis.glmm.formula import Formula, parse
 from ....server.models import Bootstrap, TermSelection, fit_of, opening_model, pairs_of
 from ...view import View
 
@@ -27,13 +25,10 @@ def opening(view: View) -> tuple[Formula, tuple[str, ...]]:
 
 
 def formula(view: View) -> Formula:
-    """Partitions come and go with their setting, whatever formula was chosen before."""
+    """Made partitions leave the formula with their setting."""
     if "formula" not in view.settings:
         return opening(view)[0]
-    chosen = without_constants(parse(view.settings["formula"]), opening_pairs(view).frame[[PARTITION]])
-    if "partition_by" in view.settings and PARTITION not in chosen.fixed_columns:
-        return replace(chosen, terms=(Term((Variable((PARTITION,)),)), *chosen.terms))
-    return chosen
+    return without_constants(parse(view.settings["formula"]), opening_pairs(view).frame[[PARTITION]])
 
 
 def method(view: View) -> str:

@@ -7,7 +7,7 @@ from dash import Dash, Input, Output, State, html, no_update
 
 from ....analysis.covariates.selection import KEPT, Selection
 from ....analysis.errors import InputError
-from ... import findings
+from ...findings import covariates as findings
 from ...view import View
 from ...widgets import caption, card, csv_link, notes, table
 from ..page import Page

@@ -7,7 +7,8 @@ from ....analysis.covariates.pairs import MatedPairs
 from ....analysis.covariates.random_effects import RandomEffects, random_effects
 from ....analysis.covariates.variation import variation
 from ....analysis.glmm.fit import ModelFit
-from ... import controls, findings
+from ... import controls
+from ...findings import covariates as findings
 from ...view import View
 from ...widgets import caption, detail, figure_card, notes, section, side_by_side, table_card
 from ...wording import heading

@@ -1,56 +1,19 @@
-"""One or two sentences for each figure, made from its numbers."""
+"""What a covariate model shows."""
 
 import numpy as np
 import pandas as pd
 
-from ..analysis.covariates.contours import ContourMap
-from ..analysis.covariates.curves import EffectCurve
-from ..analysis.covariates.diagnostics import FINE, Diagnostics
-from ..analysis.covariates.intervals import ALPHA
-from ..analysis.covariates.means import Strata
-from ..analysis.covariates.selection import KEPT, Selection
-from ..analysis.covariates.side_by_side import CARRIES_OVER, SideBySide
-from ..analysis.covariates.universality import DIFFERS, UNIVERSAL, Universality
-from ..analysis.covariates.variation import UNEXPLAINED, Variation
-from ..analysis.errors import counted, listed
-from ..analysis.identification import Identification
-from ..analysis.meta.mret import TradeOff
-from ..analysis.meta.predictions import Predictions, ProbeFit
-from ..analysis.meta.weibull import FITTED
-from ..analysis.study.inspection import Inspection
-from ..analysis.verification.distributions import Distributions
-from ..analysis.verification.rates import Verification
-from .wording import PREDICTORS, level_name, percent, spoken, target
-
-
-def of_scores(histogram: Distributions, found: Inspection) -> str:
-    cells = found.scores[found.scores["algorithm"] == histogram.algorithm]
-    subjects = f", from {counted(found.subjects, 'subject')}" if found.subjects else ""
-    return (
-        f"There are {counted(int(cells['mated'].sum()), 'mated pair')} and "
-        f"{counted(int(cells['non_mated'].sum()), 'non-mated pair')}"
-        f"{subjects}. The less their scores overlap, the better the matcher."
-    )
-
-
-def of_verification(found: Verification) -> str:
-    best = min(found.algorithms, key=lambda algorithm: algorithm.operating_points[0].fnmr)
-    point = best.operating_points[0]
-    sentence = (
-        f"At a target FMR of {target(point.fmr_target)}, {best.name} verifies {percent(1 - point.fnmr)} of mated pairs"
-    )
-    if len(found.algorithms) > 1:
-        return f"{sentence}, the most of the {len(found.algorithms)} algorithms."
-    parts = ", ".join(f"{percent(1 - part.operating_points[0].fnmr)} in {part.name}" for part in best.partitions[:5])
-    return f"{sentence}: {parts}." if parts else f"{sentence}."
-
-
-def of_identification(found: Identification) -> str:
-    best = max(found.algorithms, key=lambda ranking: ranking.cmc[0])
-    return (
-        f"{best.name} ranks the mate first in {best.correct[0]:,} of {counted(best.probes, 'search', 'searches')} "
-        f"({percent(best.cmc[0])})."
-    )
+from ...analysis.covariates.contours import ContourMap
+from ...analysis.covariates.curves import EffectCurve
+from ...analysis.covariates.diagnostics import FINE, Diagnostics
+from ...analysis.covariates.intervals import ALPHA
+from ...analysis.covariates.means import Strata
+from ...analysis.covariates.selection import KEPT, Selection
+from ...analysis.covariates.side_by_side import CARRIES_OVER, SideBySide
+from ...analysis.covariates.universality import DIFFERS, UNIVERSAL, Universality
+from ...analysis.covariates.variation import UNEXPLAINED, Variation
+from ...analysis.errors import counted, listed
+from ..wording import level_name, percent, spoken
 
 
 def of_strata(found: Strata) -> str:
@@ -93,44 +56,6 @@ def of_contour(found: ContourMap) -> str:
 
 def _factor(ratio: float) -> str:
     return f"{ratio:,.0f}" if ratio >= 10 else f"{ratio:.2g}"
-
-
-def of_trade_off(found: TradeOff) -> str:
-    curve = found.curves["weibull"]
-    sentence = (
-        f"The top match is wrong in {curve.failures:,} of "
-        f"{counted(curve.failures + curve.successes, 'search', 'searches')}."
-    )
-    baselines = {
-        name: other.eer for name, other in found.curves.items() if name != "weibull" and not np.isnan(other.eer)
-    }
-    if np.isnan(curve.eer) or not baselines:
-        return sentence
-    best = min(baselines, key=baselines.__getitem__)
-    return (
-        f"{sentence} The Weibull fit tells wrong from right with an equal error rate of {percent(curve.eer)}; "
-        f"the best simple rule ({PREDICTORS[best]}) has {percent(baselines[best])}."
-    )
-
-
-def of_predictions(found: Predictions) -> str:
-    doubted = int((~found.table["predicted_success"]).sum())
-    return (
-        f"{doubted:,} of {counted(len(found.table), 'top match', 'top matches')} do not stand out enough from the "
-        f"other candidates to be trusted."
-    )
-
-
-def of_probe(found: ProbeFit) -> str:
-    if found.status != FITTED:
-        return (
-            f"This probe has {found.status} in its tail, so no Weibull can be fitted and its top match is not trusted."
-        )
-    verdict = "lies beyond" if found.predicted_success else "does not reach"
-    return (
-        f"The top match, {found.top_match}, scores {found.top:.5g}. That {verdict} the decision point of "
-        f"{found.decision_score:.5g}, so it is {'trusted' if found.predicted_success else 'not trusted'}."
-    )
 
 
 def of_tests(tests: pd.DataFrame) -> str:

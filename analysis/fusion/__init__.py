@@ -1,0 +1,1 @@
+"""Several algorithms' scores made into one."""

@@ -1,0 +1,106 @@
+"""Fusing algorithms cell by cell, so that the result is one more algorithm like any other."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Floats, Ints
+from ..errors import InputError, unknown
+from ..identification import Identification, identify, searchable
+from ..meta.settings import TailSettings
+from ..resampling import FOLDS, subject_folds
+from ..result import Result
+from ..study.study import Study
+from .partition import Partition
+from .rules import RULES, Rule
+from .spec import FusionSpec
+from .weights import Shortlists, learn_log_weights
+
+MIN_MATED_SUBJECTS = 20
+
+
+@dataclass(frozen=True, eq=False)
+class Fusion(Result):
+    """The fused algorithm beside its inputs."""
+
+    study: Study  # with the fused algorithm alone
+    weights: dict[str, float]
+    ranks: Identification
+
+    @property
+    def table(self) -> pd.DataFrame:
+        return self.ranks.table.assign(weight=lambda table: table["algorithm"].map(self.weights))
+
+    def contents(self) -> dict[str, Any]:
+        return {"weights": self.weights, **self.ranks.contents()}
+
+
+def fuse(study: Study, spec: FusionSpec, partition: str | None = None) -> tuple[Study, dict[str, float]]:
+    """A study of the fused algorithm alone, and the mean weight of each input."""
+    if spec.rule not in RULES:
+        raise unknown("fusion rule", spec.rule, RULES)
+    names = list(dict.fromkeys(spec.algorithms)) or [name for name in study.algorithms if name not in study.fusions]
+    if len(names) < 2:
+        raise InputError("Fusion takes the scores of at least two algorithms.")
+    inputs = [{scores.partition: scores for scores in searchable(study, name, partition)[name]} for name in names]
+    partitions = [
+        Partition.of([each[name] for each in inputs]) for name in inputs[0] if all(name in each for each in inputs)
+    ]
+    if not partitions:
+        raise InputError("These algorithms have no partition in common.")
+    rule, settings = RULES[spec.rule], TailSettings(spec.tail)
+    subjects = np.concatenate([found.probes.subjects for found in partitions])
+    with_mates = np.unique(
+        np.concatenate([scores.probes.subjects[scores.has_mate] for found in partitions for scores in found.inputs])
+    )
+    learns = spec.weights == "learned" and len(with_mates) >= MIN_MATED_SUBJECTS
+    log_weights = (
+        _cross_validated(partitions, rule, settings, subjects)
+        if learns
+        else np.full((len(names), len(subjects)), -np.log(len(names)))
+    )
+    ends = np.cumsum([len(found.probes) for found in partitions])
+    scores = tuple(
+        found.fused(spec.algorithm, rule, settings, own)
+        for found, own in zip(partitions, np.hsplit(log_weights, ends[:-1]), strict=True)
+    )
+
+    weights = dict(zip(names, np.exp(log_weights).mean(axis=1).tolist(), strict=True))
+    how = "learned without each probe's own subject" if learns else "equal"
+    shares = ", ".join(f"{name} {weight:.3g}" for name, weight in weights.items())
+    notes = [f"{spec.algorithm} has weights that are {how}: {shares}."]
+    if any(scores.symmetric for found in partitions for scores in found.inputs):
+        notes.append(f"{spec.algorithm} depends on which sample is the probe, so each pair counts in both directions.")
+    return replace(study, scores=scores, fusions=(spec.algorithm,), notes=(*study.notes, *notes)), weights
+
+
+def with_fusion(study: Study, fused: Study) -> Study:
+    if fused.algorithms[0] in study.algorithms:
+        raise InputError(f"The study already has an algorithm named '{fused.algorithms[0]}'.")
+    return replace(study, scores=study.scores + fused.scores, fusions=study.fusions + fused.fusions, notes=fused.notes)
+
+
+def compare_fusion(study: Study, spec: FusionSpec, partition: str | None = None) -> Fusion:
+    study = replace(study, scores=tuple(scores for scores in study.scores if scores.algorithm != spec.algorithm))
+    fused, weights = fuse(study, spec, partition)
+    inputs = tuple(
+        scores for scores in study.scores if scores.algorithm in weights and scores.partition in fused.partitions
+    )
+    ranks = identify(replace(study, scores=fused.scores + inputs))
+    return Fusion(fused, weights, ranks, notes=(*study.origin_notes, *fused.notes[len(study.notes) :]))
+
+
+def _cross_validated(partitions: Sequence[Partition], rule: Rule, settings: TailSettings, subjects: Ints) -> Floats:
+    parts = [
+        Shortlists.of(values, found.mated(probes))
+        for found in partitions
+        for probes, values, _ in found.normalised(rule, settings)
+    ]
+    lists = Shortlists(
+        np.concatenate([part.values for part in parts], axis=1), np.concatenate([part.mated for part in parts])
+    )
+    folds = subject_folds(subjects, seed=0)
+    return np.column_stack([learn_log_weights(rule, lists, folds != fold) for fold in range(FOLDS)])[:, folds]

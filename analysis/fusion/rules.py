@@ -1,0 +1,60 @@
+"""How each algorithm's scores are put on a common scale for one probe, and then added."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats
+from ..defaults import DEFAULT_DECISION
+from ..meta.features import Searches, mean_and_sd
+from ..meta.weibull import WeibullFits
+
+
+@dataclass(frozen=True)
+class Rule:
+    # From a block of searches and its cells' scores, to values that are NaN where the algorithm has nothing to say.
+    normalise: Callable[[Searches, Floats], Floats]
+    in_logs: bool = False  # the values are the logarithms of what is added
+    drops_failures: bool = False
+
+    def combine(self, values: Floats, log_weights: Floats) -> Floats:
+        """Both have the algorithms on their first axis. A cell that none has a value for is NaN."""
+        missing = np.isnan(values)
+        if self.in_logs:
+            weighted = np.where(missing, -np.inf, values + log_weights)
+            total = np.logaddexp.reduce(weighted, axis=0)
+        else:
+            total = np.sum(np.exp(log_weights) * np.where(missing, 0, values), axis=0)
+        return np.where(missing.all(axis=0), np.nan, total)
+
+
+def _log_hazards(block: Searches, cells: Floats) -> Floats:
+    """Below the tail H falls to zero. Its logarithm goes on in a straight line there, so that order is kept."""
+    fits = WeibullFits.of(block.tails)
+    below = np.minimum(cells - fits.origin, 0) / fits.unit
+    values = np.minimum(fits.log_hazard(np.maximum(cells, fits.origin)), 1e6) + fits.shape * below
+    return np.where(cells == -np.inf, np.nan, values)
+
+
+def _w_scores(block: Searches, cells: Floats) -> Floats:
+    return np.asarray(-np.expm1(-np.exp(np.minimum(_log_hazards(block, cells), 50))))
+
+
+def _z_scores(block: Searches, cells: Floats) -> Floats:
+    mean, sd = mean_and_sd(block.candidates.scores, np.isfinite(block.candidates.scores))
+    with np.errstate(invalid="ignore"):
+        values = (cells - mean[:, None]) / np.where(sd > 0, sd, np.nan)[:, None]
+    return np.where(cells == -np.inf, np.nan, np.minimum(values, 1e6))
+
+
+def predicts_success(block: Searches) -> np.ndarray:
+    return np.asarray(WeibullFits.of(block.tails).log_hazard(block.tails.top[:, None]) > DEFAULT_DECISION)
+
+
+RULES = {
+    "hazard": Rule(_log_hazards, in_logs=True),
+    "w_score": Rule(_w_scores),
+    "drop": Rule(_z_scores, drops_failures=True),
+    "z_score": Rule(_z_scores),
+}

@@ -1,0 +1,19 @@
+"""Which algorithms to fuse, and how."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+
+class FusionSpec(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    rule: str = "hazard"
+    name: str | None = None
+    algorithms: tuple[str, ...] = ()  # by default all that are no fusion themselves
+    tail: int | None = None
+    weights: Literal["learned", "equal"] = "learned"
+
+    @property
+    def algorithm(self) -> str:
+        return self.name or f"Fusion ({self.rule})"

@@ -1,0 +1,77 @@
+"""Single probes' tails, fitted densities and top scores (the paper's Fig. 4)."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Floats
+from ..errors import InputError
+from ..result import Result
+from ..study.scores import Scores
+from ..study.study import Study
+from .features import Searches
+from .predictions import decide
+from .settings import TailSettings
+from .tails import FITTED
+
+# From a CDF of 0.001 to one of 0.9994.
+DENSITY_LOG_HAZARDS = np.linspace(-7, 2, 200)[None]
+
+
+@dataclass(frozen=True, eq=False)
+class ProbeFit:
+    """All scores are in the algorithm's own units."""
+
+    probe: str
+    top_match: str | None
+    top: float
+    tail: Floats
+    status: str
+    log_hazard: float
+    predicted_success: bool
+    decision_score: float  # the top score that would just predict success
+    density: pd.DataFrame
+
+
+@dataclass(frozen=True, eq=False)
+class ProbeFits(Result):
+    distance: bool
+    probes: tuple[ProbeFit, ...]
+
+    @property
+    def table(self) -> pd.DataFrame:
+        return pd.concat(
+            pd.DataFrame({"probe": found.probe, "score": [found.top, *found.tail]}) for found in self.probes
+        )
+
+
+def fit_probes(study: Study, algorithm: str, probes: Sequence[tuple[str, str]], settings: TailSettings) -> ProbeFits:
+    """Each probe is a partition and an id. For the reversed Weibull, `settings` must hold the bound."""
+    chosen = [(study.select(algorithm, partition)[algorithm][0], probe) for partition, probe in probes]
+    return ProbeFits(
+        chosen[0][0].distance, tuple(_fit(study, *each, settings) for each in chosen), notes=study.origin_notes
+    )
+
+
+def _fit(study: Study, scores: Scores, probe: str, settings: TailSettings) -> ProbeFit:
+    rows = scores.probes.positions(np.array([probe], object))
+    if rows[0] < 0:
+        raise InputError(f"{scores.label} has no probe '{probe}'.")
+    candidates = scores.search(rows)
+    tails = settings.tails(scores, candidates.scores)
+    found, fit = decide(study, Searches(scores, candidates, tails), settings), settings.fit(scores, tails)
+    grid = np.unique(fit.score_at(DENSITY_LOG_HAZARDS)) if tails.status[0] == FITTED else np.empty(0)
+    density = np.diff(fit.cdf(grid[None])[0]) / np.diff(grid)
+    return ProbeFit(
+        probe=probe,
+        top_match=found["top_match"][0],
+        top=float(found["top_score"][0]),
+        tail=scores.in_own_units(tails.rest[tails.present]),
+        status=tails.status[0],
+        log_hazard=float(found["log_hazard"][0]),
+        predicted_success=bool(found["predicted_success"][0]),
+        decision_score=float(scores.in_own_units(fit.score_at(np.array([[settings.decision]])))[0, 0]),
+        density=pd.DataFrame({"score": scores.in_own_units((grid[1:] + grid[:-1]) / 2), "density": density}),
+    )

@@ -1,0 +1,50 @@
+"""What the learned probability is good for: whether it means what it says, and whom to hand to a person."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..result import Result
+from .mret import LEARNED, MetaRecognition
+
+EDGES = (0.1, 0.3, 0.5, 0.7, 0.9, 0.99)
+REFERRED = np.arange(61) / 100
+
+
+@dataclass(frozen=True, eq=False)
+class Reliability(Result):
+    bins: pd.DataFrame
+    referral: pd.DataFrame
+
+    @property
+    def table(self) -> pd.DataFrame:
+        return self.bins
+
+    def contents(self) -> dict[str, Any]:
+        return {"rows": self.bins, "referral": self.referral}
+
+
+def reliability(found: MetaRecognition) -> Reliability:
+    """From the cross-validated probabilities of one algorithm."""
+    from statsmodels.stats.proportion import proportion_confint
+
+    probes = found.predictions.table.loc[lambda table: table["algorithm"] == found.predictor.algorithm]
+    groups = probes.groupby(np.searchsorted(EDGES, probes[LEARNED]))
+    bins = pd.DataFrame(
+        {"predicted_rate": groups[LEARNED].mean(), "observed": groups["correct"].mean(), "searches": groups.size()}
+    )
+    bins["lower"], bins["upper"] = proportion_confint(groups["correct"].sum(), bins["searches"], method="wilson")
+
+    correct = probes.sort_values(LEARNED, kind="stable")["correct"].to_numpy()
+    referred = (REFERRED * len(correct)).astype(int)
+    kept, right = len(correct) - referred, np.cumsum(correct[::-1])[::-1][referred]
+    referral = {
+        "referred_rate": REFERRED,
+        "remaining": kept,
+        "wrong": kept - right,
+        "right_rate": right / kept,
+        "ideal_rate": np.minimum(correct.sum() / kept, 1),
+    }
+    return Reliability(bins.reset_index(drop=True), pd.DataFrame(referral), notes=found.origin_notes)

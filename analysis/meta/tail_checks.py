@@ -1,0 +1,119 @@
+"""How much the tail's size matters, and how well each distribution fits the tails."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Bools, Floats, Ints
+from ..identification import searchable
+from ..resampling import FOLDS, check_seed, subject_folds
+from ..result import Result
+from ..study.study import Study
+from .curves import Curve
+from .features import each_block
+from .mret import is_correct, probe_subjects, with_truth
+from .settings import DISTRIBUTIONS, TailSettings
+from .tails import Tails
+
+SIZES = (5, 7, 10, 15, 20, 30, 50, 75, 100, 150, 200, 300, 500)
+POSITIONS = np.linspace(0.05, 0.95, 19)
+
+
+@dataclass(frozen=True, eq=False)
+class TailSweep(Result):
+    algorithm: str
+    distribution: str
+    rows: pd.DataFrame
+    best_tail: int | None
+    # The mean of the two error rates when the size and the threshold are chosen on other subjects.
+    cross_validated_error: float
+
+    @property
+    def table(self) -> pd.DataFrame:
+        return self.rows
+
+    def sections(self) -> list[tuple[list[str], pd.DataFrame]]:
+        chosen = (
+            f"The best tail is {self.best_tail}. Chosen on other subjects, a size errs "
+            f"{self.cross_validated_error:.2%}."
+        )
+        return [([f"{self.algorithm}, {self.distribution}", *([chosen] if self.best_tail else [])], self.rows)]
+
+    def contents(self) -> dict[str, Any]:
+        return {
+            key: getattr(self, key)
+            for key in ("algorithm", "distribution", "rows", "best_tail", "cross_validated_error")
+        }
+
+
+@dataclass(frozen=True, eq=False)
+class GoodnessOfFit(Result):
+    """A P-P plot over all probes: the fitted CDF at each quantile of the tail. A perfect fit lies on the diagonal."""
+
+    rows: pd.DataFrame
+
+    @property
+    def table(self) -> pd.DataFrame:
+        return self.rows
+
+
+def sweep(
+    study: Study, settings: TailSettings, seed: int = 0, algorithm: str | None = None, partition: str | None = None
+) -> TailSweep:
+    check_seed(seed)
+    name, partitions = next(iter(with_truth(study, algorithm, partition).items()))
+    most = min(scores.candidates_per_probe for scores in partitions) - settings.rank + 1
+    sizes = [size for size in SIZES if size <= max(most, SIZES[0])]
+    settings = replace(settings.bounded(partitions), tail=sizes[-1])
+    hazards, outcomes = [], []
+    for block in (block for scores in partitions for block in each_block(scores, settings)):
+        shorter = (Tails(block.tails.top, block.tails.rest[:, : size - 1]) for size in sizes)
+        hazards.append(
+            np.hstack([settings.fit(block.scores, tails).log_hazard(tails.top[:, None]) for tails in shorter])
+        )
+        outcomes.append(is_correct(block, settings.rank))
+    values, correct = np.fmax(np.concatenate(hazards), -np.inf).T, np.concatenate(outcomes)
+    eers = np.array([Curve.of(row, correct).eer for row in values])
+    best = None if np.isnan(eers).all() else sizes[int(np.nanargmin(eers))]
+    error = _cross_validated(values, correct, subject_folds(probe_subjects(partitions), seed)) if best else np.nan
+    return TailSweep(
+        name, settings.distribution, pd.DataFrame({"tail": sizes, "eer": eers}), best, error, notes=study.origin_notes
+    )
+
+
+def _cross_validated(values: Floats, correct: Bools, folds: Ints) -> float:
+    trusted = np.zeros(len(correct), bool)
+    for held_out in (folds == fold for fold in range(FOLDS)):
+        curves = [Curve.of(row[~held_out], correct[~held_out]) for row in values]
+        best = int(np.argmin(np.nan_to_num([curve.eer for curve in curves], nan=1)))
+        threshold = curves[best].thresholds[np.argmax(curves[best].mrfar <= curves[best].mrmdr)]
+        trusted[held_out] = values[best, held_out] > threshold
+    return float((trusted[~correct].mean() + 1 - trusted[correct].mean()) / 2)
+
+
+def goodness_of_fit(
+    study: Study, settings: TailSettings, algorithm: str | None = None, partition: str | None = None
+) -> GoodnessOfFit:
+    partitions = next(iter(searchable(study, algorithm, partition).values()))
+    settings = settings.bounded(partitions)
+    fitted: dict[str, list[Floats]] = {name: [] for name in DISTRIBUTIONS}
+    for block in (block for scores in partitions for block in each_block(scores, settings)):
+        tails = block.tails
+        places = (tails.present.sum(axis=1, keepdims=True) * (1 - POSITIONS)).astype(int)
+        quantiles = np.take_along_axis(tails.rest, places, axis=1)
+        for name, found in fitted.items():
+            found.append(settings.fit(block.scores, tails, name).cdf(quantiles)[tails.fitted])
+    frames = []
+    for name, found in fitted.items():
+        cdfs = np.concatenate(found)
+        lower, median, upper = (
+            np.quantile(cdfs, [0.1, 0.5, 0.9], axis=0) if len(cdfs) else np.full((3, len(POSITIONS)), np.nan)
+        )
+        frames.append(
+            pd.DataFrame(
+                {"predictor": name, "observed": POSITIONS, "fitted_rate": median, "lower": lower, "upper": upper}
+            )
+        )
+    return GoodnessOfFit(pd.concat(frames, ignore_index=True), notes=study.origin_notes)

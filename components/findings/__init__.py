@@ -1,0 +1,1 @@
+"""One or two sentences for each figure and table, made from its numbers."""

@@ -1,0 +1,110 @@
+"""All algorithms on one plot, and their fusion."""
+
+from functools import lru_cache
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import Dash, Input, Output, State, html, no_update
+
+from ....analysis.fusion.fuse import Fusion, compare_fusion
+from ....analysis.fusion.rules import RULES
+from ....analysis.fusion.spec import FusionSpec
+from ... import controls
+from ...findings import failures as findings
+from ...view import View
+from ...widgets import caption, card, csv_link, detail, empty_state, figure_card, notes, section, table, table_card
+from ..page import Page
+from . import request
+
+RULE_NAMES = {"hazard": "Summed H", "w_score": "W-scores", "drop": "Drop predicted failures", "z_score": "Z-scores"}
+OUTCOMES_EXPLAINED = (
+    "A true accept is a right match that is trusted, and a miss one that is doubted. "
+    "A tie with the mate counts as wrong."
+)
+
+_compare = lru_cache(maxsize=4)(compare_fusion)
+
+
+def content(view: View) -> list[Any]:
+    cards: list[Any] = []
+    if len(view.study.algorithms) - len(view.study.fusions) > 1:
+        cards += [section("Fusion", controls.shown(view, "rule", RULE_NAMES)), detail(_fusion_card(view))]
+    else:
+        cards.append(
+            empty_state(
+                "Nothing to fuse yet",
+                "Add a second algorithm's scores for the same probes.",
+                "Add scores",
+                view.link("files"),
+            )
+        )
+    if request.has_truth(view):
+        found = request.evaluated(view, every_algorithm=True)
+        cards += [
+            figure_card(
+                found,
+                findings.of_algorithms(found),
+                view.table_link("all-mret"),
+                caption("Click a name in the legend to show its curve."),
+                name="all-mret",
+            ),
+            table_card("Right and wrong searches", found.outcomes, "", view.table_link("outcomes"), OUTCOMES_EXPLAINED),
+        ]
+    return cards
+
+
+def _spec(view: View) -> FusionSpec:
+    return FusionSpec(rule=view.shown("rule", list(RULES)), tail=request.settings(view).tail)
+
+
+def _fusion(view: View) -> Fusion:
+    return _compare(view.study, _spec(view), request.partition(view))
+
+
+def _fusion_card(view: View) -> Any:
+    add = dmc.Button("Add it to the study", id="add-fusion", size="xs")
+    if not request.has_truth(view):
+        return card(
+            "The fused algorithm",
+            finding="Without ground truth the algorithms weigh equally.",
+            actions=[add],
+            name="fusion selection",
+        )
+    found = _fusion(view)
+    actions = [csv_link(view.table_link("fusion")), add]
+    return card(
+        "The fusion beside its inputs",
+        table(found.table),
+        html.Div(notes(found.notes)),
+        finding=findings.of_fusion(found),
+        actions=actions,
+        name="fusion selection",
+    )
+
+
+def register(app: Dash) -> None:
+    @app.callback(
+        Output("url", "href", allow_duplicate=True),
+        Input("add-fusion", "n_clicks"),
+        [State("url", part) for part in ("pathname", "search")],
+        running=[(Output("add-fusion", "loading"), True, False)],
+        prevent_initial_call=True,
+    )
+    def add(clicks: int | None, path: str, query: str | None) -> Any:
+        if not clicks:
+            return no_update
+        view = View.at(path + (query or ""))
+        view.handle.set_fusion(_spec(view))
+        return view.link(view.page, algorithm=_spec(view).algorithm, part="trade-off")
+
+
+TAB = Page(
+    "Algorithms and fusion",
+    content,
+    tables={
+        "all-mret": lambda view: request.evaluated(view, every_algorithm=True).curves,
+        "outcomes": lambda view: request.evaluated(view, every_algorithm=True).outcomes,
+        "fusion": lambda view: _fusion(view).table,
+    },
+    detail=_fusion_card,
+)

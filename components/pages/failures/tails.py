@@ -1,0 +1,59 @@
+"""The tail's size, and how well the distributions fit it."""
+
+from functools import lru_cache
+from typing import Any
+
+from ....analysis.meta.tail_checks import GoodnessOfFit, TailSweep, goodness_of_fit, sweep
+from ...findings import failures as findings
+from ...view import View
+from ...widgets import caption, figure_card, side_by_side
+from ..page import Page
+from . import request
+
+SWEEP_EXPLAINED = "The lowest point flatters itself, since it was picked on these same searches."
+FIT_EXPLAINED = (
+    "The median over all probes of the fitted share below each quantile of the tail. "
+    "A perfect fit lies on the diagonal."
+)
+
+_sweep_of = lru_cache(maxsize=8)(sweep)
+_fit_of = lru_cache(maxsize=8)(goodness_of_fit)
+
+
+def _sweep(view: View) -> TailSweep:
+    return _sweep_of(view.study, request.settings(view), 0, view.algorithm, request.partition(view))
+
+
+def _fit(view: View) -> GoodnessOfFit:
+    return _fit_of(view.study, request.settings(view), view.algorithm, request.partition(view))
+
+
+def content(view: View) -> list[Any]:
+    cards = [
+        figure_card(
+            _fit(view),
+            findings.of_goodness(_fit(view)),
+            view.table_link("goodness-of-fit"),
+            caption(FIT_EXPLAINED),
+            name="goodness",
+        )
+    ]
+    if request.has_truth(view):
+        cards.insert(
+            0,
+            figure_card(
+                _sweep(view),
+                findings.of_sweep(_sweep(view)),
+                view.table_link("sweep"),
+                caption(SWEEP_EXPLAINED),
+                name="sweep",
+            ),
+        )
+    return [side_by_side(*cards)]
+
+
+TAB = Page(
+    "Tail size and fit",
+    content,
+    tables={"sweep": lambda view: _sweep(view).table, "goodness-of-fit": lambda view: _fit(view).table},
+)

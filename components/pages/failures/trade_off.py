@@ -1,0 +1,118 @@
+"""The MRET curves, and the probes behind them."""
+
+from typing import Any
+
+from dash import ClientsideFunction, Dash, Input, html
+
+from ...findings import failures as findings
+from ...view import View
+from ...widgets import caption, card, csv_link, detail, figure_card, folded, notes, side_by_side, table
+from ..page import Page
+from . import probes, request
+
+MRET_EXPLAINED = (
+    "Lower left is better; the grey line marks equal errors, and the band is the chosen distribution's 95% "
+    "interval. The simple rules are the raw top score, its T-norm (how many SDs it lies above the other scores) "
+    "and its gap to the next."
+)
+DECISION_EXPLAINED = (
+    "A top match is trusted when the CDF of its tail's fit exceeds δ. To move δ, click a point of the chosen "
+    "distribution's curve above."
+)
+EERS_EXPLAINED = (
+    f"The intervals are 95%, from {request.REPLICATES} resamples of the subjects that all predictors share."
+)
+
+
+def content(view: View) -> list[Any]:
+    predictions = request.predictions(view)
+    listing = side_by_side(probes.table_card(view, predictions), detail(probes.fits_card(view)))
+    if not request.has_truth(view):
+        unknown = caption("No probe has a known mate, so the predictions cannot be checked against the truth.")
+        return [
+            figure_card(
+                predictions,
+                findings.of_predictions(predictions),
+                view.table_link("probes"),
+                unknown,
+                notes(predictions.notes),
+                name="hazards",
+            ),
+            listing,
+        ]
+    evaluated = request.evaluated(view)
+    (found,) = evaluated.algorithms
+    curves = figure_card(
+        evaluated,
+        findings.of_trade_off(found),
+        view.table_link("mret"),
+        caption(MRET_EXPLAINED),
+        notes(evaluated.notes),
+        name="mret",
+        graph_id="mret",
+    )
+    counts = found.counts
+    cases = html.Table(
+        [
+            html.Thead(
+                html.Tr(
+                    [
+                        html.Th("Top match"),
+                        html.Th("Trusted", className="number"),
+                        html.Th("Doubted", className="number"),
+                    ]
+                )
+            ),
+            html.Tbody(
+                [
+                    html.Tr([html.Td(label), *(html.Td(f"{counts[key]:,}", className="number") for key in keys)])
+                    for label, keys in {
+                        "Right": ("true_accepts", "misses"),
+                        "Wrong": ("false_accepts", "true_rejects"),
+                    }.items()
+                ]
+            ),
+        ]
+    )
+    differences = found.uncertainty.differences if found.uncertainty else None
+    return [
+        curves,
+        side_by_side(
+            card(
+                "Which predictor is best",
+                table(evaluated.table.drop(columns="algorithm").dropna(subset="eer").sort_values("eer")),
+                folded("Paired differences in EER", table(differences)) if differences is not None else None,
+                caption(EERS_EXPLAINED),
+                finding=findings.of_best(found),
+                actions=[csv_link(view.table_link("eers"))],
+                name="best",
+            ),
+            card(
+                "At the decision point",
+                html.Div(cases, className="table"),
+                caption(DECISION_EXPLAINED),
+                finding=findings.of_decision(found),
+                name="decision",
+            ),
+        ),
+        listing,
+    ]
+
+
+def register(app: Dash) -> None:
+    app.clientside_callback(
+        ClientsideFunction("address", "chooseDecision"), Input("mret", "clickData"), prevent_initial_call=True
+    )
+
+
+TAB = Page(
+    "Which to distrust",
+    content,
+    tables={
+        "mret": lambda view: request.evaluated(view).curves,
+        "eers": lambda view: request.evaluated(view).table,
+        "probes": lambda view: request.predictions(view).table,
+        "tail": lambda view: probes.fits(view).table,
+    },
+    detail=probes.fits_card,
+)
