@@ -132,7 +132,7 @@ def goodness_of_fit(
 
 def fuse(
     study: Study,
-    rule: str = "hazard",
+    rule: str = "auto",
     *,
     algorithms: Sequence[str] = (),
     tail: int | None = None,

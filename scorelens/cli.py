@@ -205,7 +205,9 @@ def _meta(
 @analysis("fuse")
 def _fuse(
     common: Common,
-    rule: Annotated[str, Option(help="hazard (summed H), w_score, drop (predicted failures) or z_score.")] = "hazard",
+    rule: Annotated[
+        str, Option(help="auto, hazard (summed H), w_score, drop (predicted failures) or z_score.")
+    ] = "auto",
     tail: Tail = None,
     weights: Annotated[
         Literal["learned", "equal"], Option(help="Learned ones are cross-validated by subject.")

@@ -94,7 +94,7 @@ def test_summed_hazards_at_a_shared_top_match():
     study = study_of(matrices())
     tops = scorelens.predict(study).table.pivot(index="probe", columns="algorithm").loc[IDS]
     agreed = ((tops.top_match.A == IDS) & (tops.top_match.B == IDS)).to_numpy()
-    fused = scorelens.fuse(study, learn_weights=False).scores[0].values.diagonal()
+    fused = scorelens.fuse(study, "hazard", learn_weights=False).scores[0].values.diagonal()
     np.testing.assert_allclose(np.exp(fused[agreed]), np.exp(tops.log_hazard[agreed]).mean(axis=1))
 
 
@@ -110,6 +110,14 @@ def test_fusion_beats_equals_and_ignores_a_useless_matcher_and_units(rule):
     )
 
 
+@pytest.mark.parametrize("seed", [0, 1])
+def test_the_default_fusion_is_the_better_of_two_rules(seed):
+    study = study_of([np.exp(seed * values) + values for values in matrices(seed, lifts=(2.6, 2.4))])
+    rivals = [rank_one(scorelens.fuse(study, rule)) for rule in ("hazard", "z_score")]
+    assert rivals[0] != rivals[1]
+    assert rank_one(scorelens.fuse(study)) == max(rivals)
+
+
 def test_a_fusion_is_an_algorithm_like_any_other(examples, write, command):
     files = "".join(f"[[scores]]\nfile = '{examples / name}'\n" for name in ("matrix.csv", "pairs.csv"))
     path = write(
@@ -123,7 +131,7 @@ def test_a_fusion_is_an_algorithm_like_any_other(examples, write, command):
     }
     assert "glasses_pair" in scorelens.mated_pairs(study, algorithm="Both")
     found = command("fuse", path, "--json")
-    assert [algorithm["name"] for algorithm in found["algorithms"]] == ["Fusion (hazard)", "matrix", "pairs"]
+    assert [algorithm["name"] for algorithm in found["algorithms"]] == ["Fusion (auto)", "matrix", "pairs"]
     assert sum(found["weights"].values()) == pytest.approx(1)
     assert "at least two" in command("fuse", examples / "matrix.csv", status=2)
 

@@ -15,8 +15,8 @@ from ..resampling import FOLDS, subject_folds
 from ..result import Result
 from ..study.study import Study
 from .partition import Partition
-from .rules import RULES, Rule
-from .spec import FusionSpec
+from .rules import AUTO_RULES, RULES, Rule
+from .spec import AUTO, FusionSpec
 from .weights import Shortlists, learn_log_weights
 
 MIN_MATED_SUBJECTS = 20
@@ -40,8 +40,8 @@ class Fusion(Result):
 
 def fuse(study: Study, spec: FusionSpec, partition: str | None = None) -> tuple[Study, dict[str, float]]:
     """A study of the fused algorithm alone, and the mean weight of each input."""
-    if spec.rule not in RULES:
-        raise unknown("fusion rule", spec.rule, RULES)
+    if spec.rule not in (AUTO, *RULES):
+        raise unknown("fusion rule", spec.rule, (AUTO, *RULES))
     names = list(dict.fromkeys(spec.algorithms)) or [name for name in study.algorithms if name not in study.fusions]
     if len(names) < 2:
         raise InputError("Fusion takes the scores of at least two algorithms.")
@@ -51,27 +51,28 @@ def fuse(study: Study, spec: FusionSpec, partition: str | None = None) -> tuple[
     ]
     if not partitions:
         raise InputError("These algorithms have no partition in common.")
-    rule, settings = RULES[spec.rule], TailSettings(spec.tail)
+    candidates, settings = AUTO_RULES if spec.rule == AUTO else (spec.rule,), TailSettings(spec.tail)
     subjects = np.concatenate([found.probes.subjects for found in partitions])
     with_mates = np.unique(
         np.concatenate([scores.probes.subjects[scores.has_mate] for found in partitions for scores in found.inputs])
     )
     learns = spec.weights == "learned" and len(with_mates) >= MIN_MATED_SUBJECTS
-    log_weights = (
-        _cross_validated(partitions, rule, settings, subjects)
-        if learns
-        else np.full((len(names), len(subjects)), -np.log(len(names)))
-    )
+    if learns:
+        tried = {name: _cross_validated(partitions, RULES[name], settings, subjects) for name in candidates}
+        chosen = max(tried, key=lambda name: tried[name][1])
+        log_weights = tried[chosen][0]
+    else:
+        chosen, log_weights = candidates[0], np.full((len(names), len(subjects)), -np.log(len(names)))
     ends = np.cumsum([len(found.probes) for found in partitions])
     scores = tuple(
-        found.fused(spec.algorithm, rule, settings, own)
+        found.fused(spec.algorithm, RULES[chosen], settings, own)
         for found, own in zip(partitions, np.hsplit(log_weights, ends[:-1]), strict=True)
     )
 
     weights = dict(zip(names, np.exp(log_weights).mean(axis=1).tolist(), strict=True))
     how = "learned without each probe's own subject" if learns else "equal"
     shares = ", ".join(f"{name} {weight:.3g}" for name, weight in weights.items())
-    notes = [f"{spec.algorithm} has weights that are {how}: {shares}."]
+    notes = [f"{spec.algorithm} uses the {chosen} rule, with weights that are {how}: {shares}."]
     if any(scores.symmetric for found in partitions for scores in found.inputs):
         notes.append(f"{spec.algorithm} depends on which sample is the probe, so each pair counts in both directions.")
     return replace(study, scores=scores, fusions=(spec.algorithm,), notes=(*study.notes, *notes)), weights
@@ -93,7 +94,10 @@ def compare_fusion(study: Study, spec: FusionSpec, partition: str | None = None)
     return Fusion(fused, weights, ranks, notes=(*study.origin_notes, *fused.notes[len(study.notes) :]))
 
 
-def _cross_validated(partitions: Sequence[Partition], rule: Rule, settings: TailSettings, subjects: Ints) -> Floats:
+def _cross_validated(
+    partitions: Sequence[Partition], rule: Rule, settings: TailSettings, subjects: Ints
+) -> tuple[Floats, int]:
+    """Each probe's log weights, and how many probes they rank first."""
     parts = [
         Shortlists.of(values, found.mated(probes))
         for found in partitions
@@ -103,4 +107,5 @@ def _cross_validated(partitions: Sequence[Partition], rule: Rule, settings: Tail
         np.concatenate([part.values for part in parts], axis=1), np.concatenate([part.mated for part in parts])
     )
     folds = subject_folds(subjects, seed=0)
-    return np.column_stack([learn_log_weights(rule, lists, folds != fold) for fold in range(FOLDS)])[:, folds]
+    log_weights = np.column_stack([learn_log_weights(rule, lists, folds != fold) for fold in range(FOLDS)])[:, folds]
+    return log_weights, lists.ranked_first(rule, log_weights)

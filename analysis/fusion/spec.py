@@ -4,11 +4,13 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
+AUTO = "auto"
+
 
 class FusionSpec(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
-    rule: str = "hazard"
+    rule: str = AUTO
     name: str | None = None
     algorithms: tuple[str, ...] = ()  # by default all that are no fusion themselves
     tail: int | None = None

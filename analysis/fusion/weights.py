@@ -39,6 +39,12 @@ class Shortlists:
             np.take_along_axis(mated, places, axis=1),
         )
 
+    def ranked_first(self, rule: Rule, log_weights: Floats) -> int:
+        """`log_weights` has a column for each probe."""
+        fused = np.fmax(rule.combine(self.values, log_weights[..., None]), -np.inf)
+        mate, rival = (np.max(fused, axis=1, where=cells, initial=-np.inf) for cells in (self.mated, ~self.mated))
+        return int(np.sum(mate > rival))
+
 
 def learn_log_weights(rule: Rule, lists: Shortlists, probes: Bools) -> Floats:
     """Those under which the mates are likeliest to come first, if each cell's chance grows with its fused score."""

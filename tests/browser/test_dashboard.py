@@ -234,9 +234,9 @@ def test_meta_recognition_fusion_and_a_saved_predictor(page, address, add_files,
     tab("Algorithms and fusion")
     expect(page.locator(".fusion .finding")).to_contain_text("against 461 for face-C")
     page.get_by_role("button", name="Add it to the study").click()
-    expect(page.locator(".mret h2")).to_contain_text("Fusion (hazard)")
+    expect(page.locator(".mret h2")).to_contain_text("Fusion (auto)")
     go_to(page, "Accuracy")
-    expect(page.locator(".det h2")).to_contain_text("Fusion (hazard)")
+    expect(page.locator(".det h2")).to_contain_text("Fusion (auto)")
 
     page.goto(address)
     add_files(*(write(frame.rename(index="probe {}".format).to_csv(), name) for name, frame in transposed.items()))

@@ -7,7 +7,6 @@ import dash_mantine_components as dmc
 from dash import Dash, Input, Output, State, html, no_update
 
 from ....analysis.fusion.fuse import Fusion, compare_fusion
-from ....analysis.fusion.rules import RULES
 from ....analysis.fusion.spec import FusionSpec
 from ... import controls
 from ...findings import failures as findings
@@ -16,7 +15,13 @@ from ...widgets import caption, card, csv_link, detail, empty_state, figure_card
 from ..page import Page
 from . import request
 
-RULE_NAMES = {"hazard": "Summed H", "w_score": "W-scores", "drop": "Drop predicted failures", "z_score": "Z-scores"}
+RULE_NAMES = {
+    "auto": "Automatic",
+    "hazard": "Summed H",
+    "w_score": "W-scores",
+    "drop": "Drop predicted failures",
+    "z_score": "Z-scores",
+}
 OUTCOMES_EXPLAINED = (
     "A true accept is a right match that is trusted, and a miss one that is doubted. "
     "A tie with the mate counts as wrong."
@@ -54,7 +59,7 @@ def content(view: View) -> list[Any]:
 
 
 def _spec(view: View) -> FusionSpec:
-    return FusionSpec(rule=view.shown("rule", list(RULES)), tail=request.settings(view).tail)
+    return FusionSpec(rule=view.shown("rule", list(RULE_NAMES)), tail=request.settings(view).tail)
 
 
 def _fusion(view: View) -> Fusion:
