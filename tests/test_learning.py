@@ -118,6 +118,17 @@ def test_the_default_fusion_is_the_better_of_two_rules(seed):
     assert rank_one(scorelens.fuse(study)) == max(rivals)
 
 
+def test_a_gallery_too_small_for_tail_fits_is_fused_by_default():
+    sources = [
+        Source(name, values[:4, :4], IDS[:4], IDS[:4])
+        for name, values in zip("AB", matrices(lifts=(9, 9)), strict=True)
+    ]
+    study = Study.assemble("test", sources)
+    assert rank_one(scorelens.fuse(study)) == [4]
+    with pytest.raises(InputError, match="enough different scores for the hazard rule"):
+        scorelens.fuse(study, "hazard")
+
+
 def test_a_fusion_is_an_algorithm_like_any_other(examples, write, command):
     files = "".join(f"[[scores]]\nfile = '{examples / name}'\n" for name in ("matrix.csv", "pairs.csv"))
     path = write(

@@ -62,12 +62,15 @@ def fuse(study: Study, spec: FusionSpec, partition: str | None = None) -> tuple[
         chosen = max(tried, key=lambda name: tried[name][1])
         log_weights = tried[chosen][0]
     else:
-        chosen, log_weights = candidates[0], np.full((len(names), len(subjects)), -np.log(len(names)))
+        chosen = max(candidates, key=lambda name: sum(found.scored(RULES[name], settings) for found in partitions))
+        log_weights = np.full((len(names), len(subjects)), -np.log(len(names)))
     ends = np.cumsum([len(found.probes) for found in partitions])
     scores = tuple(
         found.fused(spec.algorithm, RULES[chosen], settings, own)
         for found, own in zip(partitions, np.hsplit(log_weights, ends[:-1]), strict=True)
     )
+    if not any(np.isfinite(found.scores).any() for each in scores for found in each.searches()):
+        raise InputError(f"No search has enough different scores for the {chosen} rule.")
 
     weights = dict(zip(names, np.exp(log_weights).mean(axis=1).tolist(), strict=True))
     how = "learned without each probe's own subject" if learns else "equal"

@@ -55,6 +55,10 @@ class Partition:
                     trusted[index, present] = rule.drops_failures and predicts_success(block)
             yield probes, np.where(trusted | ~trusted.any(axis=0), values, np.nan), compared
 
+    def scored(self, rule: Rule, settings: TailSettings) -> int:
+        """How many probes the rule gives any score."""
+        return sum(int(np.isfinite(values).any(axis=(0, 2)).sum()) for _, values, _ in self.normalised(rule, settings))
+
     def mated(self, probes: slice) -> Bools:
         return np.asarray(self.probes.subjects[probes, None] == self.gallery.subjects)
 

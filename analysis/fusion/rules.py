@@ -58,5 +58,5 @@ RULES = {
     "drop": Rule(_z_scores, drops_failures=True),
     "z_score": Rule(_z_scores),
 }
-# Neither wins on all data. The first is taken in a tie, and where there is no ground truth.
+# Neither wins on all data. The first is taken in a tie, as it suffers less from a weak matcher.
 AUTO_RULES = ("hazard", "z_score")
