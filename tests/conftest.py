@@ -53,6 +53,16 @@ def demo(tmp_path_factory):
     return scorelens.load(write_demo_study(tmp_path_factory.mktemp("demo"), seed=0))
 
 
+@pytest.fixture(scope="module")
+def pairs(demo):
+    return scorelens.mated_pairs(demo)
+
+
+@pytest.fixture(scope="module")
+def fit(demo, pairs):
+    return scorelens.fit_glmm(demo.formula, pairs)
+
+
 @pytest.fixture(scope="session")
 def examples():
     return Path(__file__).parent.parent / "data" / "examples"

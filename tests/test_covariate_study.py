@@ -13,16 +13,6 @@ from benchmarks import interval_coverage
 from scorelens import InputError, Study
 
 
-@pytest.fixture(scope="module")
-def pairs(demo):
-    return scorelens.mated_pairs(demo)
-
-
-@pytest.fixture(scope="module")
-def fit(demo, pairs):
-    return scorelens.fit_glmm(demo.formula, pairs)
-
-
 def simulated(log_odds, subjects=400, each=30, subject_sd=1.0):
     """`log_odds` is a function of the table."""
     random, rows = np.random.default_rng(0), subjects * each

@@ -57,16 +57,6 @@ def test_a_pair_of_a_symmetric_study_has_no_order():
     assert not [name for name in found if name.startswith(("probe_", "gallery_"))]
 
 
-@pytest.fixture(scope="module")
-def pairs(demo):
-    return scorelens.mated_pairs(demo)
-
-
-@pytest.fixture(scope="module")
-def fit(demo, pairs):
-    return scorelens.fit_glmm(demo.formula, pairs)
-
-
 def test_the_demo_has_the_design_of_gbu(demo, pairs):
     cells = scorelens.inspect(demo).table
     assert (len(demo.subjects), len(cells), demo.partitions) == (437, 9, ["Good", "Bad", "Ugly"])

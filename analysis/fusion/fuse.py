@@ -62,7 +62,7 @@ def fuse(study: Study, spec: FusionSpec, partition: str | None = None) -> tuple[
         chosen = max(tried, key=lambda name: tried[name][1])
         log_weights = tried[chosen][0]
     else:
-        chosen = max(candidates, key=lambda name: sum(found.scored(RULES[name], settings) for found in partitions))
+        chosen = _scores_most_probes(partitions, candidates, settings)
         log_weights = np.full((len(names), len(subjects)), -np.log(len(names)))
     ends = np.cumsum([len(found.probes) for found in partitions])
     scores = tuple(
@@ -95,6 +95,12 @@ def compare_fusion(study: Study, spec: FusionSpec, partition: str | None = None)
     )
     ranks = identify(replace(study, scores=fused.scores + inputs))
     return Fusion(fused, weights, ranks, notes=(*study.origin_notes, *fused.notes[len(study.notes) :]))
+
+
+def _scores_most_probes(partitions: Sequence[Partition], rules: Sequence[str], settings: TailSettings) -> str:
+    if len(rules) == 1:
+        return rules[0]
+    return max(rules, key=lambda name: sum(found.scored(RULES[name], settings) for found in partitions))
 
 
 def _cross_validated(

@@ -1,13 +1,12 @@
 """Which effects carry over: between partitions, between algorithms and between studies."""
 
-from functools import lru_cache
 from typing import Any
 
 import dash_mantine_components as dmc
 
 from ....analysis.covariates.fitting import without_constants
 from ....analysis.covariates.means import factors_of
-from ....analysis.covariates.pairs import PARTITION, MatedPairs
+from ....analysis.covariates.pairs import PARTITION
 from ....analysis.covariates.side_by_side import PartitionTable, SideBySide, partition_table, side_by_side
 from ....analysis.covariates.universality import Universality, universality
 from ....analysis.errors import InputError
@@ -32,13 +31,8 @@ TERMS_EXPLAINED = (
 )
 
 
-@lru_cache(maxsize=8)
-def _universality_of(fit: ModelFit, pairs: MatedPairs) -> Universality:
-    return universality(fit, pairs.frame)
-
-
 def _universality(view: View) -> Universality:
-    return _universality_of(request.fit(view), request.pairs(view))
+    return request.refitted(view, universality)
 
 
 def _partition_table(view: View) -> PartitionTable:

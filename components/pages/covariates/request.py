@@ -1,5 +1,11 @@
 """The model that an address asks for."""
 
+from collections.abc import Callable
+from functools import lru_cache
+from typing import TypeVar, cast
+
+import pandas as pd
+
 from ....analysis.covariates.fitting import without_constants
 from ....analysis.covariates.pairs import PARTITION, MatedPairs
 from ....analysis.defaults import DEFAULT_FMR, DEFAULT_REPLICATES
@@ -7,6 +13,8 @@ from ....analysis.glmm.fit import ModelFit
 from ....analysis.glmm.formula import Formula, parse
 from ....server.models import Bootstrap, TermSelection, fit_of, opening_model, pairs_of
 from ...view import View
+
+Found = TypeVar("Found")
 
 
 def pairs(view: View, algorithm: str | None = None) -> MatedPairs:
@@ -47,3 +55,13 @@ def bootstrap(view: View) -> Bootstrap:
 
 def selection(view: View) -> TermSelection:
     return TermSelection(view.handle, pairs(view), method(view))
+
+
+def refitted(view: View, analysis: Callable[[ModelFit, pd.DataFrame], Found]) -> Found:
+    """An analysis that fits further models to the pairs, and so is worth keeping."""
+    return cast("Found", _refitted(analysis, fit(view), pairs(view)))
+
+
+@lru_cache(maxsize=16)
+def _refitted(analysis: Callable[[ModelFit, pd.DataFrame], object], model: ModelFit, found: MatedPairs) -> object:
+    return analysis(model, found.frame)

@@ -1,12 +1,9 @@
 """Where the variation comes from, and which subjects and places are hardest."""
 
-from functools import lru_cache
 from typing import Any
 
-from ....analysis.covariates.pairs import MatedPairs
 from ....analysis.covariates.random_effects import RandomEffects, random_effects
 from ....analysis.covariates.variation import variation
-from ....analysis.glmm.fit import ModelFit
 from ... import controls
 from ...findings import covariates as findings
 from ...view import View
@@ -25,13 +22,8 @@ RATIOS_EXPLAINED = (
 )
 
 
-@lru_cache(maxsize=8)
-def _random_effects_of(fit: ModelFit, pairs: MatedPairs) -> RandomEffects:
-    return random_effects(fit, pairs.frame)
-
-
 def _random_effects(view: View) -> RandomEffects:
-    return _random_effects_of(request.fit(view), request.pairs(view))
+    return request.refitted(view, random_effects)
 
 
 def content(view: View) -> list[Any]:
