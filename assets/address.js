@@ -68,15 +68,20 @@
         write({ show_probes: rows.slice(0, 6).map((probe) => probe.row).join() });
       }
     },
-
-    chooseDecision(click) {
-      // The click may have met another predictor's curve. The nearest point of the deciding one is taken.
-      const point = click?.points[0];
-      const curve = document.querySelector("#mret .js-plotly-plot")?.data.find((trace) => trace.meta === "decides");
-      if (!point || !curve) return;
-      const distance = (index) => Math.hypot(curve.x[index] - point.x, curve.y[index] - point.y);
-      const nearest = [...curve.x.keys()].reduce((best, index) => (distance(index) < distance(best) ? index : best));
-      write({ decision: curve.customdata[nearest][2].toPrecision(7) }, true);
-    },
   };
+
+  // Plotly's own click event needs a hover before it, and so misses a quick click or a tap.
+  document.addEventListener("click", (click) => {
+    const area = click.target.closest(".mret .nsewdrag");
+    const plot = area?.closest(".js-plotly-plot");
+    const curve = plot?.data.find((trace) => trace.meta === "decides");
+    if (!curve) return;
+    const box = area.getBoundingClientRect();
+    const along = ({ range: [low, high] }, share) => low + share * (high - low);
+    const x = along(plot.layout.xaxis, (click.clientX - box.left) / box.width);
+    const y = along(plot.layout.yaxis, (box.bottom - click.clientY) / box.height);
+    const distance = (index) => Math.hypot(curve.x[index] - x, curve.y[index] - y);
+    const nearest = [...curve.x.keys()].reduce((best, index) => (distance(index) < distance(best) ? index : best));
+    write({ decision: curve.customdata[nearest][2].toPrecision(7) }, true);
+  });
 })();

@@ -62,7 +62,7 @@ def content(view: View) -> list[Any]:
 
 
 def register(app: Dash) -> None:
-    for module in (trade_off, probes, learned, algorithms):
+    for module in (probes, learned, algorithms):
         module.register(app)
 
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from dash import ClientsideFunction, Dash, Input, html
+from dash import html
 
 from ...findings import failures as findings
 from ...view import View
@@ -49,7 +49,6 @@ def content(view: View) -> list[Any]:
         caption(MRET_EXPLAINED),
         notes(evaluated.notes),
         name="mret",
-        graph_id="mret",
     )
     counts = found.counts
     cases = html.Table(
@@ -97,12 +96,6 @@ def content(view: View) -> list[Any]:
         ),
         listing,
     ]
-
-
-def register(app: Dash) -> None:
-    app.clientside_callback(
-        ClientsideFunction("address", "chooseDecision"), Input("mret", "clickData"), prevent_initial_call=True
-    )
 
 
 TAB = Page(
