@@ -1,5 +1,6 @@
 """The kinds of array that pass between modules, and a few operations on them."""
 
+import tempfile
 from typing import Any
 
 import numpy as np
@@ -27,3 +28,14 @@ def factorize(texts: "Texts | pd.Series[str]", sort: bool = False) -> tuple[Ints
     """A code for each text, and the distinct texts."""
     codes, distinct = pd.Index(texts, dtype="str").factorize(sort=sort)
     return codes, pd.Index(distinct)
+
+
+def positions_in(known: Texts, ids: Texts) -> Ints:
+    """-1 for an id that is not among the known ones."""
+    return pd.Index(known, dtype=object).get_indexer(pd.Index(ids, dtype=object))
+
+
+def scratch_matrix(shape: tuple[int, int], dtype: Any = float) -> Floats:
+    """On disk, so that it need not fit in memory. It vanishes with its last use."""
+    with tempfile.TemporaryFile() as raw:
+        return np.memmap(raw, dtype, "w+", shape=shape)

@@ -99,6 +99,7 @@ class Identification(Result):
 
 
 def searchable(study: Study, algorithm: str | None, partition: str | None) -> dict[str, list[Scores]]:
+    study.require_ids("A search")
     chosen = study.select(algorithm, partition)
     for scores in (scores for partitions in chosen.values() for scores in partitions):
         if not scores.is_search:

@@ -13,18 +13,11 @@ def words(header: str) -> list[str]:
     return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", header).casefold())
 
 
-SUBJECT_WORDS = {
-    "subject",
-    "subj",
-    "person",
-    "speaker",
-    "spk",
-    "identity",
-    "client",
-    "participant",
-    "individual",
-    "user",
-}
+def vocabulary(text: str) -> set[str]:
+    return set(text.split())
+
+
+SUBJECT_WORDS = vocabulary("subject subj person speaker spk identity client participant individual user")
 ID_WORDS = {"id", "ids", "name", "no", "number", "label", "code"}
 DISTANCE_WORDS = {"distance", "dist", "dissimilarity"}
 SCORE_WORDS = DISTANCE_WORDS | {"score", "scores", "sc", "similarity", "sim", "llr", "cosine"}

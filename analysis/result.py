@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 SYNTHETIC = "These data are synthetic."
+SUBSET = "This is the subset where"
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +24,7 @@ class Result(ABC):
     @property
     def origin_notes(self) -> tuple[str, ...]:
         """What anything derived from this result must say too."""
-        return (SYNTHETIC,) if SYNTHETIC in self.notes else ()
+        return tuple(dict.fromkeys(note for note in self.notes if note == SYNTHETIC or note.startswith(SUBSET)))
 
     def sections(self) -> list[tuple[list[str], pd.DataFrame]]:
         """The result for reading: tables, each under some lines of heading."""

@@ -62,6 +62,14 @@
       if (clicks) write({ method: "rmpl", fmr: null }, true);
     },
 
+    zoom(change) {
+      const plot = document.querySelector("#matrix .js-plotly-plot");
+      if (change?.["xaxis.autorange"]) return write({ show_window: null });
+      if (!plot || !Object.keys(change ?? {}).some((key) => key.includes("range["))) return;
+      const span = (axis) => plot.layout[axis].range.map((end) => Math.max(Math.round(end), 1)).sort((a, b) => a - b).join("-");
+      write({ show_window: `${span("yaxis")},${span("xaxis")}` });
+    },
+
     chooseProbes(rows) {
       // The row that the page selected at first is no choice of the user's.
       if (rows?.length && document.activeElement?.closest("#probes")) {
@@ -69,6 +77,8 @@
       }
     },
   };
+
+  document.addEventListener("click", (click) => click.target.closest(".zoom-out") && write({ show_window: null }));
 
   // Plotly's own click event needs a hover before it, and so misses a quick click or a tap.
   document.addEventListener("click", (click) => {

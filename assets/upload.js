@@ -28,14 +28,27 @@
     return answer;
   }
 
-  async function send({ file, bar, signal }, target) {
+  async function send({ file, words, bar, signal }, target) {
     const body = JSON.stringify({ study: target.study, name: file.name, size: file.size });
     const begun = await ask("/api/uploads", { method: "POST", headers: { "Content-Type": "application/json" }, body, signal });
     target.study = begun.study;
-    for (let offset = 0; offset < file.size; offset += begun.chunk) {
-      const url = `/api/studies/${begun.study}/uploads/${begun.upload}/${offset}`;
-      await ask(url, { method: "PUT", body: file.slice(offset, offset + begun.chunk), signal });
-      bar.value = offset + begun.chunk;
+    const url = `/api/studies/${begun.study}/uploads/${begun.upload}`;
+    const abandon = () => ask(url, { method: "DELETE", keepalive: true }).catch(() => target);
+    addEventListener("pagehide", abandon);
+    try {
+      for (let offset = 0; offset < file.size; offset += begun.chunk) {
+        const isLast = offset + begun.chunk >= file.size;
+        const share = Math.floor((100 * offset) / file.size);
+        words.textContent = isLast ? `${file.name}: reading…` : `${file.name}: ${share}% sent`;
+        // The last chunk adds the file to the study, where the Files page can remove it.
+        await ask(`${url}/${offset}`, { method: "PUT", body: file.slice(offset, offset + begun.chunk), signal: isLast ? null : signal });
+        bar.value = offset + begun.chunk;
+      }
+    } catch (error) {
+      target.study = (await abandon()).study;
+      throw error;
+    } finally {
+      removeEventListener("pagehide", abandon);
     }
   }
 

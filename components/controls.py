@@ -39,7 +39,7 @@ def choice(
     )
 
 
-def shown(view: View, name: str, options: Mapping[str, str], default: str | None = None) -> Any:
+def shown(view: View, name: str, options: Mapping[str, str], default: str | None = None, as_list: bool = False) -> Any:
     """A choice of what the page's detail shows, if there is one to make."""
     if len(options) < 2:
         return None
@@ -51,7 +51,7 @@ def shown(view: View, name: str, options: Mapping[str, str], default: str | None
         "value": view.shown(name, [default, *options]),
         "size": "xs",
     }
-    if sum(map(len, options.values())) > MAX_SWITCH_LETTERS:
+    if as_list or sum(map(len, options.values())) > MAX_SWITCH_LETTERS:
         return dmc.Select(allowDeselect=False, **shared, **{"aria-label": name})
     return dmc.SegmentedControl(**shared)
 

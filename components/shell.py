@@ -83,7 +83,11 @@ def _navigation(address: str) -> Any:
     ]
     entry = view.handle.entry
     badge = synthetic_badge() if entry.synthetic else None
-    name = html.Div([html.Span(entry.name, title=entry.name), badge], className="study-name")
+    conditions = " and ".join(map(str, view.handle.spec.filters))
+    subset = dcc.Link(f"Subset: {conditions}", href=view.link("data"), title=conditions, className="badge subset")
+    name = html.Div(
+        [html.Span(entry.name, title=entry.name), badge, subset if conditions else None], className="study-name"
+    )
     return [html.Nav([dcc.Link("Studies", href="/"), *tabs]), name if view.handle.is_ready else None]
 
 

@@ -34,7 +34,7 @@ HEADERS = {
     "se": "SE",
     "z": "z",
 }
-RATE = re.compile(r"eer|fn?mr|observed|share|(.*_)?(rate|lower|upper)")
+RATE = re.compile(r"eer|fn?mr|observed|share|beats_mated|beaten_by_non_mated|(.*_)?(rate|lower|upper)")
 FORMATS: dict[str, Callable[[Any], str]] = {
     "fmr_target": target,
     "fmr": lambda rate: f"{rate * 100:#.3g}%" if rate >= 1e-6 else percent(rate),
@@ -52,6 +52,7 @@ FORMATS: dict[str, Callable[[Any], str]] = {
     **dict.fromkeys(("predictor", "rival"), PREDICTORS.__getitem__),
     "threshold": "{:.7g}".format,
     "top_score": "{:.7g}".format,
+    "score": "{:.7g}".format,
 }
 FORMULA_START = ("=", "+", "-", "@", "\t", "\r")
 
@@ -70,8 +71,12 @@ def header(column: str) -> str:
     return HEADERS.get(column) or heading(hyphenated)
 
 
-def readable(table: pd.DataFrame) -> list[ReadableColumn]:
-    """Without the columns that say nothing."""
+def readable(table: pd.DataFrame, as_named: bool = False) -> list[ReadableColumn]:
+    """Without the columns that say nothing. With `as_named` a header is left as it is, and chooses no format."""
+    if as_named:
+        return [
+            ReadableColumn(str(name), _cells("", column), column.dtype.kind in "iuf") for name, column in table.items()
+        ]
     return [
         ReadableColumn(header(name), _cells(name, table[name]), table[name].dtype.kind in "iuf")
         for name in table.columns
@@ -102,12 +107,13 @@ def _text(value: object) -> str:
 
 def to_csv(table: pd.DataFrame) -> bytes:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
-    texts = {
-        name: table[name].astype(object).map(lambda value: _inert(_text(value)), na_action="ignore")
-        for name in table.columns
-        if table[name].dtype.kind == "O"
-    }
-    return table.assign(**texts).rename(columns=_inert).to_csv(index=False).encode()
+    safe = table.copy()
+    for place, (_, column) in enumerate(table.items()):
+        if column.dtype.kind == "O":
+            safe.isetitem(
+                place, column.astype(object).map(lambda value: _inert(_text(value)), na_action="ignore").array
+            )
+    return safe.rename(columns=_inert).to_csv(index=False).encode()
 
 
 def _inert(text: str) -> str:

@@ -8,7 +8,7 @@ import dash_mantine_components as dmc
 import pandas as pd
 from dash import dcc, html
 
-from ..analysis.result import SYNTHETIC, Result
+from ..analysis.result import SUBSET, SYNTHETIC, Result
 from .figures import figure
 from .figures.style import CONFIG
 from .tables import readable
@@ -61,11 +61,12 @@ def figure_card(
     )
 
 
-def table(frame: pd.DataFrame, leading: tuple[str, list[Any]] | None = None) -> html.Div:
-    """`leading` is the header and the components of a first column."""
+def table(frame: pd.DataFrame, leading: tuple[str, list[Any]] | None = None, as_named: bool = False) -> html.Div:
+    """`leading` is the header and the components of a first column. `as_named` is for headers that are users' text."""
     columns: list[tuple[str, list[Any], str | None]] = [(*leading, None)] if leading else []
     columns += [
-        (column.header, column.cells, "number" if column.numeric else None) for column in readable(frame.head(MAX_ROWS))
+        (column.header, column.cells, "number" if column.numeric else None)
+        for column in readable(frame.head(MAX_ROWS), as_named)
     ]
     head = html.Tr([html.Th(header, className=kind) for header, _, kind in columns])
     rows = [
@@ -101,8 +102,8 @@ def caption(text: str) -> html.P:
 
 
 def notes(texts: Iterable[str]) -> html.Ul | None:
-    """The header and the figures' titles already say that a study is synthetic."""
-    items = [html.Li(text) for text in dict.fromkeys(texts) if text != SYNTHETIC]
+    """The header and the figures' titles already say that a study is synthetic, or a subset."""
+    items = [html.Li(text) for text in dict.fromkeys(texts) if text != SYNTHETIC and not text.startswith(SUBSET)]
     return html.Ul(items, className="notes") if items else None
 
 

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
         meta,
         predict,
         reliability,
+        subset,
         tail_sweep,
         verify,
     )
@@ -43,6 +44,7 @@ __all__ = [
     "reliability",
     "select_model",
     "side_by_side",
+    "subset",
     "tail_sweep",
     "verify",
 ]

@@ -43,6 +43,7 @@ class Common:
 
     study: Annotated[list[Path], Argument(help="A study.toml, or score files with one algorithm each.")]
     covariates: Annotated[list[Path] | None, Option(help="A table of samples or of subjects. Repeatable.")] = None
+    labels: Annotated[Path | None, Option(help="A mask, a trials key or a list of true pairs.")] = None
     probes: Annotated[
         Literal["rows", "columns"] | None, Option(help="Where a matrix has its probes. [default: rows]")
     ] = None
@@ -53,6 +54,10 @@ class Common:
         None
     )
     subject_pattern: Annotated[str | None, Option(help="A regular expression that finds the subject in an id.")] = None
+    metric: Annotated[
+        Literal["cosine", "euclidean"] | None, Option(help="The files hold embeddings, to compare in this way.")
+    ] = None
+    where: Annotated[list[str] | None, Option(help="Only a subset, such as gender=f or age>=30. Repeatable.")] = None
     algorithm: Annotated[str | None, Option(help="Only this algorithm.")] = None
     partition: Annotated[str | None, Option(help="Only this partition.")] = None
     json: Annotated[bool, Option("--json", help="Print JSON in place of tables.")] = False
@@ -66,6 +71,9 @@ class Common:
         return load(
             self.study,
             self.covariates,
+            labels=self.labels,
+            metric=self.metric,
+            where=self.where or (),
             probes=self.probes,
             distance=self.distance,
             diagonal=self.diagonal,
@@ -84,7 +92,9 @@ def analysis(name: str) -> Callable[[Callable[..., "Result"]], None]:
             from .terminal import check_destination, deliver
 
             common = Common(**{parameter.name: given.pop(parameter.name) for parameter in (study, *shared)})
-            check_destination(common.out, common.json, [*common.study, *(common.covariates or ())])
+            check_destination(
+                common.out, common.json, [*common.study, *(common.covariates or ()), *filter(None, [common.labels])]
+            )
             deliver(analyse(common, **given), common.json, common.out)
 
         command.__signature__ = inspect.Signature([study, *own, *shared])  # type: ignore[attr-defined]
@@ -113,6 +123,18 @@ def demo(folder: Annotated[Path, Argument(metavar="DIR")], seed: int = 0) -> Non
     from .analysis.demo.writing import write_demo_study
 
     typer.echo(f"Wrote the synthetic demo study: {write_demo_study(folder, seed)}")
+
+
+@app.command()
+def show(
+    files: Annotated[list[Path], Argument(help="Any files, or parts of them such as scores.mat::distances.")],
+    json: Annotated[bool, Option("--json", help="Print JSON in place of tables.")] = False,
+) -> None:
+    """Show what each file holds, whether or not it makes a study."""
+    from .analysis.readers.describing import describe_files
+    from .terminal import deliver
+
+    deliver(describe_files(files), json, None)
 
 
 @analysis("inspect")

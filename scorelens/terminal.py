@@ -13,6 +13,7 @@ from rich.progress import Progress as ProgressDisplay
 from .analysis.errors import InputError
 from .analysis.names import printable
 from .analysis.parallel import Progress
+from .analysis.readers.file import outer
 from .analysis.result import Result
 from .components.tables import readable, to_csv
 
@@ -27,7 +28,7 @@ def check_destination(out: Path | None, as_json: bool, inputs: Sequence[Path]) -
         raise InputError(f"--out takes a file that ends in {', '.join(SUFFIXES)}, and {out.name} does not.")
     if not out.absolute().parent.is_dir():
         raise InputError(f"There is no folder {out.parent} to write {out.name} in.")
-    if any(out.resolve() == path.resolve() for path in inputs):
+    if any(out.resolve() == Path(outer(str(path))).resolve() for path in inputs):
         raise InputError(f"--out would overwrite {out}, which is an input.")
 
 

@@ -8,25 +8,22 @@ from pathlib import Path, PureWindowsPath
 from typing import IO
 
 from ..analysis.errors import InputError
-from ..analysis.readers.proposing import with_file
-from ..analysis.readers.spec import StudySpec
+from ..analysis.readers import limits
+from ..analysis.readers.folder import Folder
+from ..analysis.readers.proposing import paired, with_file, with_signature_sets
+from ..analysis.readers.spec import MAX_SPEC_BYTES, StudySpec
 from .workspace import OpenStudy
 
 CHUNK_BYTES = 16 * 2**20
-MAX_FILE_BYTES = 20 * 10**9
-MAX_SPEC_BYTES = 10**6
 MAX_NAME_BYTES = 150
 
 
 def check_size(name: str, size: int, folder: Path) -> None:
     """Refuse before the transfer what could not be kept after it."""
-    limit = MAX_SPEC_BYTES if name.endswith(".toml") else MAX_FILE_BYTES
     if size <= 0:
         raise InputError(f"{name} is empty.")
-    if size > limit:
-        raise InputError(f"{name} has {_size(size)}, and the limit is {_size(limit)}.")
-    if size > (free := shutil.disk_usage(folder).free):
-        raise InputError(f"{name} has {_size(size)}, and the workspace's disk has only {_size(free)} free.")
+    limits.check_bytes(name, size, MAX_SPEC_BYTES if name.endswith(".toml") else limits.MAX_FILE_BYTES)
+    limits.check_room(name, size, folder)
 
 
 def begin(study: OpenStudy, name: str, size: int) -> str:
@@ -39,8 +36,7 @@ def begin(study: OpenStudy, name: str, size: int) -> str:
 
 def receive(study: OpenStudy, upload: str, offset: int, chunk: IO[bytes]) -> bool:
     """Write one chunk, and say whether it was the last. The same chunk may be sent twice."""
-    folder = study.folder / "incoming" / upload
-    if not re.fullmatch(r"[0-9a-f]+-\d+", upload) or not folder.is_dir():
+    if (folder := _folder(study, upload)) is None:
         raise InputError("This upload is no longer open. Choose the file again.")
     (path,), size = folder.iterdir(), int(upload.partition("-")[2])
     finished = True
@@ -54,7 +50,7 @@ def receive(study: OpenStudy, upload: str, offset: int, chunk: IO[bytes]) -> boo
             raise InputError(f"{path.name} is longer than it was said to be. Choose the file again.")
         finished = path.stat().st_size == size
         if finished:
-            _adopt_spec(study, path) if path.suffix == ".toml" else _adopt_table(study, path)
+            _adopt_spec(study, path) if path.suffix == ".toml" else _adopt_file(study, path)
         return finished
     except OSError as error:
         raise InputError(f"{path.name} cannot be stored: {error.strerror}.") from None
@@ -63,31 +59,50 @@ def receive(study: OpenStudy, upload: str, offset: int, chunk: IO[bytes]) -> boo
             shutil.rmtree(folder, ignore_errors=True)
 
 
+def abandon(study: OpenStudy, upload: str) -> None:
+    """A study that this upload was to start goes with it."""
+    if folder := _folder(study, upload):
+        shutil.rmtree(folder, ignore_errors=True)
+    if study.is_empty:
+        study.delete()
+
+
+def _folder(study: OpenStudy, upload: str) -> Path | None:
+    folder = study.folder / "incoming" / upload
+    return folder if re.fullmatch(r"[0-9a-f]+-\d+", upload) and folder.is_dir() else None
+
+
 def safe_name(name: str) -> str:
     """A name that stays inside its folder on every system."""
     name = re.sub(r'[\x00-\x1f\x7f<>:"|?*\ud800-\udfff]', "_", PureWindowsPath(name).name).strip(". ") or "file"
     return name.encode()[-MAX_NAME_BYTES:].decode(errors="ignore")
 
 
-def _adopt_table(study: OpenStudy, path: Path) -> None:
+def _adopt_file(study: OpenStudy, path: Path) -> None:
     """A file of a name that the draft has takes that file's place. What the study itself uses is never overwritten."""
-    stem, dot, suffixes = path.name.partition(".")
+    given = path.name
+    stem, dot, suffixes = given.partition(".")
     in_use = {name.casefold() for name in study.spec.file_names}
     name = next(
         name
         for number in count(1)
         if (name := f"{stem}{f' ({number})' * (number > 1)}{dot}{suffixes}").casefold() not in in_use
     )
-    draft = study.draft if path.name in study.draft.file_names else with_file(study.draft, path)
+    path, draft = path.rename(path.with_name(name)), study.draft
+    is_replacement = given in draft.file_names
+    try:
+        # Read where it is, so that a bad file never takes the place of a good one.
+        proposed = with_file(StudySpec() if is_replacement else draft, name, Folder(path.parent, study.cache))
+    except BaseException:
+        study.forget(path)
+        raise
+    study.remove_file(name)
     path.replace(study.files / name)
-    study.save_draft(draft.with_file_names({path.name: name}))
+    study.save_draft(draft.with_file_names({given: name}) if is_replacement else paired(proposed, study.reader))
 
 
 def _adopt_spec(study: OpenStudy, path: Path) -> None:
     """An uploaded study.toml can name only files of its own study."""
     spec = StudySpec.read(path)
-    study.save_draft(spec.with_file_names({name: safe_name(name) for name in spec.file_names}))
-
-
-def _size(size: int) -> str:
-    return f"{size / 1e9:,.1f} GB" if size >= 1e9 else f"{size / 1e6:,.1f} MB"
+    spec = spec.with_file_names({name: safe_name(name) for name in spec.file_names})
+    study.save_draft(with_signature_sets(spec, study.reader))

@@ -45,6 +45,8 @@ def create_server(workspace: Workspace) -> Flask:
     server.get("/healthz", endpoint="health")(lambda: "ok")
     server.post("/api/uploads")(_begin_upload)
     server.put("/api/studies/<study_id>/uploads/<upload>/<int:offset>")(_receive_chunk)
+    server.delete("/api/studies/<study_id>/uploads/<upload>")(_abandon_upload)
+    server.get("/api/studies/<study_id>/study.toml")(_choices)
     return server
 
 
@@ -82,3 +84,15 @@ def _begin_upload() -> dict[str, Any]:
 
 def _receive_chunk(study_id: str, upload: str, offset: int) -> dict[str, bool]:
     return {"finished": uploads.receive(open_study(study_id), upload, offset, request.stream)}
+
+
+def _abandon_upload(study_id: str, upload: str) -> dict[str, str]:
+    """Answers with the study's id, or with none if the study went with its only upload."""
+    study = open_study(study_id)
+    uploads.abandon(study, upload)
+    return {"study": study_id if study.folder.exists() else ""}
+
+
+def _choices(study_id: str) -> Response:
+    headers = {"Content-Disposition": "attachment; filename=study.toml"}
+    return Response(open_study(study_id).draft.to_toml(), mimetype="application/toml", headers=headers)

@@ -7,10 +7,11 @@ studies/<id>/predictor.json   a learned predictor, for a study without ground tr
 studies/<id>/cache/       converted matrices and bootstrap replicates, which can be made again
 """
 
+import hashlib
 import secrets
 import shutil
 import sqlite3
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -19,9 +20,12 @@ from ..analysis.errors import InputError, counted
 from ..analysis.files import replacing
 from ..analysis.fusion.spec import FusionSpec
 from ..analysis.meta.learned import Predictor
-from ..analysis.readers.loading import read_study
+from ..analysis.readers.file import cache_name
+from ..analysis.readers.folder import Folder
+from ..analysis.readers.loading import derive, read_whole
 from ..analysis.readers.spec import SPEC_FILE, StudySpec
 from ..analysis.study.covariates import Band
+from ..analysis.study.filters import Filter
 from ..analysis.study.study import Study
 from .database import Database
 from .jobs import Jobs, forget_interrupted
@@ -78,15 +82,26 @@ class OpenStudy:
         if not self.is_ready:
             self.database.run("UPDATE studies SET name = ? WHERE id = ?", spec.name or UNNAMED, self.entry.id)
 
+    @property
+    def reader(self) -> Folder:
+        return Folder(self.files, self.cache)
+
     def load(self, spec: StudySpec | None = None) -> Study:
         spec = spec or self.spec
-        return _read(spec, self.files, self.cache, self.revision(spec))
+        return _derive(self.whole(spec), spec.filters, spec.fusions)
+
+    def whole(self, spec: StudySpec | None = None) -> Study:
+        """Before any filter or fusion."""
+        spec = (spec or self.spec).model_copy(update={"filters": (), "fusions": ()})
+        return _read(spec.model_dump_json(), self.files, self.cache, self.revision(spec))
 
     def revision(self, spec: StudySpec) -> str:
         """Changes whenever the study's numbers could."""
         paths = (self.files / name for name in spec.file_names)
         stamps = [(path.stat().st_size, path.stat().st_mtime_ns) for path in paths if path.exists()]
-        return repr((self.entry.id, spec.model_dump_json(exclude={"name"}), stamps))
+        return hashlib.sha256(
+            repr((self.entry.id, spec.model_dump_json(exclude={"name"}), stamps)).encode()
+        ).hexdigest()
 
     def publish(self, spec: StudySpec) -> None:
         """Make these choices the study. If they cannot be read, nothing changes."""
@@ -109,6 +124,9 @@ class OpenStudy:
                 f"All values lie in one band: they run from {home[band.column].min():g} to {home[band.column].max():g}."
             )
         self._amend(banded)
+
+    def set_filters(self, filters: Sequence[Filter]) -> None:
+        self._amend(lambda spec: spec.model_copy(update={"filters": tuple(filters)}))
 
     def set_fusion(self, fusion: FusionSpec) -> None:
         """In place of any earlier fusion of that name."""
@@ -140,12 +158,23 @@ class OpenStudy:
         )
 
     def remove_file(self, name: str) -> None:
-        for path in (self.files / name, self.cache / f"{name}.f8", self.cache / f"{name}.json"):
-            path.unlink(missing_ok=True)
+        self.forget(self.files / name)
+        (self.files / name).unlink(missing_ok=True)
+
+    def forget(self, path: Path) -> None:
+        """Remove what was unpacked or converted from a file."""
+        if path.exists():
+            shutil.rmtree(self.cache / cache_name(path), ignore_errors=True)
+
+    @property
+    def is_empty(self) -> bool:
+        """Nothing has arrived, and nothing is on its way."""
+        return not self.is_ready and not any(self.folder.glob("draft.toml")) and not any(self.folder.glob("*/*"))
 
     def delete(self) -> None:
         self.database.run("DELETE FROM studies WHERE id = ?", self.entry.id)
         _read.cache_clear()
+        _derive.cache_clear()
         shutil.rmtree(self.folder, ignore_errors=True)
 
 
@@ -164,7 +193,7 @@ class Workspace:
 
     def _clear_interrupted_work(self) -> None:
         forget_interrupted(self.database)
-        for incoming in self.folder.glob("studies/*/incoming"):
+        for incoming in (*self.folder.glob("studies/*/incoming"), *self.folder.glob("studies/*/cache/*/.partial-*")):
             shutil.rmtree(incoming, ignore_errors=True)
         for row in self.database.run("SELECT * FROM studies WHERE summary IS NULL"):
             study = self.open(row["owner"], row["id"])
@@ -198,8 +227,11 @@ def _entry(row: sqlite3.Row) -> Entry:
 
 
 @lru_cache(maxsize=8)
-def _read(spec: StudySpec, files: Path, cache: Path, revision: str) -> Study:
-    return read_study(spec, files, cache)
+def _read(spec: str, files: Path, cache: Path, revision: str) -> Study:
+    return read_whole(StudySpec.model_validate_json(spec), Folder(files, cache))
+
+
+_derive = lru_cache(maxsize=8)(derive)
 
 
 def _write(path: Path, spec: StudySpec) -> None:
@@ -214,5 +246,6 @@ def _summary(study: Study) -> str:
         counted(len(study.subjects), "subject") if study.knows_subjects else "",
         counted(sum(scores.cells.mated + scores.cells.non_mated for scores in study.scores), "score"),
         counted(len(study.covariates.names), "covariate"),
+        "a subset" if study.filters else "",
     ]
     return " · ".join(filter(None, parts))

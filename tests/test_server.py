@@ -1,9 +1,11 @@
+import gzip
 import threading
 import time
 
 import pytest
 from scorelens.analysis.glmm.formula import parse
 from scorelens.analysis.study.covariates import Band
+from scorelens.analysis.study.filters import Filter
 from scorelens.components.app import create_app
 from scorelens.components.pages import PAGES
 from scorelens.components.pages.covariates import TABS, request
@@ -78,9 +80,35 @@ def test_an_oversize_file_is_refused_before_the_transfer(workspace, client):
 
 def test_a_wrong_file_is_refused_and_changes_nothing(client, study):
     _, answer = upload(client, "photo.jpg", bytes(range(256)), study.entry.id)
-    assert "photo.jpg is not a text table" in answer["error"]
+    assert "photo.jpg is in no format" in answer["error"]
     assert study.draft == study.spec
     assert not any((study.folder / "incoming").iterdir())
+
+
+def test_an_abandoned_or_failed_first_upload_leaves_nothing(workspace, client):
+    for content, size in ((b"probe,gallery", 1000), (gzip.compress(bytes(range(256))), None)):
+        begun = client.post("/api/uploads", json={"name": "a.csv.gz", "size": size or len(content)}).json
+        address = f"/api/studies/{begun['study']}/uploads/{begun['upload']}"
+        client.put(f"{address}/0", data=content)
+        assert client.delete(address).json == {"study": ""}
+        assert not any((workspace.folder / "studies").iterdir())
+
+
+def test_an_abandoned_upload_leaves_the_study_as_it_was(client, study):
+    before = sorted(study.folder.rglob("*.*"))
+    begun = client.post("/api/uploads", json={"study": study.entry.id, "name": "matrix.csv", "size": 99}).json
+    assert client.delete(f"/api/studies/{study.entry.id}/uploads/{begun['upload']}").json["study"] == study.entry.id
+    assert sorted(study.folder.rglob("*.*")) == before
+
+
+def test_a_subset_is_kept_with_the_study_and_its_choices_work_in_a_command(client, study, command):
+    study.set_filters([Filter.parse("gender=female")])
+    assert len(study.load().subjects) < len(study.whole().subjects)
+    (study.files / "downloaded.toml").write_bytes(client.get(f"/api/studies/{study.entry.id}/study.toml").data)
+    assert command("inspect", study.files / "downloaded.toml", "--json")["subjects"] == len(study.load().subjects)
+    with pytest.raises(InputError, match="No pair is left"):
+        study.set_filters([Filter.parse("focus>99")])
+    assert list(map(str, study.spec.filters)) == ["gender = female"]
 
 
 def test_a_new_file_never_overwrites_one_in_use(client, study):

@@ -1,13 +1,12 @@
 """One partition of several algorithms, aligned cell by cell."""
 
-import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from ..arrays import Bools, Floats
+from ..arrays import Bools, Floats, scratch_matrix
 from ..errors import InputError
 from ..meta.features import Searches
 from ..meta.settings import TailSettings
@@ -70,11 +69,12 @@ class Partition:
             for probes, values, compared in self.normalised(rule, settings)
         )
         if all(
-            isinstance(scores, Matrix) and scores.values.shape == (len(self.probes), len(self.gallery))
+            isinstance(scores, Matrix)
+            and scores.compared is None
+            and scores.values.shape == (len(self.probes), len(self.gallery))
             for scores in self.inputs
         ):
-            with tempfile.TemporaryFile() as raw:
-                matrix = np.memmap(raw, float, "w+", shape=(len(self.probes), len(self.gallery)))
+            matrix = scratch_matrix((len(self.probes), len(self.gallery)))
             self_rows = np.full(len(self.gallery), -1)
             for probes, values, compared in parts:
                 matrix[probes] = values
@@ -96,4 +96,5 @@ class Partition:
             kinds,
             pd.DataFrame(index=range(len(rows))),
             False,
+            ranked=any(isinstance(scores, PairList) and scores.ranked for scores in self.inputs),
         )

@@ -1,93 +1,93 @@
 """Reading a study's files."""
 
 from collections.abc import Sequence
-from dataclasses import replace
-from functools import partial
 from os import PathLike
 from pathlib import Path
 
-from ..errors import InputError, listed
-from ..study.sources import Source
+from ..errors import InputError
+from ..fusion.spec import FusionSpec
+from ..study.filters import Filter
+from ..study.labels import with_labels
+from ..study.positions import positioned
 from ..study.study import Study
-from ..study.table import Table
-from .matrix import is_matrix, read_matrix
-from .pair_list import find_columns, read_pair_list
-from .sheet import Sheet
-from .spec import CovariateFile, Reading, ScoreFile, StudySpec
-from .values import typed
+from ..study.subsets import subset
+from .content import Bundle
+from .file import stem
+from .folder import Folder
+from .labels import read_labels
+from .proposing import paired, spec_within, with_file, with_signature_sets
+from .scores import read_scores
+from .spec import CovariateFile, LabelFile, Reading, ScoreFile, StudySpec
+from .tables import read_table
 
 Paths = str | PathLike[str] | Sequence[str | PathLike[str]]
 
 
-def load(scores: Paths, covariates: Paths | None, options: Reading) -> Study:
+def load(
+    scores: Paths, covariates: Paths | None, labels: Paths | None, options: Reading, where: Sequence[Filter]
+) -> Study:
     """From a study.toml or from score files. Options that are set overrule the study.toml."""
     paths = _paths(scores)
-    if len(paths) == 1 and paths[0].suffix == ".toml":
-        spec, folder = StudySpec.read(paths[0]), paths[0].parent
-    else:
-        spec, folder = StudySpec(scores=tuple(map(_score_file, paths, [paths] * len(paths)))), Path()
-    overruled = options.model_dump(exclude_none=True)
-    tables = (CovariateFile(file=str(path.absolute())) for path in _paths(covariates or ()))
-    files = tuple(file.model_copy(update=overruled) for file in spec.scores)
-    return read_study(spec.model_copy(update={"scores": files, "covariates": (*spec.covariates, *tables)}), folder)
+    is_spec = len(paths) == 1 and paths[0].suffix == ".toml"
+    with Folder.temporary(paths[0].parent if is_spec else Path()) as folder:
+        spec = StudySpec.read(paths[0]) if is_spec else _spec_of(paths, folder)
+        overruled = options.model_dump(exclude_none=True)
+        keys = tuple(LabelFile(file=str(path.absolute())) for path in _paths(labels or ()))
+        tables = (CovariateFile(file=str(path.absolute())) for path in _paths(covariates or ()))
+        changes = {
+            "scores": tuple(
+                file.model_copy(update=overruled | ({"labels": None} if keys else {})) for file in spec.scores
+            ),
+            "covariates": (*spec.covariates, *tables),
+            "labels": keys or spec.labels,
+            "filters": (*spec.filters, *where),
+        }
+        spec = with_signature_sets(spec.model_copy(update=changes), folder)
+        return derive(read_whole(spec, folder), spec.filters, spec.fusions)
 
 
-def read_study(spec: StudySpec, folder: Path, cache: Path | None = None) -> Study:
+def read_whole(spec: StudySpec, folder: Folder) -> Study:
+    """What the files hold, before any filter or fusion."""
     if not spec.scores:
-        raise InputError("The study has no scores. Add a score matrix or a list of scored pairs.")
-    notes: list[str] = []
-    sources = [source for file in spec.score_files() for source in read_scores(file, folder, cache, notes)]
-    tables = [read_table(file, folder) for file in spec.covariates]
-    name = spec.name or stem(spec.scores[0].file)
-    study = Study.assemble(name, sources, tables, spec.bands, synthetic=spec.synthetic, formula=spec.formula)
-    study = replace(study, notes=(*notes, *study.notes))
-    for fusion in spec.fusions:
+        raise InputError("The study has no scores. Add a score matrix, a list of scored pairs or embeddings.")
+    found = list(read_scores(spec.score_files(), folder))
+    sources = [source for source, _ in found]
+    tables = [
+        *(table for _, own in found for table in own),
+        *(read_table(folder.open(file.file), file) for file in spec.covariates),
+    ]
+    sources, tables = positioned(sources, tables)
+    keys = {
+        file: read_labels(folder.open(file.file), file)
+        for file in dict.fromkeys(filter(None, map(spec.labels_of, sources)))
+    }
+    sources = [with_labels(source, keys[file] if (file := spec.labels_of(source)) else None) for source in sources]
+    name = spec.name or spec.scores[0].algorithm or stem(spec.scores[0].file)
+    return Study.assemble(name, sources, tables, spec.bands, synthetic=spec.synthetic, formula=spec.formula)
+
+
+def derive(whole: Study, filters: Sequence[Filter], fusions: Sequence[FusionSpec]) -> Study:
+    study = subset(whole, filters)
+    for fusion in fusions:
         from ..fusion.fuse import fuse, with_fusion
 
         study = with_fusion(study, fuse(study, fusion)[0])
     return study
 
 
-def read_scores(file: ScoreFile, folder: Path, cache: Path | None, notes: list[str]) -> list[Source]:
-    sheet = Sheet.open(folder / file.file)
-    if found := find_columns(sheet, file):
-        sources = list(read_pair_list(*found, notes))
-    elif is_matrix(sheet):
-        sources = [read_matrix(sheet, file.probes or "rows", cache)]
-    else:
-        raise InputError(
-            f"{sheet.name} is neither a matrix of scores nor a list with probe, gallery and score columns. "
-            f"Its columns are: {listed(sheet.header)}. If it describes samples or subjects, add it as covariates."
-        )
-    return [
-        replace(
-            source,
-            algorithm=source.algorithm or file.algorithm or stem(file.file),
-            partition=source.partition or file.partition,
-            distance=source.distance if file.distance is None else file.distance,
-            diagonal=file.diagonal,
-            subject_pattern=file.subject_pattern,
-        )
-        for source in sources
-    ]
-
-
-def read_table(file: CovariateFile, folder: Path) -> Table:
-    sheet = Sheet.open(folder / file.file)
-    typing = partial(typed, locale=sheet.locale, categorical=file.categorical)
-    return Table(sheet.name, sheet.read(sheet.columns), file.id, file.subject, typing)
-
-
-def stem(file: str) -> str:
-    return Path(Path(file).name.removesuffix(".gz")).stem
-
-
-def _score_file(path: Path, others: Sequence[Path]) -> ScoreFile:
-    """Files of one name in several folders are named for their folders."""
-    is_shared = sum(stem(other.name) == stem(path.name) for other in others) > 1
-    return ScoreFile(
-        file=str(path), algorithm=f"{path.absolute().parent.name}/{stem(path.name)}" if is_shared else None
-    )
+def _spec_of(paths: list[Path], folder: Folder) -> StudySpec:
+    """Each file is one algorithm, unless it is half of one or an archive of a study."""
+    spec = StudySpec()
+    for path in paths:
+        content = folder.peek(str(path))
+        if (isinstance(content, Bundle) and content.belong_together) or spec_within(str(path), folder):
+            spec = with_file(spec, str(path), folder)
+        else:
+            # Files of one name in several folders are named for their folders.
+            is_shared = sum(stem(other.name) == stem(path.name) for other in paths) > 1
+            algorithm = f"{path.absolute().parent.name}/{stem(path.name)}" if is_shared else stem(str(path))
+            spec = spec.model_copy(update={"scores": (*spec.scores, ScoreFile(file=str(path), algorithm=algorithm))})
+    return paired(spec, folder)
 
 
 def _paths(given: Paths) -> list[Path]:

@@ -2,14 +2,19 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
+from itertools import compress
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 
 from ..arrays import factorize
 from ..errors import counted, listed
+
+Type = Literal["number", "decimal_comma", "category", "date", "day_first", "month_first", "unused"]
+Values = pd.api.extensions.ExtensionArray
 
 # "None" is not among these: it is a level of many covariates, such as glasses.
 MISSING = ("", "NA", "N/A", "#N/A", "#NA", "<NA>", "NaN", "NULL", "-", "–", "—", "?", ".")
@@ -67,9 +72,13 @@ class Locale:
 
 
 def typed(
-    column: "pd.Series[str]", locale: Locale, categorical: Collection[str] = ()
+    column: "pd.Series[str]", locale: Locale, types: Mapping[str, Type] | None = None
 ) -> tuple["pd.Series | None", list[str]]:
     """The column as numbers, dates or categories, with notes on anything that the user might not expect."""
+    name = str(column.name)
+    kind = (types or {}).get(name)
+    if kind == "unused":
+        return None, []
     codes, found = factorize(column)
     cells: list[str] = found.tolist()
     known = np.array([not is_missing(cell) for cell in cells], dtype=bool)
@@ -77,47 +86,68 @@ def typed(
     codes = np.where(known, np.cumsum(known) - 1, -1)[codes]
     notes: list[str] = []
     try:
-        values = None if column.name in categorical else _numbers(present, locale)
-        values = _dates(present) if values is None and column.name not in categorical else values
+        values = _proposed(present, locale) if kind is None else _as_told(present, kind)
     except Ambiguous as doubt:
-        return None, [f"'{column.name}' was left out, because {doubt}."]
+        return None, [f"'{name}' was left out, because {doubt}. Choose its type on the Files page, or under 'types'."]
     if values is None:
-        values = _categories(str(column.name), present, np.bincount(codes[codes >= 0]), notes)
+        values = _categories(name, present, np.bincount(codes[codes >= 0]), notes)
         texts = [cell for cell in present if not is_number(cell)]
-        if column.name not in categorical and 0 < len(texts) <= len(present) / 5:
-            notes.append(
-                f"'{column.name}' was read as categories and not as numbers, because it holds: {listed(texts, 3)}."
-            )
+        if kind is None and 0 < len(texts) <= len(present) / 5:
+            notes.append(f"'{name}' was read as categories and not as numbers, because it holds: {listed(texts, 3)}.")
+    elif lost := list(compress(present, values.isna())):
+        notes.append(f"in '{name}', these are not of its type and count as missing: {listed(lost, 3)}.")
     return pd.Series(values.take(codes, allow_fill=True), index=column.index, name=column.name), notes
 
 
-def _numbers(cells: list[str], locale: Locale) -> pd.api.extensions.ExtensionArray | None:
-    # A leading zero marks a code, such as 007.
-    if not all(re.fullmatch(r"(?!0\d)[+\-−]?[\d.,][\d.,eE+\-'’ \u00a0\u202f]*", cell) for cell in cells):
+def proposed_type(cells: list[str], locale: Locale) -> Type | None:
+    """None where the cells can be read in two ways."""
+    try:
+        values = _proposed(cells, locale)
+    except Ambiguous:
         return None
-    cells = [SPACES_IN_NUMBER.sub("", cell).replace("−", "-") for cell in cells]
-    mark = locale.decimal_mark(cells)
-    separator = "." if mark == "," else ","
-    plain = [cell.replace(separator, "") if GROUPED[separator].fullmatch(cell) else cell for cell in cells]
-    if any(separator in cell or not is_number(cell) for cell in plain):
-        return None
-    return pd.Series([float(cell.replace(",", ".")) for cell in plain], dtype=float).array
+    return "category" if values is None else "date" if values.dtype.kind == "M" else "number"
 
 
-def _dates(cells: list[str]) -> pd.api.extensions.ExtensionArray | None:
+def _proposed(cells: list[str], locale: Locale) -> Values | None:
+    """None for categories. A leading zero marks a code, such as 007."""
+    if all(re.fullmatch(r"(?!0\d)[+\-−]?[\d.,][\d.,eE+\-'’ \u00a0\u202f]*", cell) for cell in cells):
+        numbers = _numbers(cells, locale.decimal_mark([_plain(cell) for cell in cells]))
+        if not numbers.isna().any():
+            return numbers
     day_first = False
     year_last = [match for cell in cells if (match := YEAR_LAST.fullmatch(cell))]
     if len(year_last) == len(cells):
         day_first = any(int(match[1]) > 12 or match[2] == "." for match in year_last)
         month_first = any(int(match[3]) > 12 for match in year_last)
         if day_first == month_first:
-            raise Ambiguous(f"'{cells[0]}' may have the day or the month first. Write dates as 2024-12-31")
+            raise Ambiguous(f"'{cells[0]}' may have the day or the month first")
     elif not all(YEAR_FIRST.fullmatch(cell) or MONTH_NAMED.fullmatch(cell) for cell in cells):
         return None
-    try:
-        return pd.to_datetime(cells, format="mixed", dayfirst=day_first, utc=True).tz_localize(None).array
-    except ValueError:
-        return None
+    dates = _dates(cells, day_first)
+    return None if dates.isna().any() else dates
+
+
+def _as_told(cells: list[str], kind: Type) -> Values | None:
+    if kind in ("number", "decimal_comma"):
+        return _numbers(cells, "," if kind == "decimal_comma" else sure_decimal_mark(cells) or ".")
+    if kind == "date" and any(map(YEAR_LAST.fullmatch, cells)):
+        return _proposed(cells, Locale(","))
+    return None if kind == "category" else _dates(cells, kind == "day_first")
+
+
+def _plain(cell: str) -> str:
+    return SPACES_IN_NUMBER.sub("", cell).replace("−", "-")
+
+
+def _numbers(cells: list[str], mark: str) -> Values:
+    separator = "." if mark == "," else ","
+    plain = [cell.replace(separator, "") if GROUPED[separator].fullmatch(cell) else cell for cell in map(_plain, cells)]
+    numbers = [float(cell.replace(",", ".")) if is_number(cell) and separator not in cell else np.nan for cell in plain]
+    return pd.Series(numbers, dtype=float).replace([np.inf, -np.inf], np.nan).array
+
+
+def _dates(cells: list[str], day_first: bool) -> Values:
+    return pd.to_datetime(cells, errors="coerce", format="mixed", dayfirst=day_first, utc=True).tz_localize(None).array
 
 
 def _categories(name: str, cells: list[str], counts: np.ndarray, notes: list[str]) -> pd.Categorical:

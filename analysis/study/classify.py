@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import Floats, Ints
-from ..errors import InputError, counted
+from ..arrays import Bools, Floats, Ints
+from ..errors import InputError
+from .implied import contradiction
 from .matrix import Matrix
 from .pair_list import Kind, PairList
 from .scores import Axis, Scores
@@ -20,33 +21,90 @@ NEARLY_ALL = 0.85
 class LooksLikeDistance(InputError):
     """Nobody said which way the scores run, and mated pairs have the lower ones."""
 
-    def __init__(self, source: str) -> None:
+    def __init__(self, source: Source) -> None:
         super().__init__(
-            f"In {source}, mated pairs score lower than non-mated ones, so the scores look like distances. "
+            f"In {source.name}, mated pairs score lower than non-mated ones, so the scores look like distances. "
             "Say so with --distance (distance=True), or keep them as they are with --similarity (distance=False)."
         )
-        self.source = source
+        self.file = source.file
 
 
 def classify(source: Source, probes: Axis, gallery: Axis, ids_name_samples: bool) -> Scores:
     """`ids_name_samples` is false where an id is its own subject."""
     shared = (source.algorithm or source.name, source.partition or WHOLE_STUDY)
+    _check_mates_are_known(source)
     twin_rows = probes.positions(gallery.ids)
     # If one id has two subjects, each side has its own numbering, and equal ids mean nothing.
     if ((twin_rows >= 0) & (probes.subjects[twin_rows] != gallery.subjects)).any():
         twin_rows[:] = -1
     scores: Scores
     if source.lines is None:
+        _check_labels(source, probes, gallery, twin_rows)
         symmetry = find_symmetry(source.values, twin_rows)
         if not _equal_ids_are_one_sample(source, symmetry is not Symmetry.NONE, ids_name_samples):
             twin_rows[:] = -1
             symmetry = Symmetry.NONE if symmetry is Symmetry.MIRRORED else symmetry
-        scores = Matrix(*shared, probes, gallery, source.values, bool(source.distance), symmetry, twin_rows)
+        scores = Matrix(
+            *shared,
+            probes,
+            gallery,
+            source.values,
+            bool(source.distance),
+            symmetry,
+            twin_rows,
+            _unordered(source.compared, symmetry, twin_rows),
+        )
     else:
         scores = _pair_list(source, source.lines, shared, probes, gallery, twin_rows, ids_name_samples)
     if source.distance is None and _mated_score_lower(scores):
-        raise LooksLikeDistance(source.name)
+        raise LooksLikeDistance(source)
     return scores
+
+
+def _check_mates_are_known(source: Source) -> None:
+    if source.lines and not source.lines.has_ids and source.lines.mated is None:
+        raise InputError(
+            f"{source.name} has scores, but neither ids nor labels. Add a file of labels in the same order, or "
+            f"give the "
+            "mated and the non-mated scores as two files with names such as a_genuine.txt and a_impostor.txt."
+        )
+    if not source.labelled and any(source.described_in) and not (source.truth or source.diagonal):
+        raise InputError(
+            f"{source.name} has no ids. Add its signature sets ({' and '.join(source.described_in)}), or its mask "
+            f"as labels."
+        )
+    rows, columns = len(source.probe_ids), len(source.gallery_ids)
+    if not source.labelled and source.probe_subjects is None and rows != columns:
+        raise InputError(
+            f"{source.name} has {rows:,} rows and {columns:,} columns but no ids, so its mated pairs are unknown. "
+            f"Add a "
+            "table of the probes and one of the gallery in that order, or a mask. "
+            "If each row is an embedding, say how to "
+            "compare them (--metric cosine). Only a square matrix is taken to have its mates on the diagonal."
+        )
+
+
+def _check_labels(source: Source, probes: Axis, gallery: Axis, twin_rows: Ints) -> None:
+    if found := contradiction(source, probes.subjects, gallery.subjects, twin_rows):
+        row, column, is_mated = found
+        said = "mated, but its subjects differ" if is_mated else "non-mated, but it has one subject"
+        raise InputError(
+            f"The labels of {source.name} contradict the subjects: '{probes.ids[row]}' with '{gallery.ids[column]}' is "
+            f"labelled {said}. Check both. If a column of labels holds the matcher's own decisions, remove it."
+        )
+
+
+def _unordered(compared: Bools | None, symmetry: Symmetry, twin_rows: Ints) -> Bools | None:
+    """Where a pair has no order, it counts if a mask keeps either of its cells."""
+    if compared is None or symmetry is Symmetry.NONE:
+        return compared
+    own = twin_rows if symmetry is Symmetry.MIRRORED else np.arange(len(twin_rows))
+    both = compared | compared[np.ix_(own, np.argsort(own))].T
+    return (
+        None
+        if np.count_nonzero(~both) == np.count_nonzero(~both[own, np.arange(len(own))]) and (twin_rows >= 0).all()
+        else both
+    )
 
 
 def _equal_ids_are_one_sample(source: Source, symmetric: bool, ids_name_samples: bool) -> bool:
@@ -73,14 +131,10 @@ def _pair_list(
     rows, columns = lines.rows, lines.columns
     mated = probes.subjects[rows] == gallery.subjects[columns]
     if lines.mated is not None:
-        has_subjects = ids_name_samples or source.probe_subjects is not None
-        if has_subjects and (wrong := np.flatnonzero(lines.mated != mated)).size:
-            said = "mated, but its subjects differ" if lines.mated[wrong[0]] else "non-mated, but it has one subject"
-            raise InputError(
-                f"In {source.name}, the labels of {counted(len(wrong), 'pair')} contradict their subjects: "
-                f"'{probes.ids[rows[wrong[0]]]}' with '{gallery.ids[columns[wrong[0]]]}' is labelled {said}. "
-                "Check the subjects and the labels. If that column holds the matcher's own decisions, remove it."
-            )
+        if ids_name_samples or source.probe_subjects is not None:
+            _check_labels(source, probes, gallery, twin_rows)
+        elif source.truth is None and (~lines.mated & (twin_rows[columns] == rows)).any():
+            twin_rows[:] = -1  # each side has its own numbering
         ids_name_samples |= bool((lines.mated & ~mated).any())
         mated = lines.mated
     kinds = mated.astype(np.int8)
@@ -98,6 +152,8 @@ def _pair_list(
             probes = gallery = Axis(
                 np.concatenate([probes.ids, extra.ids]), np.concatenate([probes.subjects, extra.subjects])
             )
+    if lines.left_out is not None:
+        kinds[lines.left_out] = Kind.LEFT_OUT
     return PairList(
         *shared,
         probes,
@@ -109,6 +165,8 @@ def _pair_list(
         kinds,
         lines.covariates,
         unordered,
+        lines.has_ids,
+        lines.ranked,
     )
 
 

@@ -12,6 +12,7 @@ from pydantic import BaseModel, ConfigDict, FiniteFloat, model_validator
 
 from ..arrays import Ints
 from ..errors import InputError, unknown
+from .table_join import TableJoin
 
 
 class Band(BaseModel):
@@ -55,7 +56,7 @@ class Covariates:
 
     per_subject: pd.DataFrame  # a row for each of the study's subjects, in order
     per_sample: pd.DataFrame  # indexed by sample id
-    joins: tuple[str, ...] = ()  # how each table was joined, in words
+    joins: tuple[TableJoin, ...] = ()
 
     @classmethod
     def sort_out(

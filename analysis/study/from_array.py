@@ -11,10 +11,10 @@ from ..errors import InputError
 from ..names import as_text
 from .sources import Source
 
-Labels = Sequence[Any] | None
+Labels = Sequence[Any] | Texts | None
 
 
-def source_from_array(name: str, array: Any, subjects: tuple[Labels, Labels], ids: tuple[Labels, Labels]) -> Source:
+def source_from_array(name: str, array: Any, subjects: tuple[Labels, ...], ids: tuple[Labels, ...]) -> Source:
     if isinstance(array, pd.DataFrame) and ids[0] is None and not array.index.equals(pd.RangeIndex(len(array))):
         ids = (array.index.tolist(), array.columns.tolist())
     values = np.asarray(np.ma.filled(array.astype(float), np.nan) if isinstance(array, np.ma.MaskedArray) else array)
@@ -24,14 +24,8 @@ def source_from_array(name: str, array: Any, subjects: tuple[Labels, Labels], id
         )
     for kind, (probes, gallery) in {"subjects": subjects, "ids": ids}.items():
         if (probes is None) != (gallery is None):
-            raise InputError(f"Give both probe_{kind} and gallery_{kind}, or neither.")
+            raise InputError(f"In {name}, give both probe_{kind} and gallery_{kind}, or neither.")
     labelled = ids[0] is not None
-    rows, columns = values.shape
-    if not labelled and subjects[0] is None and rows != columns:
-        raise InputError(
-            f"{name} has {rows:,} rows and {columns:,} columns but no ids, so its mated pairs are unknown. "
-            "Label its rows and columns. Only a square matrix is taken to have its mates on the diagonal."
-        )
     probe_ids, gallery_ids = (
         _texts(f"{side}_ids", range(size) if labels is None else labels, size)
         for side, labels, size in zip(("probe", "gallery"), ids, values.shape, strict=True)
@@ -53,7 +47,7 @@ def check_unique(name: str, axis: str, ids: Texts) -> None:
         )
 
 
-def _texts(what: str, labels: Sequence[Any], size: int) -> Texts:
+def _texts(what: str, labels: Sequence[Any] | Texts, size: int) -> Texts:
     series = pd.Series(list(labels), dtype=object)
     if len(series) != size:
         raise InputError(f"{what} has {len(series):,} entries, but that side of the matrix has {size:,}.")

@@ -1,6 +1,6 @@
 """What was read: the count of each kind of cell, and the covariates."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, astuple, dataclass
 from typing import Any
 
 import numpy as np
@@ -21,6 +21,7 @@ class Inspection(Result):
     scores: pd.DataFrame
     covariates: pd.DataFrame
     joins: tuple[str, ...]
+    unjoined: pd.DataFrame
 
     @property
     def table(self) -> pd.DataFrame:
@@ -34,7 +35,10 @@ class Inspection(Result):
         ]
 
     def contents(self) -> dict[str, Any]:
-        return {key: getattr(self, key) for key in ("name", "synthetic", "subjects", "scores", "covariates", "joins")}
+        return {
+            key: getattr(self, key)
+            for key in ("name", "synthetic", "subjects", "scores", "covariates", "joins", "unjoined")
+        }
 
 
 def inspect(study: Study, algorithm: str | None = None, partition: str | None = None) -> Inspection:
@@ -51,20 +55,36 @@ def inspect(study: Study, algorithm: str | None = None, partition: str | None = 
         subjects=len(study.subjects) if study.knows_subjects else None,
         scores=pd.DataFrame([_count(scores) for scores in chosen]),
         covariates=pd.DataFrame(covariates, columns=["name", "describes", "type", "values", "missing"]),
-        joins=study.covariates.joins,
+        joins=tuple(found.summary for found in study.covariates.joins),
+        unjoined=_unjoined(study),
         notes=(*study.origin_notes, *study.notes, *(note for scores in chosen for note in _remarks(study, scores))),
     )
 
 
+def _unjoined(study: Study) -> pd.DataFrame:
+    rows = [
+        (found.table, name, problem)
+        for found in study.covariates.joins
+        for names, problem in (
+            (found.without_row, "has scores but no row"),
+            (found.unused_rows, "has a row but no scores"),
+        )
+        for name in names
+    ]
+    return pd.DataFrame(rows, columns=["table", "id", "problem"])
+
+
 def _count(scores: Scores) -> dict[str, Any]:
+    has_ids = not isinstance(scores, PairList) or scores.has_ids
     return {
         "algorithm": scores.algorithm,
         "partition": scores.partition,
         "form": "pair list" if isinstance(scores, PairList) else "matrix",
         "direction": "distance" if scores.distance else "similarity",
-        "probes": len(scores.probes),
-        "gallery": len(scores.gallery),
+        "probes": len(scores.probes) if has_ids else None,
+        "gallery": len(scores.gallery) if has_ids else None,
         **asdict(scores.cells),
+        "all_cells": sum(astuple(scores.cells)),
         "failed_mated": int(np.count_nonzero(scores.mated.scores == -np.inf)),
         "failed_non_mated": sum(int(np.count_nonzero(block == -np.inf)) for block in scores.non_mated_blocks()),
     }
@@ -86,8 +106,13 @@ def _remarks(study: Study, scores: Scores) -> list[str]:
     remarks = []
     if not scores.cells.mated:
         remarks.append(no_mated_pairs(scores))
-    if isinstance(scores, PairList) and scores.repeats:
+    if isinstance(scores, PairList) and scores.has_ids and scores.repeats:
         remarks.append(f"{scores.label}: {counted(scores.repeats, 'line')} list a pair again. Each counts as a trial.")
+    if isinstance(scores, PairList) and scores.ranked and not scores.has_mate.all():
+        remarks.append(
+            f"{scores.label}: {counted(int((~scores.has_mate).sum()), 'probe')} seem to have no mate. If a mate was "
+            "enrolled but never returned, add true pairs or a table of the whole gallery, so that it counts as missed."
+        )
     if study.knows_subjects and scores.is_search and len(flat := _flat_probes(scores)):
         remarks.append(
             f"{scores.label}: {counted(len(flat), 'probe')} with the same score for every candidate, "

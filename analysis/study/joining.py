@@ -12,8 +12,11 @@ from ..arrays import Ints, Texts, factorize
 from ..errors import InputError, counted
 from ..names import names_subject
 from .covariates import Band, Covariates
-from .sources import Source
+from .implied import implied_subjects
+from .keys import GALLERY_MARK
+from .sources import SIDES, Source
 from .table import Table
+from .table_join import TableJoin, excused
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +32,7 @@ def join(sources: Sequence[Source], tables: Sequence[Table], bands: Sequence[Ban
     axes = [axis for source in sources for axis in (source.probe_ids, source.gallery_ids)]
     sample_codes, ids = factorize(np.concatenate(axes))
     places = np.split(sample_codes, np.cumsum([len(axis) for axis in axes])[:-1])
-    notes: list[str] = []
+    notes = [note for source in sources for note in source.notes]
     positional = any(not source.labelled and source.probe_subjects is not None for source in sources)
 
     keys = [table.joining_column(ids) for table in tables]
@@ -38,7 +41,8 @@ def join(sources: Sequence[Source], tables: Sequence[Table], bands: Sequence[Ban
     from_patterns = _match_patterns(sources, places, ids)
     known = _subjects_of_ids(ids, from_patterns.pop("subject"), sample_tables, sources)
 
-    given = [subjects for source in sources for subjects in (source.probe_subjects, source.gallery_subjects)]
+    names_subjects = any(table.subjects_column(key) for table, key in sample_tables)
+    given = [subjects for source in sources for subjects in _own_subjects(source, names_subjects, notes)]
     per_axis = [known[place] if subjects is None else subjects for place, subjects in zip(places, given, strict=True)]
     codes, subjects = factorize(np.concatenate(per_axis), sort=True)
     subject_of_sample = np.empty(len(ids), np.intp)
@@ -51,19 +55,24 @@ def join(sources: Sequence[Source], tables: Sequence[Table], bands: Sequence[Ban
     sample_tables = [(table, key) for table, (key, _) in compress(zip(tables, keys, strict=True), is_per_sample)]
     per_sample = [
         from_patterns.astype("category"),
-        *(_typed_rows(*pair, ids, "sample", notes) for pair in sample_tables),
+        *(_typed_rows(*pair, ids, notes) for pair in sample_tables),
     ]
     subject_tables = [
         (table, _subject_key(table, subjects, ids))
         for table, chosen in zip(tables, is_per_sample, strict=True)
         if not chosen
     ]
-    per_subject = [_typed_rows(*pair, subjects, "subject", notes) for pair in subject_tables]
+    per_subject = [_typed_rows(*pair, subjects, notes) for pair in subject_tables]
     covariates = _merge_levels(_merge(per_subject, subjects), _merge(per_sample, ids), subject_of_sample, bands)
+    of_sides: dict[str, pd.Index] = {
+        side: ids[np.unique(np.concatenate(places[start::2]))] for start, side in enumerate(SIDES)
+    }
     joins = [
-        *(_describe(*pair, "sample") for pair in sample_tables),
-        *(_describe(*pair, "subject") for pair in subject_tables),
+        *(TableJoin.of(table, key, of_sides.get(table.side or "", ids), "sample") for table, key in sample_tables),
+        *(TableJoin.of(table, key, subjects, "subject") for table, key in subject_tables),
     ]
+    joins = excused(joins)
+    notes += [found.gap for found in joins if len(found.without_row)]
     axis_codes = np.split(codes, np.cumsum([len(axis) for axis in axes])[:-1])
     subject_codes = [
         (probes, gallery, _ids_name_samples(source, probes, gallery))
@@ -72,9 +81,16 @@ def join(sources: Sequence[Source], tables: Sequence[Table], bands: Sequence[Ban
     return Joined(subjects.to_numpy(dtype=object), subject_codes, replace(covariates, joins=tuple(joins)), tuple(notes))
 
 
-def _describe(table: Table, key: str, kind: str) -> str:
-    subjects = f", and the subject in '{column}'" if kind == "sample" and (column := table.subjects_column(key)) else ""
-    return f"{table.name} has a row for each {kind}, with its id in '{key}'{subjects}."
+def _own_subjects(source: Source, table_names_them: bool, notes: list[str]) -> tuple[Texts | None, Texts | None]:
+    """Those that its file gives or, where nothing else does, that its labels imply."""
+    is_open = source.probe_subjects is None and not source.subject_pattern and not table_names_them
+    if not is_open or (implied := implied_subjects(source)) is None:
+        return source.probe_subjects, source.gallery_subjects
+    note = f"The subjects, such as '{implied[1][0]}', are those that the labels imply."
+    if alone := int(((implied[0] == source.probe_ids) & ~pd.Index(implied[0]).isin(implied[1])).sum()):
+        note += f" Each of {counted(alone, 'probe')} with no mate counts as a subject of its own."
+    notes += [note] * (note not in notes)
+    return implied
 
 
 def _ids_name_samples(source: Source, probes: Ints, gallery: Ints) -> bool:
@@ -104,6 +120,7 @@ def _match(text: str, ids: list[str]) -> dict[str, list[str | None]]:
     except (re.error, OverflowError, RecursionError) as error:
         raise InputError(f"The subject pattern '{text}' is not a regular expression: {error}.") from None
     subject_group = pattern.groupindex.get("subject", min(pattern.groups, 1))
+    ids = [name.removesuffix(GALLERY_MARK) for name in ids]
     matches = [match for match in map(pattern.search, ids) if match and match[subject_group]]
     if len(matches) < len(ids):
         matched = {match.string for match in matches}
@@ -151,11 +168,8 @@ def _subject_key(table: Table, subjects: pd.Index, ids: pd.Index) -> str:
     return key
 
 
-def _typed_rows(table: Table, key: str, ids: pd.Index, kind: str, notes: list[str]) -> pd.DataFrame:
+def _typed_rows(table: Table, key: str, ids: pd.Index, notes: list[str]) -> pd.DataFrame:
     rows = table.rows_by(key, ids)
-    if len(rows) < len(ids):
-        missing = ids[~ids.isin(rows.index)]
-        notes.append(f"{table.name} has no row for {counted(len(missing), kind)}, starting with '{missing[0]}'.")
     columns = {}
     for name in rows.columns.drop([key, table.subjects_column(key)], errors="ignore"):
         column, remarks = table.typed(rows[name])

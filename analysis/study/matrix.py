@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints, ranges
+from ..arrays import Bools, Floats, Ints, ranges, scratch_matrix
 from .scores import Candidates, CellCounts, Pairs, Rows, Scores, blocks
 from .symmetry import Symmetry
 
@@ -15,6 +16,7 @@ from .symmetry import Symmetry
 class Matrix(Scores):
     symmetry: Symmetry
     self_rows: Ints  # per column: the row of the same sample, or -1
+    compared: Bools | None = None  # where a mask leaves cells out
 
     @property
     def symmetric(self) -> bool:
@@ -25,7 +27,9 @@ class Matrix(Scores):
         self_comparisons = int(np.count_nonzero(self.self_rows >= 0))
         mirrors = len(self.probes) * (len(self.probes) - 1) // 2 if self.symmetric else 0
         mated = len(self.mated.scores)
-        return CellCounts(mated, self.values.size - mated - self_comparisons - mirrors, self_comparisons, mirrors, 0)
+        rest = self.values.size - mated - self_comparisons - mirrors
+        non_mated = rest if self.compared is None else int(self._subject_pairs.sum())
+        return CellCounts(mated, non_mated, self_comparisons, mirrors, rest - non_mated)
 
     @cached_property
     def mated(self) -> Pairs:
@@ -41,6 +45,8 @@ class Matrix(Scores):
             block[rows[within] - probes.start, columns[within]] = np.nan
             if self.symmetric:
                 block[self._twin_rows < np.arange(probes.start, probes.stop)[:, None]] = np.nan
+            if self.compared is not None:
+                block[~self.compared[probes]] = np.nan
             yield block.ravel()
 
     def locate(self, positions: Ints) -> tuple[Ints, Ints]:
@@ -52,6 +58,10 @@ class Matrix(Scores):
         return self._at(rows[keep], columns[keep])
 
     def non_mated_weight(self, draws: Ints) -> int:
+        if self.compared is not None:
+            return int(
+                draws[: self._subject_pairs.shape[0]] @ (self._subject_pairs @ draws[: self._subject_pairs.shape[1]])
+            )
         probes, gallery = (
             draws * np.bincount(axis.subjects, minlength=len(draws)) for axis in (self.probes, self.gallery)
         )
@@ -60,6 +70,33 @@ class Matrix(Scores):
     @property
     def candidates_per_probe(self) -> int:
         return len(self.gallery_subjects)
+
+    def take(self, rows: Ints, columns: Ints) -> "Matrix":
+        probes, gallery = self.probes.take(rows), self.gallery.take(columns)
+        values = scratch_matrix((len(rows), len(columns)), np.result_type(self.values.dtype, np.float32))
+        for block in blocks(len(rows), len(self.gallery)):
+            values[block] = self.in_own_units(self._rows(rows[block]).take(columns, axis=1))
+        new_rows = np.full(len(self.probes) + 1, -1)
+        new_rows[rows] = np.arange(len(rows))
+        self_rows = new_rows[self.self_rows[columns]]
+        symmetry = self.symmetry if set(probes.ids) == set(gallery.ids) else Symmetry.NONE
+        compared = None if self.compared is None else self.compared[np.ix_(rows, columns)]
+        return Matrix(
+            self.algorithm, self.partition, probes, gallery, values, self.distance, symmetry, self_rows, compared
+        )
+
+    @cached_property
+    def _subject_pairs(self) -> Any:
+        """How many non-mated cells a mask keeps for each probe's subject and gallery subject, as a sparse matrix."""
+        from scipy.sparse import csr_array, vstack
+
+        def members(subjects: Ints) -> Any:
+            return csr_array((np.ones(len(subjects), np.int32), (np.arange(len(subjects)), subjects)))
+
+        gallery = members(self.gallery.subjects)
+        kept = (~np.isnan(block.reshape(-1, len(self.gallery))) for block in self.non_mated_blocks())
+        by_probe = vstack([csr_array(block.astype(np.int32) @ gallery) for block in kept])
+        return (members(self.probes.subjects).T @ by_probe).astype(np.int64)
 
     def cells_of(self, probes: Rows) -> Floats:
         return self._without_selves(probes, np.nan)
@@ -92,8 +129,10 @@ class Matrix(Scores):
         return self.self_rows if self.symmetry is Symmetry.MIRRORED else np.arange(len(self.gallery))
 
     def _counts(self, rows: Ints, columns: Ints) -> Bools:
-        """Whether each cell is neither a self-comparison nor a mirror."""
+        """Whether each cell is neither a self-comparison, nor a mirror, nor left out."""
         counts: Bools = self.self_rows[columns] != rows
+        if self.compared is not None:
+            counts &= self.compared[rows, columns]
         return counts & (self._twin_rows[columns] >= rows) if self.symmetric else counts
 
     def _at(self, rows: Ints, columns: Ints) -> Floats:
@@ -103,6 +142,8 @@ class Matrix(Scores):
     def _without_selves(self, probes: Rows, blank: float) -> Floats:
         block, columns = self._rows(probes), self._self_columns[probes]
         block[columns >= 0, columns[columns >= 0]] = blank
+        if self.compared is not None:
+            block[~self.compared[probes]] = blank
         return block
 
     @cached_property

@@ -1,14 +1,14 @@
 """Scores as a list of pairs. Cells that it does not list were not compared."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from ..arrays import Floats, Ints, ranges
+from ..arrays import Bools, Floats, Ints, ranges
 from .scores import NO_SUBJECT, Candidates, CellCounts, Pairs, Rows, Scores, blocks
 
 
@@ -17,6 +17,7 @@ class Kind(IntEnum):
     MATED = 1
     SELF = 2
     MIRROR = 3
+    LEFT_OUT = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +27,8 @@ class PairList(Scores):
     kinds: Ints
     covariates: pd.DataFrame
     unordered: bool  # all against all: both axes then hold the same samples in the same order
+    has_ids: bool = True
+    ranked: bool = False  # each search's best candidates
 
     @property
     def symmetric(self) -> bool:
@@ -39,10 +42,12 @@ class PairList(Scores):
 
     @cached_property
     def cells(self) -> CellCounts:
-        non_mated, mated, self_comparisons, mirrors = np.bincount(self.kinds, minlength=len(Kind)).tolist()
+        non_mated, mated, self_comparisons, mirrors, left_out = np.bincount(self.kinds, minlength=len(Kind)).tolist()
         unlisted = len(self.probes) * len(self.gallery) - len(self.values) + self.repeats
         unlisted_mirrors = min(mated + non_mated - mirrors, unlisted) if self.symmetric else 0
-        return CellCounts(mated, non_mated, self_comparisons, mirrors + unlisted_mirrors, unlisted - unlisted_mirrors)
+        return CellCounts(
+            mated, non_mated, self_comparisons, mirrors + unlisted_mirrors, unlisted - unlisted_mirrors + left_out
+        )
 
     @cached_property
     def mated(self) -> Pairs:
@@ -80,6 +85,10 @@ class PairList(Scores):
     def candidates_per_probe(self) -> int:
         return int(np.median(np.diff(self._searches[0])))
 
+    @property
+    def is_search(self) -> bool:
+        return self.ranked or super().is_search
+
     @cached_property
     def search_width(self) -> int:
         return int(np.diff(self._searches[0]).max())
@@ -100,6 +109,23 @@ class PairList(Scores):
         found = Candidates(probes, np.full(shape, -np.inf), np.full(shape, NO_SUBJECT))
         found.scores.ravel()[places], found.subjects.ravel()[places] = best[lines], subjects[lines]
         return found
+
+    def take(self, rows: Ints, columns: Ints, lines: Bools | None = None) -> "PairList | None":
+        kept = np.isin(self.rows, rows) & np.isin(self.columns, columns) & (True if lines is None else lines)
+        if not kept.any():
+            return None
+        if lines is not None and not lines.all() and not self.symmetric:
+            rows, columns = np.unique(self.rows[kept]), np.unique(self.columns[kept])
+        return replace(
+            self,
+            probes=self.probes.take(rows),
+            gallery=self.gallery.take(columns),
+            values=self.values[kept],
+            rows=np.searchsorted(rows, self.rows[kept]),
+            columns=np.searchsorted(columns, self.columns[kept]),
+            kinds=self.kinds[kept],
+            covariates=self.covariates[kept].reset_index(drop=True),
+        )
 
     @cached_property
     def _non_mated_subjects(self) -> tuple[Ints, Ints]:

@@ -11,7 +11,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from ..arrays import Floats, Ints, Texts
+from ..arrays import Floats, Ints, Texts, positions_in
 from .sources import WHOLE_STUDY
 
 # Blocks of this many cells stay in the processor's cache.
@@ -39,7 +39,10 @@ class Axis:
 
     def positions(self, ids: Texts) -> Ints:
         """-1 for an id that is not here."""
-        return pd.Index(self.ids, dtype=object).get_indexer(pd.Index(ids, dtype=object))
+        return positions_in(self.ids, ids)
+
+    def take(self, positions: Ints) -> "Axis":
+        return Axis(self.ids[positions], self.subjects[positions])
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,6 +130,10 @@ class Scores(ABC):
     @abstractmethod
     def cells_of(self, probes: Rows) -> Floats:
         """These probes against every gallery sample, mirrors included. NaN is a self-comparison, or none at all."""
+
+    @abstractmethod
+    def take(self, rows: Ints, columns: Ints) -> "Scores | None":
+        """Only these probes and gallery samples, given in rising order. None if no pair is left."""
 
     @property
     def search_width(self) -> int:

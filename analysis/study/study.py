@@ -7,13 +7,16 @@ from typing import Any, get_args
 import numpy as np
 import pandas as pd
 
-from ..arrays import Texts
+from ..arrays import Texts, factorize
 from ..errors import InputError, counted, unknown
-from ..result import SYNTHETIC
+from ..result import SUBSET, SYNTHETIC
 from .classify import classify
 from .covariates import Band, Covariates
+from .filters import Filter
 from .from_array import source_from_array
 from .joining import join
+from .keys import by_stem, told_apart, with_whole_gallery
+from .pair_list import PairList
 from .scores import Axis, Scores
 from .sources import WHOLE_STUDY, Diagonal, Source
 from .table import Table
@@ -32,6 +35,7 @@ class Study:
     synthetic: bool = False
     formula: str | None = None
     fusions: tuple[str, ...] = ()  # the algorithms that were made from the others
+    filters: tuple[Filter, ...] = ()  # which made it from a larger study
     notes: tuple[str, ...] = ()
 
     @classmethod
@@ -43,13 +47,18 @@ class Study:
         bands: Sequence[Band] = (),
         **about: Any,
     ) -> "Study":
+        ids = factorize(
+            np.concatenate([side for source in sources for side in (source.probe_ids, source.gallery_ids)])
+        )[1]
+        tables = [by_stem(table, ids) for table in tables]
+        sources, tables = told_apart([with_whole_gallery(source, tables) for source in sources], tables)
         joined = join(sources, tables, bands)
         scores = tuple(
             classify(source, Axis(source.probe_ids, probes), Axis(source.gallery_ids, gallery), ids_name_samples)
             for source, (probes, gallery, ids_name_samples) in zip(sources, joined.subject_codes, strict=True)
         )
         _check_distinct(scores)
-        knows_subjects = all(
+        knows_subjects = all(source.lines is None or source.lines.has_ids for source in sources) and all(
             np.array_equal(found.probes.subjects[found.mated.probes], found.gallery.subjects[found.mated.gallery])
             for found in scores
         )
@@ -98,7 +107,16 @@ class Study:
             raise InputError(f"The algorithm '{algorithm}' has no scores in the partition '{partition}'.")
         return {name: found for name, found in chosen.items() if found}
 
+    @property
+    def has_ids(self) -> bool:
+        return all(scores.has_ids for scores in self.scores if isinstance(scores, PairList))
+
+    def require_ids(self, purpose: str) -> None:
+        if not self.has_ids:
+            raise InputError(f"{purpose} needs to know which samples were compared, and these scores came without ids.")
+
     def require_subjects(self, purpose: str) -> None:
+        self.require_ids(purpose)
         if not self.knows_subjects:
             raise InputError(
                 f"{purpose} needs to know whose each sample is, and the list says only which pairs are mated. "
@@ -108,7 +126,8 @@ class Study:
     @property
     def origin_notes(self) -> tuple[str, ...]:
         """What every result must say about where its data came from."""
-        return (SYNTHETIC,) if self.synthetic else ()
+        subset = f"{SUBSET} {' and '.join(map(str, self.filters))}."
+        return (SYNTHETIC,) * self.synthetic + (subset,) * bool(self.filters)
 
     def __repr__(self) -> str:
         parts = (counted(len(self.algorithms), "algorithm"), counted(len(self.partitions), "partition"))

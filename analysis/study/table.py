@@ -3,11 +3,15 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Literal
 
 import pandas as pd
 
 from ..errors import InputError, unknown
 from ..names import as_text, names_subject
+from .sources import Side
+
+Join = Literal["id", "stem", "position"]
 
 ROW_NUMBERS = re.compile(r"(?i)column \d+|unnamed: \d+|index|row|x|#")
 
@@ -26,6 +30,9 @@ class Table:
     id_column: str | None = None
     subject_column: str | None = None
     typed: Typing = keep_type
+    side: Side | None = None
+    join: Join | None = None
+    partition: str | None = None  # matters only to a join by position
 
     @classmethod
     def of_frame(cls, frame: pd.DataFrame) -> "Table":
@@ -36,6 +43,9 @@ class Table:
         for column in (self.id_column, self.subject_column):
             if column and column not in self.cells:
                 raise InputError(f"{self.name}: {unknown('column', column, self.cells.columns)}")
+
+    def applies_to(self, partition: str | None) -> bool:
+        return None in (self.partition, partition) or self.partition == partition
 
     def texts(self, column: str) -> "pd.Series[str]":
         found = self.cells[column]

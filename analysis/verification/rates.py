@@ -11,6 +11,7 @@ from ..arrays import Floats
 from ..errors import InputError, counted
 from ..resampling import check_replicates
 from ..result import Result
+from ..study.pair_list import PairList
 from ..study.scores import Scores
 from ..study.sources import WHOLE_STUDY
 from ..study.study import Study
@@ -162,6 +163,8 @@ def threshold_notes(partitions: Sequence[Scores], ladder: Ladder, targets: Seque
             notes.append(
                 f"At a target FMR of {target:g} the threshold rests on only {allowed} of {pairs}, so it is uncertain."
             )
+    if any(isinstance(scores, PairList) and scores.ranked for scores in partitions):
+        notes.append("The list has only each search's best candidates, so these rates are not those of all pairs.")
     failed_mated, failed_non_mated = int(ladder.false_non_matches[0]), int(ladder.non_mated - ladder.false_matches[0])
     if failed_mated or failed_non_mated:
         notes.append(

@@ -13,6 +13,8 @@ from ...analysis.covariates.model import ModelSummary
 from ...analysis.covariates.random_effects import RandomEffects
 from ...analysis.covariates.side_by_side import SideBySide
 from ...analysis.covariates.variation import Variation
+from ...analysis.exploration.heat_map import HeatMap
+from ...analysis.exploration.tabulation import Tabulation
 from ...analysis.fusion.fuse import Fusion
 from ...analysis.glmm.fit import ModelFit
 from ...analysis.identification import Identification
@@ -21,16 +23,18 @@ from ...analysis.meta.predictions import Predictions
 from ...analysis.meta.probe_fits import ProbeFits
 from ...analysis.meta.reliability import Reliability
 from ...analysis.meta.tail_checks import GoodnessOfFit, TailSweep
-from ...analysis.result import Result
+from ...analysis.result import SUBSET, SYNTHETIC, Result
 from ...analysis.study.inspection import Inspection
 from ...analysis.verification.distributions import Distributions
 from ...analysis.verification.rates import Verification
 from . import accuracy, contours, data, failures, model, probes, strata
-from .style import CONFIG
+from .style import CONFIG, text
 
 DRAWERS: dict[type[Result], Callable[..., go.Figure]] = {
     Inspection: data.cells,
     Distributions: data.distributions,
+    HeatMap: data.heat_map,
+    Tabulation: data.counts,
     Verification: accuracy.det,
     Identification: accuracy.cmc,
     ModelFit: model.coefficients,
@@ -58,8 +62,11 @@ DRAWERS: dict[type[Result], Callable[..., go.Figure]] = {
 def figure(result: Result, **options: Any) -> go.Figure:
     draw: Callable[..., go.Figure] = DRAWERS.get(type(result), data.table)
     drawn = draw(result, **options)
-    if result.origin_notes:
-        drawn.layout.title.text += " (synthetic data)"
+    origins = [
+        "synthetic data" if note == SYNTHETIC else note.removeprefix(SUBSET).strip(" .") for note in result.origin_notes
+    ]
+    if origins:
+        drawn.layout.title.text += text(f" ({', '.join(origins)})")
     return drawn
 
 

@@ -2,20 +2,8 @@
 
 from ...analysis.errors import counted
 from ...analysis.identification import Identification
-from ...analysis.study.inspection import Inspection
-from ...analysis.verification.distributions import Distributions
 from ...analysis.verification.rates import Verification
 from ..wording import percent, target
-
-
-def of_scores(histogram: Distributions, found: Inspection) -> str:
-    cells = found.scores[found.scores["algorithm"] == histogram.algorithm]
-    subjects = f", from {counted(found.subjects, 'subject')}" if found.subjects else ""
-    return (
-        f"There are {counted(int(cells['mated'].sum()), 'mated pair')} and "
-        f"{counted(int(cells['non_mated'].sum()), 'non-mated pair')}"
-        f"{subjects}. The less their scores overlap, the better the matcher."
-    )
 
 
 def of_verification(found: Verification) -> str:

@@ -60,3 +60,22 @@ def add_files(page):
         chooser.value.set_files(paths)
 
     return add
+
+
+@pytest.fixture
+def open_study(page):
+    def open_it():
+        page.get_by_role("button", name="Open the study").click()
+        expect(page.locator(".scores .scatterlayer .trace").first).to_be_attached()
+
+    return open_it
+
+
+@pytest.fixture
+def pick(page):
+    def choose(label, option):
+        page.get_by_role("textbox", name=label).click()
+        page.get_by_role("option", name=option, exact=True).click()
+        page.keyboard.press("Escape")
+
+    return choose

@@ -9,22 +9,11 @@ def go_to(page, title):
     expect(page.locator("h1")).to_have_text(title)
 
 
-def open_study(page):
-    page.get_by_role("button", name="Open the study").click()
-    expect(page.locator(".scores .scatterlayer .trace").first).to_be_attached()
-
-
-def pick(page, label, option):
-    page.get_by_role("textbox", name=label).click()
-    page.get_by_role("option", name=option, exact=True).click()
-    page.keyboard.press("Escape")
-
-
-def test_london_from_upload_to_mret(page, add_files, reference):
+def test_london_from_upload_to_mret(page, add_files, reference, open_study):
     london = reference / "data/london"
     add_files(london / "dlib_resnet_smiling_x_neutral.csv", london / "covariates.csv")
     expect(page.locator("#preview")).to_contain_text("257,550")
-    open_study(page)
+    open_study()
 
     go_to(page, "Covariates")
     expect(page.locator(".strata .scatterlayer .point").first).to_be_visible()
@@ -72,11 +61,11 @@ def test_the_demo_is_one_click_away_and_its_bootstrap_can_be_cancelled(page):
     assert set(pd.read_csv(numbers.value.path()).by.dropna()) == {"Good", "Bad", "Ugly"}
 
 
-def test_the_address_holds_the_settings(page, add_files, examples):
+def test_the_address_holds_the_settings(page, add_files, examples, open_study, pick):
     add_files(examples / "matrix.csv", examples / "samples.csv")
-    open_study(page)
+    open_study()
     go_to(page, "Accuracy")
-    pick(page, "Target false match rate", "1% (1 in 100)")
+    pick("Target false match rate", "1% (1 in 100)")
     expect(page.locator(".det .finding")).to_contain_text("FMR of 1%")
     assert page.url.endswith("/accuracy?fmr=0.01")
     page.go_back()
@@ -84,15 +73,15 @@ def test_the_address_holds_the_settings(page, add_files, examples):
     expect(page.get_by_role("textbox", name="Target false match rate")).to_have_value("0.1% (1 in 1,000)")
 
 
-def test_lists_and_formula_follow_each_other_and_a_bad_formula_stays(page, add_files, examples):
+def test_lists_and_formula_follow_each_other_and_a_bad_formula_stays(page, add_files, examples, open_study, pick):
     add_files(examples / "pairs.csv", examples / "samples.csv")
-    open_study(page)
+    open_study()
     go_to(page, "Covariates")
     formula = page.locator("#formula")
     formula.fill("verified ~ gender + same_glasses + (1|subject)")
     formula.blur()
     expect(page.locator(".terms").first).to_contain_text("same_glasses")
-    pick(page, "Interactions", "gender × same_glasses")
+    pick("Interactions", "gender × same_glasses")
     expect(formula).to_have_value("verified ~ gender + same_glasses + gender:same_glasses + (1|subject)")
     page.get_by_role("button", name="Fit this model").click()
     expect(page.locator(".model code")).to_contain_text("gender:same_glasses")
@@ -112,9 +101,9 @@ def test_lists_and_formula_follow_each_other_and_a_bad_formula_stays(page, add_f
     expect(page.locator(".problem")).to_contain_text("is constant")
 
 
-def test_bad_files_get_one_message_and_what_was_entered_stays(page, add_files, examples, write, errors):
+def test_bad_files_get_one_message_and_what_was_entered_stays(page, add_files, examples, write, errors, open_study):
     add_files(write(bytes(range(256)), "photo.jpg"))
-    expect(page.locator(".upload-status .failed")).to_contain_text("photo.jpg is not a text table")
+    expect(page.locator(".upload-status .failed")).to_contain_text("photo.jpg is in no format")
     assert "400" in errors.pop()
 
     distances = (100 - pd.read_csv(examples / "matrix.csv", index_col=0)).to_csv()
@@ -134,17 +123,17 @@ def test_bad_files_get_one_message_and_what_was_entered_stays(page, add_files, e
     add_files(write(samples, "samples.csv"))
     expect(page.locator("#preview")).to_contain_text("“lower is better” was chosen")
     expect(page.get_by_label("Lower")).to_be_checked()
-    open_study(page)
+    open_study()
     expect(page.locator(".scores")).to_contain_text("Distance (lower is more alike)")
 
 
-def test_a_study_without_covariates_says_where_to_add_them(page, add_files, examples):
+def test_a_study_without_covariates_says_where_to_add_them(page, add_files, examples, open_study):
     add_files(examples / "matrix.csv")
     page.get_by_label("Subject pattern").fill("^(S..)_")
     page.get_by_label("Study name").fill("To delete")
     page.get_by_label("Study name").blur()
     expect(page.locator("#preview")).to_contain_text("40 subjects")
-    open_study(page)
+    open_study()
     go_to(page, "Covariates")
     page.get_by_text("Add covariates").click()
     expect(page.locator("h1")).to_have_text("Files")
@@ -159,12 +148,12 @@ def test_a_study_without_covariates_says_where_to_add_them(page, add_files, exam
     expect(page.get_by_title("Delete To delete")).to_have_count(0)
 
 
-def test_the_rest_of_the_covariate_study(page, add_files, examples):
+def test_the_rest_of_the_covariate_study(page, add_files, examples, open_study, pick):
     def tab(name):
         page.get_by_role("tab", name=name).click()
 
     add_files(examples / "matrix.csv", examples / "pairs.csv", examples / "samples.csv")
-    open_study(page)
+    open_study()
     page.goto(page.url.replace("/data", "/covariates?replicates=200"))
     page.get_by_text("Estimation").click()
     page.get_by_role("button", name="As in the paper").click()
@@ -177,7 +166,7 @@ def test_the_rest_of_the_covariate_study(page, add_files, examples):
 
     tab("What if")
     before = page.locator(".rate td").first.inner_text()
-    pick(page, "Glasses", "no/yes")
+    pick("Glasses", "no/yes")
     expect(page.locator(".rate td").first).not_to_have_text(before)
     expect(page.locator(".curve .js-line").first).to_be_attached()
     tab("Subjects and places")
@@ -207,14 +196,14 @@ def test_the_rest_of_the_covariate_study(page, add_files, examples):
     expect(page.locator(".universality")).to_contain_text("glasses_pair")
 
 
-def test_meta_recognition_fusion_and_a_saved_predictor(page, address, add_files, reference, write):
+def test_meta_recognition_fusion_and_a_saved_predictor(page, address, add_files, reference, write, open_study):
     def tab(name):
         page.get_by_role("tab", name=name).click()
 
     files = [reference / "data/bssr1" / name for name in ("face-C.csv", "finger-left.csv")]
     transposed = {path.name: pd.read_csv(path, index_col=0).T for path in files}
     add_files(*(write(frame.to_csv(), name) for name, frame in transposed.items()))
-    open_study(page)
+    open_study()
     go_to(page, "Failure prediction")
     expect(page.locator(".best .finding")).to_contain_text("Learned is the best")
     before = page.locator(".decision .finding").inner_text()
@@ -240,7 +229,7 @@ def test_meta_recognition_fusion_and_a_saved_predictor(page, address, add_files,
 
     page.goto(address)
     add_files(*(write(frame.rename(index="probe {}".format).to_csv(), name) for name, frame in transposed.items()))
-    open_study(page)
+    open_study()
     go_to(page, "Failure prediction")
     tab("Learned predictor")
     page.locator("#predictor-upload input").set_input_files(write(saved.value.path().read_bytes(), "predictor.json"))

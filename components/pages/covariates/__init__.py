@@ -12,7 +12,7 @@ from ....analysis.resampling import MAX_REPLICATES
 from ... import controls
 from ...view import View
 from ...widgets import folded, notes
-from ..data import needs_covariates
+from ..data.covariates import needs_covariates
 from ..page import Page, Tabs
 from . import bands, checks, comparison, differences, job_status, model_form, numbers, rates, selection, sources
 from .request import opening_pairs

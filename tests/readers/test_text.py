@@ -2,7 +2,7 @@ import gzip
 
 import pandas as pd
 import pytest
-from scorelens.analysis.readers import sheet
+from scorelens.analysis.readers.formats import text as sheet
 from scorelens.analysis.readers.values import Locale, typed
 
 import scorelens
@@ -93,8 +93,8 @@ def test_probes_in_columns(write):
     ("content", "message"),
     [
         ("", "is empty"),
-        (bytes(range(256)) * 9, "not a text table"),
-        ("Dear colleague\nhere are the scores\n", "no columns"),
+        (bytes(range(256)) * 9, "in no format"),
+        ("Dear colleague\nhere are the scores\n", "neither a matrix"),
         ("probe,gallery,score\n", "no rows"),
         (SAMPLES, "add it as covariates"),
         (MATRIX.replace("0.3,0.8,", "0.3,0.8"), "Line 3 .* has 3 cells, but should have 4"),
@@ -153,13 +153,16 @@ def test_bad_patterns(write, pattern, message):
 
 
 def test_labels_of_a_list(write):
-    text = "enrol,test,llr,label\nx/1,x/2,3,target\nx/1,y/2,1,nontarget\ny/1,y/2,2,target\n"
+    text = "enrol,test,llr,label\nx_1,x_2,3,target\nx_1,y_2,1,nontarget\ny_1,y_2,2,target\n"
+    assert scorelens.mated_pairs(scorelens.load(write(text))).subject.tolist() == ["x_1", "y_1"]
+    text += "z_1,z_2,4,target\n"  # z may be x or y, for all that the list says
+    assert list(scorelens.load(write(text.replace("_", "/"))).subjects) == ["x", "y", "z"]
     unknown_subjects = scorelens.load(write(text))
-    assert scorelens.verify(unknown_subjects).table.mated[0] == 2
+    assert scorelens.verify(unknown_subjects).table.mated[0] == 3
     with pytest.raises(InputError, match="whose each sample is"):
         scorelens.mated_pairs(unknown_subjects)
     with pytest.raises(InputError, match="contradict"):
-        scorelens.load(write(text), subject_pattern="/(.)")
+        scorelens.load(write(text), subject_pattern="_(.)")
 
 
 def test_a_list_names_its_own_subjects_algorithms_and_covariates(write):

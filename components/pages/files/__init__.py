@@ -1,21 +1,23 @@
 """Adding a study's files, saying how each is to be read, and seeing at once what that gives."""
 
-from functools import reduce
 from typing import Any
 
 import dash_mantine_components as dmc
 from dash import ALL, Dash, Input, Output, State, ctx, html, no_update
+from dash.exceptions import PreventUpdate
 
-from ...analysis.errors import InputError, counted, listed
-from ...analysis.readers.spec import StudySpec
-from ...analysis.study.classify import LooksLikeDistance
-from ...analysis.study.inspection import inspect, no_mated_pairs
-from ...analysis.study.study import Study
-from ...server.workspace import OpenStudy
-from ..view import View, page_path
-from ..widgets import caption, card, icon, notes, problem, table
-from .file_forms import forms, study_fields, with_fields
-from .page import Page
+from ....analysis.errors import InputError, counted, listed
+from ....analysis.readers.folder import Folder
+from ....analysis.readers.settling import settled
+from ....analysis.readers.spec import StudySpec
+from ....analysis.study.inspection import inspect, no_mated_pairs
+from ....analysis.study.study import Study
+from ....server.workspace import OpenStudy
+from ...view import View, page_path
+from ...widgets import caption, card, icon, notes, problem, table
+from ..page import Page
+from .entered import entries, role, with_fields
+from .forms import forms, study_fields
 
 FIELDS = {"file": ALL, "key": ALL}
 PREVIEW_COLUMNS = ["algorithm", "partition", "probes", "gallery", "mated", "non_mated"]
@@ -24,8 +26,11 @@ PREVIEW_COLUMNS = ["algorithm", "partition", "probes", "gallery", "mated", "non_
 def drop_zone(study_id: str) -> html.Button:
     """assets/upload.js gives it life. With no study's id, the files start a new study."""
     words = [
-        html.Strong("Drop score and covariate files here, or choose them"),
-        html.Span("CSV or TSV, gzipped or not. Matrices or lists of pairs."),
+        html.Strong("Drop all your files here, or choose them"),
+        html.Span(
+            "Matrices, lists of pairs or embeddings: CSV, Excel, Parquet, NumPy, MATLAB, BEE, bob or Kaldi, "
+            "zipped or not."
+        ),
     ]
     return html.Button([icon("upload"), html.Span(words, className="words")], className="drop-zone", value=study_id)
 
@@ -33,12 +38,26 @@ def drop_zone(study_id: str) -> html.Button:
 def content(view: View) -> list[Any]:
     spec = view.handle.draft
     files = html.Div(
-        [drop_zone(view.handle.entry.id), html.Div(forms(spec, view.handle.files), id="file-forms", className="stack")],
+        [
+            drop_zone(view.handle.entry.id),
+            html.Div(forms(spec, view.handle.reader), id="file-forms", className="stack"),
+        ],
         className="stack",
     )
     reading = html.Div([dmc.Loader(size="sm"), "Reading the files…"], className="working")
     summary = [
-        card("The study", html.Div(study_fields(spec), className="stack")),
+        card(
+            "The study",
+            html.Div(study_fields(spec), className="stack"),
+            actions=[
+                html.A(
+                    "study.toml",
+                    href=f"/api/studies/{view.handle.entry.id}/study.toml",
+                    download="",
+                    title="Download these choices, for the commands",
+                )
+            ],
+        ),
         card(
             "What was read",
             html.Div(id="publish-problem"),
@@ -54,25 +73,7 @@ def content(view: View) -> list[Any]:
             name="preview",
         ),
     ]
-    return [html.Div([files, html.Div(summary, className="stack")], className="wizard")]
-
-
-def _read(handle: OpenStudy, spec: StudySpec) -> tuple[StudySpec, Study, list[str]]:
-    """The study, with "lower is better" proposed for each file whose scores look like distances."""
-    remarks: list[str] = []
-    while True:
-        try:
-            return spec, handle.load(spec), remarks
-        except LooksLikeDistance as finding:
-            scores = tuple(
-                file.model_copy(update={"distance": True}) if file.file == finding.source else file
-                for file in spec.scores
-            )
-            spec = spec.model_copy(update={"scores": scores})
-            remarks.append(
-                f"In {finding.source} mated pairs score lower than non-mated ones, so “lower is better” was "
-                f"chosen. Change it if that is wrong."
-            )
+    return [html.Div([files, html.Div(summary, className="stack summary")], className="wizard")]
 
 
 def _preview(study: Study, remarks: list[str]) -> list[Any]:
@@ -83,24 +84,22 @@ def _preview(study: Study, remarks: list[str]) -> list[Any]:
     return [
         *(dmc.Alert(warning, color="yellow", icon=icon("alert")) for warning in warnings),
         table(found.scores[PREVIEW_COLUMNS]),
-        caption(f"{subjects}. Covariates: {listed(found.covariates['name'], 40) or 'none'}. {' '.join(found.joins)}"),
+        caption(f"{subjects}. Covariates: {listed(found.covariates['name'], 40) or 'none'}."),
         notes(note for note in found.notes if note not in unmated),
     ]
 
 
-def _as_entered(handle: OpenStudy, fields: list[dict[str, Any]]) -> StudySpec:
-    return with_fields(
-        handle.draft, {(field["id"]["file"], field["id"]["key"]): field.get("value") for field in fields}
-    )
+def _as_entered(handle: OpenStudy, fields: list[dict[str, Any]], removed: set[str]) -> StudySpec:
+    entered = {(field["id"]["file"], field["id"]["key"]): field.get("value") for field in fields}
+    return with_fields(handle.draft, entered, removed, handle.reader)
 
 
-def _shape(spec: StudySpec) -> object:
+def _shape(spec: StudySpec, folder: Folder) -> object:
     """What the forms must be drawn anew for."""
-    return (
-        [(file.file, bool(file.distance)) for file in spec.score_files()],
-        [file.file for file in spec.covariates],
-        spec.fusions,
-    )
+    files = entries(spec)
+    return [
+        (owner, role(file, folder), file.header, getattr(file, "holds", None)) for owner, file in files.items()
+    ], spec.fusions
 
 
 def register(app: Dash) -> None:
@@ -108,27 +107,36 @@ def register(app: Dash) -> None:
         Output("preview", "children"),
         Output("publish", "disabled"),
         Output("file-forms", "children"),
+        Output({"joined": ALL, "owner": ALL}, "children"),
         Input(FIELDS, "value"),
         Input({"remove": ALL}, "n_clicks"),
         State("address", "data"),
     )
-    def edit(values: list[Any], removals: list[int | None], address: str) -> tuple[Any, Any, Any]:
+    def edit(values: list[Any], removals: list[int | None], address: str) -> tuple[Any, ...]:
         if not values:
-            return no_update, no_update, no_update
+            raise PreventUpdate
         handle = View.at(address).handle
-        before = handle.draft
-        removed = {button["id"]["remove"]: None for button in ctx.inputs_list[1] if button.get("value")}
-        entered = _as_entered(handle, ctx.inputs_list[0]).with_file_names(removed)
-        entered = reduce(StudySpec.without_fusion, removed, entered)
+        before, reader = handle.draft, handle.reader
+        entered = _as_entered(
+            handle, ctx.inputs_list[0], {button["id"]["remove"] for button in ctx.inputs_list[1] if button.get("value")}
+        )
         handle.save_draft(entered)
         try:
-            spec, study, remarks = _read(handle, entered)
+            spec, study, remarks = settled(entered, handle.load)
             preview = _preview(study, remarks)
         except InputError as error:
             spec, study, preview = entered, None, [problem(str(error).replace(f"{handle.files}/", ""))]
         if spec != entered:
             handle.save_draft(spec)
-        return preview, study is None, no_update if _shape(spec) == _shape(before) else forms(spec, handle.files)
+        joins = {found.table: found.summary for found in study.covariates.joins} if study else {}
+        return (
+            preview,
+            study is None,
+            no_update
+            if spec.scores == entered.scores and _shape(spec, reader) == _shape(before, reader)
+            else forms(spec, reader),
+            [joins.get(place["id"]["joined"]) for place in ctx.outputs_list[3]],
+        )
 
     @app.callback(
         Output("url", "href", allow_duplicate=True),
@@ -143,7 +151,7 @@ def register(app: Dash) -> None:
             return no_update, no_update
         view = View.at(address)
         try:
-            view.handle.publish(_as_entered(view.handle, ctx.states_list[0]))
+            view.handle.publish(_as_entered(view.handle, ctx.states_list[0], set()))
         except InputError as error:
             return no_update, problem(error)
         return page_path(view.handle.entry.id, "data"), None

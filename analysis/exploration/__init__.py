@@ -1,0 +1,1 @@
+"""A first look at a study's data, before any rate or model."""

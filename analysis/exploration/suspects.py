@@ -1,0 +1,88 @@
+"""The pairs whose labels are most likely wrong: the best non-mated and the worst mated."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Floats, Ints
+from ..result import Result
+from ..study.scores import Pairs, Scores
+from ..study.study import Study
+
+SHOWN = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Suspects(Result):
+    non_mated: pd.DataFrame  # each with the share of mated pairs that it beats
+    mated: pd.DataFrame  # each with the share of non-mated pairs that beat it
+
+    @property
+    def table(self) -> pd.DataFrame:
+        parts = {"non-mated": self.non_mated, "mated": self.mated}
+        return pd.concat(parts, names=["labelled"]).reset_index(level=0)
+
+
+def suspects(study: Study, algorithm: str) -> Suspects:
+    """Failed comparisons are left out: they say nothing of the label."""
+    study.require_ids("A list of suspect pairs")
+    partitions = study.select(algorithm)[algorithm]
+    best = _ranked(study, [(scores, _best_non_mated(scores)) for scores in partitions], 1)
+    worst = _ranked(
+        study, [(scores, _take(scores.mated, _top(_negated(scores.mated.scores)))) for scores in partitions], -1
+    )
+    mated = np.sort(np.concatenate([scores.mated.scores for scores in partitions]))
+    beaten = np.searchsorted(mated, best["score"]) / len(mated) if len(mated) else np.nan
+    cuts = worst["score"].to_numpy()
+    beating = sum(
+        (
+            (block[block > cuts.min(initial=np.inf), None] > cuts).sum(axis=0)
+            for scores in partitions
+            for block in scores.non_mated_blocks()
+        ),
+        np.zeros(len(cuts)),
+    )
+    non_mated = sum(scores.cells.non_mated for scores in partitions) or np.nan
+    frames = (
+        frame.assign(score=partitions[0].in_own_units(frame["score"].to_numpy()), share=share)
+        for frame, share in ((best, beaten), (worst, beating / non_mated))
+    )
+    return Suspects(*frames, notes=study.origin_notes)
+
+
+def _negated(scores: Floats) -> Floats:
+    return np.where(scores > -np.inf, -scores, -np.inf)
+
+
+def _top(scores: Floats, above: float = -np.inf) -> Ints:
+    found = np.flatnonzero(scores > above)
+    return found if len(found) <= SHOWN else found[np.argpartition(scores[found], -SHOWN)[-SHOWN:]]
+
+
+def _take(pairs: Pairs, chosen: Ints) -> Pairs:
+    return Pairs(pairs.probes[chosen], pairs.gallery[chosen], pairs.scores[chosen])
+
+
+def _best_non_mated(scores: Scores) -> Pairs:
+    positions, best, start = np.empty(0, np.int64), np.empty(0), 0
+    for block in scores.non_mated_blocks():
+        found = _top(block, best.min() if len(best) == SHOWN else -np.inf)
+        positions, best = np.concatenate([positions, start + found]), np.concatenate([best, block[found]])
+        kept = _top(best)
+        positions, best, start = positions[kept], best[kept], start + len(block)
+    return Pairs(*scores.locate(positions), best)
+
+
+def _ranked(study: Study, found: list[tuple[Scores, Pairs]], sign: int) -> pd.DataFrame:
+    frames = []
+    for scores, pairs in found:
+        columns = {
+            "partition": scores.partition,
+            "probe": scores.probes.ids[pairs.probes],
+            "gallery": scores.gallery.ids[pairs.gallery],
+        }
+        frames.append(pd.DataFrame({**columns, "score": pairs.scores}))
+    return (
+        pd.concat(frames).sort_values(["score", "probe"], ascending=[sign < 0, True]).head(SHOWN).reset_index(drop=True)
+    )

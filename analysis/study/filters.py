@@ -1,0 +1,59 @@
+"""A condition on a covariate, which keeps a part of a study."""
+
+import re
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+from pydantic import BaseModel, ConfigDict
+
+from ..arrays import Bools
+from ..errors import InputError, unknown
+
+Comparison = Literal["=", "!=", "<", "<=", ">", ">="]
+ORDERS = {"<": np.less, "<=": np.less_equal, ">": np.greater, ">=": np.greater_equal}
+
+
+class Filter(BaseModel):
+    """A row with no value in the column is never kept."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
+
+    column: str
+    test: Comparison = "="
+    values: tuple[str, ...]
+
+    @classmethod
+    def parse(cls, text: str) -> "Filter":
+        found = re.fullmatch(r"\s*(.+?)\s*(!=|<=|>=|==?|<|>)\s*(.+?)\s*", text)
+        if found is None:
+            raise InputError(f"'{text}' is no condition. Write it as gender=f, pose!=profile,side or age>=30.")
+        values = [found[3]] if found[2] in ORDERS else [value.strip() for value in found[3].split(",")]
+        return cls.model_validate({"column": found[1], "test": found[2].replace("==", "="), "values": values})
+
+    def __str__(self) -> str:
+        sign = {"!=": "≠", "<=": "≤", ">=": "≥"}.get(self.test, self.test)
+        return f"{self.column} {sign} {(' or ' if self.test == '=' else ', ').join(self.values)}"
+
+    def keeps(self, column: "pd.Series") -> Bools:
+        if not self.values or (self.test in ORDERS and len(self.values) > 1):
+            raise InputError(f"The condition '{self}' needs {'one value' if self.test in ORDERS else 'a value'}.")
+        values = [self._value(text, column) for text in self.values]
+        if self.test in ORDERS:
+            return np.asarray(ORDERS[self.test](column, values[0]))
+        return np.asarray((column.isin(values) == (self.test == "=")) & column.notna())
+
+    def _value(self, text: str, column: "pd.Series") -> Any:
+        if column.dtype.kind in "iufM":
+            is_date = column.dtype.kind == "M"
+            try:
+                return np.datetime64(text) if is_date else float(text.replace(",", "."))
+            except ValueError:
+                example = "a date such as 2024-12-31" if is_date else "a number"
+                raise InputError(f"'{self.column}' is compared with {example}, and '{text}' is not one.") from None
+        if self.test in ORDERS:
+            raise InputError(f"'{self.column}' holds categories, which have no order. Use = or !=.")
+        levels = {str(level).casefold(): level for level in column.dropna().unique()}
+        if text.casefold() not in levels:
+            raise unknown(f"{self.column} called", text, levels.values())
+        return levels[text.casefold()]
