@@ -9,7 +9,6 @@ import numpy as np
 from .analysis import identification
 from .analysis.defaults import DEFAULT_DECISION, DEFAULT_FMR
 from .analysis.errors import InputError
-from .analysis.fusion import fuse as fusion
 from .analysis.fusion.spec import FusionSpec
 from .analysis.meta import mret, predictions, tail_checks
 from .analysis.meta.learned import Predictor
@@ -161,6 +160,8 @@ def fuse(
     learn_weights: bool = True,
 ) -> Study:
     """A study with the fused algorithm alone. Its notes give the weights."""
+    from .analysis.fusion import fuse as fusion  # which brings in SciPy's optimisers
+
     spec = FusionSpec(
         rule=rule, algorithms=tuple(algorithms), tail=tail, weights="learned" if learn_weights else "equal"
     )

@@ -35,14 +35,9 @@ def suspects(study: Study, algorithm: str) -> Suspects:
     mated = np.sort(np.concatenate([scores.mated.scores for scores in partitions]))
     beaten = np.searchsorted(mated, best["score"]) / len(mated) if len(mated) else np.nan
     cuts = worst["score"].to_numpy()
-    beating = sum(
-        (
-            (block[block > cuts.min(initial=np.inf), None] > cuts).sum(axis=0)
-            for scores in partitions
-            for block in scores.non_mated_blocks()
-        ),
-        np.zeros(len(cuts)),
-    )
+    beating = np.zeros(len(cuts))
+    for block in (block for scores in partitions for block in scores.non_mated_blocks()):
+        beating += [np.count_nonzero(block > cut) for cut in cuts.astype(block.dtype)]
     non_mated = sum(scores.cells.non_mated for scores in partitions) or np.nan
     frames = (
         frame.assign(score=partitions[0].in_own_units(frame["score"].to_numpy()), share=share)

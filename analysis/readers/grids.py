@@ -119,13 +119,9 @@ def _converted(sheet: Sheet, texts: list[int], numbers: list[int]) -> tuple[np.n
         cells: list[list[str]] = [[] for _ in texts]
         rows, dtype = 0, "<f8"
         with (folder / "values").open("wb") as raw:
-            for batch in sheet.batches(texts, numbers):
-                block = batch.select(range(len(texts), batch.num_columns))
-                dtype = "<f4" if set(block.schema.types) == {pa.float32()} else "<f8"
-                values = np.asarray(block.to_tensor(null_to_nan=True), dtype)
-                labels = [
-                    pc.utf8_trim_whitespace(batch[place]).to_numpy(zero_copy_only=False) for place in range(len(texts))
-                ]
+            for found_texts, values in sheet.number_blocks(texts, numbers):
+                dtype = values.dtype.str
+                labels = [pc.utf8_trim_whitespace(found).to_numpy(zero_copy_only=False) for found in found_texts]
                 is_blank = np.isnan(values[:, 0]) & np.all([found == "" for found in labels], axis=0)
                 # Without ids, a row of NaN is a probe that failed, and only a blank line is nothing.
                 is_blank[is_blank] = np.isnan(values[is_blank]).all(axis=1) & bool(texts)
@@ -133,6 +129,7 @@ def _converted(sheet: Sheet, texts: list[int], numbers: list[int]) -> tuple[np.n
                     column += found[~is_blank].tolist()
                 raw.write((values[~is_blank] if is_blank.any() else values).data)
                 rows += len(values) - int(is_blank.sum())
+        pa.default_memory_pool().release_unused()
         if not rows:
             raise InputError(f"{sheet.name} has a header but no rows.")
         (folder / "about").write_text(json.dumps({"dtype": dtype, "rows": rows, "texts": cells}))

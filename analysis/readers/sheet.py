@@ -11,12 +11,15 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ..arrays import Floats
 from ..errors import InputError
 from .file import File
 from .values import Locale, is_missing, is_number
 
 HEAD_ROWS = 100
 HEAD_CELLS = 20_000
+
+NumberBlock = tuple[list[Any], Floats]  # an Arrow array for each text column, and the rows of numbers
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +48,10 @@ class Sheet(ABC):
     @abstractmethod
     def batches(self, texts: Collection[int], numbers: Collection[int]) -> Iterator[Any]:
         """Arrow batches of the text columns followed by the number columns."""
+
+    @abstractmethod
+    def number_blocks(self, texts: list[int], numbers: list[int]) -> Iterator[NumberBlock]:
+        """The same for a matrix, whose number columns are given in rising order."""
 
     def cells(self, column: int) -> list[str]:
         """The first values of a column that are not missing."""

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints, ranges, scratch_matrix
+from .mapped import cells_at, let_go
 from .scores import Candidates, CellCounts, Pairs, Rows, Scores, blocks
 from .symmetry import Symmetry
 
@@ -137,7 +138,7 @@ class Matrix(Scores):
 
     def _at(self, rows: Ints, columns: Ints) -> Floats:
         values = self.values.T if self.symmetry is Symmetry.LOWER else self.values
-        return self.similarities(values[rows, columns])
+        return self.similarities(cells_at(values, rows, columns))
 
     def _without_selves(self, probes: Rows, blank: float) -> Floats:
         block, columns = self._rows(probes), self._self_columns[probes]
@@ -154,6 +155,7 @@ class Matrix(Scores):
 
     def _rows(self, probes: Rows) -> Floats:
         if self.symmetry not in (Symmetry.UPPER, Symmetry.LOWER):
+            let_go(self.values)
             return self.similarities(self.values[probes])
         upper = self.values.T if self.symmetry is Symmetry.LOWER else self.values
         filled = np.arange(len(self.gallery)) >= np.arange(len(self.probes))[probes, None]

@@ -5,6 +5,7 @@ from enum import Enum, auto
 import numpy as np
 
 from ..arrays import Floats, Ints
+from .mapped import cells_at
 from .scores import blocks
 
 # Rounding, and a matrix product in low precision, leave a symmetric matrix this far from exact: a share of its spread.
@@ -27,10 +28,16 @@ def find_symmetry(values: Floats, twin_rows: Ints) -> Symmetry:
         return Symmetry.NONE
     columns = np.argsort(twin_rows)
     rows = np.sort(np.random.default_rng(0).choice(size, min(size, SAMPLE_SIDE), replace=False))
-    sample, above = values[np.ix_(rows, columns[rows])], np.triu_indices(len(rows), 1)
+    sample = cells_at(values, rows.repeat(len(rows)), np.tile(columns[rows], len(rows))).reshape(len(rows), -1)
+    above = np.triu_indices(len(rows), 1)
     if mirror_each_other(sample[above], sample.T[above]):
         return Symmetry.MIRRORED
-    if size > 2 and np.array_equal(columns, np.arange(size)):
+    has_score = (sample != 0) & ~np.isnan(sample)
+    if (
+        size > 2
+        and np.array_equal(columns, np.arange(size))
+        and not (has_score[above].any() and has_score.T[above].any())
+    ):
         if _only_upper_is_filled(values):
             return Symmetry.UPPER
         if _only_upper_is_filled(values.T):

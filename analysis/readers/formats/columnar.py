@@ -13,7 +13,7 @@ from ...errors import InputError
 from .. import limits
 from ..content import Content, Grid
 from ..file import File
-from ..sheet import HEAD_CELLS, HEAD_ROWS, Sheet
+from ..sheet import HEAD_CELLS, HEAD_ROWS, NumberBlock, Sheet
 
 BATCH_CELLS = 2**22
 FAULTS = (pa.ArrowException, ValueError, KeyError, TypeError)
@@ -32,6 +32,11 @@ class TypedSheet(Sheet):
             for table in self.tables():
                 columns = [*(_as_text(table[column]) for column in texts), *(_as_numbers(table[n]) for n in numbers)]
                 yield pa.record_batch(columns, names=list(map(str, range(len(columns)))))
+
+    def number_blocks(self, texts: list[int], numbers: list[int]) -> Iterator[NumberBlock]:
+        for batch in self.batches(texts, numbers):
+            block = batch.select(range(len(texts), batch.num_columns))
+            yield batch.columns[: len(texts)], np.asarray(block.to_tensor(null_to_nan=True))
 
 
 def open_parquet(file: File) -> Content:

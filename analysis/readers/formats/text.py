@@ -3,6 +3,8 @@
 import csv
 import io
 from collections.abc import Collection, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
@@ -15,13 +17,15 @@ import pyarrow.csv
 from ...errors import InputError, counted
 from .. import limits
 from ..file import File
-from ..sheet import HEAD_CELLS, HEAD_ROWS, Sheet
+from ..sheet import HEAD_CELLS, HEAD_ROWS, NumberBlock, Sheet
 from ..values import MISSING, SPREADSHEET_ERRORS, Ambiguous, Locale, is_number, sure_decimal_mark
 from .text_layout import SPACES, find_layout
+from .text_numbers import Irregular, number_block
 
 HEAD_BYTES = 2**22
 LONGEST_HEAD_BYTES = 2**26
-BATCH_BYTES = 2**24
+BATCH_BYTES = 2**20
+THREADS = 2
 MISSING_SPELLINGS = sorted(
     {
         form
@@ -57,40 +61,54 @@ class TextSheet(Sheet):
         return replace(self, header=names, skipped_lines=self.header_line - 1, head=[self.header, *self.head])
 
     def batches(self, texts: Collection[int], numbers: Collection[int]) -> Iterator[Any]:
+        types = {**{str(column): pa.string() for column in texts}, **{str(column): pa.float64() for column in numbers}}
+        mark = self._decimal_mark(numbers)
+        cutting = pyarrow.csv.ParseOptions(
+            delimiter=self.delimiter, newlines_in_values=True, invalid_row_handler=self._skip_blank
+        )
+        typing = pyarrow.csv.ConvertOptions(
+            column_types=types, include_columns=list(types), null_values=MISSING_SPELLINGS, decimal_point=mark
+        )
+        with self._reader(len(self.header), cutting, typing, numbers) as reader:
+            yield from reader
+
+    def number_blocks(self, texts: list[int], numbers: list[int]) -> Iterator[NumberBlock]:
+        whole_lines = pyarrow.csv.ParseOptions(delimiter="\x01", quote_char=False)
+        as_text = pyarrow.csv.ConvertOptions(column_types={"0": pa.string()})
+        about = (self.delimiter, self._decimal_mark(numbers), len(self.header), texts, numbers)
+        with self._reader(1, whole_lines, as_text, numbers) as reader, ThreadPoolExecutor(THREADS) as pool:
+            while some := list(islice(reader, 2 * THREADS)):
+                yield from pool.map(lambda batch: number_block(batch[0], *about), some)
+
+    def _decimal_mark(self, numbers: Collection[int]) -> str:
         try:
-            mark = self.locale.decimal_mark([cell for column in numbers for cell in self.cells(column)])
+            return self.locale.decimal_mark(
+                [cell for column in islice(numbers, HEAD_ROWS) for cell in self.cells(column)]
+            )
         except Ambiguous as doubt:
             raise InputError(
                 f"In {self.name}, {doubt}. Save the scores with a decimal point and no separators."
             ) from None
-        types = {**{str(column): pa.string() for column in texts}, **{str(column): pa.float64() for column in numbers}}
-        options = (
-            pyarrow.csv.ReadOptions(
-                column_names=list(map(str, range(len(self.header)))),
-                skip_rows=self.skipped_lines,
-                block_size=max(BATCH_BYTES, 8 * self.line_bytes),
-                encoding=self.encoding.replace("utf_8", "utf8"),
-                use_threads=False,
-            ),
-            pyarrow.csv.ParseOptions(
-                delimiter=self.delimiter,
-                newlines_in_values=bool(texts) and len(numbers) < 2,
-                invalid_row_handler=self._skip_blank,
-            ),
-            pyarrow.csv.ConvertOptions(
-                column_types=types, include_columns=list(types), null_values=MISSING_SPELLINGS, decimal_point=mark
-            ),
-        )
+
+    @contextmanager
+    def _reader(self, width: int, cutting: Any, typing: Any, numbers: Collection[int]) -> Iterator[Any]:
         if not self.head:
             raise InputError(f"{self.name} has a header but no rows.")
+        reading = pyarrow.csv.ReadOptions(
+            column_names=list(map(str, range(width))),
+            skip_rows=self.skipped_lines,
+            block_size=max(BATCH_BYTES, 8 * self.line_bytes),
+            encoding=self.encoding.replace("utf_8", "utf8"),
+            use_threads=False,
+        )
         with self.file.reading("text", csv.Error):
             path = self._tidy_copy() if self.delimiter == SPACES else self.file.path
             try:
-                with pyarrow.csv.open_csv(pa.input_stream(path, compression=None), *options) as reader:
-                    yield from reader
-            except pa.ArrowInvalid as error:
-                fault = self._find_fault(path, numbers, mark)
-                raise InputError(fault or f"{self.name} cannot be read: {str(error)[:200]}") from None
+                with pyarrow.csv.open_csv(pa.input_stream(path, compression=None), reading, cutting, typing) as reader:
+                    yield reader
+            except (pa.ArrowInvalid, Irregular) as error:
+                fault = self._find_fault(path, numbers, self._decimal_mark(numbers))
+                raise InputError(fault or f"{self.name} cannot be read as a table. {str(error)[:200]}") from None
 
     def _tidy_copy(self) -> Path:
         """With one space between cells, since Arrow takes each space for a column."""
@@ -125,9 +143,7 @@ class TextSheet(Sheet):
                     )
                 for column in numbers:
                     cell = cells[column].strip()
-                    if cells[column] not in MISSING_SPELLINGS and (
-                        not is_number(cell) or {".": ",", ",": "."}[mark] in cell
-                    ):
+                    if cell not in MISSING_SPELLINGS and (not is_number(cell) or {".": ",", ",": "."}[mark] in cell):
                         return (
                             f"{where} has '{cell[:40]}' under '{self.header[column]}', where a number such as "
                             f"0{mark}5 belongs."
