@@ -6,3 +6,5 @@ DEFAULT_FMR = 0.001
 DEFAULT_REPLICATES = 2_000
 # The δ = 1 − 10⁻⁸ of Scheirer et al., as the log H at which the CDF reaches it.
 DEFAULT_DECISION = math.log(-math.log(1e-8))
+# For the intervals of plain error rates, which need no refit.
+RATE_REPLICATES = 1_000

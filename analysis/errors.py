@@ -20,6 +20,11 @@ def listed(names: Iterable[object], most: int = 8) -> str:
     return ", ".join(texts[:most]) + more
 
 
+def joined(words: list[str]) -> str:
+    """As in "a, b and c"."""
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
 def unknown(kind: str, name: str, known: Iterable[object]) -> InputError:
     """The error for a name that is not among the known ones."""
     by_lower_case = {str(option).lower(): str(option) for option in known}

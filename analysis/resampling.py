@@ -1,13 +1,21 @@
 """Drawing subjects with replacement, and dealing them into folds."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
+
 import numpy as np
 
-from .arrays import Ints
+from .arrays import Floats, Ints
 from .errors import InputError
 
 FOLDS = 5
 MIN_REPLICATES = 2
 MAX_REPLICATES = 100_000
+CONFIDENCE = 0.95
+TAIL = (1 - CONFIDENCE) / 2
+REPLICATES_AT_ONCE = 64
+
+Interval = tuple[float, float]
 
 
 def check_replicates(count: int, seed: int) -> None:
@@ -26,6 +34,34 @@ def check_seed(seed: int) -> None:
 def draw_subjects(subjects: int, seed: int, replicate: int) -> Ints:
     """How often each subject is drawn. Each replicate has its own stream, so that batching changes nothing."""
     return np.bincount(np.random.default_rng([seed, replicate]).integers(subjects, size=subjects), minlength=subjects)
+
+
+@dataclass(frozen=True)
+class Resampling:
+    replicates: int  # 0 for none
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if self.replicates:
+            check_replicates(self.replicates, self.seed)
+
+    def run(self, subjects: int, statistics: Callable[[Floats], list[Floats]]) -> list[Floats]:
+        """`statistics` takes draws (subjects × some resamples), and gives arrays whose last axis is those resamples."""
+        found = []
+        for start in range(0, self.replicates, REPLICATES_AT_ONCE):
+            numbers = range(start, min(start + REPLICATES_AT_ONCE, self.replicates))
+            draws = np.stack(
+                [draw_subjects(subjects, self.seed, number) for number in numbers], axis=1, dtype=np.float32
+            )
+            found.append(statistics(draws))
+        return [np.concatenate(parts, axis=-1) for parts in zip(*found, strict=True)]
+
+
+def percentiles(replicates: Floats) -> Interval:
+    """A resample in which the statistic does not exist is left out."""
+    known = replicates[~np.isnan(replicates)]
+    lower, upper = np.quantile(known, [TAIL, 1 - TAIL]) if len(known) else (np.nan, np.nan)
+    return float(lower), float(upper)
 
 
 def subject_folds(subjects: Ints, seed: int) -> Ints:

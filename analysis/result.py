@@ -51,3 +51,14 @@ def plain(value: Any) -> Any:
     if value is pd.NA or (isinstance(value, float) and not math.isfinite(value)):
         return None
     return value
+
+
+def with_ends(row: dict[str, Any]) -> dict[str, Any]:
+    """For a table: x_interval becomes x_lower and x_upper, or goes if there is none."""
+    found: dict[str, Any] = {}
+    for key, value in row.items():
+        stem = key.removesuffix("_interval")
+        found |= (
+            {key: value} if stem == key else dict(zip((f"{stem}_lower", f"{stem}_upper"), value or (), strict=False))
+        )
+    return found

@@ -31,6 +31,9 @@
     return `${location.pathname}?${settings}`;
   }
 
+  // A list of usual values stays whole, whatever has been typed beside it.
+  window.dashMantineFunctions = { unfiltered: ({ options }) => options };
+
   window.dash_clientside = window.dash_clientside || {};
   dash_clientside.address = {
     route() {

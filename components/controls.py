@@ -1,6 +1,7 @@
 """The side panel's controls. Each is tied to one setting of the address, which leaves out a default."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 import dash_mantine_components as dmc
@@ -87,17 +88,26 @@ def one_of(view: View, name: str, names: list[str], every: str | None = None) ->
     return choice(view, name, name.title(), options) if len(names) > 1 else None
 
 
-def target_fmr(view: View) -> Any:
-    options = {str(rate): f"{target(rate)} (1 in {round(1 / rate):,})" for rate in FMR_CHOICES}
-    if typed := view.settings.get("fmr"):
-        options.setdefault(typed, typed)
-    hint = "The share of non-mated pairs that the threshold may accept"
-    return choice(
-        view,
-        "fmr",
-        "Target false match rate",
-        options,
-        str(DEFAULT_FMR),
-        inputWrapperOrder=["label", "input", "description"],
-        description=hint,
+def target_rate(view: View, name: str, label: str, choices: Sequence[float], default: float, **more: Any) -> Any:
+    """From a list, or any other that is typed in."""
+    chosen = view.settings.get(name, str(default))
+    with suppress(ValueError):
+        chosen = target(float(chosen))
+    suggestions = [target(rate) for rate in choices]
+    return dmc.Autocomplete(
+        id=setting_id(name, target(default)),
+        label=label,
+        data=suggestions,
+        value=chosen,
+        debounce=600,
+        filter={"function": "unfiltered"},
+        **more,
     )
+
+
+def target_fmr(view: View) -> Any:
+    hint = {
+        "inputWrapperOrder": ["label", "input", "description"],
+        "description": "The share of non-mated pairs that may be accepted. Choose one, or type any, such as 0.05%",
+    }
+    return target_rate(view, "fmr", "Target false match rate", FMR_CHOICES, DEFAULT_FMR, **hint)

@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from ..analysis.study.sources import WHOLE_STUDY
-from .wording import NO_VALUE, PREDICTORS, heading, percent, target
+from .wording import MEASURES, NO_VALUE, PREDICTORS, heading, percent, target
 
 HEADERS = {
     "den_df": "Denominator df",
@@ -23,21 +23,43 @@ HEADERS = {
     "sd_to": "SD to",
     "t": "t",
     "variance_se": "SE of the variance",
-    "fmr": "FMR",
     "fmr_target": "Target FMR",
     "fnmr": "FNMR",
     "fnmr_lower": "FNMR from",
     "fnmr_upper": "FNMR to",
+    "auc": "AUC",
+    "d_prime": "d′",
+    "min_dcf": "Min DCF",
+    "fnmr_target": "Target FNMR",
+    "fpir_target": "Target FPIR",
+    "fnmr_after": "After discarding 20%",
+    **{
+        f"{rate}{end}": f"{rate.upper()}{word}"
+        for rate in ("fmr", "fpir", "fnir")
+        for end, word in (("", ""), ("_lower", " from"), ("_upper", " to"))
+    },
+    "rank1_lower": "Rank-1 from",
+    "rank1_upper": "Rank-1 to",
+    "value_from": "From",
+    "value_to": "To",
     "log_hazard": "log H",
     "p": "p",
     "sd": "SD",
     "se": "SE",
     "z": "z",
 }
-RATE = re.compile(r"eer|fn?mr|observed|share|beats_mated|beaten_by_non_mated|(.*_)?(rate|lower|upper)")
+RATE = re.compile(r"eer|fn?mr(_after)?|f[np]ir|observed|share|beats_mated|beaten_by_non_mated|(.*_)?(rate|lower|upper)")
 FORMATS: dict[str, Callable[[Any], str]] = {
-    "fmr_target": target,
-    "fmr": lambda rate: f"{rate * 100:#.3g}%" if rate >= 1e-6 else percent(rate),
+    **dict.fromkeys(("fmr_target", "fnmr_target", "fpir_target"), target),
+    **dict.fromkeys(("gain", "gain_from", "gain_to"), "{:.0%}".format),
+    **dict.fromkeys(("value", "value_from", "value_to", "d_prime"), "{:.3f}".format),
+    **dict.fromkeys(("measure", "summary"), MEASURES.__getitem__),
+    **dict.fromkeys(("first_score", "second_score"), "{:.7g}".format),
+    "auc": "{:.5f}".format,
+    **dict.fromkeys(
+        ("fmr", "fmr_lower", "fmr_upper"),
+        lambda rate: f"{rate * 100:#.3g}%".replace(".%", "%") if rate >= 1e-6 else percent(rate),
+    ),
     **dict.fromkeys(("df", "den_df"), lambda df: f"{df:,.1f}" if df < math.inf else NO_VALUE),
     **dict.fromkeys(("move", "move_at_most"), lambda move: f"{100 * move:.1f} points"),
     **dict.fromkeys(
@@ -47,7 +69,10 @@ FORMATS: dict[str, Callable[[Any], str]] = {
     **dict.fromkeys(
         ("f", "t", "z", "ratio", "correlation", "mean_log_odds", "effect", "effect_from", "effect_to"), "{:.2f}".format
     ),
-    **dict.fromkeys(("difference", "difference_from", "difference_to"), lambda gap: f"{100 * gap:+.1f} points"),
+    **dict.fromkeys(
+        ("difference", "difference_from", "difference_to"),
+        lambda gap: f"{100 * gap:+.{1 if abs(gap) >= 0.01 else 2}f} points",
+    ),
     "p": lambda p: "<0.0001" if p < 1e-4 else f"{p:.4f}",
     **dict.fromkeys(("predictor", "rival"), PREDICTORS.__getitem__),
     "threshold": "{:.7g}".format,
@@ -66,7 +91,7 @@ class ReadableColumn:
 
 def header(column: str) -> str:
     if ": " in column:  # a statistic, and whose it is
-        return column
+        return column.removeprefix("rate: ")
     hyphenated = re.sub(r"(non|self)_", r"\1-", re.sub(r"rank(\d+)", r"rank-\1", column))
     return HEADERS.get(column) or heading(hyphenated)
 
@@ -90,7 +115,7 @@ def _cells(name: str, column: "pd.Series") -> list[str]:
     show: Callable[[Any], str] = _text
     if (kind := name.partition(": ")[0]) in FORMATS:
         show = FORMATS[kind]
-    elif RATE.fullmatch(name):
+    elif RATE.fullmatch(kind):
         show = lambda rate: percent(rate, 2)  # noqa: E731
     elif column.dtype.kind == "f":
         show = lambda value: f"{value:.4f}" if value == 0 or 1e-3 <= abs(value) < 1e6 else f"{value:.3e}"  # noqa: E731

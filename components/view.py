@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import TypeVar
 from urllib.parse import parse_qsl, urlencode
 
@@ -48,9 +49,13 @@ class View:
         return chosen if chosen in options else options[0]
 
     def number(self, name: str, default: Number) -> Number:
+        """A rate may be given as a percentage."""
+        given = self.settings.get(name, str(default)).strip().replace(",", ".")
         try:
-            return type(default)(self.settings.get(name, default))
-        except ValueError:
+            if given.endswith("%") and isinstance(default, float):
+                return type(default)(float(Decimal(given[:-1]) / 100))
+            return type(default)(given)
+        except (ValueError, ArithmeticError):
             kind = "a whole number" if isinstance(default, int) else "a number"
             raise InputError(f"The setting '{name}' must be {kind}, and '{self.settings[name]}' is not.") from None
 

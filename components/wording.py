@@ -5,6 +5,15 @@ import math
 from ..analysis.covariates.family import Family
 
 NO_VALUE = "–"
+MEASURES = {
+    "fmr": "FMR",
+    "fnmr": "FNMR",
+    "eer": "EER",
+    "rank1": "Rank-1",
+    "max_over_min": "Highest ÷ lowest",
+    "max_over_geometric_mean": "Highest ÷ geometric mean",
+    "gini": "Gini",
+}
 PREDICTORS = {
     "weibull": "Weibull",
     "reversed_weibull": "Reversed Weibull",

@@ -10,12 +10,12 @@ if not (_checkout / "scorelens" / "analysis").is_dir():
     __path__.append(str(_checkout))
 
 if TYPE_CHECKING:
+    from .accuracy import compare, groups, identify, quality, verify
     from .api import (
         InputError,
         Study,
         fuse,
         goodness_of_fit,
-        identify,
         inspect,
         load,
         meta,
@@ -23,16 +23,17 @@ if TYPE_CHECKING:
         reliability,
         subset,
         tail_sweep,
-        verify,
     )
     from .modelling import fit_glmm, mated_pairs, partition_table, propose_model, select_model, side_by_side
 
 __all__ = [
     "InputError",
     "Study",
+    "compare",
     "fit_glmm",
     "fuse",
     "goodness_of_fit",
+    "groups",
     "identify",
     "inspect",
     "load",
@@ -41,6 +42,7 @@ __all__ = [
     "partition_table",
     "predict",
     "propose_model",
+    "quality",
     "reliability",
     "select_model",
     "side_by_side",
@@ -54,7 +56,8 @@ def __getattr__(name: str) -> Any:
     # Importing pandas alone takes longer than `scorelens --help` should, and only models need the compiler.
     if name not in __all__:
         raise AttributeError(f"module 'scorelens' has no attribute '{name}'")
-    return getattr(import_module(".api", __name__), name, None) or getattr(import_module(".modelling", __name__), name)
+    modules = (import_module(f".{module}", __name__) for module in ("api", "accuracy", "modelling"))
+    return next(getattr(module, name) for module in modules if hasattr(module, name))
 
 
 def __dir__() -> list[str]:

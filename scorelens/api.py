@@ -4,10 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from .analysis import identification
-from .analysis.defaults import DEFAULT_DECISION, DEFAULT_FMR
+from .analysis.defaults import DEFAULT_DECISION
 from .analysis.errors import InputError
 from .analysis.fusion.spec import FusionSpec
 from .analysis.meta import mret, predictions, tail_checks
@@ -22,7 +19,6 @@ from .analysis.study.embeddings import Metric
 from .analysis.study.filters import Filter
 from .analysis.study.sources import Diagonal, Orientation
 from .analysis.study.study import Study
-from .analysis.verification import rates
 from .output import Output
 
 __all__ = ["InputError", "Study"]
@@ -69,26 +65,6 @@ def inspect(
 ) -> Output[inspection.Inspection]:
     """What was read, and the count of each kind of cell."""
     return Output(inspection.inspect(study, algorithm, partition))
-
-
-def verify(
-    study: Study,
-    fmr: float | Sequence[float] = DEFAULT_FMR,
-    bootstrap: int = 0,
-    seed: int = 0,
-    *,
-    algorithm: str | None = None,
-    partition: str | None = None,
-) -> Output[rates.Verification]:
-    """The EER, and the threshold and error rates at each target FMR."""
-    return Output(rates.verify(study, np.atleast_1d(fmr).tolist(), bootstrap, seed, algorithm, partition))
-
-
-def identify(
-    study: Study, ties: str = "against", *, algorithm: str | None = None, partition: str | None = None
-) -> Output[identification.Identification]:
-    """Rank-1 accuracy and the cumulative match characteristic."""
-    return Output(identification.identify(study, ties, algorithm, partition))
 
 
 def predict(

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 from typer import Argument, Option
 
-from .analysis.defaults import DEFAULT_DECISION, DEFAULT_FMR, DEFAULT_REPLICATES
+from .analysis.defaults import DEFAULT_DECISION, DEFAULT_FMR, DEFAULT_REPLICATES, RATE_REPLICATES
 from .analysis.errors import InputError
 
 if TYPE_CHECKING:
@@ -35,6 +35,12 @@ Decision = Annotated[
     Option(help="The log H above which success is predicted. [default: 2.91, or delta = 1 - 1e-8]", show_default=False),
 ]
 Bound = Annotated[float | None, Option(help="The reversed Weibull's bound. [default: just beyond the best score]")]
+Thresholds = Annotated[list[float] | None, Option(help="A fixed threshold, in the scores' own units. Repeatable.")]
+OneThreshold = Annotated[float | None, Option(help="A fixed threshold, in place of a target FMR.")]
+OneFmr = Annotated[float | None, Option(help=f"The target false match rate over all pairs. [default: {DEFAULT_FMR}]")]
+SetOn = Annotated[str | None, Option(help="The partition on which to meet the target. [default: those measured]")]
+Failures = Annotated[Literal["reject", "drop"], Option(help="How a comparison with no score counts.")]
+Bootstrap = Annotated[int, Option(help="Resamples of the subjects for the intervals; 0 gives none.")]
 
 
 @dataclass(frozen=True)
@@ -64,6 +70,9 @@ class Common:
     out: Annotated[Path | None, Option(help="Write the result to a .json, .csv or .html file.")] = None
     seed: Annotated[int, Option(help="The seed of the bootstrap.")] = 0
     workers: Annotated[int | None, Option(help="Processes for the bootstrap of a model. [default: all cores]")] = None
+
+    def choice(self, **more: Any) -> dict[str, Any]:
+        return {"algorithm": self.algorithm, "partition": self.partition, **more}
 
     def load(self) -> "Study":
         from .api import load
@@ -151,23 +160,101 @@ def _verify(
     fmr: Annotated[
         list[float] | None, Option(help=f"A target false match rate. Repeatable. [default: {DEFAULT_FMR}]")
     ] = None,
-    bootstrap: Annotated[int, Option(help="Subject-bootstrap replicates for the FNMR's interval.")] = 0,
+    fnmr: Annotated[list[float] | None, Option(help="A target false non-match rate. Repeatable.")] = None,
+    threshold: Thresholds = None,
+    set_on: SetOn = None,
+    failures: Failures = "reject",
+    bootstrap: Bootstrap = 0,
+    prior: Annotated[float, Option(help="The detection cost's share of mated pairs.")] = 0.01,
+    costs: Annotated[tuple[float, float], Option(help="The costs of a miss and of a false match.")] = (1, 1),
 ) -> "Result":
-    """Give the EER, and the threshold and error rates at a target FMR."""
-    from .analysis.verification.rates import verify
+    """Give the error rates at chosen thresholds, and the EER, AUC, d' and minimum DCF."""
+    from .accuracy import verify
 
-    return verify(common.load(), fmr or [DEFAULT_FMR], bootstrap, common.seed, common.algorithm, common.partition)
+    options = {
+        "fnmr": fnmr,
+        "threshold": threshold,
+        "set_on": set_on,
+        "failures": failures,
+        "prior": prior,
+        "costs": costs,
+    }
+    return verify(common.load(), fmr, bootstrap, common.seed, **common.choice(**options)).result
 
 
 @analysis("identify")
 def _identify(
     common: Common,
     ties: Annotated[Literal["against", "for"], Option(help="How a tie with the mate counts.")] = "against",
+    fpir: Annotated[list[float] | None, Option(help="A target false positive identification rate. Repeatable.")] = None,
+    threshold: Thresholds = None,
+    rank: Rank = 1,
+    without_mates: Annotated[
+        bool, Option("--without-mates", help="For the FPIR, also search each probe without its mate.")
+    ] = False,
+    bootstrap: Bootstrap = 0,
 ) -> "Result":
-    """Give rank-1 accuracy and the cumulative match characteristic."""
-    from .analysis.identification import identify
+    """Give the cumulative match characteristic, and open-set error rates."""
+    from .accuracy import identify
 
-    return identify(common.load(), ties, common.algorithm, common.partition)
+    options = common.choice(fpir=fpir, threshold=threshold, rank=rank, without_mates=without_mates)
+    return identify(common.load(), ties, bootstrap=bootstrap, seed=common.seed, **options).result
+
+
+@analysis("compare")
+def _compare(
+    common: Common,
+    fmr: Annotated[float, Option(help="The target false match rate.")] = DEFAULT_FMR,
+    against: Annotated[
+        list[str] | None, Option(help="What to compare --algorithm with. Repeatable. [default: all]")
+    ] = None,
+    set_on: SetOn = None,
+    failures: Failures = "reject",
+    bootstrap: Bootstrap = RATE_REPLICATES,
+) -> "Result":
+    """Say which algorithm is better, by paired differences in FNMR, EER and rank-1."""
+    from .accuracy import compare
+
+    study = common.load()
+    names = [common.algorithm or study.algorithms[0], *(against or study.algorithms)]
+    options = {"set_on": set_on, "failures": failures, "partition": common.partition}
+    chosen = names if common.algorithm or against else ()
+    return compare(study, fmr, bootstrap, common.seed, algorithms=chosen, **options).result  # type: ignore[arg-type]
+
+
+@analysis("groups")
+def _groups(
+    common: Common,
+    by: Annotated[list[str], Option(help="The covariate. Give it twice to cross two.")],
+    fmr: OneFmr = None,
+    threshold: OneThreshold = None,
+    set_on: SetOn = None,
+    failures: Failures = "reject",
+    bootstrap: Bootstrap = RATE_REPLICATES,
+) -> "Result":
+    """Give the FMR and FNMR of each group at one shared threshold."""
+    from .accuracy import groups
+
+    options = common.choice(threshold=threshold, set_on=set_on, failures=failures)
+    return groups(common.load(), by, fmr, bootstrap, common.seed, **options).result
+
+
+@analysis("quality")
+def _quality(
+    common: Common,
+    by: Annotated[list[str] | None, Option(help="A numeric covariate. Repeatable. [default: all]")] = None,
+    lower_is_better: Annotated[bool, Option("--lower-is-better", help="Discard the highest values first.")] = False,
+    fmr: OneFmr = None,
+    threshold: OneThreshold = None,
+    set_on: SetOn = None,
+    failures: Failures = "reject",
+    bootstrap: Bootstrap = RATE_REPLICATES,
+) -> "Result":
+    """Measure whether a quality measure predicts failure: error against discard."""
+    from .accuracy import quality
+
+    options = common.choice(lower_is_better=lower_is_better, threshold=threshold, set_on=set_on, failures=failures)
+    return quality(common.load(), by or (), fmr, bootstrap, common.seed, **options).result
 
 
 @analysis("predict")
@@ -185,7 +272,7 @@ def _predict(
     """Predict for each probe whether its top match is right."""
     from .api import predict
 
-    options = {"algorithm": common.algorithm, "partition": common.partition}
+    options = common.choice()
     return predict(
         common.load(), tail, distribution, rank=rank, decision=decision, bound=bound, predictor=predictor, **options
     ).result

@@ -8,14 +8,14 @@ import pandas as pd
 
 from ..arrays import Ints, factorize
 from ..defaults import DEFAULT_FMR
-from ..errors import counted, listed
+from ..errors import counted
 from ..glmm.layout import renumber
 from ..result import Result
 from ..study.scores import Scores
 from ..study.study import Study, in_partition_order
 from ..verification.decisions import accepted
-from ..verification.ladder import climb
-from ..verification.rates import threshold_notes
+from ..verification.targets import Targets
+from ..verification.thresholds import Thresholds
 from .family import Family, pair_label
 from .partitions import BUILT_FROM_OUTCOME, made_partitions
 
@@ -61,15 +61,12 @@ def mated_pairs(
 ) -> MatedPairs:
     """`partition_by` makes Good, Bad and Ugly partitions from that algorithm's scores, or from their "fusion"."""
     study.require_subjects("The table of mated pairs")
-    chosen = study.select(algorithm, partition)
-    name, partitions = next(iter(chosen.items()))
-    ladder, _ = climb(partitions, [fmr])
+    name, partitions, notes = study.first(algorithm, partition)
+    thresholds = Thresholds.of(study, partitions, Targets(fmr=(fmr,)))
+    ladder, threshold = thresholds.counts.total, float(thresholds.in_own_units[0])
     rung = ladder.rung_for(fmr)
-    notes = [*study.origin_notes, *threshold_notes(partitions, ladder, [fmr])]
-    if len(chosen) > 1:
-        notes.append(f"The study has several algorithms ({listed(chosen)}). This is the first, {name}.")
-    threshold = float(partitions[0].in_own_units(ladder.thresholds)[rung])
-    frame = _frame(study, partitions, float(ladder.thresholds[rung]))
+    notes += thresholds.notes
+    frame = _frame(study, partitions, float(thresholds.values[0]))
     if partition_by:
         frame[PARTITION] = made_partitions(study, partition_by, frame)
         notes.append(BUILT_FROM_OUTCOME.format(partition_by))

@@ -1,7 +1,7 @@
 """A first model for a table of mated pairs, with the reason for each column that it leaves out."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from math import prod
 from typing import Any
 
@@ -11,7 +11,7 @@ import pandas as pd
 from ..errors import unknown
 from ..glmm.columns import Factor, is_number
 from ..glmm.design import Design
-from ..glmm.formula import Formula, RandomTerm, Term, Variable
+from ..glmm.formula import Formula, RandomTerm, Term, Variable, parse, quote
 from ..glmm.observations import observe
 from ..names import SCORE_WORDS, words
 from ..result import Result
@@ -198,3 +198,26 @@ def _without_aliased(draft: _Draft) -> list[Term]:
 def _by_reason(skipped: dict[str, str]) -> Iterator[tuple[str, str]]:
     for reason in dict.fromkeys(skipped.values()):
         yield ", ".join(name for name, why in skipped.items() if why == reason), reason
+
+
+def with_covariates(formula: Formula, names: Sequence[str], pairs: pd.DataFrame) -> Formula:
+    """So that it also gives means for these covariates of the study, and for two of them their interaction."""
+
+    def columns(name: str) -> list[str]:
+        family = Family(name)
+        return (
+            [name]
+            if name in pairs
+            else [family.pair]
+            if family.pair in pairs
+            else list(family.parents(pairs.columns) or ())
+        )
+
+    def is_used(name: str) -> bool:
+        return any(column == name or Family.of(column) == Family(name) for column in formula.fixed_columns)
+
+    added = [quote(column) for name in names if not is_used(name) for column in columns(name)]
+    if len(names) == 2 and all(name in pairs for name in names):
+        added.append(":".join(map(quote, names)))
+    fixed = replace(formula, random=tuple(term for term in formula.random if term.name not in names))
+    return parse(" + ".join([str(fixed), *added]))

@@ -13,7 +13,7 @@ from ..arrays import Floats
 from ..errors import InputError
 from ..readers.spec import SPEC_FILE, CovariateFile, ScoreFile, StudySpec
 from ..resampling import check_seed
-from ..verification.decisions import allowed_false_matches
+from ..verification.decisions import allowed_errors
 from .definition import Definition
 from .population import draw_images, draw_subjects, pair_up
 
@@ -101,7 +101,7 @@ def _non_mated(rows: int, columns: int, pairs: pd.DataFrame, random: np.random.G
 
 def _threshold(matrices: list[Floats], fmr: float) -> float:
     scores = np.concatenate([matrix.ravel() for matrix in matrices])
-    rank = allowed_false_matches(fmr, int(np.isfinite(scores).sum())) + 1
+    rank = allowed_errors(fmr, int(np.isfinite(scores).sum())) + 1
     return float(np.partition(scores, -rank)[-rank])
 
 

@@ -9,10 +9,10 @@ import pandas as pd
 
 from ..arrays import Floats, Ints
 from ..errors import InputError, unknown
-from ..identification import Identification, identify, searchable
 from ..meta.settings import TailSettings
 from ..resampling import FOLDS, subject_folds
 from ..result import Result
+from ..searches.identification import Identification, identify, searchable
 from ..study.study import Study
 from .partition import Partition
 from .rules import AUTO_RULES, RULES, Rule

@@ -8,9 +8,10 @@ import pandas as pd
 
 from ..arrays import Ints
 from ..errors import InputError, listed
-from ..identification import MateRanks, searchable
 from ..resampling import check_replicates, check_seed, subject_folds
 from ..result import Result
+from ..searches.identification import searchable
+from ..searches.outcomes import Outcomes
 from ..study.inspection import no_mated_pairs
 from ..study.scores import Scores
 from ..study.study import Study
@@ -138,7 +139,7 @@ def with_truth(study: Study, algorithm: str | None, partition: str | None) -> di
 
 
 def is_correct(block: Searches, rank: int) -> np.ndarray:
-    ranks = MateRanks.of(block.scores, block.candidates).ranks()
+    ranks = Outcomes.of(block.scores, block.candidates).ranks()
     return np.asarray((ranks > 0) & (ranks <= rank))
 
 

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from ..errors import InputError, counted, listed
-from ..identification import searchable
 from ..result import Result
+from ..searches.identification import searchable
 from ..study.scores import Scores
 from ..study.study import Study
 from .features import Searches, each_block, joined

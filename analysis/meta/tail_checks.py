@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Bools, Floats, Ints
-from ..identification import searchable
 from ..resampling import FOLDS, check_seed, subject_folds
 from ..result import Result
+from ..searches.identification import searchable
 from ..study.study import Study
 from .curves import Curve
 from .features import each_block

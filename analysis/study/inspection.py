@@ -85,8 +85,7 @@ def _count(scores: Scores) -> dict[str, Any]:
         "gallery": len(scores.gallery) if has_ids else None,
         **asdict(scores.cells),
         "all_cells": sum(astuple(scores.cells)),
-        "failed_mated": int(np.count_nonzero(scores.mated.scores == -np.inf)),
-        "failed_non_mated": sum(int(np.count_nonzero(block == -np.inf)) for block in scores.non_mated_blocks()),
+        **dict(zip(("failed_mated", "failed_non_mated"), scores.failures, strict=True)),
     }
 
 

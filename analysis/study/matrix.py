@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
@@ -29,7 +28,9 @@ class Matrix(Scores):
         mirrors = len(self.probes) * (len(self.probes) - 1) // 2 if self.symmetric else 0
         mated = len(self.mated.scores)
         rest = self.values.size - mated - self_comparisons - mirrors
-        non_mated = rest if self.compared is None else int(self._subject_pairs.sum())
+        non_mated = (
+            rest if self.compared is None else sum(int((~np.isnan(block)).sum()) for block in self.non_mated_blocks())
+        )
         return CellCounts(mated, non_mated, self_comparisons, mirrors, rest - non_mated)
 
     @cached_property
@@ -58,16 +59,6 @@ class Matrix(Scores):
         keep = (self.probes.subjects[rows] != self.gallery.subjects[columns]) & self._counts(rows, columns)
         return self._at(rows[keep], columns[keep])
 
-    def non_mated_weight(self, draws: Ints) -> int:
-        if self.compared is not None:
-            return int(
-                draws[: self._subject_pairs.shape[0]] @ (self._subject_pairs @ draws[: self._subject_pairs.shape[1]])
-            )
-        probes, gallery = (
-            draws * np.bincount(axis.subjects, minlength=len(draws)) for axis in (self.probes, self.gallery)
-        )
-        return int(probes.sum() * gallery.sum() - probes @ gallery) // (2 if self.symmetric else 1)
-
     @property
     def candidates_per_probe(self) -> int:
         return len(self.gallery_subjects)
@@ -85,19 +76,6 @@ class Matrix(Scores):
         return Matrix(
             self.algorithm, self.partition, probes, gallery, values, self.distance, symmetry, self_rows, compared
         )
-
-    @cached_property
-    def _subject_pairs(self) -> Any:
-        """How many non-mated cells a mask keeps for each probe's subject and gallery subject, as a sparse matrix."""
-        from scipy.sparse import csr_array, vstack
-
-        def members(subjects: Ints) -> Any:
-            return csr_array((np.ones(len(subjects), np.int32), (np.arange(len(subjects)), subjects)))
-
-        gallery = members(self.gallery.subjects)
-        kept = (~np.isnan(block.reshape(-1, len(self.gallery))) for block in self.non_mated_blocks())
-        by_probe = vstack([csr_array(block.astype(np.int32) @ gallery) for block in kept])
-        return (members(self.probes.subjects).T @ by_probe).astype(np.int64)
 
     def cells_of(self, probes: Rows) -> Floats:
         return self._without_selves(probes, np.nan)

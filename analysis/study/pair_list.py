@@ -51,8 +51,8 @@ class PairList(Scores):
 
     @cached_property
     def mated(self) -> Pairs:
-        lines = self.kinds == Kind.MATED
-        return Pairs(self.rows[lines], self.columns[lines], self.similarities(self.values[lines]))
+        lines = np.flatnonzero(self.kinds == Kind.MATED)
+        return Pairs(self.rows[lines], self.columns[lines], self.similarities(self.values[lines]), lines)
 
     @property
     def mated_covariates(self) -> pd.DataFrame:
@@ -67,10 +67,6 @@ class PairList(Scores):
 
     def non_mated_at(self, positions: Ints) -> Floats:
         return self.similarities(self.values[positions[self.kinds[positions] == Kind.NON_MATED]])
-
-    def non_mated_weight(self, draws: Ints) -> int:
-        probes, gallery = self._non_mated_subjects
-        return int(draws.take(probes) @ draws.take(gallery))
 
     @cached_property
     def has_mate(self) -> np.ndarray:
@@ -126,11 +122,6 @@ class PairList(Scores):
             kinds=self.kinds[kept],
             covariates=self.covariates[kept].reset_index(drop=True),
         )
-
-    @cached_property
-    def _non_mated_subjects(self) -> tuple[Ints, Ints]:
-        lines = self.kinds == Kind.NON_MATED
-        return self.probes.subjects[self.rows[lines]], self.gallery.subjects[self.columns[lines]]
 
     @cached_property
     def _searches(self) -> tuple[Ints, Ints, Floats]:

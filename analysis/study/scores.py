@@ -50,6 +50,7 @@ class Pairs:
     probes: Ints
     gallery: Ints
     scores: Floats
+    lines: Ints | None = None  # in a list
 
 
 @dataclass(frozen=True)
@@ -115,9 +116,11 @@ class Scores(ABC):
     def non_mated_at(self, positions: Ints) -> Floats:
         """The scores of those positions that are non-mated."""
 
-    @abstractmethod
-    def non_mated_weight(self, draws: Ints) -> int:
-        """The number of non-mated pairs in a resample, each weighing the product of its two subjects' draws."""
+    @cached_property
+    def failures(self) -> tuple[int, int]:
+        """Of the mated pairs, and of the non-mated."""
+        non_mated = sum(int(np.count_nonzero(block == -np.inf)) for block in self.non_mated_blocks())
+        return int(np.count_nonzero(self.mated.scores == -np.inf)), non_mated
 
     @property
     @abstractmethod
@@ -174,7 +177,8 @@ class Scores(ABC):
             positions.append(found + start)
             scores.append(block[found])
             start += len(block)
-        return Pairs(*self.locate(np.concatenate(positions)), np.concatenate(scores))
+        places = np.concatenate(positions)
+        return Pairs(*self.locate(places), np.concatenate(scores), places)
 
     def similarities(self, values: Floats) -> Floats:
         """A fresh array of floats from any part of `values`."""

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Texts, factorize
-from ..errors import InputError, counted, unknown
+from ..errors import InputError, counted, listed, unknown
 from ..result import SUBSET, SYNTHETIC
 from .classify import classify
 from .covariates import Band, Covariates
@@ -106,6 +106,15 @@ class Study:
         if not any(chosen.values()):
             raise InputError(f"The algorithm '{algorithm}' has no scores in the partition '{partition}'.")
         return {name: found for name, found in chosen.items() if found}
+
+    def first(self, algorithm: str | None, partition: str | None) -> tuple[str, list[Scores], list[str]]:
+        """For an analysis of one algorithm: its name, its partitions, and the notes to start with."""
+        chosen = self.select(algorithm, partition)
+        name, partitions = next(iter(chosen.items()))
+        several = [f"The study has several algorithms ({listed(chosen)}). This is the first, {name}."] * (
+            len(chosen) > 1
+        )
+        return name, partitions, [*self.origin_notes, *several]
 
     @property
     def has_ids(self) -> bool:

@@ -4,38 +4,22 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 
 from ..arrays import Bools, Ints
-from ..errors import InputError, unknown
+from ..errors import InputError
+from .columns import Column, column_of
 from .filters import Filter
 from .pair_list import PairList
 from .scores import Axis, Scores
 from .study import Study
 
-SIDE_PREFIXES = ("probe_", "gallery_")
-
-
-def filter_columns(study: Study) -> dict[str, "pd.Series"]:
-    """All that can be filtered on. A sample's covariate applies to both sides, and with a prefix to one."""
-    samples = {str(name): column for name, column in study.covariates.per_sample.items()}
-    subjects = {str(name): column for name, column in study.covariates.per_subject.items()}
-    lists = [scores.covariates for scores in study.scores if isinstance(scores, PairList)]
-    pairs = {str(name): column for name, column in pd.concat(lists).items()} if len(lists) == len(study.scores) else {}
-    sided = {prefix + name: column for name, column in samples.items() for prefix in SIDE_PREFIXES}
-    names = {"subject": pd.Series(study.subjects, dtype="category")} if study.knows_subjects else {}
-    return sided | pairs | names | subjects | samples
-
 
 def subset(study: Study, filters: Sequence[Filter]) -> Study:
     if not filters:
         return study
-    columns = filter_columns(study)
-    for condition in filters:
-        if condition.column not in columns:
-            raise unknown("covariate", condition.column, columns)
-    kept = [(condition, condition.keeps(columns[condition.column])) for condition in filters]
-    parts = [part for scores in study.scores if (part := _part(study, scores, kept))]
+    columns = [column_of(study, condition.column) for condition in filters]
+    kept = [(column, condition.keeps(column.values)) for column, condition in zip(columns, filters, strict=True)]
+    parts = [part for scores in study.scores if (part := _part(scores, kept))]
     if not parts:
         raise InputError(f"No pair is left where {' and '.join(map(str, filters))}.")
     axes = [axis for scores in parts for axis in (scores.probes, scores.gallery)]
@@ -60,24 +44,13 @@ def subset(study: Study, filters: Sequence[Filter]) -> Study:
     )
 
 
-def _part(study: Study, scores: Scores, kept: list[tuple[Filter, Bools]]) -> Scores | None:
-    per_sample, axes = study.covariates.per_sample, (scores.probes, scores.gallery)
-    sides = [np.ones(len(axis), bool) for axis in axes]
-    lines = np.ones(len(scores.values), bool)
-    for condition, keeps in kept:
-        name = condition.column
-        is_subjects = name in study.covariates.per_subject or (name == "subject" and name not in per_sample)
-        if isinstance(scores, PairList) and name in scores.covariates and not is_subjects and name not in per_sample:
-            start = sum(len(other.values) for other in study.scores[: study.scores.index(scores)])
-            lines &= keeps[start : start + len(lines)]
-            continue
-        for side, axis, prefix in zip(sides, axes, SIDE_PREFIXES, strict=True):
-            if is_subjects:
-                side &= keeps[axis.subjects]
-            elif name in per_sample or name.startswith(prefix):
-                side &= keeps[per_sample.index.get_indexer(pd.Index(axis.ids, dtype="str"))]
-    rows, columns = map(np.flatnonzero, sides)
-    if not len(rows) or not len(columns):
+def _part(scores: Scores, kept: list[tuple[Column, Bools]]) -> Scores | None:
+    masks = [np.ones(size, bool) for size in (len(scores.probes), len(scores.gallery), len(scores.values))]
+    for column, keeps in kept:
+        for mask, found in zip(masks, column.spread(scores, keeps), strict=True):
+            mask &= True if found is None else found
+    rows, columns, lines = np.flatnonzero(masks[0]), np.flatnonzero(masks[1]), masks[2]
+    if not len(rows) or not len(columns) or not lines.any():
         return None
     _check_order(scores, rows, columns)
     return scores.take(rows, columns, lines) if isinstance(scores, PairList) else scores.take(rows, columns)

@@ -6,21 +6,15 @@ from math import floor
 import numpy as np
 
 from ..arrays import Bools, Floats
-from ..errors import InputError
 
 
 def accepted(scores: Floats, threshold: float) -> Bools:
     return scores > np.float64(threshold)
 
 
-def check_fmr(target: float) -> None:
-    if not 0 <= target < 1:
-        raise InputError(f"A target FMR is a fraction from 0 to below 1, such as 0.001 for 0.1%. {target:g} is not.")
-
-
-def allowed_false_matches(target: float, non_mated: int) -> int:
+def allowed_errors(target: float, pairs: int) -> int:
     """floor(target × N) for the target as it was typed: in floats, 0.29 × 100 is below 29."""
-    return floor(Fraction(repr(float(target))) * non_mated)
+    return floor(Fraction(repr(float(target))) * pairs)
 
 
 def equal_error_rate(false_accepts: Floats, false_rejects: Floats) -> float:

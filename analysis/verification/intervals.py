@@ -1,75 +1,82 @@
-"""Subject-bootstrap intervals for the FNMR at a target FMR. Each replicate finds its own threshold."""
+"""95% intervals for error rates, which treat a subject and not a pair as the unit."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..errors import InputError
-from ..resampling import draw_subjects
-from ..study.scores import Pairs, Scores
-from .decisions import allowed_false_matches
-from .ladder import Ladder
+from ..resampling import TAIL, Interval, percentiles
+from ..study.pair_counts import PairCounts, symmetric_counts
+from .thresholds import Ranked
 
-CONFIDENCE = 0.95
-MAX_KEPT_PAIRS = 50_000_000
+Z = 1.959963984540054
+# Resampling fewer subjects than this shows too little of how subjects differ.
+FEW_SUBJECTS = 10
 
 
-@dataclass(frozen=True, eq=False)
-class _Ranked:
-    """Pairs by falling score."""
+def rejected_share(mated: Ranked, thresholds: Floats, draws: Floats) -> Floats:
+    """The FNMR at thresholds × resamples."""
+    from scipy.sparse import csr_array
 
-    scores: Floats
-    probe_subjects: Ints
-    gallery_subjects: Ints
+    ends = np.searchsorted(mated.scores, np.nan_to_num(thresholds, nan=-np.inf, posinf=np.inf, neginf=-np.inf), "right")
+    cuts, places = np.unique(np.append(ends, len(mated.scores)), return_inverse=True)
+    runs = csr_array((np.ones(len(mated.scores)), mated.subjects, np.append(0, cuts)), shape=(len(cuts), len(draws)))
+    rejected = np.cumsum(runs @ draws, axis=0)
+    found = np.take_along_axis(rejected, places[:-1].reshape(ends.shape), axis=0)
+    return np.where(np.isnan(thresholds) | (rejected[-1] == 0), np.nan, found / np.maximum(rejected[-1], 1))
+
+
+def share_interval(replicates: Floats, errors: int, subjects: Ints) -> Interval | None:
+    """From resamples, for trials that each belong to one subject. With no error seen, resampling sees none either."""
+    if not len(subjects):
+        return None
+    count = len(np.unique(subjects))
+    lower, upper = percentiles(replicates)
+    if errors in (0, len(subjects)) or count < FEW_SUBJECTS:
+        exact = counting_subjects(errors / len(subjects), count)
+        lower, upper = float(np.fmin(lower, exact[0])), float(np.fmax(upper, exact[1]))
+    return lower, upper
+
+
+def counting_subjects(rate: float, subjects: int) -> Interval:
+    """Clopper and Pearson's interval, as if each subject were one trial."""
+    from scipy.special import betaincinv
+
+    errors = rate * subjects
+    lower = betaincinv(errors, subjects - errors + 1, TAIL) if rate > 0 else 0
+    return float(lower), float(betaincinv(errors + 1, subjects - errors, 1 - TAIL) if rate < 1 else 1)
+
+
+@dataclass(frozen=True)
+class FalseMatchRate:
+    """At a fixed threshold, where weighing a pair by the product of its subjects' draws would be far too wide."""
+
+    errors: int
+    pairs: int
+    subjects: int
+    log_error: float  # the standard error of its logarithm
 
     @classmethod
-    def of(cls, found: Sequence[tuple[Scores, Pairs]]) -> "_Ranked":
-        scores = np.concatenate([pairs.scores for _, pairs in found])
-        probes = np.concatenate([owner.probes.subjects[pairs.probes] for owner, pairs in found])
-        gallery = np.concatenate([owner.gallery.subjects[pairs.gallery] for owner, pairs in found])
-        order = np.argsort(-scores)
-        return cls(scores[order], probes[order], gallery[order])
+    def of(cls, counts: PairCounts, one: Ints, other: Ints) -> "FalseMatchRate":
+        """`one` and `other` are the subjects of each false match."""
+        subjects = int(np.count_nonzero(counts.per_subject > 0.5))
+        if not len(one):
+            return cls(0, counts.total, subjects, np.nan)
+        rate, errors = len(one) / counts.total, symmetric_counts(one, other, len(counts.per_subject))
+        by_subject = errors.sum(axis=1) - rate * counts.per_subject
+        by_pair = errors.multiply(errors).sum() / 2 - 2 * rate * counts.dot(errors) + rate**2 * counts.sum_of_squares
+        # Each pair of subjects is in two subjects' totals, and so is counted twice in their squares.
+        variance = max(by_subject @ by_subject - by_pair, by_pair, 0)
+        return cls(len(one), counts.total, subjects, float(np.sqrt(variance)) / len(one))
 
+    @property
+    def rate(self) -> float:
+        return self.errors / self.pairs if self.pairs else np.nan
 
-def fnmr_intervals(
-    partitions: Sequence[Scores], ladder: Ladder, targets: Sequence[float], subjects: int, replicates: int, seed: int
-) -> list[tuple[float, float]]:
-    mated = _Ranked.of([(scores, scores.mated) for scores in partitions])
-    rising, rising_subjects = mated.scores[::-1], mated.probe_subjects[::-1]
-    depth = 2 * allowed_false_matches(max(targets), ladder.non_mated) + 100
-    top = _top_non_mated(partitions, ladder, depth)
-    rates = np.full((replicates, len(targets)), np.nan)
-    for replicate in range(replicates):
-        draws = draw_subjects(subjects, seed, replicate)
-        non_mated = sum(scores.non_mated_weight(draws) for scores in partitions)
-        rejected = np.concatenate([[0], np.cumsum(draws.take(rising_subjects))])
-        if not non_mated or not rejected[-1]:
-            continue
-        allowed = [allowed_false_matches(target, non_mated) for target in targets]
-        while (running := np.cumsum(draws.take(top.probe_subjects) * draws.take(top.gallery_subjects)))[-1] <= max(
-            allowed
-        ):
-            depth *= 2
-            top = _top_non_mated(partitions, ladder, depth)
-        thresholds = top.scores[np.searchsorted(running, allowed, side="right")]
-        rates[replicate] = rejected[np.searchsorted(rising, thresholds, side="right")] / rejected[-1]
-    if np.isnan(rates).all():
-        raise InputError("There are too few subjects for a bootstrap: no resample has both mated and non-mated pairs.")
-    lower, upper = np.nanquantile(rates, [(1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2], axis=0)
-    # With no error seen, resampling sees none either. The exact bound counts subjects, since their pairs are not
-    # independent.
-    none_seen = ladder.false_non_matches[[ladder.rung_for(target) for target in targets]] == 0
-    upper = np.maximum(upper, none_seen * (1 - ((1 - CONFIDENCE) / 2) ** (1 / len(np.unique(rising_subjects)))))
-    return list(zip(lower.tolist(), upper.tolist(), strict=True))
-
-
-def _top_non_mated(partitions: Sequence[Scores], ladder: Ladder, depth: int) -> _Ranked:
-    rung = max(int(np.argmax(ladder.false_matches < depth)) - 1, 0)
-    if ladder.false_matches[rung] > MAX_KEPT_PAIRS:
-        raise InputError(
-            f"A bootstrap at this FMR would hold {ladder.false_matches[rung]:,} non-mated pairs, "
-            f"and the limit is {MAX_KEPT_PAIRS:,}. Choose a lower target."
-        )
-    return _Ranked.of([(scores, scores.non_mated_above(ladder.thresholds[rung])) for scores in partitions])
+    @property
+    def interval(self) -> Interval | None:
+        if not self.pairs:
+            return None
+        if self.errors in (0, self.pairs) or self.subjects < 3:
+            return counting_subjects(self.rate, self.subjects)
+        return self.rate * float(np.exp(-Z * self.log_error)), min(self.rate * float(np.exp(Z * self.log_error)), 1)

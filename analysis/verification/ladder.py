@@ -13,7 +13,8 @@ from ..arrays import Floats, Ints
 from ..errors import InputError
 from ..study.inspection import no_mated_pairs
 from ..study.scores import Scores
-from .decisions import allowed_false_matches, check_fmr, equal_error_rate
+from .decisions import allowed_errors, equal_error_rate
+from .separation import Tally
 
 SAMPLE = 50_000
 _TAIL = np.geomspace(1e-5, 0.1, 120)
@@ -27,6 +28,16 @@ class Ladder:
     false_non_matches: Ints
     mated: int
     non_mated: int
+
+    @classmethod
+    def of(cls, mated: Floats, non_mated: Floats, more: Floats) -> "Ladder":
+        """From sorted scores that fit in memory, with a rung at each and at some `more`."""
+        rungs = np.unique(np.concatenate([mated, non_mated, more, [-np.inf, np.inf]]))
+        passed, rejected = (
+            len(non_mated) - np.searchsorted(non_mated, rungs, "right"),
+            np.searchsorted(mated, rungs, "right"),
+        )
+        return cls(rungs, passed, rejected, len(mated), len(non_mated))
 
     @property
     def fmr(self) -> Floats:
@@ -42,13 +53,29 @@ class Ladder:
 
     def rung_for(self, target_fmr: float) -> int:
         """The lowest threshold that keeps to the target: the (k+1)-th largest non-mated score."""
-        return int(np.argmax(self.false_matches <= allowed_false_matches(target_fmr, self.non_mated)))
+        return int(np.argmax(self.false_matches <= allowed_errors(target_fmr, self.non_mated)))
+
+    def rung_for_fnmr(self, target: float) -> int:
+        """The highest that keeps to the target, or the lowest of all where failures alone exceed it."""
+        return max(int(np.argmax(self.false_non_matches > allowed_errors(target, self.mated))) - 1, 0)
 
 
-def climb(partitions: Sequence[Scores], targets: Iterable[float]) -> tuple[Ladder, list[Ladder]]:
-    """The ladder over all partitions, exact at the targets, and each partition's, which has those rungs too."""
-    for target in targets:
-        check_fmr(target)
+@dataclass(frozen=True, eq=False)
+class Climb:
+    total: Ladder  # over all partitions
+    parts: list[Ladder]  # each has the total's rungs too
+    coarse: Floats  # the rungs of the first pass
+    tallies: list[Tally]
+
+
+def climb(
+    partitions: Sequence[Scores],
+    fmr: Iterable[float] = (),
+    fnmr: Iterable[float] = (),
+    fixed: Floats | None = None,
+    tally: bool = False,
+) -> Climb:
+    """Exact at the target rates, and with a rung at each `fixed` threshold."""
     if not any(scores.cells.mated for scores in partitions):
         raise InputError(no_mated_pairs(partitions[0]))
     if not any(scores.cells.non_mated for scores in partitions):
@@ -61,20 +88,21 @@ def climb(partitions: Sequence[Scores], targets: Iterable[float]) -> tuple[Ladde
     rungs = [
         np.sort(found)[(QUANTILES * len(found)).astype(int)] for found in (np.concatenate(mated), sample) if len(found)
     ]
-    coarse = np.unique(np.concatenate([*rungs, np.array([-np.inf, np.inf], np.float32)]))
+    given = [] if fixed is None or not len(fixed) else [fixed]
+    coarse = np.unique(np.concatenate([*rungs, *given, np.array([-np.inf, np.inf], np.float32)]))
+    tallies = [Tally(np.concatenate(mated)) for _ in partitions if tally]
     counts = [
-        _Counts(scores, found, coarse, count_at_or_below(scores, coarse))
-        for scores, found in zip(partitions, mated, strict=True)
+        _Counts(scores, found, coarse, count_at_or_below(scores, coarse, tallies[place] if tally else None))
+        for place, (scores, found) in enumerate(zip(partitions, mated, strict=True))
     ]
     rough = _sum([found.ladder(coarse) for found in counts])
 
-    shared = {_crossing(rough), *map(rough.rung_for, targets)}
+    shared = {_crossing(rough), *map(rough.rung_for, fmr), *(rough.rung_for_fnmr(target) + 1 for target in fnmr)}
     for found in counts:
         found.collect(shared | {_crossing(found.ladder(coarse))})
     fine = np.unique(np.concatenate([coarse, _between((found.own_rungs for found in counts), coarse, shared)]))
-    return _sum([found.ladder(fine) for found in counts]), [
-        found.ladder(np.union1d(fine, found.own_rungs)) for found in counts
-    ]
+    parts = [found.ladder(np.union1d(fine, found.own_rungs)) for found in counts]
+    return Climb(_sum([found.ladder(fine) for found in counts]), parts, coarse, tallies)
 
 
 @dataclass(eq=False)
@@ -103,11 +131,13 @@ class _Counts:
         return Ladder(thresholds, non_mated - self.at_or_below[below] - in_gap, rejected, len(self.mated), non_mated)
 
 
-def count_at_or_below(scores: Scores, thresholds: Floats) -> Ints:
+def count_at_or_below(scores: Scores, thresholds: Floats, tally: Tally | None = None) -> Ints:
     counts = np.zeros(len(thresholds), np.int64)
     for block in scores.non_mated_blocks():
         block.sort()  # which puts NaN last
         counts += np.searchsorted(block, thresholds, side="right")
+        if tally:
+            tally.add(block)
     return counts
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 import plotly.graph_objects as go
 
+from ...analysis.comparison import Comparison, Disagreement
 from ...analysis.covariates.contours import ContourMap
 from ...analysis.covariates.curves import EffectCurve
 from ...analysis.covariates.diagnostics import Diagnostics
@@ -17,17 +18,19 @@ from ...analysis.exploration.heat_map import HeatMap
 from ...analysis.exploration.tabulation import Tabulation
 from ...analysis.fusion.fuse import Fusion
 from ...analysis.glmm.fit import ModelFit
-from ...analysis.identification import Identification
+from ...analysis.groups.rates import CrossRates, GroupRates
 from ...analysis.meta.mret import MetaRecognition
 from ...analysis.meta.predictions import Predictions
 from ...analysis.meta.probe_fits import ProbeFits
 from ...analysis.meta.reliability import Reliability
 from ...analysis.meta.tail_checks import GoodnessOfFit, TailSweep
+from ...analysis.quality import Discards
 from ...analysis.result import SUBSET, SYNTHETIC, Result
+from ...analysis.searches.identification import Identification
 from ...analysis.study.inspection import Inspection
 from ...analysis.verification.distributions import Distributions
 from ...analysis.verification.rates import Verification
-from . import accuracy, contours, data, failures, model, probes, strata
+from . import accuracy, comparison, contours, data, failures, groups, model, probes, strata
 from .style import CONFIG, text
 
 DRAWERS: dict[type[Result], Callable[..., go.Figure]] = {
@@ -35,8 +38,13 @@ DRAWERS: dict[type[Result], Callable[..., go.Figure]] = {
     Distributions: data.distributions,
     HeatMap: data.heat_map,
     Tabulation: data.counts,
-    Verification: accuracy.det,
-    Identification: accuracy.cmc,
+    Verification: accuracy.error_rates,
+    Identification: accuracy.searches,
+    Comparison: comparison.differences,
+    Disagreement: comparison.disagreement,
+    GroupRates: groups.rates,
+    CrossRates: groups.between,
+    Discards: groups.discards,
     ModelFit: model.coefficients,
     ModelSummary: lambda summary: (
         strata.plot(Strata(None, summary.means)) if summary.means else model.coefficients(summary.fit)
@@ -55,7 +63,7 @@ DRAWERS: dict[type[Result], Callable[..., go.Figure]] = {
     TailSweep: failures.sweep,
     GoodnessOfFit: failures.goodness,
     Reliability: failures.reliability,
-    Fusion: lambda fusion: accuracy.cmc(fusion.ranks),
+    Fusion: lambda fusion: accuracy.searches(fusion.ranks),
 }
 
 

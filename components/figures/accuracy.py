@@ -1,71 +1,180 @@
-"""The detection error trade-off and the cumulative match characteristic."""
+"""Curves of error rates and of ranks. Every drawn point is exact."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeVar
 
 import numpy as np
 import plotly.graph_objects as go
 from scipy.special import ndtri
 
-from ...analysis.identification import Identification
+from ...analysis.arrays import Floats, Ints
+from ...analysis.searches.identification import Identification, Ranking
+from ...analysis.verification.ladder import Ladder
 from ...analysis.verification.rates import Accuracy, Verification
-from .style import Trace, chart, line, probit_axis, series_style, text, thinned
+from .data import score_axis
+from .style import MAX_POINTS, Trace, band, chart, line, log_rate_axis, probit_axis, rule, series_style, text, thinned
+
+Curve = TypeVar("Curve", Accuracy, Ranking)
+
+SCALES = {"probit": "DET", "log": "DET, log axes", "roc": "ROC"}
+# Of all the curves of a figure together, so that its size does not grow with theirs.
+POINTS_IN_FIGURE = 6_000
+EDGE = 1e-10
 
 
-def det(found: Verification) -> go.Figure:
-    """A curve for each algorithm or, for a single one with partitions, for each of those."""
-    only = found.algorithms[0] if len(found.algorithms) == 1 else None
-    curves = only.partitions if only and only.partitions else found.algorithms
-    traces = [trace for index, curve in enumerate(curves) for trace in _det_traces(curve, index)]
+@dataclass(frozen=True)
+class _Scale:
+    """A rate of 0 or 1 may lie at infinity. Such points run off the edge."""
+
+    x: Callable[[Floats], Floats]
+    y: Callable[[Floats], Floats]
+
+
+def _probit(rates: Floats) -> Floats:
+    return np.asarray(ndtri(np.clip(np.nan_to_num(rates), EDGE, 1 - EDGE)))
+
+
+def _log(rates: Floats) -> Floats:
+    return np.log10(np.maximum(np.nan_to_num(rates), EDGE))
+
+
+_SCALES = {"probit": _Scale(_probit, _probit), "log": _Scale(_log, _log), "roc": _Scale(_log, lambda fnmr: 1 - fnmr)}
+
+
+def _curves(algorithms: Sequence[Curve]) -> tuple[Sequence[Curve], str]:
+    """A curve for each algorithm or, for a single one with partitions, for each of those; and the title's end."""
+    only = algorithms[0] if len(algorithms) == 1 else None
+    return only.partitions if only and only.partitions else algorithms, f" of {only.name}" if only else ""
+
+
+def _budget(curves: int) -> int:
+    return min(MAX_POINTS, POINTS_IN_FIGURE // max(curves, 1))
+
+
+def error_rates(found: Verification, scale: str = "probit") -> go.Figure:
+    if scale == "threshold":
+        return _against_threshold(found)
+    (curves, whose), places = _curves(found.algorithms), _SCALES[scale]
+    traces = []
+    for index, curve in enumerate(curves):
+        if curve.uncertainty and len(curves) <= 8:
+            fmr, lower, upper = curve.uncertainty.band.dropna().to_numpy().T
+            traces.append(
+                band(places.x(fmr), places.y(lower), places.y(upper), series_style(curve.name, index)[0])
+                | {"legendgroup": str(index)}
+            )
+        marked = [point.threshold for point in curve.operating_points]
+        traces += _ladder_traces(
+            curve.name, index, curve.ladder, curve.thresholds, marked, places, ("FMR", "FNMR"), _budget(len(curves))
+        )
+    points = [point for curve in curves for point in curve.operating_points]
     fewest = min(1 / max(curve.ladder.non_mated, 1) for curve in curves)
-    lowest = min(max(1 / max(curve.ladder.mated, 1), np.nan_to_num(curve.ladder.eer) / 20) for curve in curves)
-    highest = max(np.nan_to_num(point.fnmr) for curve in curves for point in curve.operating_points)
-    strictest = min(point.fmr_target for point in curves[0].operating_points)
-    return chart(
-        "Detection error trade-off" + (f" of {only.name}" if only else ""),
-        traces,
-        xaxis=probit_axis("False match rate (FMR)", min(max(fewest * 3, min(3e-5, strictest / 3)), 0.01), 0.6),
-        yaxis=probit_axis(
-            "False non-match rate (FNMR)", min(lowest, 0.04), float(np.clip(0.45 + highest * 0.6, 0.6, 0.995))
+    strictest = min([3e-5, *(point.fmr / 3 for point in points if point.fmr > 0)])
+    left, right = (
+        min(max(fewest * 3, strictest), 0.01),
+        float(np.clip(np.nanmax([0, *(point.fmr for point in points)]) * 1.1, 0.6, 0.995)),
+    )
+    lowest = min(
+        0.04,
+        *(max(1 / max(curve.ladder.mated, 1), np.nan_to_num(curve.ladder.eer) / 20) for curve in curves),
+        *(point.fnmr / 2 for point in points if point.fnmr > 0),
+    )
+    highest = float(np.clip(0.45 + max(np.nan_to_num(point.fnmr) for point in points) * 0.6, 0.6, 0.995))
+    x_title, y_title = "False match rate (FMR)", "False non-match rate (FNMR)"
+    axes: dict[str, tuple[dict[str, Any], dict[str, Any]]] = {
+        "probit": (probit_axis(x_title, left, right), probit_axis(y_title, lowest, highest)),
+        "log": (log_rate_axis(x_title, left), log_rate_axis(y_title, lowest)),
+        "roc": (
+            log_rate_axis(x_title, left),
+            {"title": "Verification rate (1 − FNMR)", "tickformat": ".0%", "range": [1 - highest, 1.01]},
         ),
-        showlegend=True,
-    )
+    }
+    title = "Receiver operating characteristic" if scale == "roc" else "Detection error trade-off"
+    return chart(title + whose, traces, xaxis=axes[scale][0], yaxis=axes[scale][1], showlegend=True)
 
 
-def _det_traces(curve: Accuracy, index: int) -> list[Trace]:
-    ladder = curve.ladder
-    # A rate of 0 or 1 lies at infinity on this scale; such points run off the edge.
-    x, y = (ndtri(np.clip(np.nan_to_num(rates), 1e-10, 1 - 1e-10)) for rates in (ladder.fmr, ladder.fnmr))
-    counts = np.column_stack(
-        [curve.thresholds, ladder.fmr, ladder.false_matches, ladder.fnmr, ladder.false_non_matches]
+def _hover(name: str, ladder: Ladder, thresholds: Floats, rungs: Ints, rates: tuple[str, str]) -> dict[str, Any]:
+    columns = (thresholds, ladder.fmr, ladder.false_matches, ladder.fnmr, ladder.false_non_matches)
+    template = (
+        f"<b>{text(name)}</b><br>Threshold %{{customdata[0]:.6~g}}"
+        f"<br>{rates[0]} %{{customdata[1]:.3~p}} (%{{customdata[2]:,}} of {ladder.non_mated:,})"
+        f"<br>{rates[1]} %{{customdata[3]:.3~p}} (%{{customdata[4]:,}} of {ladder.mated:,})"
     )
-    hover = (
-        f"<b>{text(curve.name)}</b><br>Threshold %{{customdata[0]:.6~g}}"
-        f"<br>FMR %{{customdata[1]:.3~p}} (%{{customdata[2]:,}} of {ladder.non_mated:,})"
-        f"<br>FNMR %{{customdata[3]:.3~p}} (%{{customdata[4]:,}} of {ladder.mated:,})"
-    )
-    drawn = thinned(x, y)
-    marked = [int(np.argmax(curve.thresholds == point.threshold)) for point in curve.operating_points]
-    colour, symbol = series_style(curve.name, index)
-    shared = {"hovertemplate": hover, "legendgroup": str(index)}
-    marker = {"color": colour, "symbol": symbol, "size": 11}
+    return {"customdata": np.column_stack([column[rungs] for column in columns]), "hovertemplate": template}
+
+
+def _ladder_traces(
+    name: str,
+    index: int,
+    ladder: Ladder,
+    thresholds: Floats,
+    marked: list[float],
+    places: _Scale,
+    rates: tuple[str, str],
+    most: int,
+) -> list[Trace]:
+    x, y = places.x(ladder.fmr), places.y(ladder.fnmr)
+    chosen = np.array([np.argmax(thresholds == value) for value in marked])
+    drawn = np.union1d(thinned(x, y, most=most), chosen)
+    colour, symbol = series_style(name, index)
+    markers = {
+        "type": "scatter",
+        "mode": "markers",
+        "marker": {"color": colour, "symbol": symbol, "size": 11},
+        "showlegend": False,
+    }
     return [
-        line(curve.name, index, x[drawn], y[drawn], customdata=counts[drawn], **shared),
+        line(name, index, x[drawn], y[drawn], legendgroup=str(index), **_hover(name, ladder, thresholds, drawn, rates)),
         {
-            "type": "scatter",
-            "mode": "markers",
-            "x": x[marked],
-            "y": y[marked],
-            "customdata": counts[marked],
-            "marker": marker,
-            "showlegend": False,
-            **shared,
+            **markers,
+            "x": x[chosen],
+            "y": y[chosen],
+            "legendgroup": str(index),
+            **_hover(name, ladder, thresholds, chosen, rates),
         },
     ]
 
 
-def cmc(found: Identification) -> go.Figure:
+def _against_threshold(found: Verification) -> go.Figure:
+    """Algorithms have units of their own, so only the first is drawn."""
+    algorithm = found.algorithms[0]
+    curves, whose = _curves([algorithm])
     traces = []
-    for index, ranking in enumerate(found.algorithms):
+    for index, curve in enumerate(curves):
+        ladder, finite = curve.ladder, np.flatnonzero(np.isfinite(curve.thresholds))
+        for rates, width in ((ladder.fnmr, 2.5), (ladder.fmr, 1.2)):
+            shown = finite[rates[finite] > 0]
+            drawn = (
+                shown[thinned(_log(rates[shown]), rates[shown], most=_budget(2 * len(curves)))] if len(shown) else shown
+            )
+            hover = _hover(curve.name, ladder, curve.thresholds, drawn, ("FMR", "FNMR"))
+            trace = line(
+                curve.name,
+                index,
+                curve.thresholds[drawn],
+                _log(rates[drawn]),
+                legendgroup=str(index),
+                showlegend=width > 2,
+                **hover,
+            )
+            trace["line"]["width"] = width
+            traces.append(trace)
+    marks = [rule("x", point.threshold) for point in algorithm.operating_points if np.isfinite(point.threshold)]
+    lowest = min([1e-4, *(point.fmr / 3 for point in algorithm.operating_points if point.fmr > 0)])
+    yaxis = log_rate_axis("Error rate", max(lowest, 1 / max(algorithm.ladder.non_mated, 10)))
+    xaxis = {"title": f"Threshold: {score_axis(algorithm.distance).lower()}"}
+    return chart(f"Error rates{whose} by threshold", traces, xaxis=xaxis, yaxis=yaxis, shapes=marks, showlegend=True)
+
+
+def searches(found: Identification, open_set: bool = False) -> go.Figure:
+    curves, whose = _curves(found.algorithms)
+    if open_set:
+        return _open_set(curves, whose)
+    traces = []
+    for index, ranking in enumerate(curves):
         ranks = np.arange(len(ranking.cmc)) + 1
-        drawn = thinned(np.log(ranks))
+        drawn = thinned(np.log(ranks), most=_budget(len(curves)))
         hover = (
             f"<b>{text(ranking.name)}</b><br>Within rank %{{x}}: %{{y:.1%}} (%{{customdata:,}} of {ranking.probes:,})"
         )
@@ -81,9 +190,34 @@ def cmc(found: Identification) -> go.Figure:
         )
     ticks = [step * 10**power for power in range(7) for step in (1, 2, 5)]
     return chart(
-        "Cumulative match characteristic",
+        "Cumulative match characteristic" + whose,
         traces,
         xaxis={"title": "Rank", "type": "log", "tickvals": ticks, "tickformat": ","},
         yaxis={"title": "Searches with the mate within that rank", "tickformat": ".1~%"},
+        showlegend=True,
+    )
+
+
+def _open_set(curves: Sequence[Ranking], whose: str) -> go.Figure:
+    traces, fewest, places = [], 0.01, _Scale(_log, lambda fnir: fnir)
+    for index, ranking in enumerate(curves):
+        if found := ranking.open_set:
+            marked = [point["threshold"] for point in found.points]
+            traces += _ladder_traces(
+                ranking.name,
+                index,
+                found.ladder,
+                found.thresholds,
+                marked,
+                places,
+                ("FPIR", "FNIR"),
+                _budget(len(curves)),
+            )
+            fewest = min(fewest, 0.8 / max(found.ladder.non_mated, 1))
+    return chart(
+        "Open-set search" + whose,
+        traces,
+        xaxis=log_rate_axis("False positive identification rate (FPIR)", fewest),
+        yaxis={"title": "False negative identification rate (FNIR)", "tickformat": ".1~%", "rangemode": "tozero"},
         showlegend=True,
     )

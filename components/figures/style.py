@@ -106,9 +106,46 @@ def probit_axis(title: str, low: float, high: float) -> dict[str, Any]:
     return {"title": title, "tickvals": ndtri(ticks), "ticktext": list(map(target, ticks)), "range": ndtri([low, high])}
 
 
-def thinned(*coordinates: Floats) -> Ints:
+def log_rate_axis(title: str, low: float) -> dict[str, Any]:
+    """For rates that are plotted as `log10(rate)`."""
+    ticks = [step * 10.0**power for power in range(-9, 1) for step in ((1, 2, 5) if low > 3e-3 else (1,))]
+    return {
+        "title": title,
+        "tickvals": np.log10(ticks),
+        "ticktext": list(map(target, ticks)),
+        "range": [np.log10(low), 0.02],
+    }
+
+
+def rule(axis: str, value: float) -> dict[str, Any]:
+    """A dotted line across the plot, at a value of the x or the y axis."""
+    other = "y" if axis == "x" else "x"
+    ends = {f"{axis}0": value, f"{axis}1": value, f"{other}ref": "paper", f"{other}0": 0, f"{other}1": 1}
+    return {"type": "line", **ends, "line": {"color": GREY, "width": 1.2, "dash": "dot"}}
+
+
+def dots_with_bars(x: Floats, ends: Floats, y: Any, colour: str, symbol: str) -> Trace:
+    lower, upper = ends.T
+    bars = {
+        "array": np.maximum(upper - x, 0),
+        "arrayminus": np.maximum(x - lower, 0),
+        "color": colour,
+        "thickness": 2.5,
+        "width": 0,
+    }
+    return {
+        "type": "scatter",
+        "mode": "markers",
+        "x": x,
+        "y": y,
+        "error_x": bars,
+        "marker": {"color": colour, "symbol": symbol, "size": 10},
+    }
+
+
+def thinned(*coordinates: Floats, most: int = MAX_POINTS) -> Ints:
     """Which of a monotone curve's points to draw: all of a short one, else points evenly along its length."""
     length = np.concatenate([[0], np.cumsum(sum(np.abs(np.diff(values)) for values in coordinates))])
-    if len(length) <= MAX_POINTS:
+    if len(length) <= most:
         return np.arange(len(length))
-    return np.unique(np.searchsorted(length, np.linspace(0, length[-1], MAX_POINTS)))
+    return np.unique(np.searchsorted(length, np.linspace(0, length[-1], most)))

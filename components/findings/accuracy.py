@@ -1,21 +1,81 @@
 """What the scores and the error rates show."""
 
+import math
+
+from ...analysis.comparison import Comparison, Duel
 from ...analysis.errors import counted
-from ...analysis.identification import Identification
+from ...analysis.resampling import Interval
+from ...analysis.searches.identification import Identification
 from ...analysis.verification.rates import Verification
 from ..wording import percent, target
 
 
 def of_verification(found: Verification) -> str:
-    best = min(found.algorithms, key=lambda algorithm: algorithm.operating_points[0].fnmr)
-    point = best.operating_points[0]
-    sentence = (
-        f"At a target FMR of {target(point.fmr_target)}, {best.name} verifies {percent(1 - point.fnmr)} of mated pairs"
+    is_fnmr_set = found.algorithms[0].operating_points[0].fnmr_target >= 0
+    best = min(
+        found.algorithms, key=lambda algorithm: getattr(algorithm.operating_points[0], "fmr" if is_fnmr_set else "fnmr")
     )
+    point = best.operating_points[0]
+    if is_fnmr_set:
+        return (
+            f"At a target FNMR of {target(point.fnmr_target)}, {best.name} accepts {percent(point.fmr, 2)} of "
+            f"non-mated pairs{_between(point.fmr_interval)}."
+        )
+    where = (
+        f"a target FMR of {target(point.fmr_target)}" if point.fmr_target >= 0 else f"the threshold {point.threshold:g}"
+    )
+    interval = point.fnmr_interval and (1 - point.fnmr_interval[1], 1 - point.fnmr_interval[0])
+    sentence = f"At {where}, {best.name} verifies {percent(1 - point.fnmr)} of mated pairs{_between(interval)}"
     if len(found.algorithms) > 1:
         return f"{sentence}, the most of the {len(found.algorithms)} algorithms."
     parts = ", ".join(f"{percent(1 - part.operating_points[0].fnmr)} in {part.name}" for part in best.partitions[:5])
     return f"{sentence}: {parts}." if parts else f"{sentence}."
+
+
+def _between(interval: Interval | None) -> str:
+    return f" ({percent(interval[0])} to {percent(interval[1])})" if interval else ""
+
+
+def of_thresholds(found: Verification) -> str:
+    first = found.algorithms[0]
+    if math.isnan(first.ladder.eer):
+        return "The two rates never meet, since failed comparisons keep the FNMR above the FMR."
+    return (
+        f"The two rates meet at {percent(first.ladder.eer, 2)}{_between(first.summary['eer_interval'])}, the equal "
+        f"error rate."
+    )
+
+
+def of_open_set(found: Identification) -> str:
+    best = found.open_set.drop_duplicates("algorithm").sort_values("fnir").iloc[0]
+    return (
+        f"With false alarms in {percent(best['fpir'])} of the searches that have no mate, {best['algorithm']} "
+        f"misses {percent(best['fnir'])} of the mates."
+    )
+
+
+def of_comparison(found: Comparison) -> str:
+    if len(found.duels) == 1:
+        return found.duels[0].verdict
+    for name in (algorithm.name for algorithm in found.rates.algorithms):
+        if all(list(duel.winners) == [name] for duel in found.duels if name in (duel.first, duel.second)):
+            return f"{name} is better than each of the others, and on no measure worse."
+    return "No algorithm is clearly better than all the others."
+
+
+def of_disagreement(duel: Duel) -> str:
+    pairs, searches = duel.disagreement.counts, duel.searches
+    sentence = (
+        f"Of the mated pairs, {pairs['only_first']:,} are accepted only by {duel.first}, {pairs['only_second']:,} "
+        f"only by "
+        f"{duel.second} and {pairs['neither']:,} by neither."
+    )
+    if searches is None:
+        return sentence
+    return (
+        f"{sentence} At rank 1, the first alone finds {searches['only_first']:,} mates, and the second alone "
+        f"{searches['only_second']:,}."
+    )
 
 
 def of_identification(found: Identification) -> str:

@@ -1,6 +1,6 @@
 """A study's pages, by their name in the address."""
 
-from . import accuracy, covariates, data, failures, files
+from . import accuracy, compare, covariates, data, failures, files
 
 PAGES = {
     "files": files.PAGE,
@@ -8,4 +8,5 @@ PAGES = {
     "accuracy": accuracy.PAGE,
     "covariates": covariates.PAGE,
     "failures": failures.PAGE,
+    "compare": compare.PAGE,
 }

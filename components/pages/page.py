@@ -31,6 +31,7 @@ class Tabs:
 
     setting: str
     parts: Mapping[str, Page]
+    redraws_panel: bool = False  # where the parts have panels of their own
 
     @property
     def tables(self) -> dict[str, Callable[[View], pd.DataFrame]]:
@@ -38,17 +39,20 @@ class Tabs:
 
     def content(self, view: View, *above: Any) -> list[Any]:
         names = dmc.TabsList([dmc.TabsTab(part.title, value=name) for name, part in self.parts.items()])
-        tab_id = setting_id(self.setting, next(iter(self.parts)))
+        tab_id = setting_id(self.setting, next(iter(self.parts)), self.redraws_panel)
         tabs = dmc.Tabs(
             names, id=tab_id, value=self._name(view), variant="pills", activateTabWithKeyboard=False, className="tabs"
         )
         try:
-            return [tabs, *above, *self.parts[self._name(view)].content(view)]
+            return [tabs, *above, *self.current(view).content(view)]
         except InputError as error:
             return [tabs, problem(error)]
 
     def detail(self, view: View) -> Any:
-        return self.parts[self._name(view)].detail(view)
+        return self.current(view).detail(view)
+
+    def current(self, view: View) -> Page:
+        return self.parts[self._name(view)]
 
     def _name(self, view: View) -> str:
         name = view.settings.get(self.setting, "")

@@ -65,12 +65,12 @@ def test_the_address_holds_the_settings(page, add_files, examples, open_study, p
     add_files(examples / "matrix.csv", examples / "samples.csv")
     open_study()
     go_to(page, "Accuracy")
-    pick("Target false match rate", "1% (1 in 100)")
+    pick("Target false match rate", "1%")
     expect(page.locator(".det .finding")).to_contain_text("FMR of 1%")
-    assert page.url.endswith("/accuracy?fmr=0.01")
+    assert page.url.endswith("/accuracy?fmr=1%25")
     page.go_back()
     expect(page.locator(".det .finding")).to_contain_text("FMR of 0.1%")
-    expect(page.get_by_role("textbox", name="Target false match rate")).to_have_value("0.1% (1 in 1,000)")
+    expect(page.get_by_role("textbox", name="Target false match rate")).to_have_value("0.1%")
 
 
 def test_lists_and_formula_follow_each_other_and_a_bad_formula_stays(page, add_files, examples, open_study, pick):

@@ -20,9 +20,7 @@ def test_a_mask_that_leaves_cells_out_equals_the_list_of_the_others(made):
     masked = scorelens.load(made.bee("s.mtx", made.scores), labels=mask)
     listed = scorelens.load(made.text("s.csv", made.pairs[kept.ravel()].iloc[:, :3]), **made.samples())
     assert cells(masked) == cells(listed)
-    assert (
-        scorelens.verify(masked, 0.1, bootstrap=50).to_dict() == scorelens.verify(listed, 0.1, bootstrap=50).to_dict()
-    )
+    pd.testing.assert_frame_equal(*(scorelens.verify(study, 0.1, bootstrap=50).table for study in (masked, listed)))
     assert scorelens.predict(masked).table.top_match.tolist() == scorelens.predict(listed).table.top_match.tolist()
 
 

@@ -54,6 +54,10 @@ def test_kaldi(run):
         (point["threshold"], point["false_matches"], point["false_non_matches"]) for point in found["operating_points"]
     ]
     assert points == [(-121.8895, 111, 47), (-97.40283, 11, 55)]
+    assert [round(first(run(f"verify {files} --prior {prior}"))["min_dcf"], 4) for prior in (0.01, 0.001)] == [
+        0.1326,
+        0.1515,
+    ]
     found = run(f"inspect {files} --covariates kaldi/libri_test_f.spk2gender --covariates kaldi/libri_test_f.utt2dur")
     assert [(row["name"], row["describes"]) for row in found["covariates"]] == [
         ("gender", "subject"),

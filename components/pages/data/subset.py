@@ -9,8 +9,8 @@ import dash_mantine_components as dmc
 from dash import ALL, Dash, Input, Output, State, ctx, html, no_update
 
 from ....analysis.errors import InputError
+from ....analysis.study.columns import columns_of
 from ....analysis.study.filters import Filter
-from ....analysis.study.subsets import filter_columns
 from ...view import View
 from ...widgets import caption, icon, problem, stack
 
@@ -22,7 +22,7 @@ TESTS = {
 
 
 def form(view: View) -> Any:
-    names = sorted(filter_columns(view.handle.whole()), key=lambda name: name.startswith(("probe_", "gallery_")))
+    names = sorted(columns_of(view.handle.whole()), key=lambda name: name.startswith(("probe_", "gallery_")))
     conditions = [
         html.Li(
             [
@@ -50,7 +50,7 @@ def form(view: View) -> Any:
 
 
 def _fields(view: View, name: str) -> list[Any]:
-    column = filter_columns(view.handle.whole())[name]
+    column = columns_of(view.handle.whole())[name].values
     is_number = column.dtype.kind in "iufM"
     tests = TESTS["numbers" if is_number else "levels"]
     test = dmc.Select(

@@ -5,9 +5,9 @@ from typing import Any
 from dash import Dash
 
 from ....analysis.errors import InputError
-from ....analysis.identification import searchable
 from ....analysis.meta.settings import DISTRIBUTIONS
 from ....analysis.meta.tails import MIN_TAIL
+from ....analysis.searches.identification import searchable
 from ... import controls
 from ...view import View
 from ...widgets import empty_state, folded

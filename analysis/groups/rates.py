@@ -1,0 +1,226 @@
+"""FMR and FNMR within each group, and the FMR between groups."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Floats
+from ..errors import InputError, counted, listed
+from ..resampling import Resampling
+from ..result import Result, with_ends
+from ..study.pair_counts import PairCounts, non_mated_between
+from ..study.scores import Pairs
+from ..study.study import Study
+from ..verification.decisions import accepted
+from ..verification.intervals import FEW_SUBJECTS, FalseMatchRate, rejected_share, share_interval
+from ..verification.targets import Targets
+from ..verification.thresholds import MAX_KEPT_PAIRS, Ranked, Thresholds
+from .grouping import Grouping
+from .inequity import inequity
+
+
+@dataclass(frozen=True, eq=False)
+class CrossRates(Result):
+    """The FMR from each group of probes to each group of the gallery."""
+
+    by: str
+    cells: pd.DataFrame
+
+    @property
+    def table(self) -> pd.DataFrame:
+        return self.cells
+
+
+@dataclass(frozen=True, eq=False)
+class GroupRates(Result):
+    algorithm: str
+    by: tuple[str, ...]
+    threshold: float
+    overall: dict[str, float]
+    rows: pd.DataFrame
+    inequity: pd.DataFrame
+    between: CrossRates | None
+
+    @property
+    def table(self) -> pd.DataFrame:
+        return self.rows
+
+    def sections(self) -> list[tuple[list[str], pd.DataFrame]]:
+        heading = f"{self.algorithm} by {' and '.join(self.by)}, at the one threshold {self.threshold:.7g}"
+        return [([heading], self.rows), (["How unequal the groups are"], self.inequity)]
+
+    def contents(self) -> dict[str, Any]:
+        about = {key: getattr(self, key) for key in ("algorithm", "by", "threshold", "overall", "rows", "inequity")}
+        return {**about, "between": self.between and self.between.cells}
+
+
+@dataclass(frozen=True, eq=False)
+class _Group:
+    name: str
+    mated: Ranked
+    misses: int
+    false_matches: FalseMatchRate
+
+
+def group_rates(
+    study: Study,
+    by: Sequence[str],
+    targets: Targets,
+    resampling: Resampling,
+    algorithm: str | None = None,
+    partition: str | None = None,
+) -> GroupRates:
+    targets.only("A table of groups")
+    study.require_subjects("A table of groups")
+    name, partitions, notes = study.first(algorithm, partition)
+    grouping = Grouping.of(study, by, partitions)
+    thresholds = Thresholds.of(study, partitions, targets)
+    ladder, (threshold,) = thresholds.counts.total, thresholds.values
+    rung = np.searchsorted(ladder.thresholds, threshold)
+    if ladder.false_matches[rung] > MAX_KEPT_PAIRS:
+        raise InputError(
+            f"This threshold gives {ladder.false_matches[rung]:,} false matches, and the limit is {MAX_KEPT_PAIRS:,}."
+        )
+    errors = [scores.non_mated_above(np.nextafter(float(threshold), np.inf)) for scores in thresholds.partitions]
+    groups = [_group(grouping, index, thresholds, errors) for index in range(len(grouping.levels))]
+    groups = [group for group in groups if len(group.mated.scores) or group.false_matches.pairs]
+    if not groups:
+        raise InputError(
+            f"No pair has both its samples in one group of {' and '.join(by)}. Take one side's, such as probe_{by[0]}."
+        )
+    replicates: list[Any] = [None] * len(groups)
+    if resampling.replicates:
+
+        def statistics(draws: Floats) -> list[Floats]:
+            cuts = thresholds.in_resamples(draws)
+            return [rejected_share(group.mated, cuts, draws)[0] for group in groups]
+
+        replicates = resampling.run(len(study.subjects), statistics)
+    rows = pd.DataFrame(map(_row, groups, replicates))
+    if outside := ladder.mated - rows["mated"].sum():
+        notes.append(
+            f"{counted(outside, 'mated pair')} are in no group: a value is missing, or their two samples differ in it."
+        )
+    return GroupRates(
+        name,
+        tuple(by),
+        float(thresholds.in_own_units[0]),
+        {"fmr": float(ladder.fmr[rung]), "fnmr": float(ladder.fnmr[rung])},
+        rows,
+        _inequity(groups, rows, replicates, resampling, notes),
+        _between(study, grouping, thresholds, errors),
+        notes=(*notes, *thresholds.notes),
+    )
+
+
+def _group(grouping: Grouping, index: int, thresholds: Thresholds, errors: list[Pairs]) -> _Group:
+    parts = grouping.parts(index, thresholds.partitions)
+
+    def within(pairs: Sequence[Pairs]) -> Ranked:
+        columns = [
+            (
+                found.scores[kept],
+                part.scores.probes.subjects[found.probes[kept]],
+                part.scores.gallery.subjects[found.gallery[kept]],
+            )
+            for part, found in zip(parts, pairs, strict=True)
+            for kept in [part.holds(found)]
+        ]
+        return Ranked.of(*map(np.concatenate, zip(*columns, strict=True)))
+
+    mated, passed = within([scores.mated for scores in thresholds.partitions]), within(errors)
+    rate = FalseMatchRate.of(PairCounts.of(parts, thresholds.subjects), passed.subjects, passed.other_subjects)
+    return _Group(
+        _label(grouping.levels[index]), mated, int((~accepted(mated.scores, thresholds.values[0])).sum()), rate
+    )
+
+
+def _label(levels: tuple[str, ...]) -> str:
+    return ", ".join(levels)
+
+
+def _row(group: _Group, replicates: Floats | None) -> dict[str, Any]:
+    mated, false_matches = len(group.mated.scores), group.false_matches
+    row = {
+        "group": group.name,
+        "subjects": max(len(np.unique(group.mated.subjects)), false_matches.subjects * (not mated)),
+        "mated": mated,
+        "false_non_matches": group.misses,
+        "fnmr": group.misses / mated if mated else np.nan,
+        "fnmr_interval": None
+        if replicates is None
+        else share_interval(replicates, group.misses, group.mated.subjects) or (np.nan, np.nan),
+        "non_mated": false_matches.pairs,
+        "false_matches": false_matches.errors,
+        "fmr": false_matches.rate,
+        "fmr_interval": None if replicates is None else false_matches.interval or (np.nan, np.nan),
+    }
+    return with_ends(row)
+
+
+def _inequity(
+    groups: list[_Group], rows: pd.DataFrame, replicates: list[Any], resampling: Resampling, notes: list[str]
+) -> pd.DataFrame:
+    is_large = (rows["subjects"] >= FEW_SUBJECTS).to_numpy()
+    has_enough = is_large.sum() > 1
+    if not is_large.all():
+        fate = "They are left out of the summaries" if has_enough else "The summaries have no intervals"
+        notes.append(
+            f"Groups with under {FEW_SUBJECTS} subjects are very uncertain: {listed(rows['group'][~is_large], 6)}. "
+            f"{fate}."
+        )
+    found = []
+    for kind in ("fnmr", "fmr"):
+        chosen = np.flatnonzero(rows[kind].notna() & (is_large | (not has_enough)))
+        rates, noise = rows[kind].to_numpy()[chosen], None
+        if len(chosen) > 1 and not rates.all():
+            notes.append(
+                f"The {kind.upper()} is 0 in {listed(rows['group'].iloc[chosen[rates == 0]], 6)}, so its ratios do "
+                f"not exist."
+            )
+        elif len(chosen) > 1 and has_enough and resampling.replicates:
+            if kind == "fnmr":
+                # Half an error keeps the logarithm finite in a resample that has none.
+                floors = 0.5 / rows["mated"].to_numpy()[chosen, None]
+                noise = np.nan_to_num(
+                    np.log(np.maximum([replicates[index] for index in chosen], floors) / rates[:, None])
+                )
+            else:
+                errors = np.array([[groups[index].false_matches.log_error] for index in chosen])
+                noise = errors * np.random.default_rng(resampling.seed).normal(
+                    size=(len(chosen), resampling.replicates)
+                )
+        found += [(kind, name, *values) for name, values in inequity(rates, noise).items()]
+    return pd.DataFrame(found, columns=["measure", "summary", "value", "value_from", "value_to"])
+
+
+def _between(study: Study, grouping: Grouping, thresholds: Thresholds, errors: list[Pairs]) -> CrossRates | None:
+    if (sides := grouping.of_samples()) is None:
+        return None
+    size = len(grouping.levels)
+    counts = np.zeros((2, size, size))
+    for scores, (probes, gallery), passed in zip(thresholds.partitions, sides, errors, strict=True):
+        one, other = probes[passed.probes], gallery[passed.gallery]
+        wrong = np.bincount((one * size + other)[(one >= 0) & (other >= 0)], minlength=size**2).reshape(size, size)
+        own = np.array([non_mated_between(scores, probes, gallery, size), wrong])
+        # Where a pair has no order, it shows on both sides of the diagonal.
+        counts += own + own.transpose(0, 2, 1) * (1 - np.eye(size)) if scores.symmetric else own
+    pairs, wrong = np.rint(counts).astype(np.int64)
+    rows, columns = np.nonzero(pairs)
+    names = np.array(list(map(_label, grouping.levels)), dtype=object)
+    cells = pd.DataFrame(
+        {
+            "probe_group": names[rows],
+            "gallery_group": names[columns],
+            "non_mated": pairs[rows, columns],
+            "false_matches": wrong[rows, columns],
+        }
+    )
+    return CrossRates(
+        " and ".join(grouping.names),
+        cells.assign(fmr=cells["false_matches"] / cells["non_mated"]),
+        notes=study.origin_notes,
+    )

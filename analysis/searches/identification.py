@@ -1,0 +1,206 @@
+"""The rank of each probe's mate, and the cumulative match characteristic."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Floats, Ints, sum_by
+from ..errors import InputError, counted, unknown
+from ..resampling import Interval, Resampling
+from ..result import Result, with_ends
+from ..study.inspection import no_mated_pairs
+from ..study.pair_list import PairList
+from ..study.scores import Scores
+from ..study.sources import WHOLE_STUDY
+from ..study.study import Study
+from ..verification.intervals import share_interval
+from .open_set import OpenSet, OpenSetTargets, Searches, open_set
+from .outcomes import Outcomes
+
+TIES = ("against", "for")
+REPEATED_SHARE = 0.05
+TABLE_RANKS = (5, 10, 20)
+
+
+@dataclass(frozen=True, eq=False)
+class Ranking:
+    """Of an algorithm, or of one of its partitions."""
+
+    name: str
+    probes: int  # with a mate in the gallery
+    without_mate: int
+    tied: int  # probes whose mate shares the top score
+    correct: Ints  # probes whose mate is within each rank, from 1
+    rank1_interval: Interval | None
+    open_set: OpenSet | None
+    partitions: tuple["Ranking", ...] = ()
+
+    @property
+    def cmc(self) -> Floats:
+        return self.correct / (self.probes or np.nan)
+
+    def contents(self) -> dict[str, Any]:
+        found = {key: getattr(self, key) for key in ("name", "probes", "without_mate", "tied", "cmc", "rank1_interval")}
+        return {**found, "rank1_correct": self.correct[0], "open_set": self.open_set and self.open_set.points}
+
+
+@dataclass(frozen=True, eq=False)
+class Identification(Result):
+    ties: str
+    algorithms: tuple[Ranking, ...]
+
+    @property
+    def table(self) -> pd.DataFrame:
+        rows = (
+            {
+                **about,
+                "probes": found.probes,
+                "rank1_correct": int(found.correct[0]),
+                "tied": found.tied,
+                "rank1_rate": found.cmc[0],
+                "rank1_interval": found.rank1_interval,
+                **{f"rank{rank}_rate": found.cmc[min(rank, len(found.cmc)) - 1] for rank in TABLE_RANKS},
+            }
+            for about, found in self._parts()
+        )
+        return pd.DataFrame(map(with_ends, rows))
+
+    @property
+    def curves(self) -> pd.DataFrame:
+        return pd.concat(
+            pd.DataFrame({**about, "rank": np.arange(len(found.cmc)) + 1, "correct": found.correct, "rate": found.cmc})
+            for about, found in self._parts()
+        )
+
+    @property
+    def open_set(self) -> pd.DataFrame:
+        return pd.DataFrame(
+            about | with_ends(point)
+            for about, found in self._parts()
+            if found.open_set
+            for point in found.open_set.points
+        )
+
+    @property
+    def open_set_curves(self) -> pd.DataFrame:
+        frames = [
+            pd.DataFrame({**about, "threshold": curve.thresholds, "fpir": curve.ladder.fmr, "fnir": curve.ladder.fnmr})
+            for about, found in self._parts()
+            if (curve := found.open_set)
+        ]
+        return pd.concat(frames or [pd.DataFrame()])
+
+    def _parts(self) -> Iterator[tuple[dict[str, str], Ranking]]:
+        for algorithm in self.algorithms:
+            yield {"algorithm": algorithm.name, "partition": WHOLE_STUDY}, algorithm
+            yield from (({"algorithm": algorithm.name, "partition": part.name}, part) for part in algorithm.partitions)
+
+    def sections(self) -> list[tuple[list[str], pd.DataFrame]]:
+        return [([], self.table), *([(["Open set"], self.open_set)] if len(self.open_set) else [])]
+
+    def contents(self) -> dict[str, Any]:
+        algorithms = [
+            {**found.contents(), "partitions": [part.contents() for part in found.partitions]}
+            for found in self.algorithms
+        ]
+        return {"ties": self.ties, "algorithms": algorithms}
+
+
+def is_searchable(study: Study, partitions: Sequence[Scores]) -> bool:
+    return study.knows_subjects and not any(map(_why_no_search, partitions))
+
+
+def _why_no_search(scores: Scores) -> str | None:
+    if not scores.is_search:
+        return (
+            f"{scores.label} is a list of trials and not a search: a typical probe was compared with only "
+            f"{scores.candidates_per_probe} of the gallery's {len(scores.gallery_subjects):,} candidates. "
+            "Ranks and failure prediction need each probe's scores against the gallery."
+        )
+    if isinstance(scores, PairList) and scores.repeats > REPEATED_SHARE * len(scores.values):
+        return (
+            f"{scores.label} lists {counted(scores.repeats, 'pair')} again, so one id seems to stand for several "
+            "samples. A search needs each probe to have an id of its own."
+        )
+    return None
+
+
+def searchable(study: Study, algorithm: str | None, partition: str | None) -> dict[str, list[Scores]]:
+    study.require_ids("A search")
+    chosen = study.select(algorithm, partition)
+    for reason in (_why_no_search(scores) for partitions in chosen.values() for scores in partitions):
+        if reason:
+            raise InputError(reason)
+    study.require_subjects("A search")
+    return chosen
+
+
+def identify(
+    study: Study,
+    ties: str = "against",
+    algorithm: str | None = None,
+    partition: str | None = None,
+    targets: OpenSetTargets | None = None,
+    resampling: Resampling | None = None,
+) -> Identification:
+    if ties not in TIES:
+        raise unknown("rule for ties", ties, TIES)
+    targets, resampling = targets or OpenSetTargets(), resampling or Resampling(0)
+    chosen = searchable(study, algorithm, partition)
+    rankings = tuple(_rank(study, partitions, ties, targets, resampling) for partitions in chosen.values())
+    notes = [
+        *(
+            f"{found.name}: in {counted(found.tied, 'search', 'searches')} the mate ties for the top score, which "
+            f"counts {ties} it."
+            for found in rankings
+            if found.tied
+        ),
+        *(
+            f"{found.name}: the ranks leave out {counted(found.without_mate, 'probe')} with no mate in the gallery."
+            for found in rankings
+            if found.without_mate
+        ),
+    ]
+    for found in rankings:
+        alone = found.open_set.ladder.non_mated if found.open_set else 0
+        notes += [
+            f"{counted(alone, 'search', 'searches')} with no mate are too few to support a target FPIR of {target:g}."
+            for target in targets.fpir
+            if alone and 0 < target * alone < 1
+        ]
+    if targets.without_mates:
+        notes.append("For the FPIR, each probe was also searched with its mate taken out of the gallery.")
+    return Identification(ties, rankings, notes=(*study.origin_notes, *dict.fromkeys(notes)))
+
+
+def _rank(
+    study: Study, partitions: list[Scores], ties: str, targets: OpenSetTargets, resampling: Resampling
+) -> Ranking:
+    if not any(scores.has_mate.any() for scores in partitions):
+        raise InputError(no_mated_pairs(partitions[0]))
+    parts, subjects = list(map(Outcomes.of_all, partitions)), len(study.subjects)
+    candidates = max(len(scores.gallery_subjects) for scores in partitions)
+    pooled = Searches.of(whole := Outcomes.joined(parts), targets, ties)
+
+    def ranking(name: str, found: Outcomes) -> Ranking:
+        ranks, probes = found.ranks(ties), int(found.has_mate.sum())
+        interval, curve = None, None
+        if resampling.replicates:
+            counts = np.array([sum_by(found.subjects, 1.0 * kind, subjects) for kind in (ranks == 1, found.has_mate)])
+            ((right, searched),) = resampling.run(subjects, lambda draws: [counts @ draws])
+            interval = share_interval(
+                right[searched > 0] / searched[searched > 0], int((ranks == 1).sum()), found.subjects[found.has_mate]
+            )
+        if len(pooled.alarms.scores):
+            curve = open_set(Searches.of(found, targets, ties), pooled, targets, partitions[0], resampling, subjects)
+        tied = int(np.count_nonzero(found.found & (found.better == 0) & (found.equal > 0)))
+        correct = np.cumsum(np.bincount(ranks, minlength=candidates + 1)[1:])
+        return Ranking(name, probes, len(ranks) - probes, tied, correct, interval, curve)
+
+    within = [
+        ranking(scores.partition, found) for scores, found in zip(partitions, parts, strict=True) if len(parts) > 1
+    ]
+    return replace(ranking(partitions[0].algorithm, whole), partitions=tuple(within))

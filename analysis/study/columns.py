@@ -1,0 +1,78 @@
+"""A covariate by its name, whether it describes subjects, samples or the pairs of a list."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..errors import unknown
+from .pair_list import PairList
+from .scores import Scores
+from .study import Study
+
+SIDE_PREFIXES = ("probe_", "gallery_")
+
+# Something for each probe, for each gallery sample and for each line. None where the covariate says nothing of them.
+Spread = tuple[Any, Any, Any]
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    study: Study
+    name: str
+    values: "pd.Series"
+    describes: str  # "subject", "sample", "pair", "partition", or one of the prefixes
+
+    def spread(self, scores: Scores, derived: np.ndarray) -> Spread:
+        """`derived` has an entry for each of `values`."""
+        if self.describes == "partition":
+            own = derived[self.study.partitions.index(scores.partition)]
+            return np.full(len(scores.probes), own), np.full(len(scores.gallery), own), None
+        if self.describes == "pair":
+            start = sum(len(other.values) for other in self.study.scores[: self.study.scores.index(scores)])
+            return None, None, derived[start : start + len(scores.values)]
+        if self.describes == "subject":
+            return derived[scores.probes.subjects], derived[scores.gallery.subjects], None
+        probes, gallery = (
+            derived[self.values.index.get_indexer(pd.Index(axis.ids, dtype="str"))]
+            if self.describes in ("sample", prefix)
+            else None
+            for axis, prefix in zip((scores.probes, scores.gallery), SIDE_PREFIXES, strict=True)
+        )
+        return probes, gallery, None
+
+
+def columns_of(study: Study) -> dict[str, Column]:
+    """A sample's covariate is of both sides, and with a prefix of one."""
+    samples = study.covariates.per_sample
+    lists = [scores.covariates if isinstance(scores, PairList) else None for scores in study.scores]
+    frames = {
+        "subject": study.covariates.per_subject,
+        "sample": samples,
+        **{prefix: samples.add_prefix(prefix) for prefix in SIDE_PREFIXES},
+        "pair": _of_pairs(study, lists),
+    }
+    if len(study.partitions) > 1:
+        frames["partition"] = pd.DataFrame({"partition": pd.Categorical(study.partitions, study.partitions)})
+    if study.knows_subjects and "subject" not in frames["subject"] and "subject" not in samples:
+        frames["subject"] = frames["subject"].assign(subject=pd.Categorical(study.subjects))
+    found: dict[str, Column] = {}
+    for describes, frame in frames.items():
+        for name, values in frame.items():
+            found.setdefault(str(name), Column(study, str(name), values, describes))
+    return found
+
+
+def _of_pairs(study: Study, lists: list[pd.DataFrame | None]) -> pd.DataFrame:
+    if not any(found is not None and len(found.columns) for found in lists):
+        return pd.DataFrame()
+    blank = (pd.DataFrame(index=range(len(scores.values))) for scores in study.scores)
+    return pd.concat([empty if found is None else found for found, empty in zip(lists, blank, strict=True)])
+
+
+def column_of(study: Study, name: str) -> Column:
+    columns = columns_of(study)
+    if name not in columns:
+        raise unknown("covariate", name, columns)
+    return columns[name]

@@ -1,0 +1,110 @@
+"""Some of an algorithm's pairs: those of a group, those that did not fail, or those that another algorithm has too."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import reduce
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Bools, Ints, positions_in
+from .matrix import Matrix
+from .pair_list import Kind, PairList
+from .scores import Pairs, Scores, blocks
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """Which probes, gallery samples and lines of a list are meant."""
+
+    scores: Scores
+    rows: Bools
+    columns: Bools
+    lines: Bools | None = None
+
+    @classmethod
+    def whole(cls, scores: Scores) -> "Part":
+        return cls(scores, np.ones(len(scores.probes), bool), np.ones(len(scores.gallery), bool))
+
+    def holds(self, pairs: Pairs) -> Bools:
+        kept: Bools = self.rows[pairs.probes] & self.columns[pairs.gallery]
+        return kept if self.lines is None else kept & self.lines[pairs.lines]
+
+
+def without_failures(scores: Scores) -> Scores:
+    if isinstance(scores, PairList):
+        return _leaving_out(scores, scores.similarities(scores.values) == -np.inf)
+    assert isinstance(scores, Matrix)
+    spans = list(blocks(*scores.values.shape))
+    if not any(np.isneginf(scores.cells_of(rows)).any() for rows in spans):
+        return scores
+    return replace(scores, compared=np.concatenate([scores.cells_of(rows) > -np.inf for rows in spans]))
+
+
+def in_common(inputs: Sequence[Scores]) -> list[Scores] | None:
+    """Each with only the pairs that all have. None if there are none."""
+    unordered = any(scores.symmetric for scores in inputs)
+    probes, gallery = (
+        reduce(
+            pd.Index.intersection, (pd.Index(getattr(scores, side).ids, dtype=object) for scores in inputs)
+        ).to_numpy()
+        for side in ("probes", "gallery")
+    )
+    if not len(probes) or not len(gallery):
+        return None
+    if all(isinstance(scores, Matrix) for scores in inputs):
+        return _common_matrices([_on(scores, probes, gallery) for scores in inputs if isinstance(scores, Matrix)])
+    samples = pd.unique(np.concatenate([axis.ids for scores in inputs for axis in (scores.probes, scores.gallery)]))
+
+    def keys(scores: Scores, rows: Ints, columns: Ints) -> Ints:
+        one, other = positions_in(samples, scores.probes.ids)[rows], positions_in(samples, scores.gallery.ids)[columns]
+        one, other = (np.minimum(one, other), np.maximum(one, other)) if unordered else (one, other)
+        return one.astype(np.int64) * len(samples) + other
+
+    def cells(matrix: Matrix, wanted: Ints) -> tuple[Ints, Ints, Ints]:
+        """The wanted pairs that a matrix has, with their rows and columns."""
+        ends = np.divmod(wanted, len(samples))
+        one, other = (np.concatenate(ends), np.concatenate(ends[::-1])) if unordered else ends
+        rows, columns = matrix.probes.positions(samples)[one], matrix.gallery.positions(samples)[other]
+        has = (rows >= 0) & (columns >= 0) & (True if matrix.compared is None else matrix.compared[rows, columns])
+        return np.tile(wanted, 1 + unordered)[has], rows[has], columns[has]
+
+    listed = {scores: keys(scores, scores.rows, scores.columns) for scores in inputs if isinstance(scores, PairList)}
+    shared = reduce(np.intersect1d, (np.unique(found[scores.kinds <= Kind.MATED]) for scores, found in listed.items()))
+    for matrix in (scores for scores in inputs if isinstance(scores, Matrix)):
+        shared = np.unique(cells(matrix, shared)[0])
+
+    def narrowed(scores: Scores) -> Scores:
+        if isinstance(scores, PairList):
+            return _leaving_out(scores, ~np.isin(listed[scores], shared))
+        assert isinstance(scores, Matrix)
+        compared = np.zeros(scores.values.shape, bool)
+        compared[cells(scores, shared)[1:]] = True
+        return replace(scores, compared=compared)
+
+    return list(map(narrowed, inputs)) if len(shared) else None
+
+
+def _leaving_out(scores: PairList, lines: Bools) -> PairList:
+    lines = lines & (scores.kinds <= Kind.MATED)
+    return replace(scores, kinds=np.where(lines, np.int8(Kind.LEFT_OUT), scores.kinds)) if lines.any() else scores
+
+
+def _on(matrix: Matrix, probes: np.ndarray, gallery: np.ndarray) -> Matrix:
+    if matrix.values.shape == (len(probes), len(gallery)):
+        return matrix
+    return matrix.take(np.sort(matrix.probes.positions(probes)), np.sort(matrix.gallery.positions(gallery)))
+
+
+def _common_matrices(matrices: list[Matrix]) -> list[Scores]:
+    def shared_mask(matrix: Matrix) -> Bools | None:
+        masks = [
+            other.compared[
+                np.ix_(other.probes.positions(matrix.probes.ids), other.gallery.positions(matrix.gallery.ids))
+            ]
+            for other in matrices
+            if other.compared is not None
+        ]
+        return reduce(np.logical_and, masks) if masks else None
+
+    return [matrix if (mask := shared_mask(matrix)) is None else replace(matrix, compared=mask) for matrix in matrices]

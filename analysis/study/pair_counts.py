@@ -1,0 +1,119 @@
+"""How many non-mated pairs there are between each two subjects, without a table of all subjects against all."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from .matrix import Matrix
+from .narrowing import Part
+from .pair_list import Kind, PairList
+from .scores import Scores
+
+
+@dataclass(frozen=True, eq=False)
+class PairCounts:
+    """For subjects s ≠ t, the count is (U'V + listed)[s, t], a symmetric matrix.
+
+    Whole matrices give rows of U and V.
+    """
+
+    left: Floats
+    right: Floats
+    listed: Any  # sparse
+
+    @classmethod
+    def of(cls, parts: Sequence[Part], subjects: int) -> "PairCounts":
+        left, right, listed = [], [], symmetric_counts(np.empty(0, int), np.empty(0, int), subjects)
+        for part in parts:
+            scores = part.scores
+            sides = [
+                np.where(kept, axis.subjects, -1)
+                for axis, kept in ((scores.probes, part.rows), (scores.gallery, part.columns))
+            ]
+            if _is_whole(scores):
+                probes, gallery = (np.bincount(side[side >= 0], minlength=subjects) for side in sides)
+                share = 0.5 if scores.symmetric else 1
+                left += [share * probes, share * gallery]
+                right += [gallery, probes]
+            else:
+                counts = _listed_counts(scores, sides[0], sides[1], subjects, part.lines)
+                listed = listed + counts + counts.T
+        return cls(
+            np.array(left, float).reshape(-1, subjects), np.array(right, float).reshape(-1, subjects), listed.tocsr()
+        )
+
+    @cached_property
+    def _diagonal(self) -> Floats:
+        return np.asarray(np.einsum("ks,ks->s", self.left, self.right))
+
+    def times(self, weights: Floats) -> Floats:
+        """For each subject, its pairs, each weighing as its other subject does. `weights` may have several columns."""
+        return np.asarray(self.left.T @ (self.right @ weights) - (self._diagonal * weights.T).T + self.listed @ weights)
+
+    @cached_property
+    def per_subject(self) -> Floats:
+        return self.times(np.ones(self.listed.shape[0]))
+
+    @property
+    def total(self) -> int:
+        return round(float(self.per_subject.sum()) / 2)
+
+    def in_resamples(self, draws: Floats) -> Ints:
+        """The number of pairs for each column of draws, a pair weighing the product of its subjects' draws."""
+        return np.asarray(np.rint((draws * self.times(draws.astype(float))).sum(axis=0) / 2), np.int64)
+
+    def dot(self, other: Any) -> float:
+        """The sum, over pairs of subjects, of this count times that of a sparse symmetric matrix."""
+        return (self._whole_dot(other) + float(self.listed.multiply(other).sum())) / 2
+
+    @property
+    def sum_of_squares(self) -> float:
+        whole = ((self.left @ self.left.T) * (self.right @ self.right.T)).sum() - self._diagonal @ self._diagonal
+        return float(whole + self._whole_dot(self.listed)) / 2 + self.dot(self.listed)
+
+    def _whole_dot(self, other: Any) -> float:
+        return float((self.left.T * (other @ self.right.T)).sum())
+
+
+def symmetric_counts(one: Ints, other: Ints, subjects: int) -> Any:
+    counts = _counted(one, other, subjects)
+    return counts + counts.T
+
+
+def non_mated_between(scores: Scores, probes: Ints, gallery: Ints, groups: int) -> Floats:
+    """The pairs from each probe's group to each gallery sample's. A negative group is none."""
+    if not _is_whole(scores):
+        return np.asarray(_listed_counts(scores, probes, gallery, groups, None).toarray())
+    subjects = max(scores.probes.subjects.max(), scores.gallery.subjects.max()) + 1
+    one, other = (
+        _counted(axis.subjects, codes, subjects, groups)
+        for axis, codes in ((scores.probes, probes), (scores.gallery, gallery))
+    )
+    counts = np.outer(one.sum(axis=0), other.sum(axis=0)) - (one.T @ other).toarray()
+    return np.asarray(counts / 2 if scores.symmetric else counts)
+
+
+def _is_whole(scores: Scores) -> bool:
+    return isinstance(scores, Matrix) and scores.compared is None
+
+
+def _counted(rows: Ints, columns: Ints, height: int, width: int | None = None) -> Any:
+    from scipy.sparse import csr_array
+
+    kept = (rows >= 0) & (columns >= 0)
+    return csr_array((np.ones(np.count_nonzero(kept)), (rows[kept], columns[kept])), shape=(height, width or height))
+
+
+def _listed_counts(scores: Scores, probes: Ints, gallery: Ints, size: int, lines: np.ndarray | None) -> Any:
+    from scipy.sparse import csr_array, vstack
+
+    if isinstance(scores, PairList):
+        kept = (scores.kinds == Kind.NON_MATED) & (True if lines is None else lines)
+        return _counted(probes[scores.rows[kept]], gallery[scores.columns[kept]], size)
+    of_probes, of_gallery = (_counted(np.arange(len(side)), side, len(side), size) for side in (probes, gallery))
+    blocks = (~np.isnan(block.reshape(-1, len(gallery))) for block in scores.non_mated_blocks())
+    return of_probes.T @ vstack([csr_array(block @ of_gallery) for block in blocks])

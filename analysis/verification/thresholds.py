@@ -1,0 +1,195 @@
+"""One algorithm's thresholds: where they lie in the data, and where in each resample of the subjects."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..errors import InputError, counted
+from ..study.narrowing import Part, without_failures
+from ..study.pair_counts import PairCounts
+from ..study.pair_list import PairList
+from ..study.scores import Scores
+from ..study.study import Study
+from .decisions import allowed_errors
+from .ladder import Climb, Ladder, climb
+from .targets import Targets
+
+MAX_KEPT_PAIRS = 50_000_000
+# With fewer false matches than this, the threshold rests on a handful of scores.
+FEW_FALSE_MATCHES = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Ranked:
+    """Pairs by rising score, with their subjects."""
+
+    scores: Floats
+    subjects: Ints
+    other_subjects: Ints
+
+    @classmethod
+    def of(cls, scores: Floats, subjects: Ints, other_subjects: Ints | None = None) -> "Ranked":
+        order = np.argsort(scores)
+        return cls(scores[order], subjects[order], (subjects if other_subjects is None else other_subjects)[order])
+
+    @classmethod
+    def mated(cls, partitions: Sequence[Scores]) -> "Ranked":
+        subjects = [scores.probes.subjects[scores.mated.probes] for scores in partitions]
+        return cls.of(np.concatenate([scores.mated.scores for scores in partitions]), np.concatenate(subjects))
+
+    @classmethod
+    def non_mated_from(cls, partitions: Sequence[Scores], ladder: Ladder, rung: int) -> "Ranked":
+        """Those that score at least the rung's threshold."""
+        if (kept := ladder.false_matches[rung]) > MAX_KEPT_PAIRS:
+            raise InputError(
+                f"Intervals at this threshold would hold {kept:,} non-mated pairs, and the limit is "
+                f"{MAX_KEPT_PAIRS:,}. Choose a stricter one."
+            )
+        found = [(scores, scores.non_mated_above(ladder.thresholds[rung])) for scores in partitions]
+        columns = [
+            (pairs.scores, owner.probes.subjects[pairs.probes], owner.gallery.subjects[pairs.gallery])
+            for owner, pairs in found
+        ]
+        return cls.of(*map(np.concatenate, zip(*columns, strict=True)))
+
+
+@dataclass(frozen=True, eq=False)
+class Thresholds:
+    partitions: list[Scores]  # that are measured
+    targets: Targets
+    values: Floats  # as similarities, one for each wish
+    counts: Climb
+    subjects: int
+    elsewhere: "Thresholds | None"  # where they were set, if on another partition
+    notes: tuple[str, ...]
+
+    @classmethod
+    def of(cls, study: Study, partitions: Sequence[Scores], targets: Targets, tally: bool = False) -> "Thresholds":
+        notes = _failure_notes(partitions) if targets.failures == "drop" else []
+        measured = list(map(without_failures, partitions) if targets.failures == "drop" else partitions)
+        first = measured[0]
+        fixed = np.array(targets.thresholds, float) * (-1 if first.distance else 1)
+        if targets.set_on is not None:
+            setting = study.select(first.algorithm, targets.set_on)[first.algorithm]
+            elsewhere = cls.of(study, setting, replace(targets, set_on=None))
+            counts = climb(measured, fixed=elsewhere.values, tally=tally)
+            notes += [
+                f"The thresholds were set on the partition {targets.set_on}.",
+                *_support_notes(elsewhere.counts.total, targets),
+            ]
+            return cls(
+                measured,
+                targets,
+                elsewhere.values,
+                counts,
+                len(study.subjects),
+                elsewhere,
+                (*notes, *_count_notes(measured, counts.total)),
+            )
+        counts = climb(measured, targets.fmr, targets.fnmr, fixed, tally)
+        rungs = [*map(counts.total.rung_for, targets.fmr), *map(counts.total.rung_for_fnmr, targets.fnmr)]
+        values = np.concatenate([counts.total.thresholds[rungs], fixed])
+        notes += [*_support_notes(counts.total, targets), *_count_notes(measured, counts.total)]
+        return cls(measured, targets, values, counts, len(study.subjects), None, tuple(notes))
+
+    @property
+    def in_own_units(self) -> Floats:
+        return self.partitions[0].in_own_units(self.values)
+
+    @cached_property
+    def mated(self) -> Ranked:
+        return Ranked.mated(self.partitions)
+
+    def in_resamples(self, draws: Floats) -> Floats:
+        """Wishes × resamples. A target rate is met anew in each; NaN where one has no pairs to meet it on."""
+        if self.elsewhere:
+            return self.elsewhere.in_resamples(draws)
+        found = np.repeat(self.values[:, None].astype(float), draws.shape[1], axis=1)
+        fmr, fnmr = self.targets.fmr, self.targets.fnmr
+        totals = self._pair_counts.in_resamples(draws) if fmr else np.zeros(draws.shape[1], int)
+        for replicate, own in enumerate(np.ascontiguousarray(draws.T, np.int64)):
+            if fmr:
+                found[: len(fmr), replicate] = self._for_fmr(own, int(totals[replicate]))
+            if fnmr:
+                rejected = np.cumsum(own.take(self.mated.subjects))
+                first_kept = np.searchsorted(
+                    rejected, [allowed_errors(target, int(rejected[-1])) for target in fnmr], "right"
+                )
+                below = np.nextafter(self.mated.scores.take(first_kept, mode="clip").astype(float), -np.inf)
+                found[len(fmr) : len(fmr) + len(fnmr), replicate] = below if rejected[-1] else np.nan
+        return found
+
+    def _for_fmr(self, draws: Ints, total: int) -> Floats | float:
+        if not total:
+            return np.nan
+        allowed = [allowed_errors(target, total) for target in self.targets.fmr]
+        while True:
+            top = self._tops[-1]
+            running = np.cumsum((draws.take(top.subjects) * draws.take(top.other_subjects))[::-1])
+            if running[-1] > max(allowed):
+                return top.scores[::-1][np.searchsorted(running, allowed, side="right")]
+            self._tops[-1] = self._top(2 * len(top.scores))
+
+    @cached_property
+    def _tops(self) -> list[Ranked]:
+        """The best non-mated pairs. A resample that needs more of them replaces this with a longer list."""
+        return [self._top(2 * allowed_errors(max(self.targets.fmr), self.counts.total.non_mated) + 100)]
+
+    def _top(self, depth: int) -> Ranked:
+        ladder = self.counts.total
+        return Ranked.non_mated_from(self.partitions, ladder, max(int(np.argmax(ladder.false_matches < depth)) - 1, 0))
+
+    @cached_property
+    def _pair_counts(self) -> PairCounts:
+        return PairCounts.of(list(map(Part.whole, self.partitions)), self.subjects)
+
+
+def _support_notes(ladder: Ladder, targets: Targets) -> list[str]:
+    notes = []
+    for name, wishes, size, kind in (
+        ("FMR", targets.fmr, ladder.non_mated, "non-mated"),
+        ("FNMR", targets.fnmr, ladder.mated, "mated"),
+    ):
+        pairs = counted(size, f"{kind} pair")
+        for target in wishes:
+            allowed = allowed_errors(target, size)
+            if name == "FNMR" and ladder.false_non_matches[0] > allowed:
+                notes.append(f"No threshold reaches a target FNMR of {target:g}: failed comparisons alone exceed it.")
+            elif target and not allowed:
+                notes.append(
+                    f"{pairs} are too few to support a target {name} of {target:g}. The threshold errs on none of them."
+                )
+            elif target and allowed < FEW_FALSE_MATCHES:
+                notes.append(
+                    f"At a target {name} of {target:g} the threshold rests on only {allowed} of {pairs}, so it is "
+                    f"uncertain."
+                )
+    return notes
+
+
+def _count_notes(partitions: Sequence[Scores], ladder: Ladder) -> list[str]:
+    notes = []
+    if any(isinstance(scores, PairList) and scores.ranked for scores in partitions):
+        notes.append("The list has only each search's best candidates, so these rates are not those of all pairs.")
+    failed_mated, failed_non_mated = int(ladder.false_non_matches[0]), int(ladder.non_mated - ladder.false_matches[0])
+    if failed_mated or failed_non_mated:
+        notes.append(
+            f"{partitions[0].algorithm}: {failed_mated:,} mated and {failed_non_mated:,} non-mated comparisons "
+            "have no score. They count as rejections."
+        )
+    return notes
+
+
+def _failure_notes(partitions: Sequence[Scores]) -> list[str]:
+    mated, non_mated = np.sum([scores.failures for scores in partitions], axis=0)
+    all_mated, all_non_mated = (
+        sum(getattr(scores.cells, kind) for scores in partitions) for kind in ("mated", "non_mated")
+    )
+    note = (
+        f"{partitions[0].algorithm}: {mated:,} of {all_mated:,} mated and {non_mated:,} of {all_non_mated:,} non-mated "
+        "comparisons failed. They are left out of the rates."
+    )
+    return [note] if mated or non_mated else []

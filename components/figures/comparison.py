@@ -1,0 +1,83 @@
+"""Figures of two algorithms beside each other."""
+
+import numpy as np
+import plotly.graph_objects as go
+
+from ...analysis.comparison import Comparison, Disagreement
+from ..wording import MEASURES
+from .style import BLUE, COLOURS, GREY, MARKERS, ORANGE, chart, dots_with_bars, rule, text
+
+MOST_DOTS = 800  # of each kind
+
+
+def differences(found: Comparison) -> go.Figure:
+    """In the direction in which less is better, so that left always favours the first."""
+    table, traces = found.table, []
+    names = list(dict.fromkeys(zip(table["first"], table["second"], strict=True)))
+    measures = list(dict.fromkeys(table["measure"]))
+    for index, measure in enumerate(measures):
+        rows, sign = table[table["measure"] == measure], -100 if measure == "rank1" else 100
+        ends = np.sort(sign * rows[["difference_from", "difference_to"]].to_numpy(float), axis=1)
+        places = [
+            names.index(pair) + 0.22 * (index - (len(measures) - 1) / 2)
+            for pair in zip(rows["first"], rows["second"], strict=True)
+        ]
+        name = "Rank-1 errors" if measure == "rank1" else MEASURES[measure]
+        trace = dots_with_bars(sign * rows["difference"].to_numpy(), ends, places, COLOURS[index], MARKERS[index])
+        traces.append(
+            trace
+            | {
+                "name": name,
+                "customdata": ends,
+                "hovertemplate": name + " %{x:+.2f} points (%{customdata[0]:+.2f} to %{customdata[1]:+.2f})",
+            }
+        )
+    labels = [f"{text(first[-28:])}<br>less {text(second[-28:])}" for first, second in names]
+    return chart(
+        "Paired differences",
+        traces,
+        xaxis={"title": "Difference in errors, in points (left favours the first)", "rangemode": "tozero"},
+        yaxis={
+            "tickvals": list(range(len(names))),
+            "ticktext": labels,
+            "range": [len(names) - 0.5, -0.5],
+            "showgrid": False,
+        },
+        shapes=[rule("x", 0)],
+        showlegend=True,
+    )
+
+
+def disagreement(found: Disagreement) -> go.Figure:
+    pairs, (first, second) = found.pairs, found.names
+    one, other = pairs["first_accepts"], pairs["second_accepts"]
+    kinds = {
+        "They agree": (one == other, GREY, "circle"),
+        f"Only {first} accepts": (one & ~other, BLUE, "square"),
+        f"Only {second} accepts": (~one & other, ORANGE, "triangle-up"),
+    }
+    traces = []
+    for name, (chosen, colour, symbol) in kinds.items():
+        rows = pairs[chosen].sample(min(int(chosen.sum()), MOST_DOTS), random_state=0)
+        count = f"{len(rows):,} of {chosen.sum():,}" if len(rows) < chosen.sum() else f"{len(rows):,}"
+        traces.append(
+            {
+                "type": "scatter",
+                "mode": "markers",
+                "name": text(f"{name} ({count})"),
+                "x": rows["first_score"],
+                "y": rows["second_score"],
+                "text": [
+                    f"{text(probe[-50:])}<br>{text(gallery[-50:])}"
+                    for probe, gallery in zip(rows["probe"], rows["gallery"], strict=True)
+                ],
+                "marker": {"color": colour, "symbol": symbol, "size": 6, "opacity": 0.35 if colour == GREY else 0.7},
+                "hovertemplate": "%{text}<br>%{x:.6~g} and %{y:.6~g}",
+            }
+        )
+    xaxis, yaxis = (
+        {"title": text(f"{'Distance' if distance else 'Score'} by {name}")}
+        for name, distance in zip(found.names, found.distances, strict=True)
+    )
+    shapes = [rule(axis, value) for axis, value in zip("xy", found.thresholds, strict=True) if np.isfinite(value)]
+    return chart("Where they disagree on mated pairs", traces, xaxis=xaxis, yaxis=yaxis, shapes=shapes, showlegend=True)

@@ -1,0 +1,154 @@
+"""Figures of error rates by group, and by quality."""
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from ...analysis.groups.rates import CrossRates, GroupRates
+from ...analysis.quality import JUDGED_UP_TO, Discards, ideal_fnmr
+from ...analysis.verification.intervals import FEW_SUBJECTS
+from ..wording import percent, target
+from .style import BLUE, GREY, RED, SHADE, chart, dots_with_bars, line, rule, text
+
+RATES = {
+    "fnmr": ("False non-match rate (FNMR)", "false_non_matches", "mated", BLUE),
+    "fmr": ("False match rate (FMR)", "false_matches", "non_mated", RED),
+}
+MOST_CURVES, MOST_LABELLED, MOST_MAPPED = 6, 64, 60
+SHOWN_UP_TO = 0.5
+
+
+def rates(found: GroupRates, rate: str = "fnmr") -> go.Figure:
+    title, errors, pairs, colour = RATES[rate]
+    rows = found.rows.reindex(columns=[*found.rows.columns.union([f"{rate}_lower", f"{rate}_upper"])])
+    is_small, labels = rows["subjects"] < FEW_SUBJECTS, [text(name) for name in rows["group"]]
+    traces = []
+    for chosen, name, shade in ((~is_small, "", colour), (is_small, f"Under {FEW_SUBJECTS} subjects", GREY)):
+        some = rows[chosen]
+        trace = dots_with_bars(
+            some[rate].to_numpy(),
+            some[[f"{rate}_lower", f"{rate}_upper"]].to_numpy(),
+            some.index.tolist(),
+            shade,
+            "circle",
+        )
+        hover = (
+            "<b>%{text}</b><br>%{x:.3~p} (%{customdata[0]:,} of %{customdata[1]:,} pairs, %{customdata[2]:,} subjects)"
+        )
+        about = {
+            "text": [labels[row] for row in some.index],
+            "customdata": some[[errors, pairs, "subjects"]].to_numpy(),
+            "hovertemplate": hover,
+        }
+        traces.append(trace | about | {"name": name, "showlegend": bool(name)})
+    # A group with no error seen may have a bound far beyond every rate. Its bar runs off the edge.
+    telling = rows.loc[~is_small & (rows[errors] > 0), f"{rate}_upper"]
+    end = min(1.08 * np.nanmax([1e-9, found.overall[rate], *rows[rate], *telling]), 1.02)
+    return chart(
+        f"{rate.upper()} of {found.algorithm} by {' and '.join(found.by)}",
+        traces,
+        xaxis={"title": title, "tickformat": "~%", "range": [-0.02 * end, end]},
+        yaxis={"tickvals": list(range(len(rows))), "ticktext": labels, "range": [len(rows) - 0.5, -0.5]},
+        shapes=[rule("x", found.overall[rate])],
+        showlegend=bool(is_small.any()),
+    )
+
+
+def between(found: CrossRates) -> go.Figure:
+    cells = found.cells
+    sizes = (
+        cells.groupby("probe_group")["non_mated"]
+        .sum()
+        .add(cells.groupby("gallery_group")["non_mated"].sum(), fill_value=0)
+    )
+    names = [
+        name
+        for name in pd.unique(cells[["probe_group", "gallery_group"]].to_numpy().ravel())
+        if name in sizes.nlargest(MOST_MAPPED)
+    ]
+    fmr, errors, pairs = (
+        cells.pivot_table(key, "probe_group", "gallery_group").reindex(index=names, columns=names).to_numpy()
+        for key in ("fmr", "false_matches", "non_mated")
+    )
+    labels = [text(name[:24]) for name in names]
+    hover = [
+        [
+            f"{labels[row]} against {labels[column]}<br>{percent(fmr[row, column], 2)} ({errors[row, column]:,.0f} "
+            f"of {pairs[row, column]:,.0f})"
+            for column in range(len(names))
+        ]
+        for row in range(len(names))
+    ]
+    logs = np.log10(np.where(fmr > 0, fmr, np.nan))
+    ticks = [step * 10.0**power for power in range(-9, 1) for step in (1, 3)]
+    shared = {
+        "type": "heatmap",
+        "xgap": 2,
+        "ygap": 2,
+        "hoverongaps": False,
+        "hovertext": hover,
+        "hovertemplate": "%{hovertext}",
+    }
+    written = {
+        "text": [[f"{100 * rate:.2g}%" if rate > 0 else "" for rate in row] for row in fmr],
+        "texttemplate": "%{text}",
+    }
+    colorbar = {
+        "title": {"text": "FMR", "side": "right"},
+        "tickvals": np.log10(ticks),
+        "ticktext": list(map(target, ticks)),
+        "thickness": 14,
+        "outlinewidth": 0,
+    }
+    traces = [
+        shared
+        | {"z": np.where(fmr == 0, 0, np.nan), "colorscale": [[0, "#ced4da"], [1, "#ced4da"]], "showscale": False},
+        shared
+        | {"z": logs, "colorscale": "YlOrRd", "colorbar": colorbar}
+        | (written if fmr.size <= MOST_LABELLED else {}),
+    ]
+    axis = {"tickvals": list(range(len(names))), "ticktext": labels, "showgrid": False}
+    return chart(
+        f"FMR between groups of {found.by}",
+        traces,
+        xaxis={"title": "Gallery", **axis},
+        yaxis={"title": "Probe", "autorange": "reversed", **axis},
+    )
+
+
+def discards(found: Discards) -> go.Figure:
+    traces, names = [], found.rows["covariate"].head(MOST_CURVES)
+    for index, name in enumerate(names):
+        curve = found.curves[found.curves["covariate"] == name]
+        curve = curve.head(int((curve["discarded"] <= SHOWN_UP_TO).sum()) + 1)
+        hover = (
+            f"<b>{text(name)}</b><br>Kept from %{{customdata[0]:.4~g}}, discarding %{{x:.1%}}"
+            "<br>FNMR %{y:.3~p} (%{customdata[1]:,} of %{customdata[2]:,})"
+        )
+        counts = curve[["kept_from", "false_non_matches", "mated"]].to_numpy()
+        traces.append(line(name, index, curve["discarded"], curve["fnmr"], customdata=counts, hovertemplate=hover))
+    # Curves that leave out pairs with no value start at rates of their own. The guides are those of the most pairs.
+    fnmr, grid = found.rows["fnmr"].iloc[found.rows["mated"].argmax()], np.linspace(0, SHOWN_UP_TO, 201)
+    for name, values, dash in (("Random", np.full(len(grid), fnmr), "dot"), ("Ideal", ideal_fnmr(fnmr, grid), "dash")):
+        traces.append(
+            line(name, 0, grid, values, hoverinfo="skip") | {"line": {"color": GREY, "width": 1.5, "dash": dash}}
+        )
+    judged = {
+        "type": "rect",
+        "x0": 0,
+        "x1": JUDGED_UP_TO,
+        "yref": "paper",
+        "y0": 0,
+        "y1": 1,
+        "fillcolor": SHADE,
+        "line": {"width": 0},
+        "layer": "below",
+    }
+    return chart(
+        f"Error against discard for {found.algorithm}",
+        traces,
+        xaxis={"title": "Mated pairs discarded", "tickformat": ".0%", "range": [0, SHOWN_UP_TO]},
+        yaxis={"title": "FNMR of those kept", "tickformat": ".1~%"},
+        shapes=[judged],
+        showlegend=True,
+    )

@@ -1,0 +1,61 @@
+"""What the error rates by group and by quality show."""
+
+from ...analysis.groups.rates import CrossRates, GroupRates
+from ...analysis.quality import Discards
+from ...analysis.verification.intervals import FEW_SUBJECTS
+from ..wording import percent
+
+
+def of_rate(found: GroupRates, rate: str) -> str:
+    rows = found.rows.dropna(subset=rate)
+    large = rows[rows["subjects"] >= FEW_SUBJECTS]
+    rows = large if len(large) > 1 else rows
+    if len(rows) < 2:
+        return f"Only {len(rows)} of the groups has pairs for an {rate.upper()}."
+    low, high = rows.iloc[rows[rate].argmin()], rows.iloc[rows[rate].argmax()]
+    if low[rate] == high[rate]:
+        return f"The {rate.upper()} is {percent(low[rate], 2)} in every group."
+    sentence = (
+        f"The {rate.upper()} runs from {percent(low[rate], 2)} ({low['group']}) to {percent(high[rate], 2)} "
+        f"({high['group']})."
+    )
+    lower = found.inequity.set_index(["measure", "summary"])["value_from"][rate, "max_over_min"]
+    return sentence + (
+        " That is more than chance explains." if lower > 1 else " Chance could explain that." if lower <= 1 else ""
+    )
+
+
+def of_inequity(found: GroupRates) -> str:
+    ratios = found.inequity[found.inequity["summary"] == "max_over_min"].dropna(subset="value")
+    parts = [
+        f"the highest {kind.upper()} is {value:.2f} times the lowest"
+        for kind, value in zip(ratios["measure"], ratios["value"], strict=True)
+    ]
+    return f"Among the groups, {', and '.join(parts)}." if parts else ""
+
+
+def of_between(found: CrossRates) -> str:
+    cells = found.cells
+    within = cells["probe_group"] == cells["gallery_group"]
+    rates = [
+        percent(part["false_matches"].sum() / part["non_mated"].sum(), 3)
+        for part in (cells[within], cells[~within])
+        if len(part)
+    ]
+    if len(rates) < 2:
+        return f"All non-mated pairs lie {'within' if within.any() else 'between'} groups."
+    return f"Strangers are accepted at {rates[0]} within a group, and at {rates[1]} between groups."
+
+
+def of_discards(found: Discards) -> str:
+    best = found.rows.iloc[0]
+    change = (
+        f"Discarding the worst 20% by {best['covariate']} takes the FNMR from {percent(best['fnmr'])} to "
+        f"{percent(best['fnmr_after'])}"
+    )
+    verdicts = {
+        "yes": ", so it predicts failure.",
+        "not shown": ", which chance could explain.",
+        "the other way": ". It predicts failure the other way round.",
+    }
+    return change + verdicts.get(best["predicts_failure"], ".")

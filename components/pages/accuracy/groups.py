@@ -1,0 +1,119 @@
+"""Error rates by group."""
+
+from functools import lru_cache
+from typing import Any
+
+import pandas as pd
+from dash import dcc
+
+from ....analysis.covariates.proposal import with_covariates
+from ....analysis.errors import InputError
+from ....analysis.groups.grouping import groupable
+from ....analysis.groups.rates import GroupRates, group_rates
+from ... import controls
+from ...findings import groups as findings
+from ...view import View
+from ...widgets import caption, figure_card, folded, side_by_side, table_card
+from ..covariates import request as model
+from ..data.covariates import needs_covariates
+from ..page import Page
+from . import request
+
+_group_rates = lru_cache(maxsize=16)(group_rates)
+_groupable = lru_cache(maxsize=8)(groupable)
+
+ROWS_EXPLAINED = "A pair is in a group when both its samples are, or the one side that the covariate names."
+INEQUITY_EXPLAINED = (
+    "Equal groups give ratios of 1 and a Gini of 0. Chance alone raises each, so look at where the interval starts. "
+    "The intervals err on the wide side."
+)
+
+
+def rates(view: View) -> GroupRates:
+    names = _groupable(view.study)
+    if not names:
+        raise InputError("The study has no covariate to group by.")
+    by = tuple(dict.fromkeys(filter(None, (view.settings.get("group", names[0]), view.settings.get("cross")))))
+    return _group_rates(
+        view.study, by, request.targets(view), request.resampling(view), view.algorithm, request.scope(view)[1]
+    )
+
+
+def _adjusted(view: View, found: GroupRates) -> Any:
+    try:
+        formula = with_covariates(model.formula(view), found.by, model.opening_pairs(view).frame)
+    except InputError:
+        return None
+    link = view.link("covariates", formula=str(formula), algorithm=found.algorithm, tab="rates")
+    return dcc.Link("See whether the gap remains once other covariates are allowed for", href=link, className="onward")
+
+
+def content(view: View) -> list[Any]:
+    if not _groupable(view.study):
+        return [needs_covariates(view)]
+    found, link = rates(view), view.table_link("groups")
+    between = found.between and figure_card(
+        found.between,
+        findings.of_between(found.between),
+        view.table_link("between"),
+        caption("A grey cell has no false match, and a blank one no pair."),
+        name="between",
+    )
+    inequity = table_card(
+        "How unequal the groups are",
+        found.inequity,
+        findings.of_inequity(found),
+        view.table_link("inequity"),
+        INEQUITY_EXPLAINED,
+        name="inequity",
+    )
+    return [
+        side_by_side(
+            figure_card(
+                found, findings.of_rate(found, "fnmr"), link, _adjusted(view, found), name="group-fnmr", rate="fnmr"
+            ),
+            figure_card(
+                found,
+                findings.of_rate(found, "fmr"),
+                link,
+                caption("The dotted line is the rate over all pairs."),
+                name="group-fmr",
+                rate="fmr",
+            ),
+        ),
+        table_card(
+            f"At the one threshold {found.threshold:.7g}",
+            found.rows,
+            "",
+            link,
+            f"{ROWS_EXPLAINED} {request.intervals_explained(view)}",
+            found.notes,
+            name="groups",
+        ),
+        side_by_side(between if between and len(found.between.cells) else None, inequity),  # type: ignore[union-attr]
+    ]
+
+
+def panel(view: View) -> list[Any]:
+    names = {name: name for name in _groupable(view.study)}
+    choices = (
+        [
+            controls.choice(view, "group", "Group by", names, searchable=True),
+            controls.choice(view, "cross", "Crossed with", {controls.EVERY: "Nothing"} | names, searchable=True),
+        ]
+        if names
+        else []
+    )
+    return [*choices, *request.threshold_controls(view), folded("Advanced", *request.advanced_controls(view))]
+
+
+TAB = Page(
+    "Groups",
+    content,
+    panel,
+    {
+        "groups": lambda view: rates(view).table,
+        "inequity": lambda view: rates(view).inequity,
+        "between": lambda view: found.table if (found := rates(view).between) else pd.DataFrame(),
+    },
+)
