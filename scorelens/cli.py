@@ -4,6 +4,7 @@ import inspect
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -74,7 +75,8 @@ class Common:
     def choice(self, **more: Any) -> dict[str, Any]:
         return {"algorithm": self.algorithm, "partition": self.partition, **more}
 
-    def load(self) -> "Study":
+    @cached_property
+    def loaded(self) -> "Study":
         from .api import load
 
         return load(
@@ -104,7 +106,8 @@ def analysis(name: str) -> Callable[[Callable[..., "Result"]], None]:
             check_destination(
                 common.out, common.json, [*common.study, *(common.covariates or ()), *filter(None, [common.labels])]
             )
-            deliver(analyse(common, **given), common.json, common.out)
+            result = analyse(common, **given)
+            deliver(result, common.json, common.out, [note for note in common.loaded.notes if note not in result.notes])
 
         command.__signature__ = inspect.Signature([study, *own, *shared])  # type: ignore[attr-defined]
         command.__annotations__ = {parameter.name: parameter.annotation for parameter in (study, *own, *shared)}
@@ -151,7 +154,7 @@ def _inspect(common: Common) -> "Result":
     """Show what was read, and count each kind of cell."""
     from .analysis.study.inspection import inspect
 
-    return inspect(common.load(), common.algorithm, common.partition)
+    return inspect(common.loaded, common.algorithm, common.partition)
 
 
 @analysis("verify")
@@ -179,7 +182,7 @@ def _verify(
         "prior": prior,
         "costs": costs,
     }
-    return verify(common.load(), fmr, bootstrap, common.seed, **common.choice(**options)).result
+    return verify(common.loaded, fmr, bootstrap, common.seed, **common.choice(**options)).result
 
 
 @analysis("identify")
@@ -198,7 +201,7 @@ def _identify(
     from .accuracy import identify
 
     options = common.choice(fpir=fpir, threshold=threshold, rank=rank, without_mates=without_mates)
-    return identify(common.load(), ties, bootstrap=bootstrap, seed=common.seed, **options).result
+    return identify(common.loaded, ties, bootstrap=bootstrap, seed=common.seed, **options).result
 
 
 @analysis("compare")
@@ -215,7 +218,7 @@ def _compare(
     """Say which algorithm is better, by paired differences in FNMR, EER and rank-1."""
     from .accuracy import compare
 
-    study = common.load()
+    study = common.loaded
     names = [common.algorithm or study.algorithms[0], *(against or study.algorithms)]
     options = {"set_on": set_on, "failures": failures, "partition": common.partition}
     chosen = names if common.algorithm or against else ()
@@ -236,7 +239,7 @@ def _groups(
     from .accuracy import groups
 
     options = common.choice(threshold=threshold, set_on=set_on, failures=failures)
-    return groups(common.load(), by, fmr, bootstrap, common.seed, **options).result
+    return groups(common.loaded, by, fmr, bootstrap, common.seed, **options).result
 
 
 @analysis("quality")
@@ -254,7 +257,7 @@ def _quality(
     from .accuracy import quality
 
     options = common.choice(lower_is_better=lower_is_better, threshold=threshold, set_on=set_on, failures=failures)
-    return quality(common.load(), by or (), fmr, bootstrap, common.seed, **options).result
+    return quality(common.loaded, by or (), fmr, bootstrap, common.seed, **options).result
 
 
 @analysis("predict")
@@ -274,7 +277,7 @@ def _predict(
 
     options = common.choice()
     return predict(
-        common.load(), tail, distribution, rank=rank, decision=decision, bound=bound, predictor=predictor, **options
+        common.loaded, tail, distribution, rank=rank, decision=decision, bound=bound, predictor=predictor, **options
     ).result
 
 
@@ -300,7 +303,7 @@ def _meta(
     if save_predictor and (sweep or save_predictor.suffix != ".json"):
         raise InputError("--save-predictor takes a file that ends in .json, and does not go with --sweep.")
     check_destination(save_predictor, True, [])
-    study, settings = common.load(), TailSettings(tail, distribution, rank, decision, bound)
+    study, settings = common.loaded, TailSettings(tail, distribution, rank, decision, bound)
     if sweep:
         return tail_checks.sweep(study, settings, common.seed, common.algorithm, common.partition)
     found = mret.meta(
@@ -328,7 +331,7 @@ def _fuse(
 
     if common.algorithm:
         raise InputError("fuse takes all of the study's algorithms. To fuse only some, give only their files.")
-    return compare_fusion(common.load(), FusionSpec(rule=rule, tail=tail, weights=weights), common.partition)
+    return compare_fusion(common.loaded, FusionSpec(rule=rule, tail=tail, weights=weights), common.partition)
 
 
 @analysis("model")
@@ -358,7 +361,7 @@ def _model(
     from .analysis.parallel import Runner
     from .terminal import progress_bar
 
-    study = common.load()
+    study = common.loaded
     pairs = mated_pairs(study, fmr, common.algorithm, common.partition, partition_by)
     request = ModelRequest(formula, select, method, means, by, weights, bootstrap, common.seed)
     with progress_bar("Fitting") as progress:

@@ -32,7 +32,8 @@ def check_destination(out: Path | None, as_json: bool, inputs: Sequence[Path]) -
         raise InputError(f"--out would overwrite {out}, which is an input.")
 
 
-def deliver(result: Result, as_json: bool, out: Path | None) -> None:
+def deliver(result: Result, as_json: bool, out: Path | None, on_reading: Sequence[str] = ()) -> None:
+    sys.stderr.writelines(f"Read: {printable(note)}\n" for note in on_reading)
     if out is None:
         encoding = sys.stdout.encoding
         sys.stdout.write(_json(result) if as_json else _text(result).encode(encoding, "replace").decode(encoding))

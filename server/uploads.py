@@ -9,6 +9,7 @@ from typing import IO
 
 from ..analysis.errors import InputError
 from ..analysis.readers import limits
+from ..analysis.readers.file import outer
 from ..analysis.readers.folder import Folder
 from ..analysis.readers.proposing import paired, with_file, with_signature_sets
 from ..analysis.readers.spec import MAX_SPEC_BYTES, StudySpec
@@ -89,16 +90,29 @@ def _adopt_file(study: OpenStudy, path: Path) -> None:
         if (name := f"{stem}{f' ({number})' * (number > 1)}{dot}{suffixes}").casefold() not in in_use
     )
     path, draft = path.rename(path.with_name(name)), study.draft
-    is_replacement = given in draft.file_names
+    replaced = next(
+        (
+            known
+            for known in draft.file_names
+            if re.sub(r" \(\d+\)(?=\.|$)", "", known, count=1) == given or known == given
+        ),
+        None,
+    )
     try:
         # Read where it is, so that a bad file never takes the place of a good one.
-        proposed = with_file(StudySpec() if is_replacement else draft, name, Folder(path.parent, study.cache))
+        proposed = with_file(StudySpec() if replaced else draft, name, Folder(path.parent, study.cache))
     except BaseException:
         study.forget(path)
         raise
     study.remove_file(name)
     path.replace(study.files / name)
-    study.save_draft(draft.with_file_names({given: name}) if is_replacement else paired(proposed, study.reader))
+    study.save_draft(_replacing(draft, replaced, name) if replaced else paired(proposed, study.reader))
+
+
+def _replacing(draft: StudySpec, old: str, new: str) -> StudySpec:
+    """The choices stay, but for the direction, which the new scores must show for themselves."""
+    scores = (file.model_copy(update={"distance": None}) if outer(file.file) == old else file for file in draft.scores)
+    return draft.model_copy(update={"scores": tuple(scores)}).with_file_names({old: new})
 
 
 def _adopt_spec(study: OpenStudy, path: Path) -> None:

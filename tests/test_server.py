@@ -2,8 +2,10 @@ import gzip
 import threading
 import time
 
+import pandas as pd
 import pytest
 from scorelens.analysis.glmm.formula import parse
+from scorelens.analysis.readers.settling import settled
 from scorelens.analysis.study.covariates import Band
 from scorelens.analysis.study.filters import Filter
 from scorelens.components.app import create_app
@@ -117,6 +119,14 @@ def test_a_new_file_never_overwrites_one_in_use(client, study):
     with pytest.raises(InputError):
         study.publish(study.draft)
     assert study.load().scores[0].cells.mated == 240
+
+
+def test_a_file_can_be_replaced_again_and_shows_its_own_direction(client, study, examples):
+    scores = pd.read_csv(examples / "matrix.csv", index_col=0)
+    for sign in (-1, 1, -1):
+        upload(client, "matrix.csv", (sign * scores).to_csv().encode(), study.entry.id)
+        study.publish(settled(study.draft, study.load)[0])
+        assert [found.distance for found in study.load().scores] == [sign < 0]
 
 
 def test_names_stay_inside_the_study(client, study):

@@ -24,6 +24,7 @@ class Grid:
     subjects: tuple[Texts | None, Texts | None] = (None, None)
     described_in: tuple[str, str] = ("", "")  # the signature sets that a BEE matrix names
     distance: bool | None = None
+    unclaimed: tuple[str, ...] = ()  # vectors beside it that could be its ids, under names that do not say
     is_embeddings: bool = False
     row_table: pd.DataFrame | None = None  # the other columns beside embeddings
 

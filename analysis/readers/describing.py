@@ -81,6 +81,6 @@ def _described(content: Content) -> dict[str, Any]:
         rows, columns = content.values.shape
     else:
         content = content if content.header[content.columns[0]] == "" else with_header_settled(content, None)
-        rows, columns = sum(len(batch) for batch in content.batches(content.columns[:1], [])), len(content.columns)
+        rows, columns = content.row_count, len(content.columns)
     header, first_rows = first_cells(content)
     return {**about, "rows": rows, "columns": columns, "header": header, "first_rows": first_rows}

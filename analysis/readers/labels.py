@@ -9,16 +9,28 @@ from ..study.scores import blocks
 from .content import Content, Grid
 from .formats import bee
 from .grids import as_matrix, is_matrix
+from .headers import numbers_rows
 from .list_columns import find_listing
 from .pair_list import read_rows
 from .sheet import Sheet
 from .spec import LabelFile
+from .values import is_number
+
+
+def is_wide(sheet: Sheet) -> bool:
+    """Numbers in more columns than a key has."""
+    is_named_key = (
+        len(sheet.columns) == 4
+        and numbers_rows(sheet, sheet.columns[0])
+        and len(sheet.head) > 4
+        and not is_number(sheet.header[-1])
+    )
+    return is_matrix(sheet) and len(sheet.columns) > 3 and not is_named_key
 
 
 def read_labels(content: Content, file: LabelFile) -> Labels:
     if isinstance(content, Sheet):
-        is_square = is_matrix(content) and len(content.columns) > 3
-        if not is_square and (listing := find_listing(content, file, scored=False)):
+        if not is_wide(content) and (listing := find_listing(content, file, scored=False)):
             rows = read_rows(listing)
             probes, gallery, mated = (rows.roles.get(role) for role in ("probe", "gallery", "label"))
             labels = None if mated is None else mated.to_numpy(bool)
@@ -26,7 +38,8 @@ def read_labels(content: Content, file: LabelFile) -> Labels:
         if not is_matrix(content):
             raise InputError(
                 f"{content.name} is no mask, trials key or list of true pairs. Its columns are: "
-                f"{listed(content.header)}."
+                f"{listed(content.header)}. "
+                "If it has the subject of each sample, add it as covariates."
             )
     return _mask(as_matrix(content, file.header))
 

@@ -1,12 +1,14 @@
 """Which column of a list holds what."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, fields, replace
+from itertools import combinations
 
 from ..errors import InputError, listed, unknown
 from ..names import DISTANCE_WORDS, SCORE_WORDS, SUBJECT_WORDS, vocabulary, words
 from . import hints
-from .headers import with_header_settled
+from .headers import has_pandas_header, with_header_settled
 from .sheet import Sheet
 from .spec import ListFile
 from .values import is_number
@@ -18,6 +20,7 @@ MATED = vocabulary("1 1.0 true yes target tgt genuine mated mate same match")
 NON_MATED = vocabulary("0 0.0 -1 -1.0 false no nontarget imp impostor imposter nonmated nonmate different nonmatch")
 PLAIN_LABELS = vocabulary("nontarget impostor imposter nonmated genuine target mated")
 WIDEST_LIST = 200
+NO_COLUMN = "(none)"
 
 # Headers that programs write, in lower case. Where a role has several, the first that is there counts.
 KNOWN_LAYOUTS: tuple[dict[str, tuple[str, ...]], ...] = (
@@ -26,7 +29,7 @@ KNOWN_LAYOUTS: tuple[dict[str, tuple[str, ...]], ...] = (
     {
         "probe": ("searchid",),
         "gallery": ("templateid",),
-        "score": ("score",),
+        "score": ("score", "distance"),
         "error": ("searchretcode",),
         "rank": ("candidaterank",),
         "assigned": ("isassigned",),
@@ -46,8 +49,8 @@ KNOWN_LAYOUTS: tuple[dict[str, tuple[str, ...]], ...] = (
 )
 
 
-class WhichScore(InputError):
-    """The file is a list, but its score column has yet to be chosen."""
+class WhichColumn(InputError):
+    """The file is a list, but some of its columns have yet to be chosen."""
 
 
 @dataclass(frozen=True)
@@ -89,6 +92,10 @@ class Listing:
     knows_sides: bool = True  # False where nothing says which of two ids is the probe
 
     @property
+    def may_label_decisions(self) -> bool:
+        return self.columns.label is not None and "match" in words(self.sheet.header[self.columns.label])
+
+    @property
     def names_distance(self) -> bool | None:
         score = self.columns.score
         return (score is not None and bool(DISTANCE_WORDS & set(words(self.sheet.header[score])))) or None
@@ -110,6 +117,10 @@ def find_listing(sheet: Sheet, file: ListFile, scored: bool = True) -> Listing |
     chosen = {role: _named(sheet, getattr(file, f"{role}_column")) for role in ("probe", "gallery", "score", "label")}
     chosen = {role: column for role, column in chosen.items() if column is not None}
     columns = replace(_known_layout(sheet, scored) or _by_headers(sheet), **chosen)
+    if file.label_column == NO_COLUMN:
+        columns = replace(columns, label=None, decision=columns.label)
+    if columns.probe is None and columns.gallery is None:
+        columns = _numbered_sides(sheet, columns)
     listing = Listing(sheet, columns)
     if columns.probe is None and columns.gallery is None:
         found = _by_position(sheet, columns, ids, scored)
@@ -118,12 +129,13 @@ def find_listing(sheet: Sheet, file: ListFile, scored: bool = True) -> Listing |
         listing = found
     elif columns.probe is None or columns.gallery is None:
         # One side is known. The other is the only id that is left.
-        left = [column for column in ids if column not in columns.roles.values()]
-        if len(left) != 1 or not chosen.keys() & {"probe", "gallery"}:
+        left = [column for column in ids if column not in columns.roles.values() and sheet.header[column]]
+        if len(left) != 1 or (columns.score is None and not chosen.keys() & {"probe", "gallery"}):
             return None
         listing = Listing(sheet, replace(columns, **{"probe" if columns.probe is None else "gallery": left[0]}))
     if scored and listing.columns.score is None:
         listing = replace(listing, columns=replace(listing.columns, score=_only_score(listing)))
+    _check_distinct(listing)
     if file.probes == "columns" and not listing.knows_sides:
         return Listing(sheet, listing.columns.swapped())
     return replace(listing, knows_sides=listing.knows_sides or file.probes == "rows")
@@ -141,10 +153,15 @@ def _id_columns(sheet: Sheet) -> list[int]:
 
 
 def _starts_with_data(sheet: Sheet, ids: list[int]) -> bool:
-    return len(ids) > 1 and any(is_number(sheet.header[column]) for column in sheet.columns)
+    return (
+        len(ids) > 1
+        and not has_pandas_header(sheet)
+        and any(is_number(sheet.header[column]) for column in sheet.columns)
+    )
 
 
 def _named(sheet: Sheet, name: str | None) -> int | None:
+    name = None if name == NO_COLUMN else name
     if name and name not in sheet.header:
         raise InputError(f"{sheet.name}: {unknown('column', name, sheet.header)}")
     return sheet.header.index(name) if name else None
@@ -181,7 +198,7 @@ def _by_headers(sheet: Sheet) -> ListColumns:
     return ListColumns(
         probe,
         gallery,
-        only(lambda _, said: bool(said) and said <= SCORE_WORDS),
+        only(lambda _, said: bool(said - {"y"}) and said <= SCORE_WORDS | {"y"}),
         label,
         probe_subject if has_subjects else None,
         gallery_subject if has_subjects else None,
@@ -204,13 +221,13 @@ def _holds_labels(cells: list[str], header_words: set[str]) -> bool:
 def _by_position(sheet: Sheet, columns: ListColumns, ids: list[int], scored: bool) -> Listing | None:
     """For headers that say nothing, or none."""
     rest = [column for column in sheet.columns if column not in columns.roles.values() and sheet.header[column]]
-    is_bare = sheet.header[sheet.columns[0]].startswith("column ")
+    is_bare = sheet.header[sheet.columns[0]].startswith("column ") or has_pandas_header(sheet)
     wants_score = scored and columns.score is None
     if columns.label is None and (is_bare or not scored) and len(rest) - wants_score in (1, 3):
         binary = [column for column in rest if _is_binary(sheet, column)]
         # bob's 4 columns start with subjects, which may be 0 and 1 but are then not followed by two ids of text.
         binary = [c for c in binary if c != rest[0] or len(rest) < 4 or not any(map(sheet.holds_numbers, rest[1:3]))]
-        if binary and binary[-1] in (rest[0], rest[-1]):
+        if binary and (binary[-1] in (rest[0], rest[-1]) or _follows_two_ids(sheet, rest, binary[-1])):
             columns = replace(columns, label=binary[-1])
             rest.remove(binary[-1])
     if wants_score:
@@ -220,6 +237,14 @@ def _by_position(sheet: Sheet, columns: ListColumns, ids: list[int], scored: boo
         columns = replace(columns, score=numbers[0])
         rest.remove(numbers[0])
     if not rest or (columns.label is not None and scored and not is_bare and len(rest) != 2):
+        if len(names := [sheet.header[column] for column in rest if column in ids]) > 1 and any(
+            len(set(sheet.cells(column))) > 10 for column in rest if column in ids
+        ):
+            raise WhichColumn(
+                f"It is not clear which columns of {sheet.name} hold the probe and the gallery ({listed(names)}). "
+                f"Choose "
+                "them on the Files page, or as probe_column and gallery_column in a study.toml."
+            )
         return Listing(sheet, columns) if scored or columns.label is not None else None
     if len(rest) == 2 and (not wants_score or set(rest) <= set(ids)):
         # Kaldi's key has the enrolled side first.
@@ -231,6 +256,44 @@ def _by_position(sheet: Sheet, columns: ListColumns, ids: list[int], scored: boo
         subjects = {"gallery_subject": rest[0], "probe_subject": rest[-2]}
         return Listing(sheet, replace(columns, gallery=rest[-3], probe=rest[-1], **subjects))
     return None
+
+
+def _follows_two_ids(sheet: Sheet, rest: list[int], column: int) -> bool:
+    """As SpeechBrain's label does. In bob's 4 columns, equal subjects would not go with a 1."""
+    rows = [row for row in sheet.head if len(row) == len(sheet.header)]
+    return rest.index(column) == 2 and all(
+        label_key(row[column]) in MATED for row in rows if row[rest[0]] == row[rest[1]]
+    )
+
+
+def _numbered_sides(sheet: Sheet, columns: ListColumns) -> ListColumns:
+    """Such as image1 and image2, with subject_a and subject_b."""
+    found: dict[bool, list[int]] = {}
+    header = [name.casefold() for name in sheet.header]
+    for column, name in enumerate(header):
+        match = re.fullmatch(r"(.*[^\d])1|(.*[\W_])a", name)
+        other = match and name[:-1] + ("2" if match[1] else "b")
+        said = set(words(name[:-1]))
+        if other in header and said and said <= hints.SAMPLE_WORDS | SUBJECT_WORDS:
+            found.setdefault(bool(said & SUBJECT_WORDS), [column, header.index(other or "")])
+    if not found:
+        return columns
+    (probe, gallery), subjects = found.get(False) or found[True], found.get(True, [None, None])
+    return replace(columns, probe=probe, gallery=gallery, probe_subject=subjects[0], gallery_subject=subjects[1])
+
+
+def _check_distinct(listing: Listing) -> None:
+    roles = [
+        (role, column)
+        for role, column in listing.columns.roles.items()
+        if role in ("probe", "gallery", "score", "label")
+    ]
+    for (one, column), (other, same) in combinations(roles, 2):
+        if column == same:
+            raise InputError(
+                f"In {listing.sheet.name}, '{listing.sheet.header[column]}' cannot be both the {one} and the "
+                f"{other} column."
+            )
 
 
 def _is_binary(sheet: Sheet, column: int) -> bool:
@@ -248,7 +311,7 @@ def _only_score(listing: Listing) -> int:
     named = [column for column in numbers if SCORE_WORDS & set(words(sheet.header[column]))]
     if len(named or numbers) != 1:
         options = listed(sheet.header[column] for column in named or numbers) or "it has no column of numbers"
-        raise WhichScore(
+        raise WhichColumn(
             f"It is not clear which column of {sheet.name} holds the scores ({options}). "
             f"Choose it on the Files page, or as score_column in a study.toml."
         )

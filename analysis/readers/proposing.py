@@ -6,20 +6,24 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Literal
 
+import numpy as np
+
 from ..errors import InputError
-from ..names import SCORE_WORDS, words
+from ..names import SCORE_WORDS, names_subject, words
 from ..study.study import GBU_ORDER
 from . import hints
 from .content import Bundle, Content, Grid
 from .file import PART, base_name, outer, stem
 from .folder import Folder
 from .formats import bee, packed, signature_sets
-from .grids import is_matrix, looks_like_embeddings
-from .list_columns import WhichScore, find_listing
+from .grids import is_matrix
+from .labels import is_wide
+from .list_columns import WhichColumn, find_listing
 from .scores import listing_of
 from .sheet import Sheet
 from .spec import SPEC_FILE, CovariateFile, LabelFile, ScoreFile, StudySpec
 from .values import is_number
+from .vectors import looks_like_embeddings
 
 Role = Literal["scores", "embeddings", "labels", "covariates"]
 
@@ -75,17 +79,24 @@ def with_signature_sets(spec: StudySpec, folder: Folder) -> StudySpec:
 
 def role_of(content: Content) -> Role:
     if isinstance(content, Grid):
-        is_mask = content.format == bee.MASK or content.values.dtype == bool or hints.names_labels(content.name)
+        is_binary = np.isin(np.nan_to_num(content.values[:20, :20]), (-1, 0, 1, bee.MATED, bee.NON_MATED)).all()
+        is_mask = (
+            content.format == bee.MASK
+            or content.values.dtype == bool
+            or (is_binary and hints.names_labels(content.name))
+        )
         return "labels" if is_mask else "embeddings" if content.is_embeddings else "scores"
     if content.format == signature_sets.FORMAT:
         return "covariates"
     if looks_like_embeddings(content):
         return "embeddings"
-    if _is_labels(content):
-        return "labels"
+    if _is_table_of_samples(content):
+        return "covariates"
     try:
+        if _is_labels(content):
+            return "labels"
         listing = listing_of(content, ScoreFile(file=content.name))
-    except WhichScore:
+    except WhichColumn:
         return "scores"
     if listing is None:
         return "scores" if _is_score_matrix(content) else "covariates"
@@ -98,15 +109,32 @@ def role_of(content: Content) -> Role:
     return "covariates" if is_table and _is_named_like_a_table(sheet, columns.score) else "scores"
 
 
+def _is_table_of_samples(sheet: Sheet) -> bool:
+    """It has a column of subjects or starts with a sample's id, and has no column of scores."""
+    headers = [set(words(name)) for name in sheet.header]
+    if len(headers) > SURELY_A_MATRIX or any(said and said <= SCORE_WORDS for said in headers):
+        return False
+    first = sheet.columns[0]
+    starts_with_ids = bool(headers[first]) and headers[first] <= hints.SAMPLE_WORDS - {"label"} and not is_matrix(sheet)
+    is_unique = len(set(sheet.cells(first))) == len(sheet.cells(first))
+    return any(map(names_subject, sheet.header[1:])) or (
+        is_unique and (starts_with_ids or (names_subject(sheet.header[first]) and not is_matrix(sheet)))
+    )
+
+
 def _is_named_like_a_table(sheet: Sheet, number: int | None) -> bool:
     said = set(words(sheet.header[number or 0]))
     return "column" not in said and not said & (SCORE_WORDS | {"result", "value"})
 
 
 def _is_labels(sheet: Sheet) -> bool:
-    if is_matrix(sheet) and len(sheet.columns) > 3:
-        return hints.names_labels(sheet.name) or all(
-            set(sheet.cells(column)) <= {"0", "1"} for column in sheet.columns[1:]
+    if not sheet.head:
+        return False
+    if is_wide(sheet):
+        return all(
+            float(cell.replace(",", ".")) in (-1, 0, 1)
+            for column in sheet.columns[1:20]
+            for cell in filter(is_number, sheet.cells(column))
         )
     listing = find_listing(sheet, LabelFile(file=sheet.name), scored=False)
     if listing is None or listing.columns.score is not None:
@@ -144,7 +172,7 @@ def with_role(spec: StudySpec, name: str, role: Role, content: Content | None) -
     elif content is not None and looks_like_embeddings(content):
         file = file.model_copy(update={"probes": "rows"})  # which says that it is a matrix after all
     elif content is not None:
-        with suppress(WhichScore):
+        with suppress(WhichColumn):
             listing = listing_of(content, file)
             distance = content.distance if isinstance(content, Grid) else listing and listing.names_distance
             file = file.model_copy(update={"distance": distance})
@@ -183,11 +211,16 @@ def paired(spec: StudySpec, folder: Folder) -> StudySpec:
     for way in HALVES:
         groups: dict[Any, dict[str, int]] = {}
         for index, file in enumerate(files):
-            if not file.holds and not file.side and (half := way.half(file.file)):
+            if half := getattr(file, way.key) or way.half(file.file):
                 groups.setdefault((way.shared_name(file.algorithm or "") or "scores", file.partition), {})[half] = index
         for (algorithm, _), halves in groups.items():
             with suppress(InputError):
-                if len(halves) == 2 and all(way.fits(folder.open(files[at].file), files[at]) for at in halves.values()):
+                is_open = not all(getattr(files[at], way.key) for at in halves.values())
+                if (
+                    len(halves) == 2
+                    and is_open
+                    and all(way.fits(folder.open(files[at].file), files[at]) for at in halves.values())
+                ):
                     if spec.name in (files[at].algorithm for at in halves.values()):
                         spec = spec.model_copy(update={"name": algorithm})
                     for half, at in halves.items():

@@ -2,34 +2,30 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 
-from ..arrays import Floats
 from ..errors import InputError, listed
-from ..study.embeddings import Embeddings
-from ..study.from_array import check_unique, source_from_array
-from ..study.positions import own_ids
+from ..study.from_array import source_from_array
 from ..study.sources import Source
 from ..study.table import Table
-from . import limits
 from .content import Content, Grid
+from .embeddings import embeddings_source
 from .file import stem
 from .folder import Folder
 from .formats import bee
-from .grids import as_embeddings, as_matrix, is_matrix, looks_like_embeddings
-from .list_columns import Listing, find_listing
-from .pair_list import read_rows, sources_of, stacked
+from .grids import as_matrix, is_matrix
+from .list_columns import NO_COLUMN, Listing, find_listing
+from .pair_list import Rows, read_rows, sources_of, stacked
 from .sheet import Sheet
-from .spec import CovariateFile, ScoreFile
-from .tables import table_of
-from .values import Locale
+from .spec import ScoreFile
+from .vectors import looks_like_embeddings
 from .wide_lists import lengthened
 
 
 def listing_of(content: Content, file: ScoreFile) -> Listing | None:
-    return find_listing(lengthened(content), file) if isinstance(content, Sheet) and not file.metric else None
+    sheet = None if file.metric else lengthened(content)
+    return find_listing(sheet, file) if sheet else None
 
 
 def holds_embeddings(content: Content, file: ScoreFile) -> bool:
@@ -60,7 +56,7 @@ def _read(files: list[ScoreFile], folder: Folder) -> list[tuple[Source, list[Tab
     contents = [folder.open(file.file) for file in files]
     content, file = contents[0], files[0]
     if holds_embeddings(content, file):
-        return [_embeddings(contents, files)]
+        return [embeddings_source(contents, files)]
     if listing := listing_of(content, file):
         if file.holds and len({file.holds for file in files}) < 2:
             raise InputError(
@@ -69,12 +65,24 @@ def _read(files: list[ScoreFile], folder: Folder) -> list[tuple[Source, list[Tab
             )
         listings = [listing, *map(_must_be_list, contents[1:], files[1:])]
         rows = stacked([read_rows(found, file.holds) for found, file in zip(listings, files, strict=True)])
+        if listing.may_label_decisions and not file.label_column and listing.columns.probe_subject is None:
+            _check_labels_are_no_decisions(rows)
         return [
             (replace(found, distance=listing.names_distance), []) for found in sources_of(rows, listing.knows_sides)
         ]
     if isinstance(content, Sheet) and (file.holds or not is_matrix(content)):
         _must_be_list(content, file)
     return [(_matrix(as_matrix(content, file.header), file), [])]
+
+
+def _check_labels_are_no_decisions(rows: Rows) -> None:
+    ends = rows.roles.groupby("label")["score"].agg(["min", "max"])
+    if len(ends) == 2 and ends["max"].min() < ends["min"].max():
+        raise InputError(
+            f"In {rows.name}, one threshold splits the column of matches exactly, so it may hold the matcher's "
+            f"decisions "
+            f'and not the truth. Choose it, or "{NO_COLUMN}", on the Files page, or as label_column in a study.toml.'
+        )
 
 
 def _must_be_list(content: Content, file: ScoreFile) -> Listing:
@@ -101,62 +109,21 @@ def _matrix(grid: Grid, file: ScoreFile) -> Source:
     step = -1 if file.probes == "columns" else 1
     values = values.view(np.uint8) if values.dtype == bool else values
     source = source_from_array(grid.name, values.T if step < 0 else values, grid.subjects[::step], ids[::step])
-    return replace(source, distance=grid.distance, described_in=grid.described_in[::step], is_turned=step < 0)
-
-
-def _embeddings(contents: list[Content], files: list[ScoreFile]) -> tuple[Source, list[Table]]:
-    """One set is compared all against all."""
-    sides = [file.side for file in files]
-    if sides != [None] and sorted(map(str, sides)) != ["gallery", "probes"]:
-        raise InputError(
-            f"The embeddings in {contents[0].name} are of the {sides[0]}. Add one file of the other side under the "
-            "same algorithm and partition, or compare them all against all."
-        )
-    grids = [as_embeddings(content, file.header) for content, file in zip(contents, files, strict=True)]
-    grids = grids[:: -1 if sides[0] == "gallery" else 1]
-    if grids[0].values.shape[1] != grids[-1].values.shape[1]:
-        raise InputError(
-            f"The embeddings in {grids[0].name} have {grids[0].values.shape[1]:,} numbers each, and those in "
-            f"{grids[-1].name} have {grids[-1].values.shape[1]:,}."
-        )
-    tables, ids = [], []
-    for grid, side in zip(grids, ("probes", "gallery") if len(grids) > 1 else ("both",), strict=True):
-        found = grid.ids[0]
-        if grid.row_table is not None:
-            table = table_of(grid.name, grid.row_table, Locale(",", "."), CovariateFile(file="", side=side), {})  # type: ignore[arg-type]
-            table, found = own_ids(table)
-            tables += [table] if len(table.cells.columns) > 1 else []
-        if found is not None:
-            check_unique(grid.name, "row", found)
-        ids.append(found)
-    probes, gallery = grids[0], grids[-1]
-    shape = (len(probes.values), len(gallery.values))
-    placeholder = np.broadcast_to(np.float32(np.nan), shape)
-    source = source_from_array(
-        contents[0].name, placeholder, (probes.subjects[0], gallery.subjects[0]), (ids[0], ids[-1])
+    return replace(
+        source,
+        distance=grid.distance,
+        described_in=grid.described_in[::step],
+        why_no_diagonal=_why_no_diagonal(grid),
+        is_turned=step < 0,
     )
-    metric = files[0].metric or "cosine"
 
-    def stored(embeddings: Embeddings) -> Floats:
-        def write(folder: Path) -> None:
-            size = shape[0] * shape[1] * embeddings.dtype.itemsize
-            what = f"The matrix of all {shape[0]:,} × {shape[1]:,} comparisons of {probes.name}"
-            if size > limits.MAX_UNPACKED_BYTES:
-                raise InputError(
-                    f"{what} would take {limits.size_text(size)}, and the limit is "
-                    f"{limits.size_text(limits.MAX_UNPACKED_BYTES)}. Give a list of trials as labels (--labels)."
-                )
-            limits.check_room(what, size, folder)
-            with (folder / "values").open("wb") as raw:
-                raw.writelines(block.data for block in embeddings.rows())
 
-        purpose = (metric, probes.name, probes.values.shape, gallery.name, gallery.file.cache.name)
-        return np.asarray(np.memmap(probes.file.derived(purpose, write) / "values", embeddings.dtype, "r", shape=shape))
-
-    embeddings = Embeddings(probes.values, gallery.values, metric, stored)
-    how = (
-        f"{listed(grid.name for grid in grids)}: embeddings of {probes.values.shape[1]:,} numbers, compared by "
-        f"{embeddings.described}."
-    )
-    source = replace(source, embeddings=embeddings, distance=metric == "euclidean", notes=(how,))
-    return replace(source, diagonal="self") if len(grids) == 1 else source, tables
+def _why_no_diagonal(grid: Grid) -> str:
+    if any(grid.described_in):
+        return f"Add its signature sets ({' and '.join(grid.described_in)}), or its mask as labels."
+    if grid.unclaimed:
+        return (
+            f"It is not clear what {listed(grid.unclaimed)} in its file describe. Name them like probe_labels and "
+            "gallery_labels, or, if the mates are on the diagonal, say so (--diagonal mated)."
+        )
+    return ""

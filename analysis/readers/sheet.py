@@ -71,6 +71,10 @@ class Sheet(ABC):
         """All but the empty ones that spreadsheets leave around a table."""
         return [column for column, name in enumerate(self.header) if name or self.cells(column)]
 
+    @cached_property
+    def row_count(self) -> int:
+        return sum(len(batch) for batch in self.batches(self.columns[:1], []))
+
     def title(self, column: int) -> str:
         return self.header[column] or f"column {column + 1}"
 

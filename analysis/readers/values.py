@@ -26,7 +26,6 @@ GROUPED = {
     ",": re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?"),
     ".": re.compile(r"[+-]?[1-9]\d{0,2}(\.\d{3})+(,\d*)?"),
 }
-SPACES_IN_NUMBER = re.compile(r"(?<=\d)[ '’\u00a0\u202f](?=\d{3}\b)")
 YEAR_FIRST = re.compile(r"\d{4}[-/.]\d\d?[-/.]\d\d?([T ].*)?")
 YEAR_LAST = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(\d{4}|\d\d)( .*)?")
 MONTH_NAMED = re.compile(r"(\d\d?[- ][a-z]{3,9}[- ,]+\d{2,4}|[a-z]{3,9}\.? \d\d?,? \d{4})", re.IGNORECASE)
@@ -47,6 +46,8 @@ def is_number(cell: str) -> bool:
 def sure_decimal_mark(cells: Iterable[str]) -> str | None:
     """The mark of the first number in which it cannot be separating thousands."""
     for cell in cells:
+        if "." not in cell and "," not in cell:
+            continue
         mark = max(".,", key=cell.rfind)
         is_grouped = GROUPED["," if mark == "." else "."].fullmatch(cell)
         if mark in cell and (is_number(cell) or is_grouped) and not GROUPED[mark].fullmatch(cell):
@@ -80,9 +81,8 @@ def typed(
     if kind == "unused":
         return None, []
     codes, found = factorize(column)
-    cells: list[str] = found.tolist()
-    known = np.array([not is_missing(cell) for cell in cells], dtype=bool)
-    present = [cell for cell, is_known in zip(cells, known, strict=True) if is_known]
+    known = ~found.str.lower().isin(MISSING_FOLDED)
+    present: list[str] = found[known].tolist()
     codes = np.where(known, np.cumsum(known) - 1, -1)[codes]
     notes: list[str] = []
     try:
@@ -110,9 +110,13 @@ def proposed_type(cells: list[str], locale: Locale) -> Type | None:
 
 def _proposed(cells: list[str], locale: Locale) -> Values | None:
     """None for categories. A leading zero marks a code, such as 007."""
-    if all(re.fullmatch(r"(?!0\d)[+\-−]?[\d.,][\d.,eE+\-'’ \u00a0\u202f]*", cell) for cell in cells):
-        numbers = _numbers(cells, locale.decimal_mark([_plain(cell) for cell in cells]))
-        if not numbers.isna().any():
+    texts = pd.Series(cells, dtype="str")
+    is_infinite = texts.str.fullmatch("[+-]?inf(inity)?", case=False)
+    if (
+        texts.str.fullmatch("[+\\-−]?[0-9.,][0-9.,eE+\\-'’ \u00a0\u202f]*") | is_infinite
+    ).all() and not texts.str.match(r"0\d").any():
+        numbers = _numbers(cells, locale.decimal_mark(_plain(texts).tolist()))
+        if (numbers.isna() == is_infinite).all():
             return numbers
     day_first = False
     year_last = [match for cell in cells if (match := YEAR_LAST.fullmatch(cell))]
@@ -135,15 +139,17 @@ def _as_told(cells: list[str], kind: Type) -> Values | None:
     return None if kind == "category" else _dates(cells, kind == "day_first")
 
 
-def _plain(cell: str) -> str:
-    return SPACES_IN_NUMBER.sub("", cell).replace("−", "-")
+def _plain(texts: "pd.Series[str]") -> "pd.Series[str]":
+    return texts.str.replace("(\\d)[ '’\u00a0\u202f](\\d{3})", r"\1\2", regex=True).str.replace("−", "-")
 
 
 def _numbers(cells: list[str], mark: str) -> Values:
     separator = "." if mark == "," else ","
-    plain = [cell.replace(separator, "") if GROUPED[separator].fullmatch(cell) else cell for cell in map(_plain, cells)]
-    numbers = [float(cell.replace(",", ".")) if is_number(cell) and separator not in cell else np.nan for cell in plain]
-    return pd.Series(numbers, dtype=float).replace([np.inf, -np.inf], np.nan).array
+    texts = _plain(_plain(pd.Series(cells, dtype="str")))  # twice, since groups of digits overlap
+    texts = texts.where(~texts.str.fullmatch(GROUPED[separator].pattern), texts.str.replace(separator, ""))
+    is_valid = texts.str.fullmatch(NUMBER.pattern, case=False) & ~texts.str.contains(separator, regex=False)
+    numbers = texts.where(is_valid).str.replace(",", ".").astype("float64[pyarrow]").to_numpy(float, na_value=np.nan)
+    return pd.Series(np.where(np.isfinite(numbers), numbers, np.nan)).array
 
 
 def _dates(cells: list[str], day_first: bool) -> Values:

@@ -1,18 +1,49 @@
-"""Lists that put several scores on one row, turned into a row for each."""
+"""Lists in other shapes, such as several scores to a row, turned into a table with a row for each score."""
 
 import re
 
 import numpy as np
 import pandas as pd
 
-from ..names import SCORE_WORDS, words
+from ..names import DISTANCE_WORDS, SCORE_WORDS, words
 from . import hints
+from .content import Content, Grid
 from .formats.columnar import sheet_of
+from .grids import as_matrix, is_matrix
+from .headers import numbers_rows
 from .sheet import Sheet
+from .values import is_number
 
 
-def lengthened(sheet: Sheet) -> Sheet:
-    return _mated_beside_non_mated(sheet) or _candidates(sheet) or sheet
+def lengthened(content: Content) -> Sheet | None:
+    """None for an array that is no list."""
+    if isinstance(content, Grid):
+        return _narrow_array(content)
+    if (
+        not content.head
+        and len(content.columns) > 1
+        and all(is_number(content.header[column]) for column in content.columns)
+    ):
+        return sheet_of(content.file, content.format, {"score": as_matrix(content).values[0]})
+    is_from_numpy = len(content.columns) in (2, 3) and re.fullmatch(
+        r"-?\d\.\d+e[+-]\d+", content.header[content.columns[0]]
+    )
+    if is_from_numpy and is_matrix(content):
+        return _narrow_array(as_matrix(content)) or content
+    return _mated_beside_non_mated(content) or _candidates(content) or content
+
+
+def _narrow_array(grid: Grid) -> Sheet | None:
+    """Whole numbers beside one column of fractions are labels or ids."""
+    values = grid.values
+    if values.shape[1] > 4 or len(values) <= values.shape[1] or grid.ids[0] is not None:
+        return None
+    is_whole = (np.round(values) == values).all(axis=0)
+    columns = {
+        f"column {place + 1}": values[:, place].astype(np.int64 if whole else values.dtype)
+        for place, whole in enumerate(is_whole)
+    }
+    return sheet_of(grid.file, grid.format, columns) if np.count_nonzero(~is_whole) == 1 else None
 
 
 def _mated_beside_non_mated(sheet: Sheet) -> Sheet | None:
@@ -32,9 +63,10 @@ def _mated_beside_non_mated(sheet: Sheet) -> Sheet | None:
 
 def _candidates(sheet: Sheet) -> Sheet | None:
     """A probe, then candidate_1, score_1, candidate_2, score_2 and so on."""
-    if len(sheet.columns) < 5 or len(sheet.columns) % 2 == 0:
+    columns = [column for column in sheet.columns if not numbers_rows(sheet, column)]
+    if len(columns) < 5 or len(columns) % 2 == 0:
         return None
-    probe, *rest = sheet.columns
+    probe, *rest = columns
     ids: dict[int, int] = {}
     scores: dict[int, int] = {}
     for column in rest:
@@ -49,11 +81,12 @@ def _candidates(sheet: Sheet) -> Sheet | None:
     candidates, values = (
         frame[names].to_numpy().ravel() for names in (frame.columns[1 : len(ids) + 1], frame.columns[len(ids) + 1 :])
     )
-    columns = {
+    is_distance = bool(DISTANCE_WORDS & set(words(re.sub(r"\d", " ", sheet.header[scores[min(scores)]]))))
+    lines = {
         "searchId": np.repeat(frame.iloc[:, 0].to_numpy(), len(ids)),
         "candidateRank": np.tile(list(ids), len(frame)),
         "isAssigned": (~(pd.Series(candidates).isin(["", "NA"]) & np.isnan(values))).astype(int).to_numpy(),
         "templateId": candidates,
-        "score": values,
+        "distance" if is_distance else "score": values,
     }
-    return sheet_of(sheet.file, sheet.format, columns)
+    return sheet_of(sheet.file, sheet.format, lines)

@@ -56,7 +56,7 @@ def classify(source: Source, probes: Axis, gallery: Axis, ids_name_samples: bool
         )
     else:
         scores = _pair_list(source, source.lines, shared, probes, gallery, twin_rows, ids_name_samples)
-    if source.distance is None and _mated_score_lower(scores):
+    if source.distance is None and mated_score_worse(scores):
         raise LooksLikeDistance(source)
     return scores
 
@@ -68,11 +68,9 @@ def _check_mates_are_known(source: Source) -> None:
             f"give the "
             "mated and the non-mated scores as two files with names such as a_genuine.txt and a_impostor.txt."
         )
-    if not source.labelled and any(source.described_in) and not (source.truth or source.diagonal):
-        raise InputError(
-            f"{source.name} has no ids. Add its signature sets ({' and '.join(source.described_in)}), or its mask "
-            f"as labels."
-        )
+    has_mates = source.labelled or source.truth or source.diagonal or source.probe_subjects is not None
+    if source.why_no_diagonal and not has_mates:
+        raise InputError(f"{source.name} has no ids. {source.why_no_diagonal}")
     rows, columns = len(source.probe_ids), len(source.gallery_ids)
     if not source.labelled and source.probe_subjects is None and rows != columns:
         raise InputError(
@@ -185,7 +183,7 @@ def _mirrors(rows: Ints, columns: Ints, values: Floats, samples: int) -> Ints | 
     return np.asarray(lines[reversed_])
 
 
-def _mated_score_lower(scores: Scores) -> bool:
+def mated_score_worse(scores: Scores) -> bool:
     mated = scores.mated.scores[:: max(scores.cells.mated // DIRECTION_SAMPLE, 1)]
     mated, non_mated = (
         np.sort(found[np.isfinite(found)]) for found in (mated, scores.non_mated_sample(DIRECTION_SAMPLE))

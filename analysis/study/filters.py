@@ -38,7 +38,12 @@ class Filter(BaseModel):
     def keeps(self, column: "pd.Series") -> Bools:
         if not self.values or (self.test in ORDERS and len(self.values) > 1):
             raise InputError(f"The condition '{self}' needs {'one value' if self.test in ORDERS else 'a value'}.")
-        values = [self._value(text, column) for text in self.values]
+        is_category = column.dtype.kind not in "iufM"
+        whole = ", ".join(self.values)  # a level may have commas of its own
+        is_one = is_category and len(self.values) > 1 and column.dropna().astype(str).isin([whole]).any()
+        values = [self._value(text, column) for text in ([whole] if is_one else self.values)]
+        if column.dtype.kind == "M" and all(value == pd.Timestamp(value).normalize() for value in values):
+            column = column.dt.normalize()  # a date stands for its whole day
         if self.test in ORDERS:
             return np.asarray(ORDERS[self.test](column, values[0]))
         return np.asarray((column.isin(values) == (self.test == "=")) & column.notna())
@@ -46,6 +51,8 @@ class Filter(BaseModel):
     def _value(self, text: str, column: "pd.Series") -> Any:
         if column.dtype.kind in "iufM":
             is_date = column.dtype.kind == "M"
+            if re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", text):
+                raise InputError(f"'{text}' may have a decimal comma or a thousands separator. Write it with neither.")
             try:
                 return np.datetime64(text) if is_date else float(text.replace(",", "."))
             except ValueError:

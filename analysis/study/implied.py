@@ -99,7 +99,7 @@ def _told_apart(lines: Lines, probes: Ints, gallery: Ints) -> bool:
     between = has_pairs[one] & has_pairs[other] & (one != other)
     needed = TOLD_APART * has_pairs.sum() * (has_pairs.sum() - 1) / 2
     keys = (np.minimum(one, other) * len(has_pairs) + np.maximum(one, other))[between]
-    return bool(len(keys) >= needed and len(np.unique(keys)) >= max(needed, 1))
+    return bool(len(keys) >= needed and len(pd.unique(keys)) >= max(needed, 1))
 
 
 def _named(source: Source, probes: Ints, gallery: Ints, is_own_numbering: bool) -> tuple[Texts, Texts]:

@@ -8,6 +8,7 @@ import pandas as pd
 
 from ..errors import counted, listed
 from ..result import Result
+from .classify import mated_score_worse
 from .pair_list import PairList
 from .scores import Scores
 from .study import Study
@@ -105,6 +106,11 @@ def _remarks(study: Study, scores: Scores) -> list[str]:
     remarks = []
     if not scores.cells.mated:
         remarks.append(no_mated_pairs(scores))
+    if mated_score_worse(scores):
+        remarks.append(
+            f"{scores.label}: mated pairs score worse than non-mated ones. "
+            f"Is {'lower' if scores.distance else 'higher'} really better?"
+        )
     if isinstance(scores, PairList) and scores.has_ids and scores.repeats:
         remarks.append(f"{scores.label}: {counted(scores.repeats, 'line')} list a pair again. Each counts as a trial.")
     if isinstance(scores, PairList) and scores.ranked and not scores.has_mate.all():

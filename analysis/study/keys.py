@@ -29,7 +29,8 @@ SHORTENINGS: tuple[Callable[["pd.Series[str]"], "pd.Series[str]"], ...] = (_with
 
 def by_stem(table: Table, ids: pd.Index) -> Table:
     """With the scores' own ids in its id column, if they are the same files under other folders or endings."""
-    if table.join in ("id", "position") or (table.join is None and table.joining_column(ids)[1]):
+    exact = 0 if table.join else table.joining_column(ids)[1]
+    if table.join in ("id", "position") or exact == min(len(ids), len(table.cells)):
         return table
     for shorten in SHORTENINGS:
         short = pd.Index(shorten(ids.to_series()))
@@ -47,7 +48,7 @@ def by_stem(table: Table, ids: pd.Index) -> Table:
         if shortened.empty:
             continue
         key, matches = Table(table.name, shortened, table.id_column).joining_column(short)
-        if matches:
+        if matches > exact:
             whole = shortened[key].map(pd.Series(ids, index=short)).fillna(table.texts(key))
             return replace(table, cells=table.cells.assign(**{key: whole}), id_column=key, join="stem")
     return table

@@ -134,7 +134,7 @@ def _by_line(source: Source, lines: Lines, key: Key) -> Source:
 def _trials(source: Source, key: Key, pairs: _Pairs, mated: Bools) -> Source:
     """The key says what was to be compared: a trial with no score failed, and a score with no trial is left out."""
     wanted = pairs.cells(pairs.rows, pairs.columns)
-    both = np.intersect1d(wanted[mated], wanted[~mated])
+    both = wanted[~mated][pd.Index(wanted[~mated]).isin(wanted[mated])]
     if len(both):
         row, column = divmod(int(both[0]), len(pairs.gallery_ids))
         raise InputError(
@@ -152,7 +152,7 @@ def _trials(source: Source, key: Key, pairs: _Pairs, mated: Bools) -> Source:
         found = source.values[lines[scored]]
         own = source.lines.covariates.reindex(lines).reset_index(drop=True)
         covariates = pd.concat([covariates, own.drop(columns=covariates.columns, errors="ignore")], axis=1)
-        if unused := len(listed) - len(np.unique(lines[scored])):
+        if unused := int(np.count_nonzero(np.bincount(lines[scored], minlength=len(listed)) == 0)):
             notes.append(
                 f"{source.name} has {counted(unused, 'score')} that {key.name} does not list. They are left out."
             )
@@ -165,11 +165,14 @@ def _trials(source: Source, key: Key, pairs: _Pairs, mated: Bools) -> Source:
             f"'{pairs.probe_ids[pairs.rows[first]]}' and '{pairs.gallery_ids[pairs.columns[first]]}'. "
             f"They count as failed."
         )
-    (used_rows, rows), (used_columns, columns) = (
-        np.unique(side, return_inverse=True) for side in (pairs.rows, pairs.columns)
-    )
+    (used_rows, rows), (used_columns, columns) = map(_renumbered, (pairs.rows, pairs.columns))
     listed_source = replace(_on_axes(source, key, pairs, used_rows, used_columns), values=values, notes=tuple(notes))
     return replace(listed_source, lines=Lines(rows, columns, mated, covariates), embeddings=None, labelled=True)
+
+
+def _renumbered(codes: Ints) -> tuple[Ints, Ints]:
+    is_used = np.bincount(codes) > 0
+    return np.flatnonzero(is_used), (np.cumsum(is_used) - 1)[codes]
 
 
 def _lines_of(listed: pd.Index, wanted: pd.Index) -> Ints:

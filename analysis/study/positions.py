@@ -6,13 +6,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import Texts
 from ..errors import InputError, counted
 from ..names import ID_WORDS, names_subject, words
 from .sources import SIDES, Source
 from .table import ROW_NUMBERS, Table
 
 MADE_ID = "position"
+CLASS_NAMES = ("label", "labels", "class", "y", "target")
 
 
 def positioned(sources: Sequence[Source], tables: Sequence[Table]) -> tuple[list[Source], list[Table]]:
@@ -30,7 +30,12 @@ def _positioned(source: Source, tables: Sequence[Table], keyed: dict[Table, Tabl
     usable = [
         table
         for table in tables
-        if table.applies_to(source.partition) and (table.join == "position" or (needs_ids and table.join != "stem"))
+        if table.applies_to(source.partition)
+        and (
+            table.join == "position"
+            or (needs_ids and table.join != "stem")
+            or _has_a_row_for_each_sample(table, source)
+        )
     ]
     if source.lines is not None or not (usable or (needs_ids and all(named))):
         return source
@@ -44,10 +49,9 @@ def _positioned(source: Source, tables: Sequence[Table], keyed: dict[Table, Tabl
                     f"{source.name} has {counted(size, side)} and no ids, so {table.name} needs a row for each, in "
                     f"their order. It has {len(table.cells):,}."
                 )
+    axes = [sorted(found, key=_lists_subjects) for found in axes]
     leads = [found[0] for found in axes]
-    lists_subjects = any(
-        len(table.cells.columns) == 1 and not table.texts(table.cells.columns[0]).is_unique for table in leads
-    )
+    lists_subjects = any(map(_lists_subjects, leads))
     ids = []
     for lead, *others in axes:
         if lead not in keyed:
@@ -56,7 +60,11 @@ def _positioned(source: Source, tables: Sequence[Table], keyed: dict[Table, Tabl
         for table in others:
             if _id_column(table) is None or table.join == "position":
                 keyed[table] = replace(
-                    table, cells=table.cells.assign(**{MADE_ID: ids[-1]}), id_column=MADE_ID, join="position"
+                    table,
+                    cells=table.cells.assign(**{MADE_ID: ids[-1]}),
+                    id_column=MADE_ID,
+                    join="position",
+                    subject_column=table.cells.columns[0] if _lists_subjects(table) else table.subject_column,
                 )
     is_one_table = leads[0].cells.equals(leads[1].cells)
     has_own_ids = keyed[leads[0]].id_column != MADE_ID
@@ -64,8 +72,17 @@ def _positioned(source: Source, tables: Sequence[Table], keyed: dict[Table, Tabl
         source,
         probe_ids=ids[0],
         gallery_ids=ids[0] if is_one_table else ids[1],
-        described_in=("", ""),
+        why_no_diagonal="",
         labelled=has_own_ids or not is_one_table,
+    )
+
+
+def _has_a_row_for_each_sample(table: Table, source: Source) -> bool:
+    """For a matrix that has subjects but no ids, where a table may as well have a row for each subject."""
+    if source.labelled or table.join or source.probe_subjects is None or source.gallery_subjects is None:
+        return False
+    return (
+        len(set(source.probe_subjects)) < len(table.cells) == len(source.probe_subjects) == len(source.gallery_subjects)
     )
 
 
@@ -87,7 +104,10 @@ def _tables_of_axes(source: Source, tables: list[Table]) -> list[list[Table]] | 
         )
     for lead, *others in axes:
         for rival in others:
-            if list(rival.cells.columns) == list(lead.cells.columns) and not rival.cells.equals(lead.cells):
+            is_alike = list(rival.cells.columns) == list(lead.cells.columns) and _lists_subjects(
+                rival
+            ) == _lists_subjects(lead)
+            if is_alike and not rival.cells.equals(lead.cells):
                 raise InputError(
                     f"Either {lead.name} or {rival.name} could describe the probes of {source.name}. "
                     f"Say which side and "
@@ -96,12 +116,16 @@ def _tables_of_axes(source: Source, tables: list[Table]) -> list[list[Table]] | 
     return axes
 
 
-def own_ids(table: Table) -> tuple[Table, Texts | None]:
-    """For the columns that stand beside embeddings in their file."""
-    keyed = _keyed(
-        replace(table, join="position"), len(table.cells.columns) == 1 and not table.cells.iloc[:, 0].is_unique, False
-    )
-    return keyed, keyed.texts(keyed.id_column or MADE_ID).to_numpy(dtype=object)
+def own_ids(table: Table) -> Table:
+    """For the columns beside embeddings, where one called label or class holds the subjects."""
+    labels = [name for name in table.cells if str(name).casefold() in CLASS_NAMES and not table.cells[name].is_unique]
+    if labels and not any(names_subject(str(name)) for name in table.cells):
+        table = replace(table, subject_column=str(labels[0]))
+    return _keyed(replace(table, join="position"), _lists_subjects(table), False)
+
+
+def _lists_subjects(table: Table) -> bool:
+    return len(table.cells.columns) == 1 and not table.texts(table.cells.columns[0]).is_unique
 
 
 def _keyed(table: Table, lists_subjects: bool, mates_by_position: bool = True) -> Table:

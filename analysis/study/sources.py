@@ -60,6 +60,7 @@ class Source:
     compared: Bools | None = None  # the cells of a matrix that a mask does not leave out
     embeddings: "Embeddings | None" = None  # until they are scored, `values` has only its shape
     described_in: tuple[str, ...] = ("", "")  # the files of the probes and the gallery, where the matrix names them
+    why_no_diagonal: str = ""  # for a matrix with no ids, whose mates must not be taken to lie there
     is_turned: bool = False  # the file has its probes in the columns
     file: str = ""  # as the study.toml names it
     notes: tuple[str, ...] = ()

@@ -17,7 +17,10 @@ from .study import Study
 def subset(study: Study, filters: Sequence[Filter]) -> Study:
     if not filters:
         return study
-    columns = [column_of(study, condition.column) for condition in filters]
+    try:
+        columns = [column_of(study, condition.column) for condition in filters]
+    except InputError as error:
+        raise InputError(f"The subset cannot be taken. {error}") from None
     kept = [(column, condition.keeps(column.values)) for column, condition in zip(columns, filters, strict=True)]
     parts = [part for scores in study.scores if (part := _part(scores, kept))]
     if not parts:

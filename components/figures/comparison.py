@@ -32,11 +32,15 @@ def differences(found: Comparison) -> go.Figure:
                 "hovertemplate": name + " %{x:+.2f} points (%{customdata[0]:+.2f} to %{customdata[1]:+.2f})",
             }
         )
+    margin = max(10 * table["difference"].abs().max(), 0.01)
     labels = [f"{text(first[-28:])}<br>less {text(second[-28:])}" for first, second in names]
     return chart(
         "Paired differences",
         traces,
-        xaxis={"title": "Difference in errors, in points (left favours the first)", "rangemode": "tozero"},
+        xaxis={
+            "title": "Difference in errors, in points (left favours the first)",
+            "autorangeoptions": {"include": [-margin, margin]},
+        },
         yaxis={
             "tickvals": list(range(len(names))),
             "ticktext": labels,

@@ -81,6 +81,10 @@ def between(found: CrossRates) -> go.Figure:
     ]
     logs = np.log10(np.where(fmr > 0, fmr, np.nan))
     ticks = [step * 10.0**power for power in range(-9, 1) for step in (1, 3)]
+    # At least a tenfold range, so that small differences do not look large.
+    known = logs[~np.isnan(logs)] if (fmr > 0).any() else np.array([-3])
+    spare = max(1 - np.ptp(known), 0) / 2
+    ends = {"zmin": known.min() - spare, "zmax": known.max() + spare}
     shared = {
         "type": "heatmap",
         "xgap": 2,
@@ -104,7 +108,7 @@ def between(found: CrossRates) -> go.Figure:
         shared
         | {"z": np.where(fmr == 0, 0, np.nan), "colorscale": [[0, "#ced4da"], [1, "#ced4da"]], "showscale": False},
         shared
-        | {"z": logs, "colorscale": "YlOrRd", "colorbar": colorbar}
+        | {"z": logs, "colorscale": "YlOrRd", "colorbar": colorbar, **ends}
         | (written if fmr.size <= MOST_LABELLED else {}),
     ]
     axis = {"tickvals": list(range(len(names))), "ticktext": labels, "showgrid": False}

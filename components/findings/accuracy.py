@@ -41,7 +41,8 @@ def of_thresholds(found: Verification) -> str:
     if math.isnan(first.ladder.eer):
         return "The two rates never meet, since failed comparisons keep the FNMR above the FMR."
     return (
-        f"The two rates meet at {percent(first.ladder.eer, 2)}{_between(first.summary['eer_interval'])}, the equal "
+        f"{'Over all partitions, the' if first.partitions else 'The'} two rates meet at "
+        f"{percent(first.ladder.eer, 2)}{_between(first.summary['eer_interval'])}, the equal "
         f"error rate."
     )
 

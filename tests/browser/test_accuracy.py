@@ -11,7 +11,7 @@ def test_from_rates_to_groups_to_the_model_and_a_verdict(page, add_files, open_s
     add_files(*sorted(london.glob("*smiling*")), london / "covariates.csv")
     open_study()
     page.locator("nav").get_by_text("Accuracy").click()
-    expect(page.locator(".points")).to_contain_text("1,878")
+    expect(page.locator(".operating")).to_contain_text("1,878")
     page.get_by_text("ROC", exact=True).click()
     expect(page.locator(".det h2")).to_contain_text("Receiver operating")
     page.get_by_role("textbox", name="Target false match rate").fill("2,5%")
@@ -23,7 +23,7 @@ def test_from_rates_to_groups_to_the_model_and_a_verdict(page, add_files, open_s
 
     tab("Searches")
     page.get_by_text("Search without the mates").click()
-    expect(page.locator(".open-set .js-line")).to_have_count(2)
+    expect(page.locator(".open-set .point")).to_have_count(2)
     tab("Quality")
     expect(page.locator(".discard .finding")).to_contain_text("predicts failure")
     tab("Groups")

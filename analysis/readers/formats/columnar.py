@@ -44,7 +44,8 @@ def open_parquet(file: File) -> Content:
         with pq.ParquetFile(file.path) as parquet:
             schema, about = parquet.schema_arrow, parquet.metadata
         limits.check_columns(file.name, len(schema), limits.MAX_COLUMNS)
-        values = sum(about.row_group(group).column(0).num_values for group in range(about.num_row_groups))
+        # Asking a damaged file's metadata for more than this can abort the process.
+        values = sum(about.row_group(group).num_rows for group in range(about.num_row_groups))
         limits.check_bytes(
             f"Unpacked, {file.name}", values * len(schema), limits.unpacked_limit(file.path.stat().st_size)
         )
@@ -103,7 +104,9 @@ def _as_text(column: Any) -> Any:
     """An id stored as 7.0 is 7, and NaN is missing."""
     if pa.types.is_floating(column.type):
         column = pc.if_else(pc.is_nan(column := _as_numbers(column)), None, column)
-    return pc.cast(column, pa.string()).fill_null("")
+    texts = pc.cast(column, pa.string()).fill_null("")
+    texts.validate(full=True)  # Parquet's strings come unchecked
+    return texts
 
 
 def _as_numbers(column: Any) -> Any:

@@ -110,7 +110,8 @@ def _header_index(rows: list[Row], delimiter: str) -> int:
                 (width and len(cells) not in (width, width - 1)) or (not has_numbers[index + 1] and _most(has_numbers))
             )
         )
-        if filled[index] > max(filled) / 2 and not precedes_header and not is_prose:
+        is_full = filled[index] > max(filled) / 2 or (len(cells) == 2 and not cells[0])  # which may be an empty corner
+        if is_full and not precedes_header and not is_prose:
             return index
     return len(rows) - 1 if filled[-1] > filled[0] else 0
 

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from ...arrays import Texts
 from ...errors import InputError
@@ -17,15 +18,19 @@ from ..file import File
 from .columnar import sheet_of
 
 Array = np.ndarray[Any, Any]
-AXIS_WORDS = (hints.PROBE_WORDS | {"row", "rows"}, hints.GALLERY_WORDS | {"col", "cols", "column", "columns"})
-CLASS_WORDS = {"label", "labels", "y", "class", "classes", "subjects", "speakers", "identities"}
-NAME_WORDS = hints.SAMPLE_WORDS | {"names", "files", "filenames", "paths", "images", "samples", "keys", "utts"}
+AXIS_WORDS = (
+    hints.PROBE_WORDS | {"row", "rows", "rownames", "q", "p"},
+    hints.GALLERY_WORDS | {"col", "cols", "column", "columns", "colnames", "g"},
+)
+CLASS_WORDS = {"label", "labels", "y", "class", "classes", "subjects", "speakers", "identities", "pids"}
+NAME_WORDS = hints.SAMPLE_WORDS | {"names", "files", "filenames", "paths", "images", "samples", "keys", "utts", "list"}
 
 
 def bundle_of(file: File, kind: str, arrays: Mapping[str, Array]) -> Content | Bundle:
     vectors = {name: array.ravel() for name, array in arrays.items() if _is_vector(array)}
     matrices = [name for name, array in arrays.items() if _is_matrix(array)]
     lists = [name for name in vectors if hints.holds(name)]
+    lists = lists if len(set(map(hints.holds, lists))) == 2 else []
     if vectors and not matrices and not lists and len({len(vector) for vector in vectors.values()}) == 1:
         return sheet_of(file, kind, vectors)
 
@@ -64,6 +69,9 @@ def _is_vector(array: Array) -> bool:
 def _with_ids(grid: Grid, name: str, vectors: Mapping[str, Array]) -> Grid:
     """Vectors such as probe_ids and gallery_labels describe one axis, and ids or labels alone every axis they fit."""
     own_side = hints.side(name, loosely=True)
+    sizes = {len(vector) for vector in vectors.values()}
+    if grid.is_embeddings and len(grid.values) not in sizes and grid.values.shape[1] in sizes:
+        grid = replace(grid, values=grid.values.T)  # MATLAB's users keep a sample in each column
     is_square = grid.values.shape[0] == grid.values.shape[1]
 
     def find(axis: int, wants_subjects: bool) -> Texts | None:
@@ -84,12 +92,29 @@ def _with_ids(grid: Grid, name: str, vectors: Mapping[str, Array]) -> Grid:
                     f"{grid.name} has {grid.values.shape[axis]:,} {('rows', 'columns')[axis]}, but '{key}' has "
                     f"{len(vector):,} entries."
                 )
-            found += [vector] if fits else []
-        return _texts(found[0]) if found else None
+            found += [key] if fits else []
+        groupings = {pd.factorize(_texts(vectors[key]))[0].tobytes() for key in found}
+        if len(groupings) > 1:
+            raise InputError(
+                f"In {grid.name}, either '{found[0]}' or '{found[1]}' could describe the "
+                f"{('rows', 'columns')[axis]}. Name them like probe_labels and gallery_labels."
+            )
+        return _texts(vectors[found[0]]) if found else None
 
     ids, subjects = ((find(0, wanted), find(1, wanted)) for wanted in (False, True))
     rows_alone = (ids[0] is not None or subjects[0] is not None) and ids[1] is None and subjects[1] is None
-    return replace(grid, ids=ids, subjects=subjects, is_embeddings=grid.is_embeddings or rows_alone or bool(own_side))
+    unclaimed = tuple(
+        key
+        for key, vector in vectors.items()
+        if len(vector) in grid.values.shape and (vector.dtype.kind != "f" or (np.round(vector) == vector).all())
+    )
+    return replace(
+        grid,
+        unclaimed=unclaimed,
+        ids=ids,
+        subjects=subjects,
+        is_embeddings=grid.is_embeddings or rows_alone or bool(own_side),
+    )
 
 
 def _texts(vector: Array) -> Texts:

@@ -96,7 +96,7 @@ def content(view: View) -> list[Any]:
         caption(f"{RATES_EXPLAINED} {request.intervals_explained(view)}"),
         notes(rates.notes),
         actions=[csv_link(view.table_link("operating-points"))],
-        name="points",
+        name="operating",
     )
     summaries = table_card(
         "At no one threshold", rates.summaries, "", view.table_link("summaries"), SUMMARIES_EXPLAINED, name="summaries"

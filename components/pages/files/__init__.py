@@ -16,7 +16,7 @@ from ....server.workspace import OpenStudy
 from ...view import View, page_path
 from ...widgets import caption, card, icon, notes, problem, table
 from ..page import Page
-from .entered import entries, role, with_fields
+from .entered import additions, entries, role, with_fields
 from .forms import forms, study_fields
 
 FIELDS = {"file": ALL, "key": ALL}
@@ -99,7 +99,7 @@ def _shape(spec: StudySpec, folder: Folder) -> object:
     files = entries(spec)
     return [
         (owner, role(file, folder), file.header, getattr(file, "holds", None)) for owner, file in files.items()
-    ], spec.fusions
+    ], list(additions(spec))
 
 
 def register(app: Dash) -> None:

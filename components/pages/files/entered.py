@@ -29,6 +29,15 @@ def entries(spec: StudySpec) -> dict[str, AnyFile]:
     return found
 
 
+def additions(spec: StudySpec) -> dict[str, object]:
+    """What other pages made of the files, by the name that it is shown under. It may have to go when a file does."""
+    return {
+        **{f"Subset: {condition}": condition for condition in spec.filters},
+        **{f"Bands of {band.column}": band for band in spec.bands},
+        **{fusion.algorithm: fusion for fusion in spec.fusions},
+    }
+
+
 def role(file: AnyFile, folder: Folder) -> Role:
     if isinstance(file, ScoreFile):
         with suppress(InputError):
@@ -53,8 +62,12 @@ def with_fields(spec: StudySpec, entered: Entered, removed: set[str], folder: Fo
         if scores["labels"] in removed | {name for name, _ in recast}:
             scores["labels"] = None
     changed = StudySpec.checked("the form", **spec.model_dump() | _values(entered, STUDY) | lists)
-    for name in removed:
-        changed = changed.without_fusion(name)
+    gone = [addition for name, addition in additions(spec).items() if name in removed]
+    kept = {
+        key: tuple(addition for addition in getattr(spec, key) if addition not in gone)
+        for key in ("filters", "bands", "fusions")
+    }
+    changed = changed.model_copy(update=kept)
     for name, new_role in recast:
         content = None
         with suppress(InputError):

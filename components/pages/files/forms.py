@@ -12,13 +12,13 @@ from ....analysis.readers.content import Bundle, Content
 from ....analysis.readers.describing import first_cells
 from ....analysis.readers.file import PART, outer
 from ....analysis.readers.folder import Folder
-from ....analysis.readers.list_columns import Listing, WhichScore, find_listing
+from ....analysis.readers.list_columns import NO_COLUMN, Listing, WhichColumn, find_listing
 from ....analysis.readers.scores import holds_embeddings, listing_of
 from ....analysis.readers.sheet import Sheet
 from ....analysis.readers.spec import AnyFile, CovariateFile, LabelFile, ListFile, ScoreFile, StudySpec
 from ....analysis.readers.tables import proposed_types, table_sheet
 from ...widgets import folded, icon, problem
-from .entered import STUDY, TYPE, entries, role
+from .entered import STUDY, TYPE, additions, entries, role
 
 ROLES = {"scores": "Scores", "embeddings": "Embeddings", "labels": "Labels", "covariates": "Covariates"}
 LIST_COLUMNS = {"probe": "Probe", "gallery": "Gallery", "score": "Score", "label": "Mated or not"}
@@ -36,11 +36,11 @@ MOST_CHOICES, MOST_TYPED = 500, 100
 
 
 def forms(spec: StudySpec, folder: Folder) -> list[Any]:
-    fusions = [
-        html.Section(html.Header([html.H2(fusion.algorithm), _remove_button(fusion.algorithm)]), className="card file")
-        for fusion in spec.fusions
+    added = [
+        html.Section(html.Header([html.H2(name), _remove_button(name)]), className="card file")
+        for name in additions(spec)
     ]
-    return [*(_form(Fields(key), file, spec, folder) for key, file in entries(spec).items()), *fusions]
+    return [*(_form(Fields(key), file, spec, folder) for key, file in entries(spec).items()), *added]
 
 
 class Fields:
@@ -154,7 +154,7 @@ def _score_fields(fields: Fields, file: ScoreFile | LabelFile, content: Content,
             listing = listing_of(content, file)
         elif isinstance(content, Sheet):
             listing = find_listing(content, file, scored=False)
-    except WhichScore:
+    except WhichColumn:
         is_list = True
     except InputError:
         pass  # the summary says what is wrong, and the fields must be there to mend it
@@ -218,7 +218,7 @@ def _list_fields(fields: Fields, file: ListFile, listing: Listing | None, conten
         fields.choice(
             f"{key}_column",
             f"{label} column",
-            _as_options(sheet.header),
+            _as_options([NO_COLUMN] * (key == "label") + sheet.header),
             getattr(file, f"{key}_column"),
             proposed.get(key),
         )
