@@ -13,7 +13,7 @@ top_level=$(python3 -m zipfile -l dist/*.whl | awk 'NR > 1 { sub("/.*", "", $1);
 uv venv --quiet --python python3 environment
 for source in dist/*.whl "git+file://$checkout"; do
     uv pip install --quiet --python environment --reinstall-package scorelens "$source"
-    environment/bin/scorelens --port 0 --workspace workspace --no-browser >log 2>&1 &
+    environment/bin/scorelens --port 0 --workspace workspace --no-browser --no-demo >log 2>&1 &
     server=$!
     for _ in $(seq 300); do address=$(grep -o 'http://[^ ]*' log) && break; sleep 0.2; done
     for path in healthz _dash-layout assets/style.css assets/icons/upload.svg examples/matrix.csv; do
@@ -22,5 +22,6 @@ for source in dist/*.whl "git+file://$checkout"; do
     kill "$server"
     environment/bin/scorelens demo demo
     environment/bin/scorelens model demo/study.toml --means race --bootstrap 100 --workers 2 --out means.html
+    environment/bin/scorelens report demo/study.toml --section data --out report.html
 done
 echo "The installed package works."

@@ -2,6 +2,7 @@
 
 import math
 
+VERSION = "0.1.0"
 DEFAULT_FMR = 0.001
 DEFAULT_REPLICATES = 2_000
 # The δ = 1 − 10⁻⁸ of Scheirer et al., as the log H at which the CDF reaches it.

@@ -1,11 +1,13 @@
 """Running batches of work on an executor, with progress."""
 
+import os
 import time
 from collections import deque
 from collections.abc import Callable, Sequence
-from concurrent.futures import Executor, Future
-from dataclasses import dataclass
+from concurrent.futures import BrokenExecutor, Executor, Future, wait
+from dataclasses import dataclass, replace
 from functools import cache
+from threading import Thread
 from typing import Any, TypeVar
 
 from threadpoolctl import ThreadpoolController
@@ -47,8 +49,58 @@ def core_count() -> int:
 def process_pool(workers: int) -> Executor:
     from loky import get_reusable_executor
 
-    pool: Executor = get_reusable_executor(workers, timeout=600, env=ONE_THREAD)
+    pool: Executor = get_reusable_executor(
+        workers, timeout=600, env=ONE_THREAD, initializer=_settle_in, initargs=(os.getpid(),)
+    )
     return pool
+
+
+def _settle_in(parent: int) -> None:
+    """A worker gives way to the pages, and does not outlive a server that was killed."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(1)
+        os._exit(1)
+
+    if os.name == "posix":
+        os.nice(19)
+        Thread(target=watch, daemon=True).start()
+
+
+def _on_one_thread(work: Callable[[Batch], Outcome], batch: Batch) -> Outcome:
+    with one_blas_thread():
+        return work(batch)
+
+
+class WorkerDied(InputError):
+    def __init__(self) -> None:
+        super().__init__(
+            "A worker process died on this job, perhaps for lack of memory. Run it again, or try a smaller model."
+        )
+
+
+@dataclass(frozen=True)
+class Cluster:
+    """A Dask cluster, whose workers have this version of scorelens."""
+
+    client: Any
+
+    @classmethod
+    def at(cls, address: str) -> "Cluster":
+        try:
+            from distributed import Client
+
+            return cls(Client(address, timeout=10, set_as_default=False))
+        except ImportError:
+            raise InputError("--scheduler needs Dask. In a clone of scorelens, run: pip install '.[cluster]'") from None
+        except (OSError, ValueError) as error:
+            raise InputError(f"No Dask scheduler answers at {address}: {error}") from None
+
+    def runner(self, progress: Progress) -> "Runner":
+        if self.client.status != "running" or not (threads := sum(self.client.nthreads().values())):
+            raise InputError("The cluster has no workers, or its scheduler is gone. Start them, and run this again.")
+        return Runner(threads, progress, lambda _: self.client.get_executor(pure=False))
 
 
 @dataclass(frozen=True)
@@ -63,34 +115,64 @@ class Runner:
         if self.workers is not None and self.workers < 1:
             raise InputError(f"The number of workers must be at least 1, not {self.workers}.")
 
+    def for_part(self, start: float, width: float) -> "Runner":
+        """Whose progress is that stretch of this one's."""
+        return replace(
+            self, progress=lambda done, total: self.progress(round(1000 * (start + width * done / total)), 1000)
+        )
+
     def map(self, work: Callable[[Batch], Outcome], batches: Sequence[Batch]) -> list[Outcome]:
         outcomes: list[Outcome] = []
         self.progress(0, len(batches))
-        stay_here = self.workers in (None, 1)
+        stay_here = self.workers in (None, 1) and self.executor is process_pool
         while stay_here and len(outcomes) < len(batches):
             started = time.perf_counter()
-            with one_blas_thread():
-                outcomes.append(work(batches[len(outcomes)]))
+            outcomes.append(_on_one_thread(work, batches[len(outcomes)]))
             self.progress(len(outcomes), len(batches))
             seconds_left = (time.perf_counter() - started) * (len(batches) - len(outcomes))
             stay_here = self.workers == 1 or seconds_left < 2 * POOL_START_SECONDS or core_count() == 1
         if len(outcomes) < len(batches):
-            self._finish_on_executor(work, batches, outcomes)
+            workers = self.workers or core_count()
+            try:
+                self._finish(self.executor(workers), workers, work, batches, outcomes)
+            except BrokenExecutor:
+                self._finish_apart(workers, work, batches, outcomes)
         return outcomes
 
-    def _finish_on_executor(
-        self, work: Callable[[Batch], Outcome], batches: Sequence[Batch], outcomes: list[Outcome]
+    def _finish_apart(
+        self, workers: int, work: Callable[[Batch], Outcome], batches: Sequence[Batch], outcomes: list[Outcome]
     ) -> None:
-        workers = self.workers or core_count()
-        executor = self.executor(workers)
+        """A worker's death breaks the pool for every job.
+
+        In a pool of its own, only the job that caused it dies again.
+        """
+        from loky import ProcessPoolExecutor
+
+        with ProcessPoolExecutor(workers, env=ONE_THREAD, initializer=_settle_in, initargs=(os.getpid(),)) as own:
+            try:
+                self._finish(own, workers, work, batches, outcomes)
+            except BrokenExecutor:
+                raise WorkerDied from None
+
+    def _finish(
+        self,
+        executor: Executor,
+        workers: int,
+        work: Callable[[Batch], Outcome],
+        batches: Sequence[Batch],
+        outcomes: list[Outcome],
+    ) -> None:
         waiting = deque(batches[len(outcomes) :])
         # Few batches are out at a time, so that stopping is quick and other jobs get their turn.
         running: deque[Future[Outcome]] = deque()
         try:
             while waiting or running:
                 while waiting and len(running) < 2 * workers:
-                    running.append(executor.submit(work, waiting.popleft()))
-                outcomes.append(running.popleft().result())
+                    running.append(executor.submit(_on_one_thread, work, waiting.popleft()))
+                if wait([running[0]], timeout=1).done:
+                    if type(running[0].exception()).__name__ == "KilledWorker":  # Dask's, after it has tried others
+                        raise WorkerDied
+                    outcomes.append(running.popleft().result())
                 self.progress(len(outcomes), len(batches))
         finally:
             for future in running:

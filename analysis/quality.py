@@ -15,11 +15,12 @@ from .study.columns import SIDE_PREFIXES, Column, columns_of
 from .study.scores import Scores
 from .study.study import Study
 from .verification.decisions import accepted
-from .verification.intervals import FEW_SUBJECTS
 from .verification.targets import Targets
 from .verification.thresholds import Thresholds
 
 POINTS = 400
+# With fewer subjects that have errors, the worst fifth often holds none by chance, and no resample then has one either.
+FEW_ERRING = 20
 # The usual range for the area under this curve, since no system discards much more.
 JUDGED_UP_TO = 0.2
 GRID = np.linspace(0, JUDGED_UP_TO, 81)
@@ -146,9 +147,11 @@ def _judged(
         return [np.array([_gain(*counts) for counts in zip((pairs @ draws).T, (errors @ draws).T, strict=True)]).T]
 
     gain, after = statistics(np.ones((size, 1)))[0][:, 0]
-    has_interval = resampling.replicates and len(np.unique(subjects)) >= FEW_SUBJECTS
+    is_enough = min(len(np.unique(subjects[kind])) for kind in (is_error, ~is_error)) >= FEW_ERRING
+    has_interval = resampling.replicates and is_enough
     lower, upper = percentiles(resampling.run(size, statistics)[0][0]) if has_interval else (np.nan, np.nan)
     verdict = "yes" if lower > 0 else "the other way" if upper < 0 else "not shown" if upper >= lower else None
+    verdict = verdict if is_enough else "too few to tell"
     row = {
         "mated": len(quality),
         "fnmr": left[0] / kept[0],

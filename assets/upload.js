@@ -4,6 +4,7 @@
   const status = Object.assign(document.createElement("div"), { className: "upload-status", role: "status" });
   const picker = Object.assign(document.createElement("input"), { type: "file", multiple: true, hidden: true, id: "file-picker" });
   document.body.append(status, picker);
+  const root = () => JSON.parse(document.getElementById("_dash-config").textContent).requests_pathname_prefix;
   let queue = Promise.resolve();
 
   function line(file) {
@@ -30,9 +31,9 @@
 
   async function send({ file, words, bar, signal }, target) {
     const body = JSON.stringify({ study: target.study, name: file.name, size: file.size });
-    const begun = await ask("/api/uploads", { method: "POST", headers: { "Content-Type": "application/json" }, body, signal });
+    const begun = await ask(`${root()}api/uploads`, { method: "POST", headers: { "Content-Type": "application/json" }, body, signal });
     target.study = begun.study;
-    const url = `/api/studies/${begun.study}/uploads/${begun.upload}`;
+    const url = `${root()}api/studies/${begun.study}/uploads/${begun.upload}`;
     const abandon = () => ask(url, { method: "DELETE", keepalive: true }).catch(() => target);
     addEventListener("pagehide", abandon);
     try {
@@ -67,7 +68,7 @@
       }
     }
     if (!arrived) return;
-    const page = `/studies/${target.study}/files`;
+    const page = `${root()}studies/${target.study}/files`;
     if (location.pathname === page) dash_clientside.set_props("refresh", { data: Date.now() });
     else dash_clientside.set_props("url", { href: page });
   }

@@ -17,17 +17,19 @@ INDEX = """<!DOCTYPE html>
 </html>"""
 
 
-def create_app(workspace: Workspace) -> Dash:
+def create_app(workspace: Workspace, prefix: str = "") -> Dash:
     app = Dash(
         __name__,
         server=create_server(workspace),  # type: ignore[arg-type]
         assets_folder=str(ASSETS),
-        index_string=INDEX,
+        index_string=INDEX.replace("/assets", f"{prefix}/assets"),
+        requests_pathname_prefix=f"{prefix}/",
+        routes_pathname_prefix="/",
         title="scorelens",
         update_title=None,
         suppress_callback_exceptions=True,
         enable_mcp=False,
     )
-    app.layout = shell.layout()
+    app.layout = shell.layout(prefix)
     shell.register(app)
     return app

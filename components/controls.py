@@ -82,10 +82,10 @@ def number(view: View, name: str, label: str, **more: Any) -> Any:
     )
 
 
-def one_of(view: View, name: str, names: list[str], every: str | None = None) -> Any:
+def one_of(view: View, name: str, names: list[str], every: str | None = None, **more: Any) -> Any:
     """A choice of algorithm or partition, if there is one to make. `every` labels the choice of them all."""
     options = ({EVERY: every} if every else {}) | {name: name for name in names}
-    return choice(view, name, name.title(), options) if len(names) > 1 else None
+    return choice(view, name, name.title(), options, **more) if len(names) > 1 else None
 
 
 def target_rate(view: View, name: str, label: str, choices: Sequence[float], default: float, **more: Any) -> Any:

@@ -1,55 +1,125 @@
 """Running the dashboard."""
 
 import logging
+import re
+import time
 import webbrowser
+from dataclasses import dataclass
 from pathlib import Path
 from threading import Thread
 
-import pandas as pd
-import platformdirs
 import waitress
+from filelock import FileLock, Timeout
 
+from ..analysis.defaults import DEFAULT_FMR
 from ..analysis.errors import InputError
-from ..analysis.glmm.fit import fit_model
-from ..analysis.glmm.formula import parse
+from ..analysis.parallel import Cluster
+from ..analysis.report_settings import ReportSettings
+from ..server import demo
+from ..server.guard import is_loopback
+from ..server.models import TermSelection, pairs_of
+from ..server.stored_job import method_version
 from ..server.uploads import CHUNK_BYTES
-from ..server.web import is_loopback
-from ..server.workspace import Workspace
+from ..server.workspace import Workspace, default_folder
 from .app import create_app
+from .report.job import ReportJob
+
+SWEEP_SECONDS = 600
+THREADS = 16
 
 
-def serve(host: str, port: int, folder: Path | None, open_browser: bool) -> None:
-    if not is_loopback(host):
+@dataclass(frozen=True)
+class Serving:
+    host: str
+    port: int
+    workspace: Path | None
+    browser: bool
+    prefix: str
+    data_folder: Path | None
+    scheduler: str | None
+    demo: bool
+
+
+def serve(options: Serving) -> None:
+    host, prefix = options.host, f"/{options.prefix.strip('/')}".rstrip("/")
+    if not re.fullmatch(r"(/[\w~-][\w.~-]*)*", prefix, re.ASCII):
+        raise InputError(f"A prefix is a path such as /scorelens, and '{options.prefix}' is not.")
+    workspace = Workspace(
+        options.workspace or default_folder(),
+        options.data_folder,
+        Cluster.at(options.scheduler) if options.scheduler else None,
+    )
+    _check_data_folder(workspace)
+    if (prefix or not is_loopback(host)) and not workspace.accounts.names:
         raise InputError(
-            f"scorelens has no login, so on {host} anyone who can reach it could read your studies. "
-            f"Leave it on 127.0.0.1, and reach it from another machine with: "
-            f"ssh -L {port}:127.0.0.1:{port} this-machine"
+            f"{'Behind a proxy' if is_loopback(host) else f'On {host}'} others can reach scorelens, so it needs a "
+            f"login. "
+            f"Add an account first: scorelens user add NAME --workspace {workspace.folder}"
         )
-    dashboard: list[object] = []
-    # The port is taken first: a second start must not clear the first one's running work from the workspace.
     try:
-        server = waitress.create_server(
-            lambda *request: dashboard[0](*request),  # type: ignore[operator]
-            host="127.0.0.1" if host == "localhost" else host,
-            port=port,
-            threads=8,
-            recv_bytes=2**20,
-            max_request_body_size=2 * CHUNK_BYTES,
+        lock = FileLock(workspace.folder / "server.lock").acquire(blocking=False)
+    except Timeout:
+        raise InputError(
+            f"Another scorelens is serving {workspace.folder}. Use that one, or choose another --workspace."
+        ) from None
+    with lock:
+        workspace.recover()
+        method_version()  # of the code that is running, whatever is installed later
+        try:
+            server = waitress.create_server(
+                create_app(workspace, prefix).server,
+                host="127.0.0.1" if host == "localhost" else host,
+                port=options.port,
+                url_prefix=prefix,
+                threads=THREADS,
+                recv_bytes=2**20,
+                max_request_body_size=2 * CHUNK_BYTES,
+                trusted_proxy="::1" if host == "::1" else "127.0.0.1",
+                trusted_proxy_headers="x-forwarded-for x-forwarded-proto",
+            )
+        except (OSError, ValueError) as error:
+            reason = getattr(error, "strerror", None) or str(error).rstrip(".")
+            raise InputError(
+                f"Port {options.port} of {host} cannot be used: {reason}. Choose another with --port."
+            ) from None
+        logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+        address = (
+            f"http://{f'[{host}]' if ':' in host else host}:{getattr(server, 'effective_port', options.port)}{prefix}/"
         )
-    except OSError as error:
-        raise InputError(f"Port {port} cannot be used: {error.strerror}. Choose another with --port.") from None
-    workspace = Workspace(folder or platformdirs.user_data_path("scorelens", appauthor=False))
-    dashboard.append(create_app(workspace).server)
-    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-    address = f"http://{f'[{host}]' if ':' in host else host}:{server.effective_port}/"
-    print(f"scorelens is at {address}\nStudies are kept in {workspace.folder}\nPress Ctrl+C to stop.", flush=True)
-    Thread(target=_compile_solver, daemon=True).start()
-    if open_browser:
-        Thread(target=webbrowser.open, args=(address,), daemon=True).start()
-    server.run()
+        print(f"scorelens is at {address}\nStudies are kept in {workspace.folder}\nPress Ctrl+C to stop.", flush=True)
+        Thread(target=_keep_house, args=(workspace, options.demo), daemon=True).start()
+        if options.browser and is_loopback(host):
+            Thread(target=webbrowser.open, args=(address,), daemon=True).start()
+        server.run()
 
 
-def _compile_solver() -> None:
-    """So that it is ready by the time someone asks for a model."""
-    rows = pd.DataFrame({"y": [0, 1, 1, 0, 1, 0, 0, 1], "a": list("xxxxyyyy"), "b": list("uvuvuvuv")})
-    fit_model(parse("y ~ (1|a) + (1|b)"), rows)
+def _check_data_folder(workspace: Workspace) -> None:
+    if (folder := workspace.data_folder) is None:
+        return
+    if not folder.is_dir():
+        raise InputError(f"There is no folder {folder}.")
+    if workspace.folder.resolve().is_relative_to(folder.resolve()) or folder.resolve().is_relative_to(
+        workspace.folder.resolve()
+    ):
+        raise InputError(
+            "The data folder and the workspace must lie apart, or every user could open every study's files."
+        )
+
+
+def prepare_demo(workspace: Workspace) -> None:
+    """So that nobody waits on stage. The report includes the model's bootstrap."""
+    study = demo.original(workspace)
+    ReportJob(study, ReportSettings()).start_if_new()
+    loaded = study.load()
+    TermSelection(study, pairs_of(loaded, DEFAULT_FMR, loaded.algorithms[0], None), "auto").start_if_new()
+
+
+def _keep_house(workspace: Workspace, with_demo: bool) -> None:
+    chore = prepare_demo if with_demo else Workspace.sweep
+    while True:
+        try:
+            chore(workspace)
+        except (InputError, OSError) as error:
+            logging.getLogger(__name__).warning("%s", error)
+        time.sleep(SWEEP_SECONDS)
+        chore = Workspace.sweep

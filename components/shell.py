@@ -10,10 +10,14 @@ from flask import Response, request, send_from_directory
 
 from ..analysis.demo.definition import DATA
 from ..analysis.errors import InputError, unknown
-from .pages import PAGES, studies
+from ..server.guard import current_user, current_workspace
+from ..server.stored_job import StoredJob
+from ..server.web import download
+from . import job_status
+from .pages import PAGES, data_folder, studies
 from .pages.page import Page
 from .tables import to_csv
-from .view import View
+from .view import View, local_path
 from .widgets import empty_state, icon, problem, synthetic_badge
 
 THEME = {
@@ -24,11 +28,13 @@ THEME = {
 }
 
 
-def layout() -> Any:
+def layout(prefix: str) -> Any:
     toggle = dmc.ColorSchemeToggle(
         lightIcon=icon("sun"), darkIcon=icon("moon"), color="gray", **{"aria-label": "Switch between light and dark"}
     )
-    brand = dcc.Link([html.Img(src="/assets/logo.svg", alt=""), "scorelens"], href="/", className="brand")
+    brand = dcc.Link(
+        [html.Img(src=f"{prefix}/assets/logo.svg", alt=""), "scorelens"], href=f"{prefix}/", className="brand"
+    )
     return dmc.MantineProvider(
         [
             dcc.Location(id="url", refresh="callback-nav"),
@@ -37,7 +43,7 @@ def layout() -> Any:
             dcc.Store(id="address"),
             dcc.Store(id="detail-address"),
             dcc.Store(id="refresh"),
-            html.Header([brand, html.Div(id="navigation"), toggle], className="top"),
+            html.Header([brand, html.Div(id="navigation"), html.Div(id="account"), toggle], className="top"),
             html.Div([html.Aside(id="panel"), html.Main(id="content")], className="page"),
         ],
         theme=THEME,
@@ -59,8 +65,10 @@ def register(app: Dash) -> None:
     app.callback(Output("content", "children"), Input("address", "data"), Input("refresh", "data"), *current)(_content)
     app.callback(Output("detail", "children"), Input("detail-address", "data"), prevent_initial_call=True)(_detail)
     app.server.get("/examples/<name>", endpoint="example")(lambda name: send_from_directory(DATA / "examples", name))
-    app.server.get("/tables/<path:path>")(_table)
-    for register_page in (studies.register, *(page.register for page in PAGES.values())):
+    app.server.get("/tables/<study_id>/<page>")(_table)
+    app.callback(Output("account", "children"), Input("account", "id"))(_account)
+    job_status.register(app, _job)
+    for register_page in (studies.register, data_folder.register, *(page.register for page in PAGES.values())):
         register_page(app)
 
 
@@ -68,6 +76,19 @@ def _page(view: View) -> Page:
     if view.page not in PAGES:
         raise unknown("page", view.page, PAGES)
     return PAGES[view.page if view.handle.is_ready else "files"]
+
+
+def _job(view: View) -> StoredJob:
+    if (job := _page(view).job) is None:
+        raise InputError("This page has no job.")
+    return job(view)
+
+
+def _account(_: str) -> Any:
+    if not current_workspace().accounts.require_login:
+        return None
+    leave = html.Button("Log out", title=f"You are {current_user()}", className="quiet")
+    return html.Form(leave, action=local_path("/logout"), method="post")
 
 
 def _navigation(address: str) -> Any:
@@ -79,16 +100,21 @@ def _navigation(address: str) -> Any:
     tabs = [
         dcc.Link(page.title, href=view.link(slug), className="current" if page is current else "")
         for slug, page in PAGES.items()
-        if view.handle.is_ready
+        if view.handle.is_ready and page.is_listed and (slug != "files" or view.handle.may("edit"))
     ]
     entry = view.handle.entry
     badge = synthetic_badge() if entry.synthetic else None
     conditions = " and ".join(map(str, view.handle.spec.filters))
     subset = dcc.Link(f"Subset: {conditions}", href=view.link("data"), title=conditions, className="badge subset")
     name = html.Div(
-        [html.Span(entry.name, title=entry.name), badge, subset if conditions else None], className="study-name"
+        [
+            dcc.Link(entry.name, href=view.link("manage"), title="Rename, share or export"),
+            badge,
+            subset if conditions else None,
+        ],
+        className="study-name",
     )
-    return [html.Nav([dcc.Link("Studies", href="/"), *tabs]), name if view.handle.is_ready else None]
+    return [html.Nav([dcc.Link("Studies", href=local_path("/")), *tabs]), name if view.handle.is_ready else None]
 
 
 def _panel(address: str) -> Any:
@@ -103,13 +129,13 @@ def _detail(address: str) -> Any:
 def _content(last_drawn: str, refresh: object, path: str, query: str | None) -> Any:
     # The address may have gained settings for the detail since the page was last drawn.
     address = path + (query or "")
-    if path == "/":
+    if path.rstrip("/") == local_path(""):
         return studies.content()
     try:
         view = View.at(address)
         page = _page(view)
     except InputError as error:
-        return empty_state("Nothing here", str(error), "See your studies", "/")
+        return empty_state("Nothing here", str(error), "See your studies", local_path("/"))
     heading = html.H1(page.title, className="unseen")
     # The key makes the browser draw a new page afresh, and not over the components of the last.
     return html.Div(
@@ -129,11 +155,10 @@ def _guarded(draw: Callable[[], Any], instead: Callable[[str], Any]) -> Any:
         return instead("This page could not be drawn. Your study is unharmed, and the server's log has the details.")
 
 
-def _table(path: str) -> Response:
-    view = View.at(f"/{path}?{request.query_string.decode()}")
+def _table(study_id: str, page: str) -> Response:
+    view = View.of(study_id, page, request.args.to_dict())
     tables, name = _page(view).tables, view.settings.get("table", "")
     if name not in tables:
         raise unknown("table", name, tables)
     prefix = "synthetic-" if view.handle.entry.synthetic else ""
-    headers = {"Content-Disposition": f"attachment; filename={prefix}{name}.csv"}
-    return Response(to_csv(tables[name](view)), mimetype="text/csv", headers=headers)
+    return download(to_csv(tables[name](view)), f"{prefix}{name}.csv", "text/csv")

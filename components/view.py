@@ -6,18 +6,25 @@ from decimal import Decimal
 from typing import TypeVar
 from urllib.parse import parse_qsl, urlencode
 
+from flask import request
+
 from ..analysis.errors import InputError
 from ..analysis.study.study import Study
-from ..server.web import open_study
-from ..server.workspace import OpenStudy
+from ..server.guard import open_study
+from ..server.open_study import OpenStudy
 
 SHOWN = "show_"
 
 Number = TypeVar("Number", int, float)
 
 
+def local_path(path: str) -> str:
+    """Under the prefix at which a proxy serves the dashboard."""
+    return request.script_root + path
+
+
 def page_path(study_id: str, page: str) -> str:
-    return f"/studies/{study_id}/{page}"
+    return local_path(f"/studies/{study_id}/{page}")
 
 
 @dataclass(frozen=True)
@@ -30,10 +37,14 @@ class View:
     def at(cls, address: str) -> "View":
         """For an address such as /studies/1f0c/accuracy?fmr=0.01."""
         path, _, query = address.partition("?")
-        parts = path.strip("/").split("/")
+        parts = path.removeprefix(request.script_root).strip("/").split("/")
         if len(parts) != 3 or parts[0] != "studies":
             raise InputError("There is no page at this address.")
-        return cls(open_study(parts[1]), parts[2], dict(parse_qsl(query)))
+        return cls.of(parts[1], parts[2], dict(parse_qsl(query)))
+
+    @classmethod
+    def of(cls, study_id: str, page: str, settings: Mapping[str, str]) -> "View":
+        return cls(open_study(study_id), page, settings)
 
     @property
     def study(self) -> Study:
@@ -66,4 +77,4 @@ class View:
 
     def table_link(self, table: str, **more: str) -> str:
         query = urlencode({**self.settings, **more, "table": table})
-        return f"/tables{page_path(self.handle.entry.id, self.page)}?{query}"
+        return local_path(f"/tables/{self.handle.entry.id}/{self.page}?{query}")

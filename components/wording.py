@@ -14,6 +14,13 @@ MEASURES = {
     "max_over_geometric_mean": "Highest ÷ geometric mean",
     "gini": "Gini",
 }
+METHODS = {
+    "auto": "Automatic",
+    "laplace": "Laplace",
+    "quadrature": "Adaptive quadrature",
+    "rspl": "Pseudo-likelihood (RSPL)",
+    "rmpl": "Marginal pseudo-likelihood (RMPL)",
+}
 PREDICTORS = {
     "weibull": "Weibull",
     "reversed_weibull": "Reversed Weibull",

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
         tail_sweep,
     )
     from .modelling import fit_glmm, mated_pairs, partition_table, propose_model, select_model, side_by_side
+    from .reporting import report
 
 __all__ = [
     "InputError",
@@ -44,6 +45,7 @@ __all__ = [
     "propose_model",
     "quality",
     "reliability",
+    "report",
     "select_model",
     "side_by_side",
     "subset",
@@ -56,7 +58,7 @@ def __getattr__(name: str) -> Any:
     # Importing pandas alone takes longer than `scorelens --help` should, and only models need the compiler.
     if name not in __all__:
         raise AttributeError(f"module 'scorelens' has no attribute '{name}'")
-    modules = (import_module(f".{module}", __name__) for module in ("api", "accuracy", "modelling"))
+    modules = (import_module(f".{module}", __name__) for module in ("api", "accuracy", "modelling", "reporting"))
     return next(getattr(module, name) for module in modules if hasattr(module, name))
 
 

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from .analysis import comparison
+from .analysis.comparison import compare as comparison
+from .analysis.comparison.results import Comparison
 from .analysis.defaults import DEFAULT_FMR, RATE_REPLICATES
 from .analysis.groups.rates import GroupRates, group_rates
 from .analysis.quality import Discards, error_against_discard
@@ -75,7 +76,7 @@ def compare(
     set_on: str | None = None,
     failures: str = "reject",
     partition: str | None = None,
-) -> Output[comparison.Comparison]:
+) -> Output[Comparison]:
     """Paired differences in FNMR, EER and rank-1 between each two algorithms, with a verdict."""
     targets = _targets(fmr, None, None, set_on, failures)
     return Output(comparison.compare(study, targets, Resampling(bootstrap, seed), _names(algorithms), partition))

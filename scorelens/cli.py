@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 from typer import Argument, Option
 
+from . import server_commands
 from .analysis.defaults import DEFAULT_DECISION, DEFAULT_FMR, DEFAULT_REPLICATES, RATE_REPLICATES
 from .analysis.errors import InputError
 
@@ -104,7 +105,9 @@ def analysis(name: str) -> Callable[[Callable[..., "Result"]], None]:
 
             common = Common(**{parameter.name: given.pop(parameter.name) for parameter in (study, *shared)})
             check_destination(
-                common.out, common.json, [*common.study, *(common.covariates or ()), *filter(None, [common.labels])]
+                common.out,
+                common.json or name == "report",
+                [*common.study, *(common.covariates or ()), *filter(None, [common.labels])],
             )
             result = analyse(common, **given)
             deliver(result, common.json, common.out, [note for note in common.loaded.notes if note not in result.notes])
@@ -116,17 +119,8 @@ def analysis(name: str) -> Callable[[Callable[..., "Result"]], None]:
     return register
 
 
-@app.command()
-def serve(
-    host: Annotated[str, Option(help="A loopback address to listen on.")] = "127.0.0.1",
-    port: Annotated[int, Option(min=0, max=65535)] = 8050,
-    workspace: Annotated[Path | None, Option(help="Where studies are kept. [default: your user data folder]")] = None,
-    browser: Annotated[bool, Option(help="Open the dashboard in a browser.")] = True,
-) -> None:
-    """Start the dashboard."""
-    from .components.serving import serve
-
-    serve(host, port, workspace, browser)
+app.command()(server_commands.serve)
+app.command()(server_commands.user)
 
 
 @app.command()
@@ -366,6 +360,42 @@ def _model(
     request = ModelRequest(formula, select, method, means, by, weights, bootstrap, common.seed)
     with progress_bar("Fitting") as progress:
         return summarise(study, pairs, request, Runner(common.workers, progress))
+
+
+@analysis("report")
+def _report(
+    common: Common,
+    section: Annotated[
+        list[str] | None,
+        Option(help="data, accuracy, compare, groups, quality, covariates or failures. Repeatable. [default: all]"),
+    ] = None,
+    fmr: OneFmr = None,
+    group: Annotated[list[str] | None, Option(help="A covariate to give rates by. Repeatable.")] = None,
+    formula: Annotated[str | None, Option(help="The covariate model. [default: a proposed one]")] = None,
+    bootstrap: Annotated[int | None, Option(help="Resamples, for the model and for the rates.")] = None,
+) -> "Result":
+    """Write the findings as one HTML file or, with --out report.zip, with all their tables."""
+    from .reporting import report
+    from .terminal import progress_bar
+
+    if not common.json and (common.out is None or common.out.suffix not in (".html", ".zip")):
+        raise InputError("Name the report with --out report.html, or --out report.zip for its tables too.")
+    given = common.choice(
+        sections=section,
+        fmr=fmr,
+        groups=group,
+        formula=formula,
+        replicates=bootstrap,
+        resamples=bootstrap,
+        seed=common.seed or None,
+    )
+    with progress_bar("Reporting") as progress:
+        return report(
+            common.loaded,
+            workers=common.workers,
+            progress=progress,
+            **{key: value for key, value in given.items() if value is not None},
+        )
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

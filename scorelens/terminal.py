@@ -40,6 +40,8 @@ def deliver(result: Result, as_json: bool, out: Path | None, on_reading: Sequenc
         return
     if as_json or out.suffix == ".json":
         content = _json(result).encode()
+    elif hasattr(result, "to_zip") and hasattr(result, "to_html"):
+        content = result.to_zip() if out.suffix == ".zip" else result.to_html().encode()
     elif out.suffix == ".csv":
         content = to_csv(result.table)
     else:

@@ -1,52 +1,88 @@
-"""The workspace's index of studies and jobs."""
+"""The workspace's index of studies, jobs and accounts."""
 
 import sqlite3
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from ..analysis.errors import InputError
 
-FORMAT_VERSION = 1
-SCHEMA = f"""
-BEGIN;
-CREATE TABLE studies (
-    id TEXT PRIMARY KEY,
-    owner TEXT NOT NULL,
-    name TEXT NOT NULL,
-    summary TEXT, -- null until the files have been read as a study
-    synthetic INTEGER NOT NULL DEFAULT 0,
-    created TEXT NOT NULL DEFAULT (strftime('%Y-%m-%d %H:%M:%f'))
-);
-CREATE TABLE jobs (
-    id TEXT PRIMARY KEY,
-    study TEXT NOT NULL REFERENCES studies ON DELETE CASCADE,
-    owner TEXT NOT NULL,
-    kind TEXT NOT NULL,
-    run TEXT NOT NULL, -- tells a restarted job from the thread that ran it before
-    state TEXT NOT NULL,
-    progress REAL NOT NULL DEFAULT 0,
-    message TEXT NOT NULL DEFAULT ''
-);
-PRAGMA user_version = {FORMAT_VERSION};
-COMMIT;
-"""
+# Each brings a workspace from the format of its place in this list to the next. Released steps never change.
+MIGRATIONS = (
+    """
+    CREATE TABLE studies (
+        id TEXT PRIMARY KEY,
+        owner TEXT NOT NULL,
+        name TEXT NOT NULL,
+        summary TEXT, -- null until the files have been read as a study
+        synthetic INTEGER NOT NULL DEFAULT 0,
+        created TEXT NOT NULL DEFAULT (strftime('%Y-%m-%d %H:%M:%f'))
+    );
+    """,
+    """
+    ALTER TABLE studies ADD COLUMN deleted INTEGER NOT NULL DEFAULT 0; -- its folder is still to be removed
+    UPDATE studies SET owner = '(local)' WHERE owner = 'local';
+    DROP TABLE IF EXISTS jobs;
+    CREATE TABLE jobs (
+        id TEXT NOT NULL,
+        study TEXT NOT NULL REFERENCES studies ON DELETE CASCADE,
+        owner TEXT NOT NULL,
+        kind TEXT NOT NULL,
+        run TEXT NOT NULL, -- tells a restarted job from the thread that ran it before
+        state TEXT NOT NULL,
+        since REAL NOT NULL, -- when it joined the queue, and then when it started
+        progress REAL NOT NULL DEFAULT 0,
+        message TEXT NOT NULL DEFAULT '',
+        PRIMARY KEY (study, id)
+    );
+    CREATE TABLE users (name TEXT PRIMARY KEY COLLATE NOCASE, password TEXT NOT NULL);
+    CREATE TABLE sessions (
+        token_hash TEXT PRIMARY KEY,
+        user TEXT NOT NULL REFERENCES users ON DELETE CASCADE,
+        expires REAL NOT NULL
+    );
+    CREATE TABLE shares (
+        study TEXT NOT NULL REFERENCES studies ON DELETE CASCADE,
+        user TEXT NOT NULL REFERENCES users ON DELETE CASCADE,
+        may TEXT NOT NULL CHECK (may IN ('read', 'edit')),
+        PRIMARY KEY (study, user)
+    );
+    CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);
+    """,
+)
+FORMAT_VERSION = len(MIGRATIONS)
 
 
 class Database:
     def __init__(self, path: Path) -> None:
         self.path = path
-        with closing(sqlite3.connect(path)) as connection:
+        with closing(sqlite3.connect(path, timeout=30)) as connection:
             (version,) = connection.execute("PRAGMA user_version").fetchone()
             if version > FORMAT_VERSION:
                 raise InputError(
                     f"The workspace {path.parent} was written by a newer scorelens. Upgrade, or choose another."
                 )
-            if not version:
-                connection.executescript(SCHEMA)
+            if version < FORMAT_VERSION:
+                steps = "".join(MIGRATIONS[version:])
+                connection.executescript(f"BEGIN IMMEDIATE; {steps} PRAGMA user_version = {FORMAT_VERSION}; COMMIT;")
+
+    @contextmanager
+    def transaction(self) -> Iterator[sqlite3.Connection]:
+        """A connection belongs to one thread, so each transaction has its own."""
+        try:
+            with closing(sqlite3.connect(self.path, timeout=30)) as connection, connection:
+                connection.row_factory = sqlite3.Row
+                connection.execute("PRAGMA foreign_keys = ON")
+                connection.execute("PRAGMA secure_delete = ON")
+                yield connection
+        except sqlite3.OperationalError as error:
+            raise InputError(
+                f"The workspace cannot be used: {error}. If its disk is full, make room and try again."
+            ) from None
 
     def run(self, statement: str, *values: object) -> list[sqlite3.Row]:
-        """One statement in one transaction. A connection belongs to one thread, so each call has its own."""
-        with closing(sqlite3.connect(self.path, timeout=30)) as connection, connection:
-            connection.row_factory = sqlite3.Row
-            connection.execute("PRAGMA foreign_keys = ON")
+        with self.transaction() as connection:
             return connection.execute(statement, values).fetchall()
+
+    def setting(self, name: str) -> str | None:
+        return next((str(row["value"]) for row in self.run("SELECT value FROM settings WHERE name = ?", name)), None)

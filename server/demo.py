@@ -1,20 +1,56 @@
-"""The demo as a study of the workspace: its files are written, and then read as an upload's are."""
+"""The demo. Its files are written once, and each user's copy shares them and the results that were computed ahead."""
+
+import os
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+from threading import Lock
 
 from ..analysis.demo.definition import Definition
 from ..analysis.demo.writing import write_demo
+from ..analysis.files import writing
+from ..analysis.readers.spec import StudySpec
+from .accounts import DEMO_USER
+from .open_study import OpenStudy
 from .workspace import Workspace
+
+_making = Lock()
+
+
+def original(workspace: Workspace) -> OpenStudy:
+    return _found_or_made(workspace, DEMO_USER, lambda study: write_demo(study.files))
 
 
 def open_demo(workspace: Workspace, user: str) -> str:
-    """The id of the user's demo study, which is made if there is none."""
-    name = Definition.read().name
-    for entry in workspace.studies(user):
-        if entry.synthetic and entry.name == name:
-            return entry.id
-    study = workspace.create(user)
+    """The id of the user's own copy, which is made if there is none."""
+    source = original(workspace)
+
+    def copy(study: OpenStudy) -> StudySpec:
+        ignore = shutil.ignore_patterns("result-*", ".partial-*", "*.toml")
+        shutil.copytree(source.folder, study.folder, ignore=ignore, copy_function=_share, dirs_exist_ok=True)
+        return source.spec
+
+    return _found_or_made(workspace, user, copy).entry.id
+
+
+def _found_or_made(workspace: Workspace, user: str, fill: Callable[[OpenStudy], StudySpec]) -> OpenStudy:
+    with _making:
+        for entry in workspace.studies(user):
+            if entry.synthetic and entry.may == "own" and (user == DEMO_USER or entry.name == Definition.read().name):
+                return workspace.open(user, entry.id)
+        study = workspace.create(user)
+        try:
+            with writing("The demo"):
+                study.publish(fill(study))
+        except BaseException:
+            study.delete()
+            raise
+        return workspace.open(user, study.entry.id)
+
+
+def _share(source: str | Path, copy: str | Path) -> None:
+    """Files are only ever replaced and never changed, so two studies can have one."""
     try:
-        study.publish(write_demo(study.files))
-    except BaseException:
-        study.delete()
-        raise
-    return study.entry.id
+        os.link(source, copy)
+    except OSError:  # a file system without hard links
+        shutil.copy2(source, copy)

@@ -1,44 +1,88 @@
-"""Background jobs. A thread drives each one, and the job table holds its state, so a page reload loses nothing."""
+"""Background jobs. A thread drives each one, and the job table holds its state, so a page reload loses nothing.
+
+Each user runs one job at a time, and running jobs take turns batch by batch, so users get equal shares of the workers.
+"""
 
 import logging
 import secrets
+import sqlite3
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
 from threading import Thread
 
 from ..analysis.errors import InputError
-from ..analysis.parallel import Progress
+from ..analysis.parallel import Cluster, Runner, core_count
 from .database import Database
 
-Work = Callable[[Progress], None]
+Work = Callable[[Runner], None]
+
+POLL_SECONDS = 0.2
+UNDER_WAY = "state IN ('queued', 'running')"
 
 
 class State(StrEnum):
+    QUEUED = "queued"
     RUNNING = "running"
     DONE = "done"
     FAILED = "failed"
     CANCELLED = "cancelled"
     REPLACED = "replaced"
+    INTERRUPTED = "interrupted"
 
 
 @dataclass(frozen=True)
 class Job:
+    id: str
+    study: str
+    owner: str
+    kind: str
     state: State
+    since: float
     progress: float
     message: str
 
+    @classmethod
+    def of(cls, row: sqlite3.Row) -> "Job":
+        return cls(
+            row["id"],
+            row["study"],
+            row["owner"],
+            row["kind"],
+            State(row["state"]),
+            row["since"],
+            row["progress"],
+            row["message"],
+        )
+
     @property
-    def is_running(self) -> bool:
-        return self.state is State.RUNNING
+    def is_under_way(self) -> bool:
+        return self.state in (State.QUEUED, State.RUNNING)
+
+    @property
+    def seconds_left(self) -> float | None:
+        """None until there is enough to go by."""
+        spent = time.time() - self.since
+        return (
+            spent * (1 / self.progress - 1) if self.state is State.RUNNING and self.progress > 0 and spent > 2 else None
+        )
 
 
 class _Stopped(Exception):
     """The job was cancelled, replaced, or deleted with its study."""
 
 
-def forget_interrupted(database: Database) -> None:
-    database.run("DELETE FROM jobs WHERE state = ?", State.RUNNING)
+def fail_interrupted(database: Database) -> None:
+    database.run(f"UPDATE jobs SET state = ? WHERE {UNDER_WAY}", State.INTERRUPTED)
+
+
+def queue_of(database: Database, user: str) -> list[Job]:
+    return list(
+        map(
+            Job.of, database.run(f"SELECT * FROM jobs WHERE owner = ? AND {UNDER_WAY} ORDER BY state DESC, since", user)
+        )
+    )
 
 
 @dataclass(frozen=True)
@@ -48,41 +92,54 @@ class Jobs:
     database: Database
     study: str
     user: str
+    cluster: Cluster | None
 
     def get(self, job_id: str) -> Job | None:
         rows = self.database.run("SELECT * FROM jobs WHERE id = ? AND study = ?", job_id, self.study)
-        return Job(State(rows[0]["state"]), rows[0]["progress"], rows[0]["message"]) if rows else None
+        return Job.of(rows[0]) if rows else None
 
-    def any_running(self) -> bool:
-        return bool(self.database.run("SELECT id FROM jobs WHERE study = ? AND state = ?", self.study, State.RUNNING))
+    def any_under_way(self) -> bool:
+        return any(job.study == self.study for job in queue_of(self.database, self.user))
 
     def start(self, job_id: str, kind: str, work: Work) -> None:
-        """Unless it is running already. It replaces this user's other running job of its kind on the study."""
+        """Unless it is under way already. It replaces this user's other job of its kind on the study."""
         run = secrets.token_hex(8)
         self.database.run(
-            "UPDATE jobs SET state = ? WHERE study = ? AND owner = ? AND kind = ? AND state = ? AND id != ?",
-            *(State.REPLACED, self.study, self.user, kind, State.RUNNING, job_id),
+            f"UPDATE jobs SET state = ? WHERE study = ? AND owner = ? AND kind = ? AND {UNDER_WAY} AND id != ?",
+            *(State.REPLACED, self.study, self.user, kind, job_id),
         )
         started = self.database.run(
-            "INSERT INTO jobs (id, study, owner, kind, run, state) VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (id) "
-            "DO UPDATE SET run = excluded.run, state = excluded.state, progress = 0, message = '' "
-            "WHERE state != excluded.state RETURNING id",
-            *(job_id, self.study, self.user, kind, run, State.RUNNING),
+            "INSERT INTO jobs (id, study, owner, kind, run, state, since) VALUES (?, ?, ?, ?, ?, ?, ?) "
+            "ON CONFLICT (study, id) DO UPDATE SET owner = excluded.owner, run = excluded.run, state = excluded.state, "
+            f"since = excluded.since, progress = 0, message = '' WHERE NOT {UNDER_WAY} RETURNING id",
+            *(job_id, self.study, self.user, kind, run, State.QUEUED, time.time()),
         )
         if started:
             Thread(target=self._drive, args=(run, work), name=f"job {job_id}", daemon=True).start()
 
     def cancel(self, job_id: str) -> None:
+        """Only one's own."""
         self.database.run(
-            "UPDATE jobs SET state = ? WHERE id = ? AND study = ? AND state = ?",
-            State.CANCELLED,
-            job_id,
-            self.study,
-            State.RUNNING,
+            f"UPDATE jobs SET state = ? WHERE id = ? AND study = ? AND owner = ? AND {UNDER_WAY}",
+            *(State.CANCELLED, job_id, self.study, self.user),
         )
 
+    def _wait_for_turn(self, run: str) -> None:
+        first = f"SELECT run FROM jobs WHERE owner = ? AND {UNDER_WAY} ORDER BY state DESC, since, run LIMIT 1"
+        start = f"UPDATE jobs SET state = ?, since = ? WHERE run = ? AND run = ({first}) RETURNING id"
+        while not self.database.run(start, State.RUNNING, time.time(), run, self.user):
+            if not self.database.run("SELECT 1 FROM jobs WHERE run = ? AND state = ?", run, State.QUEUED):
+                raise _Stopped
+            time.sleep(POLL_SECONDS)
+
     def _drive(self, run: str, work: Work) -> None:
+        reported = (0.0, -1.0)  # when, and how much
+
         def report(done: int, total: int) -> None:
+            nonlocal reported
+            if time.monotonic() - reported[0] < POLL_SECONDS and done / total - reported[1] < 0.1:
+                return
+            reported = (time.monotonic(), done / total)
             if not self.database.run(
                 "UPDATE jobs SET progress = ? WHERE run = ? AND state = ? RETURNING id",
                 done / total,
@@ -93,7 +150,8 @@ class Jobs:
 
         state, message = State.DONE, ""
         try:
-            work(report)
+            self._wait_for_turn(run)
+            work(self.cluster.runner(report) if self.cluster else Runner(core_count(), report))
         except _Stopped:
             return
         except InputError as error:
@@ -101,6 +159,15 @@ class Jobs:
         except Exception:
             logging.getLogger(__name__).exception("A job failed")
             state, message = State.FAILED, "The job stopped unexpectedly. The server's log has the details."
-        self.database.run(
-            "UPDATE jobs SET state = ?, message = ? WHERE run = ? AND state = ?", state, message, run, State.RUNNING
-        )
+        self._record(run, state, message)
+
+    def _record(self, run: str, state: State, message: str) -> None:
+        """On a full disk this waits for room, or the job would stay running and hold up its user's queue."""
+        while self.database.path.exists():
+            try:
+                self.database.run(
+                    f"UPDATE jobs SET state = ?, message = ? WHERE run = ? AND {UNDER_WAY}", state, message, run
+                )
+                return
+            except InputError:
+                time.sleep(5)

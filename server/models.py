@@ -11,7 +11,7 @@ import numpy as np
 from ..analysis.covariates.fitting import fit_pairs
 from ..analysis.covariates.means import Strata, strata
 from ..analysis.covariates.model import opening_formula
-from ..analysis.covariates.pairs import MatedPairs, mated_pairs
+from ..analysis.covariates.pairs import PARTITION, MatedPairs, mated_pairs
 from ..analysis.covariates.selection import Selection, select
 from ..analysis.glmm.bootstrap import Replicates, bootstrap
 from ..analysis.glmm.fit import ModelFit
@@ -22,8 +22,10 @@ from .stored_job import StoredJob
 
 
 @lru_cache(maxsize=16)
-def pairs_of(study: Study, fmr: float, algorithm: str, partition_by: str | None) -> MatedPairs:
-    return mated_pairs(study, fmr, algorithm, None, partition_by)
+def pairs_of(
+    study: Study, fmr: float, algorithm: str, partition_by: str | None, partition: str | None = None
+) -> MatedPairs:
+    return mated_pairs(study, fmr, algorithm, partition, partition_by)
 
 
 @lru_cache(maxsize=8)
@@ -38,13 +40,22 @@ def fit_of(pairs: MatedPairs, formula: Formula, method: str) -> ModelFit:
 
 @dataclass(frozen=True)
 class Bootstrap(StoredJob):
+    KIND = "Resampling the subjects"
+
     pairs: MatedPairs
     fit: ModelFit
     count: int
     seed: int
 
     def request(self) -> object:
-        return self.pairs.to_dict(), str(self.fit.formula), self.fit.method, self.count, self.seed
+        return (
+            self.pairs.to_dict(),
+            self.pairs.frame[PARTITION].unique().tolist(),
+            str(self.fit.formula),
+            self.fit.method,
+            self.count,
+            self.seed,
+        )
 
     def write_result(self, stream: IO[bytes], runner: Runner) -> None:
         replicates = bootstrap(self.fit, self.count, self.seed, runner)
@@ -60,6 +71,8 @@ class Bootstrap(StoredJob):
 
 @dataclass(frozen=True)
 class TermSelection(StoredJob):
+    KIND = "Trying the terms"
+
     pairs: MatedPairs
     method: str
 

@@ -3,21 +3,36 @@
 import hashlib
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
+from importlib.metadata import version
 from pathlib import Path
-from typing import IO
+from typing import IO, ClassVar
 
 from ..analysis.files import replacing
-from ..analysis.parallel import Progress, Runner, core_count
+from ..analysis.parallel import Runner
 from .jobs import Job, State
-from .workspace import OpenStudy
+from .open_study import OpenStudy
 
-# Raise this with any change to a job's numbers, so that stored results are not reused.
-METHOD_VERSION = 1
+KEPT_RESULTS = 200  # of a study; older ones are made again if they are asked for
+CODE = ("analysis", "server", "components")
+LIBRARIES = ("numpy", "scipy", "pandas", "numba", "scikit-learn")
+
+
+@cache
+def method_version() -> str:
+    """Changes with any of the code that a result could depend on."""
+    root, digest = Path(__file__).parent.parent, hashlib.sha256(repr(list(map(version, LIBRARIES))).encode())
+    for path in sorted(
+        path for folder in CODE for path in (root / folder).rglob("*") if path.suffix in (".py", ".html", ".js", ".css")
+    ):
+        digest.update(path.read_bytes())
+    return digest.hexdigest()
 
 
 @dataclass(frozen=True)
 class StoredJob(ABC):
+    KIND: ClassVar[str]  # as its user is told
+
     study: OpenStudy
 
     @abstractmethod
@@ -29,12 +44,13 @@ class StoredJob(ABC):
 
     @cached_property
     def id(self) -> str:
-        request = (METHOD_VERSION, self.study.revision(self.study.spec), self.request())
+        request = (method_version(), self.study.revision(self.study.spec), self.KIND, self.request())
         return hashlib.sha256(repr(request).encode()).hexdigest()[:24]
 
     @property
     def path(self) -> Path:
-        return self.study.cache / f"result-{self.id}"
+        paths = [folder / f"result-{self.id}" for folder in (self.study.cache, self.study.ready_made) if folder]
+        return next(filter(Path.exists, paths), paths[0])
 
     @property
     def is_stored(self) -> bool:
@@ -45,17 +61,21 @@ class StoredJob(ABC):
         return self.study.jobs.get(self.id)
 
     def start(self) -> None:
-        self.study.jobs.start(self.id, type(self).__name__, self._run)
+        self.study.jobs.start(self.id, self.KIND, self.run)
 
     def start_if_new(self) -> None:
         """What the user cancelled, and what failed, waits to be asked for again."""
         state = self.state
-        if (state is None or state.state in (State.DONE, State.REPLACED)) and not self.is_stored:
+        if (state is None or state.state in (State.DONE, State.REPLACED, State.INTERRUPTED)) and not self.is_stored:
             self.start()
 
     def cancel(self) -> None:
         self.study.jobs.cancel(self.id)
 
-    def _run(self, progress: Progress) -> None:
+    def run(self, runner: Runner) -> None:
+        if self.is_stored:
+            return
         with replacing(self.path) as stream:
-            self.write_result(stream, Runner(core_count(), progress))
+            self.write_result(stream, runner)
+        for path in sorted(self.study.cache.glob("result-*"), key=lambda path: path.stat().st_mtime)[:-KEPT_RESULTS]:
+            path.unlink(missing_ok=True)

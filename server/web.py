@@ -1,80 +1,46 @@
-"""The Flask side: who is asking, which requests are let in, and the routes that are not pages."""
+"""The Flask server, and its routes that are not pages."""
 
-import ipaddress
 from typing import Any
-from urllib.parse import urlsplit
 
-from flask import Flask, Response, abort, current_app, request
+from flask import Flask, Response, request
 
 from ..analysis.errors import InputError
-from . import uploads
-from .workspace import NoSuchStudy, OpenStudy, Workspace
-
-LOCAL_USER = "local"
-
-
-def current_user() -> str:
-    """The server listens on loopback only, and has the one user."""
-    return LOCAL_USER
-
-
-def current_workspace() -> Workspace:
-    workspace: Workspace = current_app.extensions["workspace"]
-    return workspace
-
-
-def open_study(study_id: str) -> OpenStudy:
-    return current_workspace().open(current_user(), study_id)
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        return host == "localhost" or ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return False
+from . import archive, guard, uploads
+from .guard import current_user, current_workspace, open_study
+from .open_study import NotAllowed
+from .workspace import NoSuchStudy, Workspace
 
 
 def create_server(workspace: Workspace) -> Flask:
     server = Flask(__name__, static_folder=None)
     server.extensions["workspace"] = workspace
-    server.before_request(_refuse_other_sites)
-    server.after_request(_restrict_browser)
-    server.register_error_handler(
-        InputError, lambda error: ({"error": str(error)}, 404 if isinstance(error, NoSuchStudy) else 400)
-    )
+    guard.install(server)
+    server.register_error_handler(InputError, _refusal)
     server.get("/healthz", endpoint="health")(lambda: "ok")
     server.post("/api/uploads")(_begin_upload)
     server.put("/api/studies/<study_id>/uploads/<upload>/<int:offset>")(_receive_chunk)
     server.delete("/api/studies/<study_id>/uploads/<upload>")(_abandon_upload)
     server.get("/api/studies/<study_id>/study.toml")(_choices)
+    server.get("/api/studies/<study_id>/study.zip")(_export)
     return server
 
 
-def _refuse_other_sites() -> None:
-    """A page from elsewhere can aim a browser at loopback, directly or through a name that it controls."""
-    if not is_loopback(urlsplit(f"//{request.host}").hostname or "") or request.origin not in (
-        None,
-        request.host_url.rstrip("/"),
-    ):
-        abort(403, "scorelens answers only its own pages, at a loopback address.")
+def download(content: Any, name: str, mimetype: str) -> Response:
+    """`name` is ours, and never a user's."""
+    return Response(content, mimetype=mimetype, headers={"Content-Disposition": f"attachment; filename={name}"})
 
 
-def _restrict_browser(response: Response) -> Response:
-    # Whatever a library might try, the browser sends nothing to any other address.
-    response.headers["Content-Security-Policy"] = (
-        "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:; frame-ancestors 'none'"
-    )
-    response.headers["X-Content-Type-Options"] = "nosniff"
-    return response
+def _refusal(error: InputError) -> tuple[dict[str, str], int]:
+    return {"error": str(error)}, {NoSuchStudy: 404, NotAllowed: 403}.get(type(error), 400)
 
 
 def _begin_upload() -> dict[str, Any]:
     """Without a study, the file starts a new one."""
-    given = request.get_json()
+    given, workspace = request.get_json(), current_workspace()
     if not isinstance(given, dict) or not isinstance(given.get("name"), str) or not isinstance(given.get("size"), int):
-        raise InputError("An upload needs a file's name and size.")
-    uploads.check_size(given["name"], given["size"], current_workspace().folder)
-    study = open_study(str(given["study"])) if given.get("study") else current_workspace().create(current_user())
+        raise InputError("An upload starts with the file's name and size.")
+    uploads.check_size(given["name"], given["size"], workspace.folder)
+    study = open_study(str(given["study"])) if given.get("study") else workspace.create(current_user())
     return {
         "study": study.entry.id,
         "upload": uploads.begin(study, given["name"], given["size"]),
@@ -94,5 +60,9 @@ def _abandon_upload(study_id: str, upload: str) -> dict[str, str]:
 
 
 def _choices(study_id: str) -> Response:
-    headers = {"Content-Disposition": "attachment; filename=study.toml"}
-    return Response(open_study(study_id).draft.to_toml(), mimetype="application/toml", headers=headers)
+    study = open_study(study_id)
+    return download((study.draft if study.may("edit") else study.spec).to_toml(), "study.toml", "application/toml")
+
+
+def _export(study_id: str) -> Response:
+    return download(archive.exported(open_study(study_id)), f"scorelens-{study_id}.zip", "application/zip")

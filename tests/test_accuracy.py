@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import fisher_exact
 from scorelens.analysis.groups.inequity import inequity
 from scorelens.analysis.resampling import draw_subjects
 from scorelens.analysis.verification import curve_resamples
@@ -201,7 +202,8 @@ def test_verdicts(loaded):
         loaded(samples, (pairs, "matrix"), (pairs.assign(score=3 * pairs.score), "list")), 0.05, bootstrap=100
     )
     assert same.duels[0].verdict == "A and B cannot be told apart on these data."
-    assert same.table[["difference_from", "difference_to"]].abs().to_numpy().max() < 1e-9
+    assert same.table.difference.abs().max() == 0
+    assert same.table.difference_to.tolist() == pytest.approx([0.1425] * 3, abs=1e-4)  # Clopper-Pearson, 0 of 24
     better = scorelens.compare(
         loaded(samples, (pairs, "matrix"), (pairs.assign(score=pairs.score + pairs.mated), "matrix")),
         0.05,
@@ -210,6 +212,59 @@ def test_verdicts(loaded):
     assert better.duels[0].verdict == "B is better than A in FNMR, EER and rank-1 accuracy."
     with pytest.raises(InputError, match="needs two algorithms"):
         scorelens.compare(loaded(samples, (pairs, "list")))
+
+
+def test_a_few_differing_subjects_give_no_verdict():
+    values = np.random.default_rng(0).random((100, 100)) + 2 * np.eye(100)
+    first = Study.from_matrix(values, algorithm="A")
+    for missed, verdict in ((4, "cannot be told apart"), (8, "A is better")):
+        second = Study.from_matrix(values - 3 * np.diag(np.arange(100) < missed), algorithm="B")
+        assert verdict in scorelens.compare(replace(first, scores=first.scores + second.scores)).duels[0].verdict
+
+
+def test_lists_of_best_candidates_keep_their_own_ranks(write):
+    paths = []
+    for name, seed in (("A", 0), ("B", 1)):
+        best = cells(seed)[0].sort_values("score", ascending=False).groupby("id").head(3)
+        paths.append(
+            write(
+                best[["id", "id_g", "score"]]
+                .set_axis(["probe", "gallery", "score"], axis=1)
+                .assign(rank=1)
+                .to_csv(index=False),
+                f"{name}.csv",
+            )
+        )
+    study = scorelens.load(paths, write(cells()[1].to_csv(index=False), "samples.csv"))
+    assert scorelens.compare(study).table[["first_rate", "second_rate"]].to_numpy().tolist() == [
+        scorelens.identify(study).table.rank1_rate.tolist()
+    ]
+
+
+def test_a_threshold_from_another_partition_rests_on_shared_pairs_too(write):
+    pairs = cells()[0].assign(partition=lambda found: np.where(found.subject < 12, "dev", "eval"))
+    listed = pairs.rename(columns={"id": "probe", "id_g": "gallery", "mated": "label"})[
+        ["partition", "probe", "gallery", "score", "label"]
+    ]
+    study = scorelens.load(
+        [write(listed.to_csv(index=False), "A.csv"), write(listed[pairs.subject > 5].to_csv(index=False), "B.csv")]
+    )
+    assert not scorelens.compare(study, 0.05, set_on="dev", partition="eval", bootstrap=50).table.difference.any()
+
+
+@pytest.mark.parametrize(
+    ("errors", "sizes", "is_clear"),
+    [((1, 1), (20, 400), False), ((0, 30), (100, 100), True), ((1, 30), (100, 100), True)],
+)
+def test_groups_with_few_errors_agree_with_fishers_test(errors, sizes, is_clear):
+    missed = np.concatenate([np.arange(size) < count for count, size in zip(errors, sizes, strict=True)])
+    table = pd.DataFrame({"subject": range(len(missed)), "group": np.repeat(["a", "b"], sizes)})
+    values = np.random.default_rng(0).random((len(missed),) * 2) + np.diag(np.where(missed, -1, 2))
+    found = scorelens.groups(
+        Study.from_matrix(values, table.subject, table.subject, covariates=table), "group"
+    ).inequity
+    assert (found.value_from[0] > 1) == is_clear == (fisher_exact([errors, np.subtract(sizes, errors)]).pvalue < 0.05)
+    assert found.value_from[2] <= found.value[2] <= found.value_to[2]
 
 
 def test_error_against_discard(loaded):
@@ -231,6 +286,7 @@ def test_a_perfect_measure_gains_all(write):
     assert scorelens.quality(study, threshold=9.5).table[["fnmr", "fnmr_after", "gain"]].iloc[
         0
     ].tolist() == pytest.approx([0.1, 0, 1])
+    assert scorelens.quality(study, threshold=9.5).table.predicts_failure[0] == "too few to tell"
 
 
 def test_the_commands(command, examples):

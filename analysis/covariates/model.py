@@ -71,6 +71,12 @@ class ModelRequest:
     seed: int
 
 
+def first_alike(study: Study, algorithm: str) -> str:
+    """The first algorithm whose pairs have the same covariates, which depend on whether a pair has an order."""
+    unordered = {name: all(scores.symmetric for scores in found) for name, found in study.select().items()}
+    return next((name for name in unordered if unordered[name] == unordered.get(algorithm)), algorithm)
+
+
 def opening_formula(study: Study, pairs: pd.DataFrame) -> tuple[Formula, tuple[str, ...]]:
     """The study's own formula, or else the proposed one, with notes on what that skips."""
     if study.formula:

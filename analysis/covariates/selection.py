@@ -72,7 +72,7 @@ class _Search:
         share = 0.0
         while terms:
             self.step += 1
-            runner = replace(self.runner, progress=partial(self._report, stage + share, (1 - share) / 2))
+            runner = self.runner.for_part((stage + share) / (len(BLOCKS) + 2), (1 - share) / 2 / (len(BLOCKS) + 2))
             trials = runner.map(partial(_try, self.pairs, self.method, self.formula), terms)
             passed = {}
             for term, (p, move) in zip(terms, trials, strict=True):
@@ -86,9 +86,6 @@ class _Search:
                 self.log.append((self.step, block, str(best), *passed.pop(best), KEPT))
                 self.formula = _extended(self.formula, [best])
             terms, share = list(passed), (1 + share) / 2
-
-    def _report(self, start: float, width: float, done: int, total: int) -> None:
-        self.runner.progress(round(1000 * (start + width * done / total)), 1000 * (len(BLOCKS) + 2))
 
 
 def select(pairs: pd.DataFrame, method: str, runner: Runner) -> Selection:

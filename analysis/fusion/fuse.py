@@ -78,7 +78,7 @@ def fuse(study: Study, spec: FusionSpec, partition: str | None = None) -> tuple[
     notes = [f"{spec.algorithm} uses the {chosen} rule, with weights that are {how}: {shares}."]
     if any(scores.symmetric for found in partitions for scores in found.inputs):
         notes.append(f"{spec.algorithm} depends on which sample is the probe, so each pair counts in both directions.")
-    return replace(study, scores=scores, fusions=(spec.algorithm,), notes=(*study.notes, *notes)), weights
+    return replace(study, scores=scores, fusions=(spec.algorithm,), origin=None, notes=(*study.notes, *notes)), weights
 
 
 def with_fusion(study: Study, fused: Study) -> Study:

@@ -33,8 +33,13 @@ SUMMARIES = {
 }
 
 
-def inequity(rates: Floats, log_noise: Floats | None = None) -> dict[str, tuple[float, float, float]]:
-    """Each summary with its interval. `log_noise` has draws of each group's error in its log rate."""
+def inequity(
+    rates: Floats, log_noise: Floats | None = None, units: Floats | None = None
+) -> dict[str, tuple[float, float, float]]:
+    """Each summary with its interval. `log_noise` has draws of each group's error in its log rate.
+
+    Where a rate is zero, that noise applies to its entry in `units`, the rate of one error.
+    """
     found = dict.fromkeys(SUMMARIES, (np.nan, np.nan, np.nan))
     for name, summary in SUMMARIES.items():
         if len(rates) < 2 or not (rates.all() if summary.is_ratio else rates.any()):
@@ -42,10 +47,13 @@ def inequity(rates: Floats, log_noise: Floats | None = None) -> dict[str, tuple[
         place = np.log if summary.is_ratio else lambda values: values / values.mean(axis=0)
         centre = place(rates[:, None])
         ends = np.repeat(summary.spread(centre), 3)
-        if log_noise is None or not rates.all():
+        if log_noise is None:
             ends[1:] = np.nan
         else:
-            noise = place(rates[:, None] * np.exp(log_noise)) - centre
+            noise = (
+                place((rates if units is None else np.where(rates > 0, rates, units))[:, None] * np.exp(log_noise))
+                - centre
+            )
             ends[1:] += -np.quantile(summary.spread(noise), CONFIDENCE), np.quantile(summary.spread(-noise), CONFIDENCE)
         value, lower, upper = np.exp(ends.clip(0)) if summary.is_ratio else ends.clip(0, 1)
         found[name] = (value, lower, upper)

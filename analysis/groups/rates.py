@@ -108,7 +108,11 @@ def group_rates(
         name,
         tuple(by),
         float(thresholds.in_own_units[0]),
-        {"fmr": float(ladder.fmr[rung]), "fnmr": float(ladder.fnmr[rung])},
+        {
+            "false_matches": int(ladder.false_matches[rung]),
+            "fmr": float(ladder.fmr[rung]),
+            "fnmr": float(ladder.fnmr[rung]),
+        },
         rows,
         _inequity(groups, rows, replicates, resampling, notes),
         _between(study, grouping, thresholds, errors),
@@ -172,29 +176,40 @@ def _inequity(
             f"Groups with under {FEW_SUBJECTS} subjects are very uncertain: {listed(rows['group'][~is_large], 6)}. "
             f"{fate}."
         )
-    found = []
-    for kind in ("fnmr", "fmr"):
+    found, random = [], np.random.default_rng(resampling.seed)
+    for kind, pairs in (("fnmr", "mated"), ("fmr", "non_mated")):
         chosen = np.flatnonzero(rows[kind].notna() & (is_large | (not has_enough)))
-        rates, noise = rows[kind].to_numpy()[chosen], None
+        rates, has_intervals = rows[kind].to_numpy()[chosen], len(chosen) > 1 and has_enough and resampling.replicates
+        noise = (
+            np.array([_log_noise(groups[index], kind, replicates[index], random) for index in chosen])
+            if has_intervals
+            else None
+        )
+        summaries = inequity(rates, noise, 1 / rows[pairs].to_numpy()[chosen])
         if len(chosen) > 1 and not rates.all():
             notes.append(
                 f"The {kind.upper()} is 0 in {listed(rows['group'].iloc[chosen[rates == 0]], 6)}, so its ratios do "
                 f"not exist."
             )
-        elif len(chosen) > 1 and has_enough and resampling.replicates:
-            if kind == "fnmr":
-                # Half an error keeps the logarithm finite in a resample that has none.
-                floors = 0.5 / rows["mated"].to_numpy()[chosen, None]
-                noise = np.nan_to_num(
-                    np.log(np.maximum([replicates[index] for index in chosen], floors) / rates[:, None])
-                )
-            else:
-                errors = np.array([[groups[index].false_matches.log_error] for index in chosen])
-                noise = errors * np.random.default_rng(resampling.seed).normal(
-                    size=(len(chosen), resampling.replicates)
-                )
-        found += [(kind, name, *values) for name, values in inequity(rates, noise).items()]
+            if has_intervals:  # the groups' own intervals still show how large the widest one must be
+                least = rows[f"{kind}_lower"].iloc[chosen].max() / rows[f"{kind}_upper"].iloc[chosen].min()
+                summaries["max_over_min"] = (np.nan, max(least, 1), np.nan)
+        found += [(kind, name, *values) for name, values in summaries.items()]
     return pd.DataFrame(found, columns=["measure", "summary", "value", "value_from", "value_to"])
+
+
+def _log_noise(group: _Group, kind: str, replicates: Floats, random: np.random.Generator) -> Floats:
+    """A count of a few independent errors is skewed like a gamma variable, which no resampling of them shows."""
+    if kind == "fmr":
+        error = group.false_matches.log_error
+        count = 1 / max(error, 1e-9) ** 2 if group.false_matches.errors else 0
+    else:
+        count = len(np.unique(group.mated.subjects[: group.misses]))
+    if count < FEW_SUBJECTS:
+        return np.log(random.gamma(max(count, 1), size=len(replicates)) / max(count, 1))
+    if kind == "fmr":
+        return error * random.normal(size=len(replicates))
+    return np.asarray(np.nan_to_num(np.log(np.maximum(replicates * len(group.mated.scores), 0.5) / group.misses)))
 
 
 def _between(study: Study, grouping: Grouping, thresholds: Thresholds, errors: list[Pairs]) -> CrossRates | None:

@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ..errors import InputError
+from ..files import writing
 
 # Between a file and a part of it: scores.mat::distances, book.xlsx::Sheet2, all.zip::good/scores.csv.
 PART = "::"
@@ -56,16 +57,18 @@ class File:
         """A folder that `make` has filled. If making it fails, nothing is left of it."""
         folder = self.cache / _digest((self.path.parent.name, self.path.name, purpose))
         if not folder.exists():
-            self.cache.mkdir(parents=True, exist_ok=True)
-            partial = Path(tempfile.mkdtemp(dir=self.cache, prefix=".partial-"))
-            try:
-                make(partial)
-                partial.rename(folder)
-            except OSError as error:
-                if not folder.exists():  # else another request made it meanwhile
-                    raise InputError(f"{self.name} cannot be read: {error.strerror or error}.") from None
-            finally:
-                shutil.rmtree(partial, ignore_errors=True)
+            with writing(f"What is read from {self.name}"):
+                self.cache.parent.mkdir(exist_ok=True)
+                self.cache.mkdir(exist_ok=True)
+                partial = Path(tempfile.mkdtemp(dir=self.cache, prefix=".partial-"))
+                try:
+                    make(partial)
+                    partial.rename(folder)
+                except OSError:
+                    if not folder.exists():  # else another request made it meanwhile
+                        raise
+                finally:
+                    shutil.rmtree(partial, ignore_errors=True)
         return folder
 
     @contextmanager

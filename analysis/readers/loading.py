@@ -1,11 +1,11 @@
 """Reading a study's files."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
 from ..errors import InputError
-from ..fusion.spec import FusionSpec
 from ..study.filters import Filter
 from ..study.labels import with_labels
 from ..study.positions import positioned
@@ -43,7 +43,7 @@ def load(
             "filters": (*spec.filters, *where),
         }
         spec = with_signature_sets(spec.model_copy(update=changes), folder)
-        return derive(read_whole(spec, folder), spec.filters, spec.fusions)
+        return derive(read_whole(spec, folder), spec, folder.path.absolute())
 
 
 def read_whole(spec: StudySpec, folder: Folder) -> Study:
@@ -66,13 +66,13 @@ def read_whole(spec: StudySpec, folder: Folder) -> Study:
     return Study.assemble(name, sources, tables, spec.bands, synthetic=spec.synthetic, formula=spec.formula)
 
 
-def derive(whole: Study, filters: Sequence[Filter], fusions: Sequence[FusionSpec]) -> Study:
-    study = subset(whole, filters)
-    for fusion in fusions:
+def derive(whole: Study, spec: StudySpec, folder: Path) -> Study:
+    study = subset(whole, spec.filters)
+    for fusion in spec.fusions:
         from ..fusion.fuse import fuse, with_fusion
 
         study = with_fusion(study, fuse(study, fusion)[0])
-    return study
+    return replace(study, origin=(spec, folder))
 
 
 def _spec_of(paths: list[Path], folder: Folder) -> StudySpec:

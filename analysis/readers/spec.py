@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError, field_validator
 
 from ..errors import InputError
 from ..fusion.spec import FusionSpec
+from ..report_settings import ReportSettings
 from ..study.covariates import Band
 from ..study.embeddings import Metric
 from ..study.filters import Filter
@@ -95,6 +96,7 @@ class StudySpec(Reading):
     filters: tuple[Filter, ...] = ()
     bands: tuple[Band, ...] = ()
     fusions: tuple[FusionSpec, ...] = ()
+    report: ReportSettings | None = None
 
     @field_validator("labels", mode="before")
     @classmethod

@@ -17,7 +17,7 @@ from ..study.scores import Scores
 from ..study.sources import WHOLE_STUDY
 from ..study.study import Study
 from ..verification.intervals import share_interval
-from .open_set import OpenSet, OpenSetTargets, Searches, open_set
+from .open_set import DEFAULT_FPIR, OpenSet, OpenSetTargets, Searches, open_set
 from .outcomes import Outcomes
 
 TIES = ("against", "for")
@@ -171,6 +171,10 @@ def identify(
             for target in targets.fpir
             if alone and 0 < target * alone < 1
         ]
+    if not any(found.open_set for found in rankings) and (targets.thresholds or targets.fpir != DEFAULT_FPIR):
+        notes.append(
+            "Every probe has a mate, so there is no FPIR. To search each without its mate, add --without-mates."
+        )
     if targets.without_mates:
         notes.append("For the FPIR, each probe was also searched with its mate taken out of the gallery.")
     return Identification(ties, rankings, notes=(*study.origin_notes, *dict.fromkeys(notes)))

@@ -1,12 +1,13 @@
 """Finding each sample's subject and covariates, from tables and from patterns in the ids."""
 
-import re
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import compress
 
 import numpy as np
 import pandas as pd
+import regex
 
 from ..arrays import Ints, Texts, factorize
 from ..errors import InputError, counted
@@ -17,6 +18,8 @@ from .keys import GALLERY_MARK
 from .sources import SIDES, Source
 from .table import Table
 from .table_join import TableJoin, excused
+
+PATTERN_SECONDS, PATTERN_SECONDS_PER_ID = 2, 1e-4
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,12 +119,19 @@ def _match_patterns(sources: Sequence[Source], places: list[Ints], ids: pd.Index
 
 def _match(text: str, ids: list[str]) -> dict[str, list[str | None]]:
     try:
-        pattern = re.compile(text)
-    except (re.error, OverflowError, RecursionError) as error:
+        pattern = regex.compile(text)
+    except (regex.error, OverflowError, RecursionError) as error:
         raise InputError(f"The subject pattern '{text}' is not a regular expression: {error}.") from None
     subject_group = pattern.groupindex.get("subject", min(pattern.groups, 1))
     ids = [name.removesuffix(GALLERY_MARK) for name in ids]
-    matches = [match for match in map(pattern.search, ids) if match and match[subject_group]]
+    deadline = time.monotonic() + PATTERN_SECONDS + len(ids) * PATTERN_SECONDS_PER_ID
+    try:
+        found = [pattern.search(name, timeout=max(deadline - time.monotonic(), 1e-6)) for name in ids]
+    except TimeoutError:
+        raise InputError(
+            f"The subject pattern '{text}' takes too long. Avoid a repetition within a repetition."
+        ) from None
+    matches = [match for match in found if match and match[subject_group]]
     if len(matches) < len(ids):
         matched = {match.string for match in matches}
         raise InputError(

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any, get_args
 
 import numpy as np
@@ -36,6 +37,7 @@ class Study:
     formula: str | None = None
     fusions: tuple[str, ...] = ()  # the algorithms that were made from the others
     filters: tuple[Filter, ...] = ()  # which made it from a larger study
+    origin: tuple[Any, Path] | None = None  # the spec and the folder that give this study again, if there are such
     notes: tuple[str, ...] = ()
 
     @classmethod

@@ -43,6 +43,7 @@ def subset(study: Study, filters: Sequence[Filter]) -> Study:
         scores=scores,
         subjects=study.subjects[subjects],
         covariates=covariates,
+        origin=None,
         filters=(*study.filters, *filters),
     )
 

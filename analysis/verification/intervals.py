@@ -12,6 +12,7 @@ from .thresholds import Ranked
 Z = 1.959963984540054
 # Resampling fewer subjects than this shows too little of how subjects differ.
 FEW_SUBJECTS = 10
+FEW_ERRORS = 5
 
 
 def rejected_share(mated: Ranked, thresholds: Floats, draws: Floats) -> Floats:
@@ -27,12 +28,12 @@ def rejected_share(mated: Ranked, thresholds: Floats, draws: Floats) -> Floats:
 
 
 def share_interval(replicates: Floats, errors: int, subjects: Ints) -> Interval | None:
-    """From resamples, for trials that each belong to one subject. With no error seen, resampling sees none either."""
+    """From resamples, for trials that each belong to one subject. It is too sure where few errors were seen."""
     if not len(subjects):
         return None
     count = len(np.unique(subjects))
     lower, upper = percentiles(replicates)
-    if errors in (0, len(subjects)) or count < FEW_SUBJECTS:
+    if min(errors, len(subjects) - errors) < FEW_ERRORS or count < FEW_SUBJECTS:
         exact = counting_subjects(errors / len(subjects), count)
         lower, upper = float(np.fmin(lower, exact[0])), float(np.fmax(upper, exact[1]))
     return lower, upper

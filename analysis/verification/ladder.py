@@ -51,13 +51,23 @@ class Ladder:
     def eer(self) -> float:
         return equal_error_rate(self.fmr, self.fnmr)
 
+    @property
+    def crossing(self) -> int:
+        """The first rung at which the FNMR has reached the FMR."""
+        return int(np.argmax(self.fmr <= self.fnmr))
+
     def rung_for(self, target_fmr: float) -> int:
         """The lowest threshold that keeps to the target: the (k+1)-th largest non-mated score."""
         return int(np.argmax(self.false_matches <= allowed_errors(target_fmr, self.non_mated)))
 
     def rung_for_fnmr(self, target: float) -> int:
         """The highest that keeps to the target, or the lowest of all where failures alone exceed it."""
-        return max(int(np.argmax(self.false_non_matches > allowed_errors(target, self.mated))) - 1, 0)
+        rung = max(int(np.argmax(self.false_non_matches > allowed_errors(target, self.mated))) - 1, 0)
+        # A rung at a fixed threshold may stand above the score that gives the same errors.
+        is_same = (self.false_matches == self.false_matches[rung]) & (
+            self.false_non_matches == self.false_non_matches[rung]
+        )
+        return int(np.argmax(is_same))
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,9 +107,9 @@ def climb(
     ]
     rough = _sum([found.ladder(coarse) for found in counts])
 
-    shared = {_crossing(rough), *map(rough.rung_for, fmr), *(rough.rung_for_fnmr(target) + 1 for target in fnmr)}
+    shared = {rough.crossing, *map(rough.rung_for, fmr), *(gap for target in fnmr for gap in _gaps_near(rough, target))}
     for found in counts:
-        found.collect(shared | {_crossing(found.ladder(coarse))})
+        found.collect(shared | {found.ladder(coarse).crossing})
     fine = np.unique(np.concatenate([coarse, _between((found.own_rungs for found in counts), coarse, shared)]))
     parts = [found.ladder(np.union1d(fine, found.own_rungs)) for found in counts]
     return Climb(_sum([found.ladder(fine) for found in counts]), parts, coarse, tallies)
@@ -141,8 +151,11 @@ def count_at_or_below(scores: Scores, thresholds: Floats, tally: Tally | None = 
     return counts
 
 
-def _crossing(ladder: Ladder) -> int:
-    return int(np.argmax(ladder.fmr <= ladder.fnmr))
+def _gaps_near(ladder: Ladder, fnmr: float) -> range:
+    """From the rung that keeps to the target up to the first that does not."""
+    return range(
+        ladder.rung_for_fnmr(fnmr), int(np.argmax(ladder.false_non_matches > allowed_errors(fnmr, ladder.mated))) + 1
+    )
 
 
 def _between(blocks: Iterable[Floats], rungs: Floats, gaps: set[int]) -> Floats:

@@ -12,7 +12,7 @@ from ..study.pair_counts import PairCounts
 from ..study.scores import Scores
 from . import curve_resamples as curves
 from .decisions import accepted
-from .intervals import FalseMatchRate, counting_subjects, rejected_share, share_interval
+from .intervals import FalseMatchRate, rejected_share, share_interval
 from .ladder import Ladder
 from .thresholds import Ranked, Thresholds
 
@@ -99,8 +99,6 @@ class _Scope:
     def _eer_interval(self, replicates: Floats) -> Interval | None:
         if np.isnan(self.ladder.eer):
             return None
-        return (
-            counting_subjects(0, len(np.unique(self.mated.subjects)))
-            if self.ladder.eer == 0
-            else percentiles(replicates)
-        )
+        errors = round(self.ladder.eer * self.ladder.mated)
+        found = share_interval(replicates, errors, self.mated.subjects)
+        return found and (min(found[0], self.ladder.eer), max(found[1], self.ladder.eer))

@@ -5,7 +5,7 @@ from typing import Any
 
 import plotly.graph_objects as go
 
-from ...analysis.comparison import Comparison, Disagreement
+from ...analysis.comparison.results import Comparison, Disagreement
 from ...analysis.covariates.contours import ContourMap
 from ...analysis.covariates.curves import EffectCurve
 from ...analysis.covariates.diagnostics import Diagnostics

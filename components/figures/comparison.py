@@ -3,7 +3,7 @@
 import numpy as np
 import plotly.graph_objects as go
 
-from ...analysis.comparison import Comparison, Disagreement
+from ...analysis.comparison.results import Comparison, Disagreement
 from ..wording import MEASURES
 from .style import BLUE, COLOURS, GREY, MARKERS, ORANGE, chart, dots_with_bars, rule, text
 

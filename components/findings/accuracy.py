@@ -2,7 +2,7 @@
 
 import math
 
-from ...analysis.comparison import Comparison, Duel
+from ...analysis.comparison.results import Comparison, Duel
 from ...analysis.errors import counted
 from ...analysis.resampling import Interval
 from ...analysis.searches.identification import Identification
@@ -11,6 +11,13 @@ from ..wording import percent, target
 
 
 def of_verification(found: Verification) -> str:
+    first = found.algorithms[0]
+    if math.isnan((fixed := first.operating_points[0]).fmr_target) and math.isnan(fixed.fnmr_target):
+        # Algorithms have units of their own, so one threshold does not rank them.
+        return (
+            f"At the threshold {fixed.threshold:g}, {first.name} verifies {percent(1 - fixed.fnmr)} of mated pairs "
+            f"and accepts {percent(fixed.fmr, 2)} of non-mated ones."
+        )
     is_fnmr_set = found.algorithms[0].operating_points[0].fnmr_target >= 0
     best = min(
         found.algorithms, key=lambda algorithm: getattr(algorithm.operating_points[0], "fmr" if is_fnmr_set else "fnmr")
@@ -21,13 +28,16 @@ def of_verification(found: Verification) -> str:
             f"At a target FNMR of {target(point.fnmr_target)}, {best.name} accepts {percent(point.fmr, 2)} of "
             f"non-mated pairs{_between(point.fmr_interval)}."
         )
-    where = (
-        f"a target FMR of {target(point.fmr_target)}" if point.fmr_target >= 0 else f"the threshold {point.threshold:g}"
-    )
+    where = f"a target FMR of {target(point.fmr_target)}"
     interval = point.fnmr_interval and (1 - point.fnmr_interval[1], 1 - point.fnmr_interval[0])
     sentence = f"At {where}, {best.name} verifies {percent(1 - point.fnmr)} of mated pairs{_between(interval)}"
     if len(found.algorithms) > 1:
-        return f"{sentence}, the most of the {len(found.algorithms)} algorithms."
+        equals = sum(algorithm.operating_points[0].fnmr == point.fnmr for algorithm in found.algorithms) - 1
+        return f"{sentence}, " + (
+            f"as many as {counted(equals, 'other')}."
+            if equals
+            else f"the most of the {len(found.algorithms)} algorithms."
+        )
     parts = ", ".join(f"{percent(1 - part.operating_points[0].fnmr)} in {part.name}" for part in best.partitions[:5])
     return f"{sentence}: {parts}." if parts else f"{sentence}."
 
@@ -64,8 +74,8 @@ def of_comparison(found: Comparison) -> str:
     return "No algorithm is clearly better than all the others."
 
 
-def of_disagreement(duel: Duel) -> str:
-    pairs, searches = duel.disagreement.counts, duel.searches
+def of_disagreement(duel: Duel, pairs: dict[str, int]) -> str:
+    searches = duel.searches
     sentence = (
         f"Of the mated pairs, {pairs['only_first']:,} are accepted only by {duel.first}, {pairs['only_second']:,} "
         f"only by "

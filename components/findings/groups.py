@@ -9,14 +9,15 @@ from ..wording import percent
 def of_rate(found: GroupRates, rate: str) -> str:
     rows = found.rows.dropna(subset=rate)
     large = rows[rows["subjects"] >= FEW_SUBJECTS]
+    start = f"Among groups of at least {FEW_SUBJECTS} subjects, the" if 1 < len(large) < len(rows) else "The"
     rows = large if len(large) > 1 else rows
     if len(rows) < 2:
         return f"Only {len(rows)} of the groups has pairs for an {rate.upper()}."
     low, high = rows.iloc[rows[rate].argmin()], rows.iloc[rows[rate].argmax()]
     if low[rate] == high[rate]:
-        return f"The {rate.upper()} is {percent(low[rate], 2)} in every group."
+        return f"{start} {rate.upper()} is {percent(low[rate], 2)} throughout."
     sentence = (
-        f"The {rate.upper()} runs from {percent(low[rate], 2)} ({low['group']}) to {percent(high[rate], 2)} "
+        f"{start} {rate.upper()} runs from {percent(low[rate], 2)} ({low['group']}) to {percent(high[rate], 2)} "
         f"({high['group']})."
     )
     lower = found.inequity.set_index(["measure", "summary"])["value_from"][rate, "max_over_min"]
@@ -31,7 +32,7 @@ def of_inequity(found: GroupRates) -> str:
         f"the highest {kind.upper()} is {value:.2f} times the lowest"
         for kind, value in zip(ratios["measure"], ratios["value"], strict=True)
     ]
-    return f"Among the groups, {', and '.join(parts)}." if parts else ""
+    return f"Among the groups that are summed up, {', and '.join(parts)}." if parts else ""
 
 
 def of_between(found: CrossRates) -> str:
@@ -55,6 +56,7 @@ def of_discards(found: Discards) -> str:
     )
     verdicts = {
         "yes": ", so it predicts failure.",
+        "too few to tell": ", but too few subjects have errors, or successes, to tell.",
         "not shown": ", which chance could explain.",
         "the other way": ". It predicts failure the other way round.",
     }

@@ -1,6 +1,6 @@
 """A study's pages, by their name in the address."""
 
-from . import accuracy, compare, covariates, data, failures, files
+from . import accuracy, compare, covariates, data, failures, files, manage, report
 
 PAGES = {
     "files": files.PAGE,
@@ -9,4 +9,6 @@ PAGES = {
     "covariates": covariates.PAGE,
     "failures": failures.PAGE,
     "compare": compare.PAGE,
+    "report": report.PAGE,
+    "manage": manage.PAGE,
 }

@@ -3,9 +3,11 @@
 from functools import lru_cache
 from typing import Any
 
+import pandas as pd
 from dash import html
 
-from ...analysis.comparison import Comparison, Duel, compare
+from ...analysis.comparison.compare import compare
+from ...analysis.comparison.results import Comparison, Duel
 from .. import controls
 from ..findings import accuracy as findings
 from ..view import View
@@ -48,9 +50,9 @@ def two_algorithms(view: View) -> Any:
             name="differences",
         )
     ]
-    if len(duel.disagreement.pairs):
+    if duel.disagreement:
         listing = folded("The mated pairs that only one accepts", table(duel.disagreement.table))
-        finding = findings.of_disagreement(duel)
+        finding = findings.of_disagreement(duel, duel.disagreement.counts)
         cards.append(
             figure_card(duel.disagreement, finding, view.table_link("disagreement"), listing, name="disagreement")
         )
@@ -95,7 +97,7 @@ PAGE = Page(
     {
         "differences": lambda view: comparison(view).table,
         "det": lambda view: comparison(view).rates.curves,
-        "disagreement": lambda view: _duel(view).disagreement.table,
+        "disagreement": lambda view: found.table if (found := _duel(view).disagreement) else pd.DataFrame(),
     },
     detail=two_algorithms,
 )

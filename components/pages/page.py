@@ -9,6 +9,7 @@ import pandas as pd
 from dash import Dash
 
 from ...analysis.errors import InputError
+from ...server.stored_job import StoredJob
 from ..controls import setting_id
 from ..view import View
 from ..widgets import problem
@@ -23,6 +24,8 @@ class Page:
     register: Callable[[Dash], None] = lambda app: None  # the page's own callbacks
     # The part that `show_` settings choose, such as one probe's fit. It is drawn again without the rest.
     detail: Callable[[View], Any] = lambda view: None
+    job: Callable[[View], StoredJob] | None = None  # that its status bar follows
+    is_listed: bool = True  # in the navigation
 
 
 @dataclass(frozen=True)

@@ -6,22 +6,27 @@ import dash_mantine_components as dmc
 from dash import ALL, Dash, Input, Output, ctx, dcc, html, no_update
 
 from ...server.demo import open_demo
-from ...server.web import current_user, current_workspace, open_study
-from ...server.workspace import Entry
-from ..view import page_path
+from ...server.guard import current_user, current_workspace, open_study
+from ...server.jobs import queue_of
+from ...server.open_study import Entry
+from ..job_status import outlook
+from ..view import local_path, page_path
 from ..widgets import card, icon, synthetic_badge
+from . import data_folder
 from .files import drop_zone
 
 EXAMPLES = {"matrix.csv": "a score matrix", "pairs.csv": "a pair list", "samples.csv": "a covariate table"}
 
 
 def content() -> html.Div:
+    is_shared = current_workspace().accounts.require_login
+    whose = "A study is private until you share it." if is_shared else "Your data stay on this machine."
     introduction = html.Div(
         [
             html.H1("Find out when your matcher fails"),
             html.P(
                 "Add the scores of a face, finger, voice or retrieval system, and see under which conditions it fails "
-                "and which single results to distrust. Your data stay on this machine."
+                f"and which single results to distrust. {whose}"
             ),
         ],
         className="introduction",
@@ -35,15 +40,38 @@ def content() -> html.Div:
         dmc.Button("Open the synthetic demo", id="open-demo", size="md", rightSection=icon("arrow")),
         name="demo",
     )
-    links = [html.A(label, href=f"/examples/{name}", download=name) for name, label in EXAMPLES.items()]
+    links = [html.A(label, href=local_path(f"/examples/{name}"), download=name) for name, label in EXAMPLES.items()]
     examples = html.P(["Synthetic examples: ", links[0], ", ", links[1], " and ", links[2], "."], className="caption")
-    start = html.Div([card("Add a study", drop_zone(""), examples), demo], className="start")
-    return html.Div([introduction, start, html.Div(_study_list(), id="study-list")], className="stack home", key="home")
+    start = html.Div([card("Add a study", drop_zone(""), data_folder.chooser(""), examples), demo], className="start")
+    return html.Div(
+        [introduction, start, html.Div(_queue(), id="queue"), html.Div(_study_list(), id="study-list")],
+        className="stack home",
+        key="home",
+    )
 
 
 def _study_list() -> Any:
     entries = current_workspace().studies(current_user())
     return card("Your studies", html.Ul([_row(entry) for entry in entries], className="studies")) if entries else None
+
+
+def _queue() -> Any:
+    workspace, user = current_workspace(), current_user()
+    names = {entry.id: entry.name for entry in workspace.studies(user)}
+    rows = [
+        html.Div(
+            [
+                html.Span(f"{names[job.study]}: {job.kind.lower()}"),
+                dmc.Progress(value=100 * job.progress, **{"aria-label": "Progress"}),
+                html.Span(outlook(job)),
+                dmc.Button("Cancel", id={"cancel": job.id, "study": job.study}, size="compact-sm", variant="default"),
+            ],
+            className="job",
+        )
+        for job in queue_of(workspace.database, user)
+        if job.study in names
+    ]
+    return card("Your jobs", *rows, dcc.Interval(id={"queue": "poll"}, interval=1500)) if rows else None
 
 
 def _row(entry: Entry) -> html.Li:
@@ -57,7 +85,9 @@ def _row(entry: Entry) -> html.Li:
         id={"delete": entry.id},
         message=f"Delete '{entry.name}' with its uploaded files? This cannot be undone.",
     )
-    return html.Li([link, html.Time(entry.created[:10]), delete])
+    whose = None if entry.may == "own" else html.Span(f"From {entry.owner}, to {entry.may}", className="caption")
+    manage = dcc.Link("Manage", href=page_path(entry.id, "manage"), className="quiet") if entry.summary else None
+    return html.Li([link, whose, html.Time(entry.created[:10]), manage, delete if entry.may == "own" else None])
 
 
 def register(app: Dash) -> None:
@@ -78,3 +108,14 @@ def register(app: Dash) -> None:
             return no_update
         open_study(ctx.triggered_id["delete"]).delete()
         return _study_list()
+
+    @app.callback(
+        Output("queue", "children"),
+        Input({"queue": ALL}, "n_intervals"),
+        Input({"cancel": ALL, "study": ALL}, "n_clicks"),
+        prevent_initial_call=True,
+    )
+    def follow(ticks: list[int | None], clicks: list[int | None]) -> Any:
+        for button in (button["id"] for button in ctx.inputs_list[1] if button.get("value")):
+            open_study(button["study"]).jobs.cancel(button["cancel"])
+        return _queue() if any(ticks) or any(clicks) else no_update

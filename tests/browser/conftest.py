@@ -24,7 +24,7 @@ def browser():
 @pytest.fixture(scope="session")
 def address(browser, tmp_path_factory):
     app = Path(__file__).parents[2] / "app.py"
-    arguments = ["--port", "0", "--no-browser", "--workspace", tmp_path_factory.mktemp("workspace")]
+    arguments = ["--port", "0", "--no-browser", "--no-demo", "--workspace", tmp_path_factory.mktemp("workspace")]
     with subprocess.Popen([sys.executable, app, *arguments], stdout=subprocess.PIPE, text=True) as server:
         try:
             yield server.stdout.readline().split()[-1]

@@ -1,5 +1,6 @@
 """Error rates by group."""
 
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
@@ -10,6 +11,7 @@ from ....analysis.covariates.proposal import with_covariates
 from ....analysis.errors import InputError
 from ....analysis.groups.grouping import groupable
 from ....analysis.groups.rates import GroupRates, group_rates
+from ....analysis.verification.targets import Targets
 from ... import controls
 from ...findings import groups as findings
 from ...view import View
@@ -40,11 +42,17 @@ def rates(view: View) -> GroupRates:
 
 
 def _adjusted(view: View, found: GroupRates) -> Any:
+    onward = replace(view, settings={**view.settings, "algorithm": found.algorithm})
     try:
-        formula = with_covariates(model.formula(view), found.by, model.opening_pairs(view).frame)
+        formula = with_covariates(model.formula(onward), found.by, model.opening_pairs(onward).frame)
     except InputError:
         return None
-    link = view.link("covariates", formula=str(formula), algorithm=found.algorithm, tab="rates")
+    changes = {"formula": str(formula), "tab": "rates"}
+    if request.targets(view) != Targets(request.targets(view, "fmr").fmr):
+        # The model knows only a target FMR. This one gives it the same false matches.
+        pairs = sum(scores.cells.non_mated for scores in view.study.first(found.algorithm, request.scope(view)[1])[1])
+        changes["fmr"] = f"{min(found.overall['false_matches'] + 0.5, pairs - 0.5) / pairs:.7g}"
+    link = onward.link("covariates", **changes)
     return dcc.Link("See whether the gap remains once other covariates are allowed for", href=link, className="onward")
 
 

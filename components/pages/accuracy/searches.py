@@ -38,7 +38,13 @@ def content(view: View) -> list[Any]:
         return [empty_state("No ranks to show", str(reason))]
     cmc = figure_card(found, findings.of_identification(found), view.table_link("cmc"), name="cmc")
     ranks = table_card(
-        "Ranks", found.table, "", view.table_link("ranks"), request.intervals_explained(view), found.notes, name="ranks"
+        "Ranks",
+        found.table,
+        "",
+        view.table_link("ranks"),
+        request.intervals_explained(view),
+        [note for note in found.notes if "--without-mates" not in note],
+        name="ranks",
     )
     if found.open_set.empty:
         missing = empty_state(

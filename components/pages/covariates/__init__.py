@@ -9,12 +9,14 @@ from ....analysis.covariates.pairs import OWN_COLUMNS, PARTITION
 from ....analysis.covariates.partitions import BUILT_FROM_OUTCOME, FUSION, references
 from ....analysis.defaults import DEFAULT_REPLICATES
 from ....analysis.resampling import MAX_REPLICATES
+from ....server.stored_job import StoredJob
 from ... import controls
 from ...view import View
 from ...widgets import folded, notes
+from ...wording import METHODS
 from ..data.covariates import needs_covariates
 from ..page import Page, Tabs
-from . import bands, checks, comparison, differences, job_status, model_form, numbers, rates, selection, sources
+from . import bands, checks, comparison, differences, model_form, numbers, rates, request, selection, sources
 from .request import opening_pairs
 
 TABS = Tabs(
@@ -29,18 +31,11 @@ TABS = Tabs(
         "comparison": comparison.TAB,
     },
 )
-METHODS = {
-    "auto": "Automatic",
-    "laplace": "Laplace",
-    "quadrature": "Adaptive quadrature",
-    "rspl": "Pseudo-likelihood (RSPL)",
-    "rmpl": "Marginal pseudo-likelihood (RMPL)",
-}
 
 
 def _has_covariates(view: View) -> bool:
     frame = opening_pairs(view).frame
-    return len(frame.columns) > len(OWN_COLUMNS) + 1 or frame[PARTITION].nunique() > 1
+    return len(frame.columns) > len(OWN_COLUMNS) + 1 or frame[PARTITION].nunique() > 1 or "partition" in view.settings
 
 
 def panel(view: View) -> list[Any] | None:
@@ -67,6 +62,7 @@ def panel(view: View) -> list[Any] | None:
     )
     return [
         controls.one_of(view, "algorithm", view.study.algorithms),
+        controls.one_of(view, "partition", view.study.partitions, "All partitions", redraws_panel=True),
         controls.target_fmr(view),
         *model_form.model_form(view, bands.form(view), partitions if made else None, estimation),
     ]
@@ -79,9 +75,13 @@ def content(view: View) -> list[Any]:
     return TABS.content(view, notes([BUILT_FROM_OUTCOME.format(made)] if made else []))
 
 
+def _job(view: View) -> StoredJob:
+    return request.selection(view) if TABS.current(view) is selection.TAB else request.bootstrap(view)
+
+
 def register(app: Dash) -> None:
-    for module in (model_form, bands, job_status, selection):
+    for module in (model_form, bands, selection):
         module.register(app)
 
 
-PAGE = Page("Covariates", content, panel, TABS.tables, register, TABS.detail)
+PAGE = Page("Covariates", content, panel, TABS.tables, register, TABS.detail, _job)

@@ -23,7 +23,7 @@ def form(view: View) -> Any:
         for name in frame.columns
         if frame[name].dtype.kind in "iuf"
     ]
-    if not numbers:
+    if not numbers or not view.handle.may("edit"):
         return None
     return folded(
         "Cut a number into bands",

@@ -11,8 +11,8 @@ from ....analysis.covariates.side_by_side import PartitionTable, SideBySide, par
 from ....analysis.covariates.universality import Universality, universality
 from ....analysis.errors import InputError
 from ....analysis.glmm.fit import ModelFit
+from ....server.guard import current_user, current_workspace, open_study
 from ....server.models import fit_of, pairs_of
-from ....server.web import current_user, current_workspace, open_study
 from ... import controls
 from ...findings import covariates as findings
 from ...view import SHOWN, View

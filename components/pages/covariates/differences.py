@@ -11,8 +11,8 @@ from ...widgets import detail, section, stack, table_card
 from ...wording import heading
 from ..page import Page
 from . import request
-from .job_status import bootstrap_status
 from .rates import strata_of
+from .request import bootstrap_status
 
 TESTS_EXPLAINED = (
     "Each row tests that a term has no effect, with all others allowed for. A small p speaks against that."

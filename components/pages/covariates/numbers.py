@@ -14,7 +14,7 @@ from ...widgets import caption, card, detail, empty_state, figure_card, side_by_
 from ...wording import heading, level_name
 from ..page import Page
 from . import request
-from .job_status import bootstrap_status
+from .request import bootstrap_status
 
 CHOSEN = f"{SHOWN}if_"
 ANY = "As in the study"

@@ -30,7 +30,7 @@ from ...widgets import (
 from ...wording import heading
 from ..page import Page
 from . import request
-from .job_status import bootstrap_status
+from .request import bootstrap_status
 
 MAPS_AT_ONCE = 2
 WHISKERS_EXPLAINED = (

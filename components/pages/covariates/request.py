@@ -2,30 +2,34 @@
 
 from collections.abc import Callable
 from functools import lru_cache
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 
 import pandas as pd
 
 from ....analysis.covariates.fitting import without_constants
+from ....analysis.covariates.model import first_alike
 from ....analysis.covariates.pairs import PARTITION, MatedPairs
 from ....analysis.defaults import DEFAULT_FMR, DEFAULT_REPLICATES
 from ....analysis.glmm.fit import ModelFit
 from ....analysis.glmm.formula import Formula, parse
 from ....server.models import Bootstrap, TermSelection, fit_of, opening_model, pairs_of
+from ...job_status import status
 from ...view import View
 
 Found = TypeVar("Found")
 
 
 def pairs(view: View, algorithm: str | None = None) -> MatedPairs:
-    return pairs_of(
-        view.study, view.number("fmr", DEFAULT_FMR), algorithm or view.algorithm, view.settings.get("partition_by")
-    )
+    return pairs_of(view.study, view.number("fmr", DEFAULT_FMR), algorithm or view.algorithm, *_partitions(view))
 
 
 def opening_pairs(view: View) -> MatedPairs:
     """The same for every algorithm and threshold, so that changing those does not change the proposed model."""
-    return pairs_of(view.study, DEFAULT_FMR, view.study.algorithms[0], view.settings.get("partition_by"))
+    return pairs_of(view.study, DEFAULT_FMR, first_alike(view.study, view.algorithm), *_partitions(view))
+
+
+def _partitions(view: View) -> tuple[str | None, str | None]:
+    return view.settings.get("partition_by"), view.settings.get("partition")
 
 
 def opening(view: View) -> tuple[Formula, tuple[str, ...]]:
@@ -50,6 +54,13 @@ def fit(view: View) -> ModelFit:
 def bootstrap(view: View) -> Bootstrap:
     return Bootstrap(
         view.handle, pairs(view), fit(view), view.number("replicates", DEFAULT_REPLICATES), view.number("seed", 0)
+    )
+
+
+def bootstrap_status(view: View) -> Any:
+    job = bootstrap(view)
+    return (
+        status(job, f"{job.KIND} {job.count:,} times", "For now the intervals are model-based.") if job.count else None
     )
 
 

@@ -8,11 +8,11 @@ from dash import Dash, Input, Output, State, html, no_update
 from ....analysis.covariates.selection import KEPT, Selection
 from ....analysis.errors import InputError
 from ...findings import covariates as findings
+from ...job_status import status
 from ...view import View
 from ...widgets import caption, card, csv_link, notes, table
 from ..page import Page
 from . import request
-from .job_status import status
 
 TITLE = "Terms chosen step by step"
 EXPLAINED = (

@@ -32,7 +32,7 @@ def form(view: View) -> Any:
         )
         for place, condition in enumerate(view.handle.spec.filters)
     ]
-    if not names:
+    if not names or not view.handle.may("edit"):
         return None
     return stack(
         html.Ul(conditions, className="conditions") if conditions else None,

@@ -67,7 +67,7 @@ def _fusion(view: View) -> Fusion:
 
 
 def _fusion_card(view: View) -> Any:
-    add = dmc.Button("Add it to the study", id="add-fusion", size="xs")
+    add = dmc.Button("Add it to the study", id="add-fusion", disabled=not view.handle.may("edit"), size="xs")
     if not request.has_truth(view):
         return card(
             "The fused algorithm",

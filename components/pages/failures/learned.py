@@ -103,9 +103,9 @@ def register(app: Dash) -> None:
         try:
             predictor = Predictor.from_json(base64.b64decode(contents.partition(",")[2]), name)
             predict(view.study, request.settings(view), view.algorithm, predictor=predictor)
+            view.handle.set_predictor(predictor)
         except InputError as error:
             return no_update, problem(error)
-        view.handle.set_predictor(predictor)
         return time.time(), None
 
 

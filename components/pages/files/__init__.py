@@ -12,9 +12,10 @@ from ....analysis.readers.settling import settled
 from ....analysis.readers.spec import StudySpec
 from ....analysis.study.inspection import inspect, no_mated_pairs
 from ....analysis.study.study import Study
-from ....server.workspace import OpenStudy
-from ...view import View, page_path
+from ....server.open_study import OpenStudy
+from ...view import View, local_path, page_path
 from ...widgets import caption, card, icon, notes, problem, table
+from .. import data_folder
 from ..page import Page
 from .entered import additions, entries, role, with_fields
 from .forms import forms, study_fields
@@ -36,10 +37,12 @@ def drop_zone(study_id: str) -> html.Button:
 
 
 def content(view: View) -> list[Any]:
+    view.handle.require("edit")
     spec = view.handle.draft
     files = html.Div(
         [
             drop_zone(view.handle.entry.id),
+            data_folder.chooser(view.handle.entry.id),
             html.Div(forms(spec, view.handle.reader), id="file-forms", className="stack"),
         ],
         className="stack",
@@ -52,7 +55,7 @@ def content(view: View) -> list[Any]:
             actions=[
                 html.A(
                     "study.toml",
-                    href=f"/api/studies/{view.handle.entry.id}/study.toml",
+                    href=local_path(f"/api/studies/{view.handle.entry.id}/study.toml"),
                     download="",
                     title="Download these choices, for the commands",
                 )
@@ -116,12 +119,13 @@ def register(app: Dash) -> None:
         if not values:
             raise PreventUpdate
         handle = View.at(address).handle
+        handle.require("edit")
         before, reader = handle.draft, handle.reader
         entered = _as_entered(
             handle, ctx.inputs_list[0], {button["id"]["remove"] for button in ctx.inputs_list[1] if button.get("value")}
         )
-        handle.save_draft(entered)
         try:
+            handle.save_draft(entered)
             spec, study, remarks = settled(entered, handle.load)
             preview = _preview(study, remarks)
         except InputError as error:

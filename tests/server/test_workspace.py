@@ -1,59 +1,19 @@
 import gzip
-import threading
-import time
 
 import pandas as pd
 import pytest
-from scorelens.analysis.glmm.formula import parse
+from flask import g
 from scorelens.analysis.readers.settling import settled
 from scorelens.analysis.study.covariates import Band
 from scorelens.analysis.study.filters import Filter
-from scorelens.components.app import create_app
 from scorelens.components.pages import PAGES
 from scorelens.components.pages.covariates import TABS, request
 from scorelens.components.view import View
-from scorelens.server import uploads
-from scorelens.server.jobs import State
-from scorelens.server.models import Bootstrap, fit_of, pairs_of
-from scorelens.server.web import LOCAL_USER
+from scorelens.server.accounts import LOCAL_USER
+from scorelens.server.names import safe_name
 from scorelens.server.workspace import NoSuchStudy, Workspace
 
 from scorelens import InputError
-
-
-@pytest.fixture
-def workspace(tmp_path):
-    return Workspace(tmp_path / "workspace")
-
-
-@pytest.fixture
-def client(workspace):
-    return create_app(workspace).server.test_client()
-
-
-def upload(client, name, content, study=None, chunk=20_000):
-    begun = client.post("/api/uploads", json={"study": study, "name": name, "size": len(content)}).json
-    for offset in range(0, len(content), chunk):
-        answer = client.put(
-            f"/api/studies/{begun['study']}/uploads/{begun['upload']}/{offset}", data=content[offset : offset + chunk]
-        ).json
-    return begun["study"], answer
-
-
-@pytest.fixture
-def study(workspace, client, examples):
-    study_id, _ = upload(client, "matrix.csv", (examples / "matrix.csv").read_bytes())
-    upload(client, "samples.csv", (examples / "samples.csv").read_bytes(), study_id)
-    handle = workspace.open(LOCAL_USER, study_id)
-    handle.publish(handle.draft)
-    return workspace.open(LOCAL_USER, study_id)
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
 
 
 def test_an_upload_arrives_whole_and_survives_a_restart(workspace, study, examples):
@@ -80,8 +40,8 @@ def test_an_oversize_file_is_refused_before_the_transfer(workspace, client):
     assert not any((workspace.folder / "studies").iterdir())
 
 
-def test_a_wrong_file_is_refused_and_changes_nothing(client, study):
-    _, answer = upload(client, "photo.jpg", bytes(range(256)), study.entry.id)
+def test_a_wrong_file_is_refused_and_changes_nothing(client, study, upload):
+    _, answer = upload("photo.jpg", bytes(range(256)), study.entry.id)
     assert "photo.jpg is in no format" in answer["error"]
     assert study.draft == study.spec
     assert not any((study.folder / "incoming").iterdir())
@@ -113,25 +73,25 @@ def test_a_subset_is_kept_with_the_study_and_its_choices_work_in_a_command(clien
     assert list(map(str, study.spec.filters)) == ["gender = female"]
 
 
-def test_a_new_file_never_overwrites_one_in_use(client, study):
-    upload(client, "matrix.csv", b"probe,gallery,score\na,b,oops\n", study.entry.id)
+def test_a_new_file_never_overwrites_one_in_use(client, study, upload):
+    upload("matrix.csv", b"probe,gallery,score\na,b,oops\n", study.entry.id)
     assert study.draft.file_names == ["matrix (2).csv", "samples.csv"]
     with pytest.raises(InputError):
         study.publish(study.draft)
     assert study.load().scores[0].cells.mated == 240
 
 
-def test_a_file_can_be_replaced_again_and_shows_its_own_direction(client, study, examples):
+def test_a_file_can_be_replaced_again_and_shows_its_own_direction(client, study, examples, upload):
     scores = pd.read_csv(examples / "matrix.csv", index_col=0)
     for sign in (-1, 1, -1):
-        upload(client, "matrix.csv", (sign * scores).to_csv().encode(), study.entry.id)
+        upload("matrix.csv", (sign * scores).to_csv().encode(), study.entry.id)
         study.publish(settled(study.draft, study.load)[0])
         assert [found.distance for found in study.load().scores] == [sign < 0]
 
 
-def test_names_stay_inside_the_study(client, study):
-    assert [uploads.safe_name(name) for name in ("../../a.csv", "C:\\x\\b.csv", "..")] == ["a.csv", "b.csv", "file"]
-    upload(client, "study.toml", b'[[scores]]\nfile = "../../other/files/matrix.csv"\n', study.entry.id)
+def test_names_stay_inside_the_study(client, study, upload):
+    assert [safe_name(name) for name in ("../../a.csv", "C:\\x\\b.csv", "..")] == ["a.csv", "b.csv", "file"]
+    upload("study.toml", b'[[scores]]\nfile = "../../other/files/matrix.csv"\n', study.entry.id)
     assert study.draft.file_names == ["matrix.csv"]
 
 
@@ -141,18 +101,19 @@ def test_other_sites_are_refused(client):
     assert client.post("/api/uploads", json={}, headers={"Origin": "http://elsewhere.example"}).status_code == 403
 
 
-def test_every_page_draws_and_every_table_downloads(client, study, examples):
-    upload(client, "pairs.csv", (examples / "pairs.csv").read_bytes(), study.entry.id)
+def test_every_page_draws_and_every_table_downloads(client, study, examples, wait_until, upload):
+    upload("pairs.csv", (examples / "pairs.csv").read_bytes(), study.entry.id)
     study.publish(study.draft)
     path, query = f"/studies/{study.entry.id}", "covariate=focus&fmr=0.01&partition_by=fusion&replicates=0"
     with client.application.test_request_context():
+        g.user = LOCAL_USER
         for tab in TABS.parts.values():
             assert tab.content(View.at(f"{path}/covariates?{query}"))
         selection = request.selection(View.at(f"{path}/covariates?{query}"))
         wait_until(lambda: selection.is_stored)
     for slug, page in PAGES.items():
         for name in page.tables:
-            answer = client.get(f"/tables{path}/{slug}?table={name}&{query}")
+            answer = client.get(f"/tables/{study.entry.id}/{slug}?table={name}&{query}")
             if name in ("reliability", "referral"):  # the examples have too few wrong top matches to learn from
                 assert (answer.status_code, "wrong" in answer.text) == (400, True), answer.text
             else:
@@ -167,45 +128,3 @@ def test_bands_are_kept_with_the_study(workspace, study):
         study.set_band(Band.typed("focus", "300", ""))
     with pytest.raises(InputError, match="rising"):
         Band.typed("focus", "29, 23", "")
-
-
-def test_a_job_reports_progress_and_can_be_cancelled(study):
-    go_on, ended = threading.Event(), threading.Event()
-
-    def work(progress):
-        try:
-            progress(1, 4)
-            go_on.wait(30)
-            progress(2, 4)
-        finally:
-            ended.set()
-
-    study.jobs.start("one", "test", work)
-    wait_until(lambda: study.jobs.get("one").progress == 0.25)
-    study.jobs.cancel("one")
-    go_on.set()
-    assert ended.wait(30)
-    assert (study.jobs.get("one").state, study.jobs.get("one").progress) == (State.CANCELLED, 0.25)
-
-
-def test_a_failed_job_says_why_and_none_outlives_a_restart(workspace, study):
-    def fail(progress):
-        raise InputError("No good.")
-
-    study.jobs.start("failing", "test", fail)
-    wait_until(lambda: study.jobs.get("failing").message == "No good.")
-    release = threading.Event()
-    study.jobs.start("endless", "test", lambda progress: release.wait(30))
-    Workspace(workspace.folder)
-    assert study.jobs.get("endless") is None
-    release.set()
-
-
-def test_the_bootstrap_job_replaces_the_model_based_intervals(study):
-    pairs = pairs_of(study.load(), 0.01, "matrix", None)
-    bootstrap = Bootstrap(study, pairs, fit_of(pairs, parse("verified ~ gender + (1|subject)"), "auto"), 100, 0)
-    assert bootstrap.strata().means[0].replicates == 0
-    bootstrap.start()
-    wait_until(lambda: bootstrap.state.state is State.DONE)
-    assert bootstrap.strata().means[0].replicates == 100
-    assert not Bootstrap(study, pairs, bootstrap.fit, 100, 1).is_stored

@@ -1,0 +1,242 @@
+"""Which of two algorithms is better, on the pairs that both have and the same resamples of the subjects."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Floats, sum_by
+from ..errors import InputError, counted, joined, listed
+from ..resampling import CONFIDENCE, Interval, Resampling, percentiles
+from ..searches.identification import is_searchable
+from ..searches.outcomes import Outcomes
+from ..study.narrowing import in_common, without_failures
+from ..study.pair_list import PairList
+from ..study.scores import Scores
+from ..study.study import Study
+from ..verification import curve_resamples as curves
+from ..verification.decisions import accepted
+from ..verification.intervals import FEW_SUBJECTS, counting_subjects, rejected_share
+from ..verification.rates import verify
+from ..verification.targets import Costs, Targets
+from ..verification.thresholds import Thresholds
+from .results import Comparison, Disagreement, Duel, agreement
+
+FEW_DIFFERING = 20  # subjects
+
+
+@dataclass(frozen=True, eq=False)
+class _Measure:
+    value: float
+    replicates: Floats | None
+    errors: Floats  # of each subject
+
+
+@dataclass(frozen=True, eq=False)
+class _Side:
+    """One algorithm's rates on the shared pairs."""
+
+    thresholds: Thresholds
+    measures: dict[str, _Measure]
+
+
+def compare(
+    study: Study, targets: Targets, resampling: Resampling, algorithms: Sequence[str] = (), partition: str | None = None
+) -> Comparison:
+    if targets.only("A comparison")[0] != "fmr":
+        raise InputError("A comparison takes a target FMR, since only that holds the algorithms to one standard.")
+    names = list(dict.fromkeys(algorithms)) or list(study.select(None, partition))
+    if len(names) < 2:
+        raise InputError(f"A comparison needs two algorithms, and has only {listed(names)}. Add another's scores.")
+    if resampling.replicates:
+        study.require_subjects("An interval for a difference (leave it out with --bootstrap 0)")
+    only_these = replace(study, scores=tuple(scores for name in names for scores in study.select(name)[name]))
+    rates = verify(only_these, targets, Resampling(0), Costs(), None, partition)
+    notes = list(study.origin_notes)
+
+    @cache
+    def own(name: str) -> list[Scores]:
+        wanted = [
+            scores
+            for scores in study.select(name)[name]
+            if partition is None or scores.partition in (partition, targets.set_on)
+        ]
+        return list(map(without_failures, wanted)) if targets.failures == "drop" else wanted
+
+    @cache
+    def side(partitions: tuple[Scores, ...]) -> _Side:
+        return _side(replace(study, scores=partitions), partition, targets, resampling)
+
+    searches, duels = cache(_searches), []
+    for pair in combinations(names, 2):
+        wholes, sides = [own(name) for name in pair], []
+        if any(isinstance(scores, PairList) and scores.ranked for whole in wholes for scores in whole):
+            # The pairs that two lists of best candidates share depend on how each algorithm did.
+            shared = list(map(tuple, wholes))
+            notes.append("Lists of best candidates are compared by rank-1 alone, on the probes that both searched.")
+        else:
+            shared = _shared(study, wholes)
+            sides = list(map(side, shared))
+            for whole, part in zip(wholes, shared, strict=True):
+                if lost := _size(whole) - _size(part):
+                    notes.append(
+                        f"{' against '.join(pair)}: left out {counted(lost, 'pair')} that only "
+                        f"{whole[0].algorithm} has."
+                    )
+        measured = [tuple(scores for scores in part if partition in (None, scores.partition)) for part in shared]
+        ranks = list(map(searches, measured)) if all(is_searchable(study, part) for part in measured) else []
+        duels.append(_duel(study, pair, sides, ranks, resampling, notes))
+    if len(duels) > 1 and resampling.replicates:
+        notes.append("Each interval is 95% by itself. Among many comparisons, about one in twenty will mislead.")
+    return Comparison(rates, tuple(duels), notes=tuple(dict.fromkeys([*notes, *rates.notes])))
+
+
+def _size(partitions: Sequence[Scores]) -> int:
+    return sum(scores.cells.mated + scores.cells.non_mated for scores in partitions)
+
+
+def _shared(study: Study, own: list[list[Scores]]) -> list[tuple[Scores, ...]]:
+    if not study.has_ids:  # such pairs cannot be matched up
+        return list(map(tuple, own))
+    others = {scores.partition: scores for scores in own[1]}
+    found = [
+        both
+        for scores in own[0]
+        if scores.partition in others and (both := in_common([scores, others[scores.partition]]))
+    ]
+    if not found:
+        raise InputError(
+            f"{own[0][0].algorithm} and {own[1][0].algorithm} have no pair in common, so they cannot be compared."
+        )
+    return list(zip(*found, strict=True))
+
+
+def _side(alone: Study, partition: str | None, targets: Targets, resampling: Resampling) -> _Side:
+    thresholds = Thresholds.of(alone, alone.first(None, partition)[1], targets)
+    counts, subjects, mated = thresholds.counts, len(alone.subjects), thresholds.mated
+    replicates: list[Any] = [None, None]
+    if resampling.replicates:
+        parts = zip(thresholds.partitions, counts.parts, strict=True)
+        resamplers = [curves.CurveResampler.of(scores, ladder, counts.coarse, subjects) for scores, ladder in parts]
+
+        def statistics(draws: Floats) -> list[Floats]:
+            rates = curves.rates(np.sum([resampler.counts(draws) for resampler in resamplers], axis=0))
+            return [rejected_share(mated, thresholds.in_resamples(draws), draws)[0], curves.equal_error_rates(*rates)]
+
+        replicates = resampling.run(subjects, statistics)
+    at_target, at_crossing = (
+        sum_by(mated.subjects, 1.0 * ~accepted(mated.scores, cut), subjects)
+        for cut in (thresholds.values[0], counts.total.thresholds[counts.total.crossing])
+    )
+    fnmr, eer = (
+        _Measure(at_target.sum() / len(mated.scores), replicates[0], at_target),
+        _Measure(counts.total.eer, replicates[1], at_crossing),
+    )
+    return _Side(thresholds, {"fnmr": fnmr, "eer": eer})
+
+
+def _searches(partitions: tuple[Scores, ...]) -> pd.DataFrame:
+    found = Outcomes.joined(list(map(Outcomes.of_all, partitions)))
+    probes = pd.MultiIndex.from_tuples(
+        [(scores.partition, name) for scores in partitions for name in scores.probes.ids]
+    )
+    return pd.DataFrame({"subject": found.subjects, "has_mate": found.has_mate, "is_first": found.ranks() == 1}, probes)
+
+
+def _rank1(searches: pd.DataFrame, subjects: int, resampling: Resampling) -> _Measure:
+    owners = searches["subject"].to_numpy()
+    counts = np.array(
+        [sum_by(owners, searches["is_first"].to_numpy(float), subjects), np.bincount(owners, minlength=subjects)]
+    )
+    replicates = None
+    if resampling.replicates:
+        ((right, searched),) = resampling.run(subjects, lambda draws: [counts @ draws])
+        replicates = right / np.where(searched > 0, searched, np.nan)
+    return _Measure(float(searches["is_first"].mean()), replicates, counts[1] - counts[0])
+
+
+def _interval(first: _Measure, second: _Measure, subjects: int) -> Interval:
+    """Resampling is too sure where only a few subjects differ. There, a sign test of the subjects must agree."""
+    if first.replicates is None or second.replicates is None or subjects < FEW_SUBJECTS:
+        return np.nan, np.nan
+    lower, upper = percentiles(first.replicates - second.replicates)
+    worse, better = (int(np.count_nonzero(sign * (first.errors - second.errors) > 0)) for sign in (1, -1))
+    if not worse + better:
+        unseen = counting_subjects(0, subjects)[1]
+        return min(lower, -unseen), max(upper, unseen)
+    chance = (
+        2 * sum(math.comb(worse + better, count) for count in range(min(worse, better) + 1)) / 2 ** (worse + better)
+        if worse + better < FEW_DIFFERING
+        else 0
+    )
+    return (min(lower, 0), max(upper, 0)) if chance > 1 - CONFIDENCE else (lower, upper)
+
+
+def _duel(
+    study: Study,
+    names: tuple[str, str],
+    sides: list[_Side],
+    ranks: list[pd.DataFrame],
+    resampling: Resampling,
+    notes: list[str],
+) -> Duel:
+    measures, searches = [dict(side.measures) for side in sides] or [{}, {}], None
+    subjects = len(np.unique(sides[0].thresholds.mated.subjects)) if sides else 0
+    if ranks:
+        one, other = ranks[0].align(ranks[1], join="inner", axis=0)
+        # A mate that only one of the two lists ever returned is in the gallery of both.
+        both = [found[one["has_mate"] | other["has_mate"]] for found in (one, other)]
+        if len(both[0]):
+            searches, subjects = (
+                agreement(*(found["is_first"].to_numpy(bool) for found in both)),
+                subjects or both[0]["subject"].nunique(),
+            )
+            measures = [
+                own | {"rank1": _rank1(found, len(study.subjects), resampling)}
+                for own, found in zip(measures, both, strict=True)
+            ]
+    if not measures[0]:
+        raise InputError(f"{joined(list(names))} have no search with a mate in common, so they cannot be compared.")
+    if resampling.replicates and subjects < FEW_SUBJECTS:
+        notes.append(
+            f"With under {FEW_SUBJECTS} subjects, resampling shows too little of how they differ to give intervals."
+        )
+    rows = []
+    for name, first in measures[0].items():
+        second = measures[1][name]
+        lower, upper = _interval(first, second, subjects)
+        winner = names[0 if (lower > 0) == (name == "rank1") else 1] if lower > 0 or upper < 0 else None
+        rows.append((name, first.value, second.value, first.value - second.value, lower, upper, winner))
+    columns = ["measure", "first_rate", "second_rate", "difference", "difference_from", "difference_to", "better"]
+    disagreement = (
+        _disagreement(study, names, sides[0].thresholds, sides[1].thresholds) if sides and study.has_ids else None
+    )
+    return Duel(*names, pd.DataFrame(rows, columns=columns), disagreement, searches)
+
+
+def _disagreement(study: Study, names: tuple[str, str], first: Thresholds, second: Thresholds) -> Disagreement:
+    unordered = any(scores.symmetric for side in (first, second) for scores in side.partitions)
+
+    def decisions(side: Thresholds, prefix: str) -> pd.DataFrame:
+        frames = []
+        for scores in side.partitions:
+            one, other = scores.probes.ids[scores.mated.probes], scores.gallery.ids[scores.mated.gallery]
+            one, other = (np.minimum(one, other), np.maximum(one, other)) if unordered else (one, other)
+            found = {
+                f"{prefix}_score": scores.in_own_units(scores.mated.scores),
+                f"{prefix}_accepts": accepted(scores.mated.scores, side.values[0]),
+            }
+            frames.append(pd.DataFrame({"partition": scores.partition, "probe": one, "gallery": other, **found}))
+        frame = pd.concat(frames, ignore_index=True)
+        return frame.assign(repeat=frame.groupby(["partition", "probe", "gallery"], sort=False).cumcount())
+
+    pairs = decisions(first, "first").merge(decisions(second, "second")).drop(columns="repeat")
+    distances = (first.partitions[0].distance, second.partitions[0].distance)
+    return Disagreement(
+        names, distances, (float(first.in_own_units[0]), float(second.in_own_units[0])), pairs, notes=study.origin_notes
+    )

@@ -1,0 +1,87 @@
+"""The bar that follows a background job, with its buttons."""
+
+import time
+from collections.abc import Callable
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import ALL, Dash, Input, Output, State, ctx, dcc, html, no_update
+
+from ..analysis.errors import InputError
+from ..server.jobs import Job
+from ..server.jobs import State as JobState
+from ..server.stored_job import StoredJob
+from .view import View
+
+POLL_MILLISECONDS = 400
+
+
+def outlook(job: Job) -> str:
+    if job.state is JobState.QUEUED:
+        return "Waits for an earlier job"
+    left = job.seconds_left
+    return (
+        "" if left is None else f"About {left / 60:.0f} min left" if left > 90 else f"About {max(left, 1):.0f} s left"
+    )
+
+
+def status(job: StoredJob, working: str, meanwhile: str = "") -> Any:
+    """Starts the job, unless it is done, or was cancelled or failed. Nothing is shown once its result is there."""
+    job.start_if_new()
+    # The state is read first: a job stores its result before it ends.
+    state = job.state
+    if job.is_stored:
+        return None
+    if state and state.is_under_way:
+        bar = dmc.Progress(id="job-progress", value=100 * state.progress, animated=True, **{"aria-label": "Progress"})
+        parts = [
+            html.Span(f"{working}… {meanwhile}"),
+            bar,
+            html.Span(outlook(state), id="job-outlook"),
+            dcc.Interval(id="poll", interval=POLL_MILLISECONDS),
+        ]
+        action = "cancel" if state.owner == job.study.user else None
+    else:
+        parts = [html.Span(f"{(state and state.message) or f'{working} was cancelled.'} {meanwhile}")]
+        action = "start"
+    label = "Cancel" if action == "cancel" else "Run again"
+    button = action and dmc.Button(label, id={"job-action": action}, size="compact-sm", variant="default")
+    return html.Div([*parts, button], className="job", role="status")
+
+
+def register(app: Dash, job_of: Callable[[View], StoredJob]) -> None:
+    redraw, address = Output("refresh", "data", allow_duplicate=True), State("address", "data")
+
+    @app.callback(
+        Output("job-progress", "value"),
+        Output("job-outlook", "children"),
+        redraw,
+        Input("poll", "n_intervals"),
+        address,
+        prevent_initial_call=True,
+    )
+    def follow(ticks: int | None, address: str) -> tuple[Any, Any, Any]:
+        try:
+            job = job_of(View.at(address))
+            state = job.state if ticks else None
+        except InputError:  # the address has moved on to a model that cannot be fitted
+            state = None
+        if state is None:
+            return no_update, no_update, no_update
+        if job.is_stored and state.is_under_way:  # another job has made the same result
+            job.cancel()
+            return 100, "", time.time()
+        if state.state is JobState.REPLACED:
+            # By a job from another window. This one takes its turn again when that has ended.
+            if not job.study.jobs.any_under_way():
+                job.start()
+            return 0, "Waits for another window's job", no_update
+        return (100 * state.progress, outlook(state), no_update) if state.is_under_way else (100, "", time.time())
+
+    @app.callback(redraw, Input({"job-action": ALL}, "n_clicks"), address, prevent_initial_call=True)
+    def press(clicks: list[int | None], address: str) -> Any:
+        if not any(clicks):
+            return no_update
+        job = job_of(View.at(address))
+        job.start() if ctx.triggered_id["job-action"] == "start" else job.cancel()
+        return time.time()

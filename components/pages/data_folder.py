@@ -1,0 +1,56 @@
+"""Choosing files from the folder that the server's administrator named, in place of uploading them."""
+
+import time
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import Dash, Input, Output, State, html, no_update
+
+from ...analysis.errors import InputError
+from ...server import uploads
+from ...server.guard import current_user, current_workspace, open_study
+from ..view import page_path
+from ..widgets import folded, problem
+
+
+def chooser(study_id: str) -> Any:
+    """With no study's id, the files start a new study."""
+    if (folder := current_workspace().data_folder) is None:
+        return None
+    files = dmc.MultiSelect(
+        id="folder-files",
+        data=uploads.offered(folder),
+        searchable=True,
+        limit=200,
+        placeholder="Choose files",
+        **{"aria-label": "Files on the server"},
+    )
+    row = html.Div(
+        [files, dmc.Button("Add", id="folder-add", variant="light", **{"data-study": study_id})], className="row"
+    )
+    return folded("Or take large files from the server's data folder", row, html.Div(id="folder-problem"))
+
+
+def register(app: Dash) -> None:
+    @app.callback(
+        Output("url", "href", allow_duplicate=True),
+        Output("refresh", "data", allow_duplicate=True),
+        Output("folder-problem", "children"),
+        Input("folder-add", "n_clicks"),
+        State("folder-files", "value"),
+        State("folder-add", "data-study"),
+        running=[(Output("folder-add", "loading"), True, False)],
+        prevent_initial_call=True,
+    )
+    def add(clicks: int | None, names: list[str] | None, study_id: str) -> tuple[Any, Any, Any]:
+        workspace = current_workspace()
+        if not clicks or not names or workspace.data_folder is None:
+            return no_update, no_update, no_update
+        study = open_study(study_id) if study_id else workspace.create(current_user())
+        try:
+            uploads.link(study, workspace.data_folder, names)
+        except InputError as error:
+            if not study_id:
+                study.delete()
+            return no_update, no_update, problem(error)
+        return (no_update, time.time(), None) if study_id else (page_path(study.entry.id, "files"), no_update, None)

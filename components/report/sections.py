@@ -1,0 +1,261 @@
+"""Each section of a report: its analyses, what they show, and the method in words. None lists an id."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from ...analysis.comparison.compare import compare
+from ...analysis.covariates.contours import contour_map, mappable, partitions_of
+from ...analysis.covariates.fitting import fit_pairs, without_constants
+from ...analysis.covariates.means import TECHNICAL_COLUMNS, strata
+from ...analysis.covariates.model import first_alike, opening_formula
+from ...analysis.covariates.pairs import PARTITION, MatedPairs, mated_pairs
+from ...analysis.defaults import DEFAULT_FMR
+from ...analysis.errors import InputError, counted
+from ...analysis.glmm.bootstrap import Replicates
+from ...analysis.glmm.fit import ModelFit
+from ...analysis.glmm.formula import parse
+from ...analysis.groups.grouping import groupable
+from ...analysis.groups.rates import group_rates
+from ...analysis.meta.mret import Evaluation, meta
+from ...analysis.meta.settings import TailSettings
+from ...analysis.quality import error_against_discard
+from ...analysis.report_settings import ReportSettings, Section
+from ...analysis.resampling import Resampling
+from ...analysis.searches.identification import identify, is_searchable
+from ...analysis.study.inspection import inspect
+from ...analysis.study.study import Study
+from ...analysis.verification.distributions import distributions
+from ...analysis.verification.rates import verify
+from ...analysis.verification.targets import Costs, Targets
+from ..figures import figure
+from ..findings import accuracy, covariates, data, failures, groups
+from ..wording import METHODS, PREDICTORS, target
+
+DEFAULT_GROUPS, MOST_MAPS = 3, 2
+
+
+@dataclass(frozen=True, eq=False)
+class Exhibit:
+    finding: str
+    figure: go.Figure | None
+    tables: dict[str, pd.DataFrame] = field(default_factory=dict)  # printed, by their titles
+    numbers: dict[str, pd.DataFrame] = field(default_factory=dict)  # too long to print, and only in the zip
+    notes: tuple[str, ...] = ()
+
+
+Found = tuple[list[Exhibit], str]  # with the method
+
+
+@dataclass(frozen=True)
+class Run:
+    study: Study
+    settings: ReportSettings
+    bootstrap: Callable[[MatedPairs, ModelFit], Replicates]
+
+    @property
+    def algorithm(self) -> str:
+        return self.settings.algorithm or self.study.algorithms[0]
+
+    @property
+    def targets(self) -> Targets:
+        return Targets((self.settings.fmr,), set_on=self.settings.set_on, failures=self.settings.failures)
+
+    @property
+    def resampling(self) -> Resampling:
+        return Resampling(self.settings.resamples * self.study.knows_subjects, self.settings.seed)
+
+    @property
+    def intervals(self) -> str:
+        count = self.resampling.replicates
+        return (
+            f"Intervals are 95%, and take the subject as the unit ({count:,} resamples)."
+            if count
+            else "There are no intervals."
+        )
+
+
+def _data(run: Run) -> Found:
+    found, histogram = inspect(run.study), distributions(run.study, run.algorithm)
+    cells = found.scores[[name for name, column in found.scores.items() if column.any()]]
+    tables = {"Cells": cells, "Covariates": found.covariates.drop(columns="values")}
+    exhibit = Exhibit(
+        data.of_scores(histogram, found), figure(histogram), tables, {"Score distributions": histogram.table}
+    )
+    return [
+        exhibit
+    ], "Only mated and non-mated pairs enter the rates: a sample compared with itself, and a pair's mirror, do not."
+
+
+def _accuracy(run: Run) -> Found:
+    settings = run.settings
+    rates = verify(run.study, run.targets, run.resampling, Costs(), None, settings.partition)
+    tables = {
+        "Operating points": rates.points.drop(columns=["fmr_target", "fnmr_target"]),
+        "Summaries": rates.summaries,
+    }
+    exhibits = [
+        Exhibit(accuracy.of_verification(rates), figure(rates), tables, {"Error curves": rates.curves}, rates.notes)
+    ]
+    method = (
+        f"Each algorithm's threshold is the lowest at which at most {target(settings.fmr)} of non-mated pairs are "
+        f"accepted (the "
+        "false match rate, FMR). The false non-match rate (FNMR) is the share of mated pairs that it rejects, and "
+        "the equal "
+        f"error rate (EER) is where the two meet. Failed comparisons "
+        f"{'count as rejections' if settings.failures == 'reject' else 'are left out'}. "
+        f"{run.intervals}"
+    )
+    if is_searchable(run.study, run.study.scores):
+        ranks = identify(run.study, partition=settings.partition, resampling=run.resampling)
+        exhibits.append(
+            Exhibit(
+                accuracy.of_identification(ranks),
+                figure(ranks),
+                {"Ranks": ranks.table},
+                {"CMC": ranks.curves},
+                ranks.notes,
+            )
+        )
+        if len(ranks.open_set):
+            exhibits.append(
+                Exhibit(accuracy.of_open_set(ranks), figure(ranks, open_set=True), {"Open set": ranks.open_set})
+            )
+        method += " In a search, a subject has the best of its scores, and a tie counts against the mate."
+    return exhibits, method
+
+
+def _compare(run: Run) -> Found:
+    found = compare(run.study, run.targets, run.resampling, (), run.settings.partition)
+    method = (
+        "Each two algorithms are measured on the pairs that both have and on the same resamples. "
+        "One is called better where "
+        "the interval of the difference leaves out zero."
+    )
+    return [
+        Exhibit(accuracy.of_comparison(found), figure(found), {"Paired differences": found.table}, notes=found.notes)
+    ], method
+
+
+def _groups(run: Run) -> Found:
+    subjects = run.study.covariates.per_subject
+    usual = [name for name in groupable(run.study) if name in subjects and subjects[name].dtype.kind not in "iufM"]
+    names, exhibits = run.settings.groups or usual[:DEFAULT_GROUPS], []
+    if not names:
+        raise InputError("The subjects have no category to group by.")
+    for name in names:
+        found = group_rates(
+            run.study, name.split(" × "), run.targets, run.resampling, run.algorithm, run.settings.partition
+        )
+        tables = {f"Rates by {name}": found.rows, f"Inequity by {name}": found.inequity}
+        numbers = {f"FMR between groups of {name}": found.between.table} if found.between else {}
+        exhibits += [
+            Exhibit(f"By {name}: {groups.of_rate(found, 'fnmr')}", figure(found)),
+            Exhibit(
+                f"By {name}: {groups.of_rate(found, 'fmr')}", figure(found, rate="fmr"), tables, numbers, found.notes
+            ),
+        ]
+    return (
+        exhibits,
+        "One threshold serves all groups. These are raw rates, in which groups may differ through other conditions.",
+    )
+
+
+def _quality(run: Run) -> Found:
+    settings = run.settings
+    found = error_against_discard(
+        run.study,
+        settings.quality,
+        settings.lower_is_better,
+        run.targets,
+        run.resampling,
+        run.algorithm,
+        settings.partition,
+    )
+    method = (
+        f"Mated pairs are discarded from the {'highest' if settings.lower_is_better else 'lowest'} value of a "
+        f"measure on, at a fixed "
+        "threshold. Its gain is the share of the way from random to ideal discarding, up to 20%."
+    )
+    return [
+        Exhibit(
+            groups.of_discards(found),
+            figure(found),
+            {"Quality measures": found.table},
+            {"Error against discard": found.curves},
+            found.notes,
+        )
+    ], method
+
+
+def _covariates(run: Run) -> Found:
+    study, settings = run.study, run.settings
+    pairs = mated_pairs(study, settings.fmr, run.algorithm, settings.partition, settings.partition_by)
+    if settings.formula:
+        formula = without_constants(parse(settings.formula), pairs.frame[[PARTITION]])
+    else:  # the model that the Covariates page opens on
+        formula = opening_formula(
+            study,
+            mated_pairs(
+                study, DEFAULT_FMR, first_alike(study, run.algorithm), settings.partition, settings.partition_by
+            ).frame,
+        )[0]
+    if not formula.terms:
+        raise InputError("The study has no covariates to model.")
+    fit = fit_pairs(formula, pairs.frame, settings.method)
+    tables = {"Tests": fit.tests, "Random effects": fit.random_table}
+    exhibits = [
+        Exhibit(covariates.of_tests(fit.tests), None, tables, {"Coefficients": fit.table}, (*fit.notes, *pairs.notes))
+    ]
+    method = (
+        f"Whether each of {counted(len(pairs.frame), 'mated pair')} verifies is modelled by a binomial mixed model "
+        f"(Givens et al. 2013), "
+        f"{fit.formula}, with the estimator “{METHODS[fit.method]}”."
+    )
+    if strata(fit, None):
+        found = strata(fit, run.bootstrap(pairs, fit) if settings.replicates else None)
+        assert found
+        means = found.table.drop(columns=TECHNICAL_COLUMNS, errors="ignore")
+        exhibits.insert(
+            0, Exhibit(covariates.of_strata(found), figure(found), {"Adjusted rates": means}, notes=found.notes)
+        )
+        method += (
+            f" Adjusted rates are least-squares means {found.means[0].meaning}, with "
+            f"{found.means[0].interval_kind} in each block."
+        )
+    for name in mappable(fit)[:MOST_MAPS]:
+        drawn = contour_map(fit, name, (partitions_of(fit) or [None])[-1])
+        exhibits.append(Exhibit(covariates.of_contour(drawn), figure(drawn), numbers={f"Map of {name}": drawn.table}))
+    return exhibits, method
+
+
+def _failures(run: Run) -> Found:
+    settings = run.settings
+    tails = TailSettings(settings.tail, settings.distribution, settings.rank, settings.decision)
+    found = meta(
+        run.study, tails, Evaluation(run.resampling.replicates, settings.seed), run.algorithm, settings.partition
+    )
+    (one,) = found.algorithms
+    finding = f"{failures.of_trade_off(one)} {failures.of_best(one)}"
+    method = (
+        f"Whether a search's mate is within rank {settings.rank} is predicted from a "
+        f"{PREDICTORS[settings.distribution]} fit to its best "
+        f"{one.settings.size} scores (Scheirer et al. 2011), beside simple baselines and a logistic regression "
+        f"that is cross-validated by subject."
+    )
+    return [
+        Exhibit(finding, figure(found), {"Predictors": found.table}, {"MRET curves": found.curves}, found.notes)
+    ], method
+
+
+BUILDERS: dict[Section, tuple[str, Callable[[Run], Found]]] = {
+    "data": ("The data", _data),
+    "accuracy": ("Accuracy", _accuracy),
+    "compare": ("Comparison", _compare),
+    "groups": ("Group differences", _groups),
+    "quality": ("Quality", _quality),
+    "covariates": ("Conditions that matter", _covariates),
+    "failures": ("Failure prediction", _failures),
+}

@@ -1,0 +1,100 @@
+"""A study as one zip: its study.toml, its files and its predictor.
+
+Results are not in it, since they can be made again.
+"""
+
+import io
+import json
+import shutil
+import zipfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from ..analysis.errors import InputError
+from ..analysis.meta.learned import Predictor
+from ..analysis.readers.content import Bundle
+from ..analysis.readers.folder import Folder
+from ..analysis.readers.formats import packed
+from ..analysis.readers.spec import SPEC_FILE, StudySpec
+from .names import safe_name
+from .open_study import OpenStudy
+
+ABOUT, FORMAT_VERSION = ".scorelens.json", 1
+BLOCK_BYTES = 2**22
+
+
+class _Pipe(io.RawIOBase):
+    """Hands on what is written to it, so that the archive needs no room on the server."""
+
+    def __init__(self) -> None:
+        self.written: list[bytes] = []
+
+    def write(self, data: Any) -> int:
+        self.written.append(bytes(data))
+        return len(data)
+
+    def drained(self) -> bytes:
+        found, self.written = b"".join(self.written), []
+        return found
+
+
+def exported(study: OpenStudy) -> Iterator[bytes]:
+    if not study.is_ready:
+        raise InputError("Only a study that has been opened can be exported.")
+    spec, predictor = study.spec, study.predictor
+    for name in (name for name in spec.file_names if not (study.files / name).exists()):
+        raise InputError(f"The study cannot be exported, since {name} is no longer in the server's data folder.")
+
+    def blocks() -> Iterator[bytes]:
+        with zipfile.ZipFile(pipe := _Pipe(), "w") as archive:
+            archive.writestr(
+                ABOUT, json.dumps({"format": FORMAT_VERSION, "predictor": predictor and predictor.to_json()})
+            )
+            archive.writestr(SPEC_FILE, spec.to_toml())
+            for name in spec.file_names:
+                with (study.files / name).open("rb") as stream, archive.open(name, "w", force_zip64=True) as out:
+                    while block := stream.read(BLOCK_BYTES):
+                        out.write(block)
+                        yield pipe.drained()
+        yield pipe.drained()
+
+    return blocks()
+
+
+def restore(study: OpenStudy, path: Path) -> bool:
+    """Make a new study the one in this archive. False if the file is no exported study."""
+    if study.draft.file_names or not zipfile.is_zipfile(path):
+        return False
+    bundle = Folder(path.parent, path.parent / ".unpacked").whole(path.name)
+    if not isinstance(bundle, Bundle) or not bundle.parts.keys() >= {ABOUT, SPEC_FILE}:
+        return False
+    predictor = _predictor(packed.member(bundle.file, ABOUT).path, path.name)
+    spec = StudySpec.read(packed.member(bundle.file, SPEC_FILE).path, SPEC_FILE)
+    for name in (
+        name for name in spec.file_names if name not in bundle.parts or name != safe_name(name) or name == SPEC_FILE
+    ):
+        raise InputError(f"{path.name} is not whole: it lacks {name}.")
+    unpacked = {name: packed.member(bundle.file, name).path for name in spec.file_names}
+    try:
+        for name, member in unpacked.items():
+            shutil.move(member, study.files / name)
+        if predictor:
+            study.set_predictor(predictor)
+        study.publish(spec)
+    except BaseException:
+        for name in unpacked:
+            study.remove_file(name)
+        raise
+    return True
+
+
+def _predictor(about: Path, name: str) -> Predictor | None:
+    try:
+        with about.open("rb") as stream:
+            found = json.loads(stream.read(10**7))
+        if found["format"] > FORMAT_VERSION:
+            raise InputError(f"{name} was exported by a newer scorelens. Upgrade to open it.")
+        return Predictor.from_json(found["predictor"].encode(), name) if found["predictor"] else None
+    except (json.JSONDecodeError, UnicodeDecodeError, KeyError, TypeError, AttributeError):
+        raise InputError(f"{name} is a damaged export.") from None

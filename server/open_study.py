@@ -1,0 +1,256 @@
+"""One study of the workspace, in the hands of one user. Every change checks that user's right first."""
+
+import hashlib
+import shutil
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from threading import RLock
+
+from ..analysis.errors import InputError, counted
+from ..analysis.files import replacing
+from ..analysis.fusion.spec import FusionSpec
+from ..analysis.meta.learned import Predictor
+from ..analysis.readers.file import cache_name
+from ..analysis.readers.folder import Folder
+from ..analysis.readers.loading import derive, read_whole
+from ..analysis.readers.spec import SPEC_FILE, StudySpec
+from ..analysis.study.covariates import Band
+from ..analysis.study.filters import Filter
+from ..analysis.study.study import Study
+from .database import Database
+from .jobs import Jobs
+
+UNNAMED = "New study"
+
+
+RIGHTS = ("read", "edit", "own")
+
+_locks: defaultdict[Path, RLock] = defaultdict(RLock)
+
+
+class NotAllowed(InputError):
+    pass
+
+
+@dataclass(frozen=True)
+class Entry:
+    id: str
+    name: str
+    summary: str | None  # None until the files have been read as a study
+    synthetic: bool
+    created: str
+    owner: str
+    may: str  # the right of the user who asked
+
+
+@dataclass(frozen=True)
+class OpenStudy:
+    """A study that its user is allowed to see."""
+
+    entry: Entry
+    user: str
+    folder: Path
+    jobs: Jobs
+    database: Database
+    ready_made: Path | None  # another folder in which its results may be found
+
+    def may(self, right: str) -> bool:
+        return RIGHTS.index(self.entry.may) >= RIGHTS.index(right)
+
+    def require(self, right: str) -> None:
+        if not self.may(right):
+            raise NotAllowed(f"This study is {self.entry.owner}'s, and you may only {self.entry.may} it.")
+
+    @contextmanager
+    def changing(self, right: str = "edit") -> Iterator[None]:
+        """One change at a time, so that two editors lose none of each other's."""
+        self.require(right)
+        with _locks[self.folder]:
+            yield
+
+    @property
+    def shares(self) -> dict[str, str]:
+        self.require("own")
+        return {
+            row["user"]: row["may"]
+            for row in self.database.run("SELECT * FROM shares WHERE study = ? ORDER BY user", self.entry.id)
+        }
+
+    def share(self, user: str, may: str | None) -> None:
+        """With None, no longer."""
+        self.require("own")
+        if may is None:
+            self.database.run("DELETE FROM shares WHERE study = ? AND user = ?", self.entry.id, user)
+        elif may not in RIGHTS[:2] or not self.is_ready:
+            raise InputError("A study can be shared for reading or editing, once it has been opened.")
+        else:
+            self.database.run("INSERT OR REPLACE INTO shares VALUES (?, ?, ?)", self.entry.id, user, may)
+
+    def rename(self, name: str) -> None:
+        if not name.strip():
+            raise InputError("A study needs a name.")
+        self._amend(lambda spec: spec.model_copy(update={"name": name.strip()}))
+
+    @property
+    def files(self) -> Path:
+        return self.folder / "files"
+
+    @property
+    def cache(self) -> Path:
+        return self.folder / "cache"
+
+    @property
+    def is_ready(self) -> bool:
+        return self.entry.summary is not None
+
+    @property
+    def spec(self) -> StudySpec:
+        return StudySpec.read(self.files / SPEC_FILE) if self.is_ready else StudySpec()
+
+    @property
+    def draft(self) -> StudySpec:
+        path = self.folder / "draft.toml"
+        return StudySpec.read(path) if path.exists() else self.spec
+
+    def save_draft(self, spec: StudySpec) -> None:
+        with self.changing():
+            _write(self.folder / "draft.toml", spec)
+        if not self.is_ready:
+            self.database.run("UPDATE studies SET name = ? WHERE id = ?", spec.name or UNNAMED, self.entry.id)
+
+    @property
+    def reader(self) -> Folder:
+        return Folder(self.files, self.cache)
+
+    def load(self, spec: StudySpec | None = None) -> Study:
+        spec = spec or self.spec
+        return _derive(self.whole(spec), spec.model_dump_json(), self.files)
+
+    def whole(self, spec: StudySpec | None = None) -> Study:
+        """Before any filter or fusion."""
+        spec = (spec or self.spec).model_copy(update={"filters": (), "fusions": ()})
+        return _read(spec.model_dump_json(), self.files, self.cache, self.revision(spec))
+
+    def revision(self, spec: StudySpec) -> str:
+        """Changes whenever the study's numbers could."""
+        paths = (self.files / name for name in spec.file_names)
+        stamps = [(path.stat().st_size, path.stat().st_mtime_ns) for path in paths if path.exists()]
+        return hashlib.sha256(repr((spec.model_dump_json(exclude={"name", "report"}), stamps)).encode()).hexdigest()
+
+    def publish(self, spec: StudySpec) -> None:
+        """Make these choices the study. If they cannot be read, nothing changes."""
+        with self.changing():
+            self._store(spec)
+            (self.folder / "draft.toml").unlink(missing_ok=True)
+            for path in self.files.iterdir():
+                if path.name not in (SPEC_FILE, *spec.file_names):
+                    self.remove_file(path.name)
+
+    def set_band(self, band: Band) -> None:
+        """In place of any earlier bands of that number."""
+
+        def banded(spec: StudySpec) -> StudySpec:
+            return spec.model_copy(update={"bands": (*(old for old in spec.bands if old.column != band.column), band)})
+
+        covariates, name = self.load(banded(self.spec)).covariates, f"{band.column}_band"
+        home = covariates.per_sample if name in covariates.per_sample else covariates.per_subject
+        if home[name].nunique() < 2:
+            raise InputError(
+                f"All values lie in one band: they run from {home[band.column].min():g} to {home[band.column].max():g}."
+            )
+        self._amend(banded)
+
+    def set_filters(self, filters: Sequence[Filter]) -> None:
+        self._amend(lambda spec: spec.model_copy(update={"filters": tuple(filters)}))
+
+    def set_fusion(self, fusion: FusionSpec) -> None:
+        """In place of any earlier fusion of that name."""
+        self._amend(
+            lambda spec: spec.model_copy(update={"fusions": (*spec.without_fusion(fusion.algorithm).fusions, fusion)})
+        )
+
+    @property
+    def predictor(self) -> Predictor | None:
+        path = self.folder / "predictor.json"
+        return Predictor.read(path) if path.exists() else None
+
+    def set_predictor(self, predictor: Predictor) -> None:
+        with self.changing(), replacing(self.folder / "predictor.json") as stream:
+            stream.write(predictor.to_json().encode())
+
+    def _amend(self, change: Callable[[StudySpec], StudySpec]) -> None:
+        """Change the study, and a draft that is under way. If the result cannot be read, nothing changes."""
+        with self.changing():
+            self._store(change(self.spec))
+            if (self.folder / "draft.toml").exists():
+                self.save_draft(change(self.draft))
+
+    def _store(self, spec: StudySpec) -> None:
+        study = self.load(spec)
+        _write(self.files / SPEC_FILE, spec)
+        listed_as = (study.name, _summary(study), study.synthetic)
+        self.database.run(
+            "UPDATE studies SET name = ?, summary = ?, synthetic = ? WHERE id = ?", *listed_as, self.entry.id
+        )
+
+    def remove_file(self, name: str) -> None:
+        self.forget(self.files / name)
+        (self.files / name).unlink(missing_ok=True)
+
+    def forget(self, path: Path) -> None:
+        """Remove what was unpacked or converted from a file."""
+        if path.exists():
+            shutil.rmtree(self.cache / cache_name(path), ignore_errors=True)
+
+    @property
+    def is_empty(self) -> bool:
+        """Nothing has arrived, and nothing is on its way."""
+        return not self.is_ready and not any(
+            any(self.folder.glob(part)) for part in ("*.toml", "files/*", "incoming/*")
+        )
+
+    def delete(self) -> None:
+        with self.changing("own"):
+            erase(self.database, self.folder)
+
+
+def erase(database: Database, folder: Path) -> None:
+    """The row goes last, so that a restart can finish what a crash left."""
+    database.run("UPDATE studies SET deleted = 1 WHERE id = ?", folder.name)
+    database.run("DELETE FROM jobs WHERE study = ?", folder.name)
+    _read.cache_clear()
+    _derive.cache_clear()
+    shutil.rmtree(folder, ignore_errors=True)
+    if not folder.exists():
+        database.run("DELETE FROM studies WHERE id = ?", folder.name)
+
+
+@lru_cache(maxsize=32)
+def _read(spec: str, files: Path, cache: Path, revision: str) -> Study:
+    return read_whole(StudySpec.model_validate_json(spec), Folder(files, cache))
+
+
+@lru_cache(maxsize=32)
+def _derive(whole: Study, spec: str, files: Path) -> Study:
+    return derive(whole, StudySpec.model_validate_json(spec), files)
+
+
+def _write(path: Path, spec: StudySpec) -> None:
+    with replacing(path) as stream:
+        stream.write(spec.to_toml().encode())
+
+
+def _summary(study: Study) -> str:
+    parts = [
+        counted(len(study.algorithms), "algorithm"),
+        counted(len(study.partitions), "partition") if len(study.partitions) > 1 else "",
+        counted(len(study.subjects), "subject") if study.knows_subjects else "",
+        counted(sum(scores.cells.mated + scores.cells.non_mated for scores in study.scores), "score"),
+        counted(len(study.covariates.names), "covariate"),
+        "a subset" if study.filters else "",
+    ]
+    return " · ".join(filter(None, parts))

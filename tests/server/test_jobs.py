@@ -1,0 +1,136 @@
+import json
+import operator
+import os
+import subprocess
+import sys
+import threading
+import time
+from contextlib import ExitStack
+from pathlib import Path
+
+import numpy as np
+import pytest
+from scorelens.analysis.glmm.bootstrap import bootstrap
+from scorelens.analysis.glmm.formula import parse
+from scorelens.analysis.parallel import Cluster, Runner
+from scorelens.server import stored_job
+from scorelens.server.accounts import LOCAL_USER
+from scorelens.server.jobs import Jobs, State
+from scorelens.server.models import Bootstrap, fit_of, pairs_of
+from scorelens.server.workspace import Workspace
+
+from scorelens import InputError
+
+
+def bootstrap_of(study, seed=0):
+    pairs = pairs_of(study.load(), 0.01, "matrix", None)
+    return Bootstrap(study, pairs, fit_of(pairs, parse("verified ~ gender + (1|subject)"), "auto"), 100, seed)
+
+
+def test_a_job_reports_progress_and_can_be_cancelled(study, wait_until):
+    go_on, ended = threading.Event(), threading.Event()
+
+    def work(runner):
+        try:
+            runner.progress(1, 4)
+            go_on.wait(30)
+            runner.progress(2, 4)
+        finally:
+            ended.set()
+
+    study.jobs.start("one", "test", work)
+    wait_until(lambda: study.jobs.get("one").progress == 0.25)
+    study.database.run("UPDATE jobs SET since = since - 100")
+    assert study.jobs.get("one").seconds_left == pytest.approx(300, abs=30)
+    Jobs(study.database, study.entry.id, "someone else", None).cancel("one")
+    assert study.jobs.get("one").state is State.RUNNING
+    study.jobs.cancel("one")
+    go_on.set()
+    assert ended.wait(30)
+    assert (study.jobs.get("one").state, study.jobs.get("one").progress) == (State.CANCELLED, 0.25)
+
+
+def test_one_users_queue_does_not_hold_up_anothers_job(study, wait_until):
+    release, order = threading.Event(), []
+    for name in "abc":
+        study.jobs.start(name, name, lambda runner, name=name: (order.append(name), release.wait(30)))
+    wait_until(lambda: order)
+    Jobs(study.database, study.entry.id, "someone else", None).start("d", "d", lambda runner: order.append("d"))
+    wait_until(lambda: study.jobs.get("d").state is State.DONE)
+    assert [study.jobs.get(name).state for name in "abc"] == [State.RUNNING, State.QUEUED, State.QUEUED]
+    release.set()
+    wait_until(lambda: study.jobs.get("c").state is State.DONE)
+    assert order == list("adbc")
+
+
+def test_a_failed_job_says_why_and_none_outlives_a_restart(workspace, study, wait_until):
+    def fail(runner):
+        raise InputError("No good.")
+
+    study.jobs.start("failing", "test", fail)
+    wait_until(lambda: study.jobs.get("failing").message == "No good.")
+    release = threading.Event()
+    study.jobs.start("endless", "test", lambda runner: release.wait(30))
+    Workspace(workspace.folder).recover()
+    assert study.jobs.get("endless").state is State.INTERRUPTED
+    release.set()
+
+
+def test_a_worker_that_dies_fails_only_its_job(study, wait_until):
+    started, found = threading.Event(), []
+
+    def bystander(runner):
+        found.extend(Runner(2, lambda done, _: done and started.set()).map(time.sleep, [0.2] * 20))
+
+    Jobs(study.database, study.entry.id, "someone else", None).start("bystander", "test", bystander)
+    assert started.wait(60)
+    study.jobs.start("deadly", "test", lambda runner: Runner(2).map(os._exit, [1]))
+    wait_until(lambda: not any(study.jobs.get(name).is_under_way for name in ("deadly", "bystander")))
+    assert "A worker process died" in study.jobs.get("deadly").message
+    assert (study.jobs.get("bystander").state, len(found)) == (State.DONE, 20)
+    study.jobs.start("deadly", "test", lambda runner: found.extend(Runner(2).map(operator.neg, [1])))
+    wait_until(lambda: found[-1] == -1)
+
+
+def test_only_the_same_request_is_answered_from_the_store(workspace, study, upload, examples, wait_until, monkeypatch):
+    job = bootstrap_of(study)
+    assert job.strata().means[0].replicates == 0
+    job.start()
+    wait_until(lambda: job.state.state is State.DONE)
+    study.rename("Another name")
+    assert (
+        bootstrap_of(Workspace(workspace.folder).open(LOCAL_USER, study.entry.id)).strata().means[0].replicates == 100
+    )
+    assert not bootstrap_of(study, seed=1).is_stored
+    with monkeypatch.context() as changed:
+        changed.setattr(stored_job, "method_version", lambda: "other code")
+        assert not bootstrap_of(study).is_stored
+    upload("samples.csv", (examples / "samples.csv").read_bytes().replace(b"female", b"woman"), study.entry.id)
+    study.publish(study.draft)
+    assert not bootstrap_of(study).is_stored
+
+
+def test_a_dask_cluster_gives_the_same_numbers(workspace, study, wait_until, tmp_path):
+    pytest.importorskip("distributed")
+    environment, about = os.environ | {"PYTHONPATH": str(Path(__file__).parents[2])}, tmp_path / "scheduler.json"
+    common = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0", "--scheduler-file", about]
+    with ExitStack() as stack:
+        for module, *options in (
+            ["dask_scheduler", "--port", "0"],
+            *[["dask_worker", "--nthreads", "1", "--no-nanny"]] * 2,
+        ):
+            command = [sys.executable, "-m", f"distributed.cli.{module}", *common, *options]
+            stack.callback(
+                stack.enter_context(
+                    subprocess.Popen(command, env=environment, cwd=tmp_path, stderr=subprocess.DEVNULL)
+                ).kill
+            )
+        wait_until(lambda: about.exists() and about.read_text().endswith("}"))
+        cluster = Cluster.at(json.loads(about.read_text())["address"])
+        stack.callback(cluster.client.close)
+        cluster.client.wait_for_workers(2, timeout=100)
+        remote = bootstrap_of(Workspace(workspace.folder, cluster=cluster).open(LOCAL_USER, study.entry.id))
+        remote.start()
+        wait_until(lambda: not remote.state.is_under_way)
+        assert sum(cluster.client.run(lambda dask_worker: dask_worker.state.executed_count).values()) > 0
+    np.testing.assert_array_equal(remote.replicates().estimates, bootstrap(remote.fit, 100, 0, Runner(1)).estimates)
