@@ -65,7 +65,7 @@ class Server:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.process.kill()
+        self.process.terminate()
         self.process.communicate()
 
     def user(self, name: str = "", password: str = "") -> "User":

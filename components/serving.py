@@ -2,11 +2,12 @@
 
 import logging
 import re
+import signal
 import time
 import webbrowser
 from dataclasses import dataclass
 from pathlib import Path
-from threading import Thread
+from threading import Thread, current_thread, main_thread
 
 import waitress
 from filelock import FileLock, Timeout
@@ -17,6 +18,7 @@ from ..analysis.parallel import Cluster
 from ..analysis.report_settings import ReportSettings
 from ..server import demo
 from ..server.guard import is_loopback
+from ..server.jobs import fail_interrupted
 from ..server.models import TermSelection, pairs_of
 from ..server.stored_job import method_version
 from ..server.uploads import CHUNK_BYTES
@@ -90,7 +92,10 @@ def serve(options: Serving) -> None:
         Thread(target=_keep_house, args=(workspace, options.demo), daemon=True).start()
         if options.browser and is_loopback(host):
             Thread(target=webbrowser.open, args=(address,), daemon=True).start()
+        if current_thread() is main_thread():
+            signal.signal(signal.SIGTERM, signal.default_int_handler)
         server.run()
+        fail_interrupted(workspace.database)
 
 
 def _check_data_folder(workspace: Workspace) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import cached_property
 from typing import TypeVar
 from urllib.parse import parse_qsl, urlencode
 
@@ -46,7 +47,7 @@ class View:
     def of(cls, study_id: str, page: str, settings: Mapping[str, str]) -> "View":
         return cls(open_study(study_id), page, settings)
 
-    @property
+    @cached_property
     def study(self) -> Study:
         return self.handle.load()
 

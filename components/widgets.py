@@ -1,5 +1,6 @@
 """The parts that pages are made of. Users' text only ever goes in as text."""
 
+import json
 from collections.abc import Iterable
 from html import unescape
 from typing import Any
@@ -9,6 +10,7 @@ import pandas as pd
 from dash import dcc, html
 
 from ..analysis.result import SUBSET, SYNTHETIC, Result
+from ..server.memory import KEPT, remembered
 from .figures import figure
 from .figures.style import CONFIG
 from .tables import readable
@@ -45,11 +47,7 @@ def figure_card(
     graph_id: str = "",
     **options: Any,
 ) -> html.Section:
-    drawn = figure(result, **options)
-    title = drawn.layout.title.text
-    # The card shows the title as a heading that wraps; a download gets it back.
-    top = 40 if any(note.yref == "paper" for note in drawn.layout.annotations) else 10
-    drawn.update_layout(title_text=None, meta={"title": title, "file": name}, margin_t=top)
+    title, drawn = _drawn(result, name, **options)
     pictures = [
         html.Button(kind.upper(), className=f"save-{kind}", title="Download the figure") for kind in ("svg", "png")
     ]
@@ -59,6 +57,18 @@ def figure_card(
     return card(
         unescape(title), above, graph, *below, finding=finding, actions=[*pictures, csv_link(table_link)], name=name
     )
+
+
+def _draw(result: Result, name: str, **options: Any) -> tuple[str, dict[str, Any]]:
+    drawn = figure(result, **options)
+    title = drawn.layout.title.text
+    # The card shows the title as a heading that wraps; a download gets it back.
+    top = 40 if any(note.yref == "paper" for note in drawn.layout.annotations) else 10
+    drawn.update_layout(title_text=None, meta={"title": title, "file": name}, margin_t=top)
+    return title, json.loads(drawn.to_json())
+
+
+_drawn = remembered(_draw, 4 * KEPT)
 
 
 def table(frame: pd.DataFrame, leading: tuple[str, list[Any]] | None = None, as_named: bool = False) -> html.Div:

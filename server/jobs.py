@@ -10,7 +10,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
-from threading import Thread
+from threading import Thread, main_thread
 
 from ..analysis.errors import InputError
 from ..analysis.parallel import Cluster, Runner, core_count
@@ -157,6 +157,8 @@ class Jobs:
         except InputError as error:
             state, message = State.FAILED, str(error)
         except Exception:
+            if not main_thread().is_alive():  # the server is stopping, and has taken its workers along
+                return
             logging.getLogger(__name__).exception("A job failed")
             state, message = State.FAILED, "The job stopped unexpectedly. The server's log has the details."
         self._record(run, state, message)

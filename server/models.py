@@ -2,7 +2,6 @@
 
 import json
 from dataclasses import dataclass
-from functools import lru_cache
 from pathlib import Path
 from typing import IO, Any
 
@@ -18,22 +17,23 @@ from ..analysis.glmm.fit import ModelFit
 from ..analysis.glmm.formula import Formula
 from ..analysis.parallel import Runner
 from ..analysis.study.study import Study
+from .memory import remembered
 from .stored_job import StoredJob
 
 
-@lru_cache(maxsize=16)
+@remembered
 def pairs_of(
     study: Study, fmr: float, algorithm: str, partition_by: str | None, partition: str | None = None
 ) -> MatedPairs:
     return mated_pairs(study, fmr, algorithm, partition, partition_by)
 
 
-@lru_cache(maxsize=8)
+@remembered
 def opening_model(study: Study, pairs: MatedPairs) -> tuple[Formula, tuple[str, ...]]:
     return opening_formula(study, pairs.frame)
 
 
-@lru_cache(maxsize=16)
+@remembered
 def fit_of(pairs: MatedPairs, formula: Formula, method: str) -> ModelFit:
     return fit_pairs(formula, pairs.frame, method)
 
@@ -86,10 +86,10 @@ class TermSelection(StoredJob):
         return Selection.from_dict(json.loads(self.path.read_bytes()))
 
 
-_strata = lru_cache(maxsize=16)(strata)
+_strata = remembered(strata)
 
 
-@lru_cache(maxsize=8)
+@remembered
 def _replicates(path: Path) -> Replicates:
     with np.load(path, allow_pickle=False) as stored:
         fields: dict[str, Any] = {name: values if values.ndim else values.item() for name, values in stored.items()}

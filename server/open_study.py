@@ -6,7 +6,6 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import lru_cache
 from pathlib import Path
 from threading import RLock
 
@@ -23,6 +22,7 @@ from ..analysis.study.filters import Filter
 from ..analysis.study.study import Study
 from .database import Database
 from .jobs import Jobs
+from .memory import forget_all, remembered
 
 UNNAMED = "New study"
 
@@ -222,19 +222,18 @@ def erase(database: Database, folder: Path) -> None:
     """The row goes last, so that a restart can finish what a crash left."""
     database.run("UPDATE studies SET deleted = 1 WHERE id = ?", folder.name)
     database.run("DELETE FROM jobs WHERE study = ?", folder.name)
-    _read.cache_clear()
-    _derive.cache_clear()
+    forget_all()
     shutil.rmtree(folder, ignore_errors=True)
     if not folder.exists():
         database.run("DELETE FROM studies WHERE id = ?", folder.name)
 
 
-@lru_cache(maxsize=32)
+@remembered
 def _read(spec: str, files: Path, cache: Path, revision: str) -> Study:
     return read_whole(StudySpec.model_validate_json(spec), Folder(files, cache))
 
 
-@lru_cache(maxsize=32)
+@remembered
 def _derive(whole: Study, spec: str, files: Path) -> Study:
     return derive(whole, StudySpec.model_validate_json(spec), files)
 

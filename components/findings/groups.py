@@ -14,10 +14,12 @@ def of_rate(found: GroupRates, rate: str) -> str:
     if len(rows) < 2:
         return f"Only {len(rows)} of the groups has pairs for an {rate.upper()}."
     low, high = rows.iloc[rows[rate].argmin()], rows.iloc[rows[rate].argmax()]
+    digits = 1 if low[rate] >= 0.01 else 3
     if low[rate] == high[rate]:
-        return f"{start} {rate.upper()} is {percent(low[rate], 2)} throughout."
+        return f"{start} {rate.upper()} is {percent(low[rate], digits)} throughout."
     sentence = (
-        f"{start} {rate.upper()} runs from {percent(low[rate], 2)} ({low['group']}) to {percent(high[rate], 2)} "
+        f"{start} {rate.upper()} runs from {percent(low[rate], digits)} ({low['group']}) to "
+        f"{percent(high[rate], digits)} "
         f"({high['group']})."
     )
     lower = found.inequity.set_index(["measure", "summary"])["value_from"][rate, "max_over_min"]

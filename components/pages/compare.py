@@ -1,6 +1,5 @@
 """Which algorithm is better, and where two disagree."""
 
-from functools import lru_cache
 from typing import Any
 
 import pandas as pd
@@ -8,6 +7,7 @@ from dash import html
 
 from ...analysis.comparison.compare import compare
 from ...analysis.comparison.results import Comparison, Duel
+from ...server.memory import remembered
 from .. import controls
 from ..findings import accuracy as findings
 from ..view import View
@@ -15,7 +15,7 @@ from ..widgets import caption, detail, empty_state, figure_card, folded, notes, 
 from .accuracy import request
 from .page import Page
 
-_compare = lru_cache(maxsize=16)(compare)
+_compare = remembered(compare)
 
 DIFFERENCES_EXPLAINED = (
     "Both algorithms are measured on the pairs that both have, each at its own threshold for the target FMR, and "

@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 from ...analysis.comparison.compare import compare
 from ...analysis.covariates.contours import contour_map, mappable, partitions_of
 from ...analysis.covariates.fitting import fit_pairs, without_constants
-from ...analysis.covariates.means import TECHNICAL_COLUMNS, strata
+from ...analysis.covariates.means import strata
 from ...analysis.covariates.model import first_alike, opening_formula
 from ...analysis.covariates.pairs import PARTITION, MatedPairs, mated_pairs
 from ...analysis.defaults import DEFAULT_FMR
@@ -32,7 +32,7 @@ from ...analysis.verification.rates import verify
 from ...analysis.verification.targets import Costs, Targets
 from ..figures import figure
 from ..findings import accuracy, covariates, data, failures, groups
-from ..wording import METHODS, PREDICTORS, target
+from ..wording import METHODS, PREDICTORS, spoken, target
 
 DEFAULT_GROUPS, MOST_MAPS = 3, 2
 
@@ -44,6 +44,7 @@ class Exhibit:
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)  # printed, by their titles
     numbers: dict[str, pd.DataFrame] = field(default_factory=dict)  # too long to print, and only in the zip
     notes: tuple[str, ...] = ()
+    height: int = 380  # of the figure on paper, in pixels
 
 
 Found = tuple[list[Exhibit], str]  # with the method
@@ -151,10 +152,16 @@ def _groups(run: Run) -> Found:
         )
         tables = {f"Rates by {name}": found.rows, f"Inequity by {name}": found.inequity}
         numbers = {f"FMR between groups of {name}": found.between.table} if found.between else {}
+        height = min(110 + 26 * len(found.rows), 700)
         exhibits += [
-            Exhibit(f"By {name}: {groups.of_rate(found, 'fnmr')}", figure(found)),
+            Exhibit(f"By {spoken(name)}: {groups.of_rate(found, 'fnmr')}", figure(found), height=height),
             Exhibit(
-                f"By {name}: {groups.of_rate(found, 'fmr')}", figure(found, rate="fmr"), tables, numbers, found.notes
+                f"By {spoken(name)}: {groups.of_rate(found, 'fmr')}",
+                figure(found, rate="fmr"),
+                tables,
+                numbers,
+                found.notes,
+                height,
             ),
         ]
     return (
@@ -217,9 +224,16 @@ def _covariates(run: Run) -> Found:
     if strata(fit, None):
         found = strata(fit, run.bootstrap(pairs, fit) if settings.replicates else None)
         assert found
-        means = found.table.drop(columns=TECHNICAL_COLUMNS, errors="ignore")
+        means = found.table[["factor", "level", "by", "rate", "lower", "upper", "observed", "pairs", "subjects"]]
         exhibits.insert(
-            0, Exhibit(covariates.of_strata(found), figure(found), {"Adjusted rates": means}, notes=found.notes)
+            0,
+            Exhibit(
+                covariates.of_strata(found),
+                figure(found),
+                {"Adjusted rates": means},
+                {"Adjusted rates in full": found.table},
+                found.notes,
+            ),
         )
         method += (
             f" Adjusted rates are least-squares means {found.means[0].meaning}, with "

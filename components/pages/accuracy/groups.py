@@ -1,7 +1,6 @@
 """Error rates by group."""
 
 from dataclasses import replace
-from functools import lru_cache
 from typing import Any
 
 import pandas as pd
@@ -12,6 +11,7 @@ from ....analysis.errors import InputError
 from ....analysis.groups.grouping import groupable
 from ....analysis.groups.rates import GroupRates, group_rates
 from ....analysis.verification.targets import Targets
+from ....server.memory import remembered
 from ... import controls
 from ...findings import groups as findings
 from ...view import View
@@ -21,8 +21,8 @@ from ..data.covariates import needs_covariates
 from ..page import Page
 from . import request
 
-_group_rates = lru_cache(maxsize=16)(group_rates)
-_groupable = lru_cache(maxsize=8)(groupable)
+_group_rates = remembered(group_rates)
+_groupable = remembered(groupable)
 
 ROWS_EXPLAINED = "A pair is in a group when both its samples are, or the one side that the covariate names."
 INEQUITY_EXPLAINED = (

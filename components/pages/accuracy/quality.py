@@ -1,9 +1,9 @@
 """Whether a quality measure predicts failure."""
 
-from functools import lru_cache
 from typing import Any
 
 from ....analysis.quality import Discards, error_against_discard, quality_columns
+from ....server.memory import remembered
 from ... import controls
 from ...findings import groups as findings
 from ...view import View
@@ -11,7 +11,7 @@ from ...widgets import caption, empty_state, figure_card, folded, table_card
 from ..page import Page
 from . import request
 
-_discards = lru_cache(maxsize=16)(error_against_discard)
+_discards = remembered(error_against_discard)
 
 CURVE_EXPLAINED = (
     "Mated pairs are discarded from the lowest quality up, a pair being as good as its worse sample. "

@@ -1,12 +1,12 @@
 """The error rates of one-to-one comparison."""
 
 from dataclasses import replace
-from functools import lru_cache
 from typing import Any
 
 from ....analysis.resampling import Resampling
 from ....analysis.verification.rates import Verification, verify
 from ....analysis.verification.targets import Costs
+from ....server.memory import remembered
 from ... import controls
 from ...figures.accuracy import SCALES
 from ...findings import accuracy as findings
@@ -27,7 +27,7 @@ from ...widgets import (
 from ..page import Page
 from . import request
 
-_verify = lru_cache(maxsize=16)(verify)
+_verify = remembered(verify)
 
 USUAL_FMRS = (0.1, 0.01, 0.001, 0.0001, 0.00001, 0.000001)
 RATES_EXPLAINED = (

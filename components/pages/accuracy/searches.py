@@ -1,11 +1,11 @@
 """Ranks and open-set error rates of one-to-many search."""
 
-from functools import lru_cache
 from typing import Any
 
 from ....analysis.errors import InputError
 from ....analysis.searches.identification import TIES, Identification, identify
 from ....analysis.searches.open_set import OpenSetTargets
+from ....server.memory import remembered
 from ... import controls
 from ...findings import accuracy as findings
 from ...view import View
@@ -13,7 +13,7 @@ from ...widgets import caption, empty_state, figure_card, folded, side_by_side, 
 from ..page import Page
 from . import request
 
-_identify = lru_cache(maxsize=16)(identify)
+_identify = remembered(identify)
 
 FPIR_CHOICES, DEFAULT_FPIR = (0.3, 0.1, 0.03, 0.01, 0.001), 0.1
 OPEN_SET_EXPLAINED = (

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import combinations
 from typing import Any
 
@@ -14,6 +13,7 @@ from ....analysis.covariates.pairs import OWN_COLUMNS, RESPONSE, SUBJECT, MatedP
 from ....analysis.errors import InputError
 from ....analysis.glmm.columns import is_number
 from ....analysis.glmm.formula import Formula, RandomTerm, Term, Variable, parse
+from ....server.memory import remembered
 from ...view import View
 from . import request
 
@@ -37,7 +37,7 @@ class Choices:
     random: list[Part]
 
 
-@lru_cache(maxsize=8)
+@remembered
 def _choices(pairs: MatedPairs) -> Choices:
     frame = pairs.frame
     names = [

@@ -10,6 +10,7 @@ from ....analysis.covariates.means import Strata
 from ....analysis.covariates.selection import OPTIMISTIC
 from ....analysis.errors import InputError
 from ....analysis.glmm.fit import ModelFit
+from ....server.memory import remembered
 from ... import controls
 from ...findings import covariates as findings
 from ...view import View
@@ -31,6 +32,8 @@ from ...wording import heading
 from ..page import Page
 from . import request
 from .request import bootstrap_status
+
+_contour_map = remembered(contour_map)
 
 MAPS_AT_ONCE = 2
 WHISKERS_EXPLAINED = (
@@ -116,7 +119,7 @@ def _maps(view: View) -> Any:
     fit, cards = request.fit(view), []
     for covariate in _map_sets(fit)[view.shown("maps", list(_map_sets(fit)))]:
         try:
-            found = contour_map(fit, covariate, _map_partition(view, fit))
+            found = _contour_map(fit, covariate, _map_partition(view, fit))
             link = view.table_link("map", covariate=covariate)
             cards.append(figure_card(found, findings.of_contour(found), link, caption(MAP_EXPLAINED), name="map"))
         except InputError as error:

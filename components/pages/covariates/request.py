@@ -1,7 +1,6 @@
 """The model that an address asks for."""
 
 from collections.abc import Callable
-from functools import lru_cache
 from typing import Any, TypeVar, cast
 
 import pandas as pd
@@ -12,6 +11,7 @@ from ....analysis.covariates.pairs import PARTITION, MatedPairs
 from ....analysis.defaults import DEFAULT_FMR, DEFAULT_REPLICATES
 from ....analysis.glmm.fit import ModelFit
 from ....analysis.glmm.formula import Formula, parse
+from ....server.memory import remembered
 from ....server.models import Bootstrap, TermSelection, fit_of, opening_model, pairs_of
 from ...job_status import status
 from ...view import View
@@ -73,6 +73,6 @@ def refitted(view: View, analysis: Callable[[ModelFit, pd.DataFrame], Found]) ->
     return cast("Found", _refitted(analysis, fit(view), pairs(view)))
 
 
-@lru_cache(maxsize=16)
+@remembered
 def _refitted(analysis: Callable[[ModelFit, pd.DataFrame], object], model: ModelFit, found: MatedPairs) -> object:
     return analysis(model, found.frame)

@@ -1,19 +1,19 @@
 """The matrix as a picture. Dragging over it asks the server for that window in more detail."""
 
 import re
-from functools import lru_cache
 from typing import Any
 
 from dash import ClientsideFunction, Dash, Input, html
 
 from ....analysis.exploration.heat_map import HeatMap, heat_map
+from ....server.memory import remembered
 from ... import controls
 from ...findings import data as findings
 from ...view import SHOWN, View
 from ...widgets import caption, detail, figure_card, section
 from ..page import Page
 
-_heat_map = lru_cache(maxsize=32)(heat_map)
+_heat_map = remembered(heat_map)
 
 ORDERS = {"subject": "By subject", "file": "As in the file"}
 EXPLAINED = (

@@ -1,19 +1,19 @@
 """The scores: their distributions, the kinds of cell, and the pairs whose labels are in doubt."""
 
-from functools import lru_cache
 from typing import Any
 
 from ....analysis.exploration.suspects import suspects
 from ....analysis.study.inspection import inspect
 from ....analysis.verification.distributions import distributions
+from ....server.memory import remembered
 from ...findings import data as findings
 from ...view import View
 from ...widgets import caption, card, csv_link, figure_card, notes, side_by_side, table, table_card
 from ..page import Page
 
-inspection = lru_cache(maxsize=8)(inspect)
-_distributions = lru_cache(maxsize=8)(distributions)
-_suspects = lru_cache(maxsize=8)(suspects)
+inspection = remembered(inspect)
+_distributions = remembered(distributions)
+_suspects = remembered(suspects)
 
 CELLS_EXPLAINED = (
     "A mated pair is two samples of one subject. Each cell of probes × gallery is of exactly one kind, and only "

@@ -1,6 +1,5 @@
 """All algorithms on one plot, and their fusion."""
 
-from functools import lru_cache
 from typing import Any
 
 import dash_mantine_components as dmc
@@ -8,6 +7,7 @@ from dash import Dash, Input, Output, State, html, no_update
 
 from ....analysis.fusion.fuse import Fusion, compare_fusion
 from ....analysis.fusion.spec import FusionSpec
+from ....server.memory import remembered
 from ... import controls
 from ...findings import failures as findings
 from ...view import View
@@ -27,7 +27,7 @@ OUTCOMES_EXPLAINED = (
     "A tie with the mate counts as wrong."
 )
 
-_compare = lru_cache(maxsize=4)(compare_fusion)
+_compare = remembered(compare_fusion)
 
 
 def content(view: View) -> list[Any]:

@@ -1,17 +1,16 @@
 """The predictions that an address asks for."""
 
-from functools import lru_cache
-
 from ....analysis.defaults import DEFAULT_DECISION
 from ....analysis.meta.mret import Evaluation, MetaRecognition, meta
 from ....analysis.meta.predictions import Predictions, predict
 from ....analysis.meta.settings import TailSettings
+from ....server.memory import remembered
 from ...view import View
 
 REPLICATES = 500
 
-_meta = lru_cache(maxsize=8)(meta)
-_predict = lru_cache(maxsize=8)(predict)
+_meta = remembered(meta)
+_predict = remembered(predict)
 
 
 def settings(view: View) -> TailSettings:

@@ -1,9 +1,9 @@
 """The tail's size, and how well the distributions fit it."""
 
-from functools import lru_cache
 from typing import Any
 
 from ....analysis.meta.tail_checks import GoodnessOfFit, TailSweep, goodness_of_fit, sweep
+from ....server.memory import remembered
 from ...findings import failures as findings
 from ...view import View
 from ...widgets import caption, figure_card, side_by_side
@@ -16,8 +16,8 @@ FIT_EXPLAINED = (
     "A perfect fit lies on the diagonal."
 )
 
-_sweep_of = lru_cache(maxsize=8)(sweep)
-_fit_of = lru_cache(maxsize=8)(goodness_of_fit)
+_sweep_of = remembered(sweep)
+_fit_of = remembered(goodness_of_fit)
 
 
 def _sweep(view: View) -> TailSweep:
