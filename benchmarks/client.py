@@ -1,6 +1,7 @@
 """A server of our own on loopback, and users who do what a browser would."""
 
 import json
+import re
 import subprocess
 import sys
 from collections.abc import Callable, Mapping
@@ -99,7 +100,9 @@ class User:
 
     def add_study(self, files: Mapping[str, bytes], chunk: int = 2**24) -> str:
         study = self.upload(files, chunk)
-        assert "/data" in self.call("publish", f"/studies/{study}/files", "none")
+        seen = re.search(r'"id":"seen","data":(\[.*?\])', self.page(f"/studies/{study}/files"))
+        assert seen
+        assert "/data" in self.call("publish", f"/studies/{study}/files", "none", seen=json.loads(seen[1]))
         return study
 
     def page(self, address: str) -> str:
@@ -108,14 +111,16 @@ class User:
     def delete(self, study: str) -> None:
         self.call('{"delete":["ALL"]}', "/", study)
 
-    def call(self, first_input: str, address: str, wildcard: str = "", output: str = "") -> str:
+    def call(self, first_input: str, address: str, wildcard: str = "", output: str = "", **stores: Any) -> str:
         self._callbacks = self._callbacks or self.get("/_dash-dependencies").json()
         callback = next(
             found for found in self._callbacks if found["inputs"][0]["id"] == first_input and output in found["output"]
         )
         path, mark, query = address.partition("?")
         values = {"data": address, "pathname": path, "search": mark + query, "value": None}
-        body = callback_body(callback["output"], callback, lambda _, prop: values.get(prop, 1), wildcard)
+        body = callback_body(
+            callback["output"], callback, lambda name, prop: stores.get(name, values.get(prop, 1)), wildcard
+        )
         return self._ask("POST", "/_dash-update-component", json=body).text.replace("\\u002f", "/")
 
     def _ask(self, method: str, path: str, **content: Any) -> requests.Response:

@@ -105,9 +105,9 @@ def target_rate(view: View, name: str, label: str, choices: Sequence[float], def
     )
 
 
-def target_fmr(view: View) -> Any:
+def target_fmr(view: View, default: float = DEFAULT_FMR) -> Any:
     hint = {
         "inputWrapperOrder": ["label", "input", "description"],
         "description": "The share of non-mated pairs that may be accepted. Choose one, or type any, such as 0.05%",
     }
-    return target_rate(view, "fmr", "Target false match rate", FMR_CHOICES, DEFAULT_FMR, **hint)
+    return target_rate(view, "fmr", "Target false match rate", FMR_CHOICES, default, **hint)

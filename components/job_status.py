@@ -10,7 +10,7 @@ from dash import ALL, Dash, Input, Output, State, ctx, dcc, html, no_update
 from ..analysis.errors import InputError
 from ..server.jobs import Job
 from ..server.jobs import State as JobState
-from ..server.stored_job import StoredJob
+from ..server.stored_job import StudyJob
 from .view import View
 
 POLL_MILLISECONDS = 400
@@ -25,7 +25,7 @@ def outlook(job: Job) -> str:
     )
 
 
-def status(job: StoredJob, working: str, meanwhile: str = "") -> Any:
+def status(job: StudyJob, working: str, meanwhile: str = "") -> Any:
     """Starts the job, unless it is done, or was cancelled or failed. Nothing is shown once its result is there."""
     job.start_if_new()
     # The state is read first: a job stores its result before it ends.
@@ -49,7 +49,7 @@ def status(job: StoredJob, working: str, meanwhile: str = "") -> Any:
     return html.Div([*parts, button], className="job", role="status")
 
 
-def register(app: Dash, job_of: Callable[[View], StoredJob]) -> None:
+def register(app: Dash, job_of: Callable[[View], StudyJob]) -> None:
     redraw, address = Output("refresh", "data", allow_duplicate=True), State("address", "data")
 
     @app.callback(
@@ -61,14 +61,16 @@ def register(app: Dash, job_of: Callable[[View], StoredJob]) -> None:
         prevent_initial_call=True,
     )
     def follow(ticks: int | None, address: str) -> tuple[Any, Any, Any]:
+        if not ticks:
+            return no_update, no_update, no_update
         try:
             job = job_of(View.at(address))
-            state = job.state if ticks else None
-        except InputError:  # the address has moved on to a model that cannot be fitted
+            state = job.state
+        except InputError:
             state = None
-        if state is None:
-            return no_update, no_update, no_update
-        if job.is_stored and state.is_under_way:  # another job has made the same result
+        if state is None:  # the study has changed, or is gone
+            return no_update, no_update, time.time()
+        if job.is_stored and state.is_under_way:  # it is just ending, or another job has made the same result
             job.cancel()
             return 100, "", time.time()
         if state.state is JobState.REPLACED:

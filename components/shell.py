@@ -11,9 +11,9 @@ from flask import Response, request, send_from_directory
 from ..analysis.demo.definition import DATA
 from ..analysis.errors import InputError, unknown
 from ..server.guard import current_user, current_workspace
-from ..server.stored_job import StoredJob
+from ..server.stored_job import StudyJob
 from ..server.web import download
-from . import job_status
+from . import job_status, thumbnails
 from .pages import PAGES, data_folder, studies
 from .pages.page import Page
 from .tables import to_csv
@@ -67,6 +67,7 @@ def register(app: Dash) -> None:
     app.server.get("/examples/<name>", endpoint="example")(lambda name: send_from_directory(DATA / "examples", name))
     app.server.get("/tables/<study_id>/<page>")(_table)
     app.callback(Output("account", "children"), Input("account", "id"))(_account)
+    thumbnails.register(app.server)
     job_status.register(app, _job)
     for register_page in (studies.register, data_folder.register, *(page.register for page in PAGES.values())):
         register_page(app)
@@ -78,7 +79,7 @@ def _page(view: View) -> Page:
     return PAGES[view.page if view.handle.is_ready else "files"]
 
 
-def _job(view: View) -> StoredJob:
+def _job(view: View) -> StudyJob:
     if (job := _page(view).job) is None:
         raise InputError("This page has no job.")
     return job(view)
@@ -100,7 +101,7 @@ def _navigation(address: str) -> Any:
     tabs = [
         dcc.Link(page.title, href=view.link(slug), className="current" if page is current else "")
         for slug, page in PAGES.items()
-        if view.handle.is_ready and page.is_listed and (slug != "files" or view.handle.may("edit"))
+        if view.handle.is_ready and page.is_listed(view)
     ]
     entry = view.handle.entry
     badge = synthetic_badge() if entry.synthetic else None

@@ -95,10 +95,11 @@ def table_card(
     explanation: str,
     remarks: Iterable[str] = (),
     name: str = "",
+    leading: tuple[str, list[Any]] | None = None,
 ) -> html.Section:
     return card(
         title,
-        table(frame),
+        table(frame, leading),
         caption(explanation),
         notes(remarks),
         finding=finding,

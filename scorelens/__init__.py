@@ -24,6 +24,7 @@ if TYPE_CHECKING:
         subset,
         tail_sweep,
     )
+    from .faces import match, measure
     from .modelling import fit_glmm, mated_pairs, partition_table, propose_model, select_model, side_by_side
     from .reporting import report
 
@@ -38,7 +39,9 @@ __all__ = [
     "identify",
     "inspect",
     "load",
+    "match",
     "mated_pairs",
+    "measure",
     "meta",
     "partition_table",
     "predict",
@@ -58,7 +61,9 @@ def __getattr__(name: str) -> Any:
     # Importing pandas alone takes longer than `scorelens --help` should, and only models need the compiler.
     if name not in __all__:
         raise AttributeError(f"module 'scorelens' has no attribute '{name}'")
-    modules = (import_module(f".{module}", __name__) for module in ("api", "accuracy", "modelling", "reporting"))
+    modules = (
+        import_module(f".{module}", __name__) for module in ("api", "accuracy", "modelling", "reporting", "faces")
+    )
     return next(getattr(module, name) for module in modules if hasattr(module, name))
 
 

@@ -70,7 +70,7 @@ class Common:
     partition: Annotated[str | None, Option(help="Only this partition.")] = None
     json: Annotated[bool, Option("--json", help="Print JSON in place of tables.")] = False
     out: Annotated[Path | None, Option(help="Write the result to a .json, .csv or .html file.")] = None
-    seed: Annotated[int, Option(help="The seed of the bootstrap.")] = 0
+    seed: Annotated[int | None, Option(help="The seed of the bootstrap. [default: 0]")] = None
     workers: Annotated[int | None, Option(help="Processes for the bootstrap of a model. [default: all cores]")] = None
 
     def choice(self, **more: Any) -> dict[str, Any]:
@@ -143,6 +143,42 @@ def show(
     deliver(describe_files(files), json, None)
 
 
+@app.command()
+def match(
+    images: Annotated[
+        Path, Argument(help="A table of file, subject and eye coordinates, or a folder or zip of photographs.")
+    ],
+    out: Annotated[Path, Option(metavar="DIR", help="Where to write the study.")],
+    matcher: Annotated[
+        list[str] | None, Option(help="pca or lrpca, or none to only measure. Repeatable. [default: both]")
+    ] = None,
+    probes: Annotated[
+        str | None, Option(help="Which are the probes, such as expression=smiling. [default: all against all]")
+    ] = None,
+    training_share: Annotated[float, Option(help="The share of subjects that is set aside for training.")] = 0.5,
+    seed: Annotated[int, Option(help="Decides which subjects those are.")] = 0,
+    workers: Annotated[int | None, Option(help="Processes that read the photographs.")] = None,
+) -> None:
+    """Measure photographs, and score them with the reference matchers."""
+    from .analysis.names import printable
+    from .faces import match
+    from .terminal import progress_bar
+
+    matchers = [name for name in matcher or ("pca", "lrpca") if name != "none"]
+    with progress_bar("Matching") as progress:
+        notes = match(
+            images,
+            out,
+            matchers,
+            probes=probes,
+            training_share=training_share,
+            seed=seed,
+            workers=workers,
+            progress=progress,
+        )
+    typer.echo("\n".join(map(printable, [*notes, f"Wrote {out / ('study.toml' if matchers else 'measurements.csv')}"])))
+
+
 @analysis("inspect")
 def _inspect(common: Common) -> "Result":
     """Show what was read, and count each kind of cell."""
@@ -176,7 +212,7 @@ def _verify(
         "prior": prior,
         "costs": costs,
     }
-    return verify(common.loaded, fmr, bootstrap, common.seed, **common.choice(**options)).result
+    return verify(common.loaded, fmr, bootstrap, common.seed or 0, **common.choice(**options)).result
 
 
 @analysis("identify")
@@ -195,7 +231,7 @@ def _identify(
     from .accuracy import identify
 
     options = common.choice(fpir=fpir, threshold=threshold, rank=rank, without_mates=without_mates)
-    return identify(common.loaded, ties, bootstrap=bootstrap, seed=common.seed, **options).result
+    return identify(common.loaded, ties, bootstrap=bootstrap, seed=common.seed or 0, **options).result
 
 
 @analysis("compare")
@@ -216,7 +252,7 @@ def _compare(
     names = [common.algorithm or study.algorithms[0], *(against or study.algorithms)]
     options = {"set_on": set_on, "failures": failures, "partition": common.partition}
     chosen = names if common.algorithm or against else ()
-    return compare(study, fmr, bootstrap, common.seed, algorithms=chosen, **options).result  # type: ignore[arg-type]
+    return compare(study, fmr, bootstrap, common.seed or 0, algorithms=chosen, **options).result  # type: ignore[arg-type]
 
 
 @analysis("groups")
@@ -233,7 +269,7 @@ def _groups(
     from .accuracy import groups
 
     options = common.choice(threshold=threshold, set_on=set_on, failures=failures)
-    return groups(common.loaded, by, fmr, bootstrap, common.seed, **options).result
+    return groups(common.loaded, by, fmr, bootstrap, common.seed or 0, **options).result
 
 
 @analysis("quality")
@@ -251,7 +287,7 @@ def _quality(
     from .accuracy import quality
 
     options = common.choice(lower_is_better=lower_is_better, threshold=threshold, set_on=set_on, failures=failures)
-    return quality(common.loaded, by or (), fmr, bootstrap, common.seed, **options).result
+    return quality(common.loaded, by or (), fmr, bootstrap, common.seed or 0, **options).result
 
 
 @analysis("predict")
@@ -299,9 +335,13 @@ def _meta(
     check_destination(save_predictor, True, [])
     study, settings = common.loaded, TailSettings(tail, distribution, rank, decision, bound)
     if sweep:
-        return tail_checks.sweep(study, settings, common.seed, common.algorithm, common.partition)
+        return tail_checks.sweep(study, settings, common.seed or 0, common.algorithm, common.partition)
     found = mret.meta(
-        study, settings, mret.Evaluation(bootstrap, common.seed, cohorts, alone), common.algorithm, common.partition
+        study,
+        settings,
+        mret.Evaluation(bootstrap, common.seed or 0, cohorts, alone),
+        common.algorithm,
+        common.partition,
     )
     if save_predictor:
         found.predictor.save(save_predictor)
@@ -357,7 +397,7 @@ def _model(
 
     study = common.loaded
     pairs = mated_pairs(study, fmr, common.algorithm, common.partition, partition_by)
-    request = ModelRequest(formula, select, method, means, by, weights, bootstrap, common.seed)
+    request = ModelRequest(formula, select, method, means, by, weights, bootstrap, common.seed or 0)
     with progress_bar("Fitting") as progress:
         return summarise(study, pairs, request, Runner(common.workers, progress))
 
@@ -387,7 +427,7 @@ def _report(
         formula=formula,
         replicates=bootstrap,
         resamples=bootstrap,
-        seed=common.seed or None,
+        seed=common.seed,
     )
     with progress_bar("Reporting") as progress:
         return report(

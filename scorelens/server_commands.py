@@ -62,10 +62,11 @@ def user(
         accounts.set_password(accounts.find(name), password())
         typer.echo(f"Changed the password of {name}, and ended its sessions.")
     else:
-        studies = counted(count := accounts.remove(name, give_to), "study", "studies")
+        count, owner = accounts.remove(name, give_to)
+        studies = counted(count, "study", "studies")
         fate = (
-            f" {give_to} now owns its {studies}."
+            f" {owner} now owns its {studies}."
             if give_to
-            else f" Kept its {studies}; run this again with --give-to NAME to hand that on."
+            else f" Kept its {studies}. To hand on: scorelens user remove {owner} --give-to NAME"
         )
         typer.echo(f"Removed {name}." + fate * bool(count))

@@ -14,8 +14,9 @@ from werkzeug.security import check_password_hash, generate_password_hash
 from ..analysis.errors import InputError
 from .database import Database
 
-# No account can have these names, since brackets are not allowed in one.
+# No account can have these names, since brackets and colons are not allowed in one.
 LOCAL_USER, DEMO_USER = "(local)", "(demo)"
+REMOVED = "removed:"
 MIN_PASSWORD, MAX_PASSWORD = 8, 1_000
 SESSION_SECONDS = 14 * 24 * 3600
 FREE_GUESSES = {"name": 5, "address": 20}
@@ -67,18 +68,19 @@ class Accounts:
             connection.execute("UPDATE users SET password = ? WHERE name = ?", (hashed, name))
             connection.execute("DELETE FROM sessions WHERE user = ?", (name,))
 
-    def remove(self, name: str, heir: str | None) -> int:
-        """Its studies are kept, and no new account of that name gets them. This gives their number."""
-        former = f"(removed) {name.casefold()}"
-        has_left_studies = self.database.run("SELECT 1 FROM studies WHERE owner = ?", former)
-        name = name if heir and has_left_studies and name not in self.names else self.find(name)
-        if heir and (heir := self.find(heir)) == name:
-            raise InputError("An account that is removed cannot take over its own studies.")
+    def remove(self, name: str, heir: str | None) -> tuple[int, str]:
+        """Its studies are kept, and no new account of that name gets them. This gives their number and their new owner.
+
+        Without an heir that is a name which no account can have, and which can be given here again to hand them on.
+        """
+        name = name if name.startswith(REMOVED) else self.find(name)
+        owner = self.find(heir) if heir else REMOVED + name.removeprefix(REMOVED)
+        if owner == name:
+            raise InputError("Name another account to take over the studies.")
         with self.database.transaction() as connection:
             connection.execute("DELETE FROM users WHERE name = ?", (name,))
-            return connection.execute(
-                "UPDATE studies SET owner = ? WHERE owner IN (?, ?)", (heir or former, name, former)
-            ).rowcount
+            connection.execute("DELETE FROM jobs WHERE owner = ?", (name,))
+            return connection.execute("UPDATE studies SET owner = ? WHERE owner = ?", (owner, name)).rowcount, owner
 
     def log_in(self, name: str, password: str, address: str) -> str:
         """A new session's token."""

@@ -6,10 +6,10 @@ from collections.abc import Callable
 from pathlib import Path
 from threading import Lock
 
-from ..analysis.demo.definition import Definition
+from ..analysis.demo.definition import DATA, Definition
 from ..analysis.demo.writing import write_demo
 from ..analysis.files import writing
-from ..analysis.readers.spec import StudySpec
+from ..analysis.readers.spec import SPEC_FILE, StudySpec
 from .accounts import DEMO_USER
 from .open_study import OpenStudy
 from .workspace import Workspace
@@ -18,7 +18,7 @@ _making = Lock()
 
 
 def original(workspace: Workspace) -> OpenStudy:
-    return _found_or_made(workspace, DEMO_USER, lambda study: write_demo(study.files))
+    return _found_or_made(workspace, DEMO_USER, None, lambda study: write_demo(study.files))
 
 
 def open_demo(workspace: Workspace, user: str) -> str:
@@ -30,13 +30,27 @@ def open_demo(workspace: Workspace, user: str) -> str:
         shutil.copytree(source.folder, study.folder, ignore=ignore, copy_function=_share, dirs_exist_ok=True)
         return source.spec
 
-    return _found_or_made(workspace, user, copy).entry.id
+    return _found_or_made(workspace, user, Definition.read().name, copy).entry.id
 
 
-def _found_or_made(workspace: Workspace, user: str, fill: Callable[[OpenStudy], StudySpec]) -> OpenStudy:
+def open_real_demo(workspace: Workspace, user: str) -> str:
+    """Scores that the reference matchers gave the AT&T faces."""
+    spec = StudySpec.read(DATA / "orl" / SPEC_FILE)
+
+    def copy(study: OpenStudy) -> StudySpec:
+        for name in spec.file_names:
+            shutil.copyfile(DATA / "orl" / name, study.files / name)
+        return spec
+
+    return _found_or_made(workspace, user, spec.name, copy).entry.id
+
+
+def _found_or_made(
+    workspace: Workspace, user: str, name: str | None, fill: Callable[[OpenStudy], StudySpec]
+) -> OpenStudy:
     with _making:
         for entry in workspace.studies(user):
-            if entry.synthetic and entry.may == "own" and (user == DEMO_USER or entry.name == Definition.read().name):
+            if entry.summary and entry.may == "own" and name in (None, entry.name):
                 return workspace.open(user, entry.id)
         study = workspace.create(user)
         try:

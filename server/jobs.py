@@ -69,6 +69,10 @@ class Job:
         )
 
 
+class Outdated(Exception):
+    """The study has changed since the job was asked for."""
+
+
 class _Stopped(Exception):
     """The job was cancelled, replaced, or deleted with its study."""
 
@@ -154,6 +158,8 @@ class Jobs:
             work(self.cluster.runner(report) if self.cluster else Runner(core_count(), report))
         except _Stopped:
             return
+        except Outdated:
+            state = State.REPLACED
         except InputError as error:
             state, message = State.FAILED, str(error)
         except Exception:

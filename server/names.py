@@ -1,7 +1,11 @@
 """Users' file names, made fit for the workspace."""
 
 import re
+from collections.abc import Iterable
+from itertools import count
 from pathlib import PureWindowsPath
+
+from ..analysis.readers.spec import SPEC_FILE
 
 MAX_NAME_BYTES = 150
 
@@ -10,3 +14,15 @@ def safe_name(name: str) -> str:
     """A name that stays inside its folder on every system."""
     name = re.sub(r'[\x00-\x1f\x7f<>:"|?*\ud800-\udfff]', "_", PureWindowsPath(name).name).strip(". ") or "file"
     return name.encode()[-MAX_NAME_BYTES:].decode(errors="ignore")
+
+
+def free_name(name: str, taken: Iterable[str]) -> str:
+    (stem, dot, suffixes), in_use = name.partition("."), {other.casefold() for other in (*taken, SPEC_FILE)}
+    names = (f"{stem}{f' (upload {number})' * (number > 1)}{dot}{suffixes}" for number in count(1))
+    return next(found for found in names if found.casefold() not in in_use)
+
+
+def as_uploaded(names: list[str]) -> dict[str, str]:
+    """The names under which their user has these files, unless two would then have one."""
+    plain = [re.sub(r" \(upload \d+\)", "", name) for name in names]
+    return {name: own if plain.count(own) == 1 else name for name, own in zip(names, plain, strict=True)}

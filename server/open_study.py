@@ -30,6 +30,7 @@ UNNAMED = "New study"
 RIGHTS = ("read", "edit", "own")
 
 _locks: defaultdict[Path, RLock] = defaultdict(RLock)
+_last_edits: dict[Path, tuple[str, str]] = {}  # by which window, and the version that it left
 
 
 class NotAllowed(InputError):
@@ -73,6 +74,24 @@ class OpenStudy:
             yield
 
     @property
+    def draft_version(self) -> str:
+        draft = self.draft
+        return f"{self.revision(draft)} {draft.name}"
+
+    @contextmanager
+    def editing(self, window: str, seen_version: str) -> Iterator[None]:
+        """For a form that holds the whole draft, and so would undo whatever it has not seen."""
+        with self.changing():
+            if (version := self.draft_version) != seen_version and _last_edits.get(self.folder) != (window, version):
+                raise InputError(
+                    "The study's files or choices have been changed elsewhere. Reload this page to see them."
+                )
+            try:
+                yield
+            finally:
+                _last_edits[self.folder] = (window, self.draft_version)
+
+    @property
     def shares(self) -> dict[str, str]:
         self.require("own")
         return {
@@ -85,6 +104,7 @@ class OpenStudy:
         self.require("own")
         if may is None:
             self.database.run("DELETE FROM shares WHERE study = ? AND user = ?", self.entry.id, user)
+            self.database.run("DELETE FROM jobs WHERE study = ? AND owner = ?", self.entry.id, user)
         elif may not in RIGHTS[:2] or not self.is_ready:
             raise InputError("A study can be shared for reading or editing, once it has been opened.")
         else:
@@ -133,6 +153,9 @@ class OpenStudy:
     def whole(self, spec: StudySpec | None = None) -> Study:
         """Before any filter or fusion."""
         spec = (spec or self.spec).model_copy(update={"filters": (), "fusions": ()})
+        for path in (self.files / name for name in spec.file_names):
+            if path.is_symlink() and not path.exists():
+                raise InputError(f"{path.name} is no longer in the server's data folder. Put it back, or add it again.")
         return _read(spec.model_dump_json(), self.files, self.cache, self.revision(spec))
 
     def revision(self, spec: StudySpec) -> str:

@@ -10,7 +10,7 @@ from typing import IO, ClassVar
 
 from ..analysis.files import replacing
 from ..analysis.parallel import Runner
-from .jobs import Job, State
+from .jobs import Job, Outdated, State
 from .open_study import OpenStudy
 
 KEPT_RESULTS = 200  # of a study; older ones are made again if they are asked for
@@ -30,31 +30,22 @@ def method_version() -> str:
 
 
 @dataclass(frozen=True)
-class StoredJob(ABC):
+class StudyJob(ABC):
     KIND: ClassVar[str]  # as its user is told
 
     study: OpenStudy
 
+    @property
     @abstractmethod
-    def request(self) -> object:
-        """All that the result depends on, besides the study. Its repr is hashed."""
-
-    @abstractmethod
-    def write_result(self, stream: IO[bytes], runner: Runner) -> None: ...
-
-    @cached_property
-    def id(self) -> str:
-        request = (method_version(), self.study.revision(self.study.spec), self.KIND, self.request())
-        return hashlib.sha256(repr(request).encode()).hexdigest()[:24]
+    def id(self) -> str: ...
 
     @property
-    def path(self) -> Path:
-        paths = [folder / f"result-{self.id}" for folder in (self.study.cache, self.study.ready_made) if folder]
-        return next(filter(Path.exists, paths), paths[0])
-
-    @property
+    @abstractmethod
     def is_stored(self) -> bool:
-        return self.path.exists()
+        """Whether its result is there."""
+
+    @abstractmethod
+    def run(self, runner: Runner) -> None: ...
 
     @property
     def state(self) -> Job | None:
@@ -72,10 +63,45 @@ class StoredJob(ABC):
     def cancel(self) -> None:
         self.study.jobs.cancel(self.id)
 
+
+@dataclass(frozen=True)
+class StoredJob(StudyJob):
+    @abstractmethod
+    def request(self) -> object:
+        """All that the result depends on, besides the study. Its repr is hashed."""
+
+    @abstractmethod
+    def write_result(self, stream: IO[bytes], runner: Runner) -> None: ...
+
+    @cached_property
+    def _revision(self) -> str:
+        return self.study.revision(self.study.spec)
+
+    def check_current(self) -> None:
+        """Or a result of the changed study would be stored as the earlier one's."""
+        if self._revision != self.study.revision(self.study.spec):
+            raise Outdated
+
+    @cached_property
+    def id(self) -> str:
+        request = (method_version(), self._revision, self.KIND, self.request())
+        return hashlib.sha256(repr(request).encode()).hexdigest()[:24]
+
+    @property
+    def path(self) -> Path:
+        paths = [folder / f"result-{self.id}" for folder in (self.study.cache, self.study.ready_made) if folder]
+        return next(filter(Path.exists, paths), paths[0])
+
+    @property
+    def is_stored(self) -> bool:
+        return self.path.exists()
+
     def run(self, runner: Runner) -> None:
         if self.is_stored:
             return
         with replacing(self.path) as stream:
+            self.check_current()
             self.write_result(stream, runner)
+            self.check_current()
         for path in sorted(self.study.cache.glob("result-*"), key=lambda path: path.stat().st_mtime)[:-KEPT_RESULTS]:
             path.unlink(missing_ok=True)

@@ -7,6 +7,7 @@ from flask import Flask, Response, request
 from ..analysis.errors import InputError
 from . import archive, guard, uploads
 from .guard import current_user, current_workspace, open_study
+from .names import as_uploaded
 from .open_study import NotAllowed
 from .workspace import NoSuchStudy, Workspace
 
@@ -61,7 +62,8 @@ def _abandon_upload(study_id: str, upload: str) -> dict[str, str]:
 
 def _choices(study_id: str) -> Response:
     study = open_study(study_id)
-    return download((study.draft if study.may("edit") else study.spec).to_toml(), "study.toml", "application/toml")
+    spec = study.draft if study.may("edit") else study.spec
+    return download(spec.with_file_names(as_uploaded(spec.file_names)).to_toml(), "study.toml", "application/toml")
 
 
 def _export(study_id: str) -> Response:

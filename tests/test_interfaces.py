@@ -88,7 +88,7 @@ def test_nothing_of_the_users_is_overwritten(command, study, write, tmp_path):
 
 
 def test_the_server_does_not_start_open(command, tmp_path):
-    assert "no login" in command("--host", "0.0.0.0", "--workspace", tmp_path, status=2)
+    assert "needs a login" in command("--host", "0.0.0.0", "--workspace", tmp_path, status=2)
 
 
 def test_help_imports_nothing_heavy(examples):

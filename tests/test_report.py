@@ -1,4 +1,5 @@
 import hashlib
+import re
 import shutil
 import zipfile
 
@@ -41,6 +42,8 @@ def test_the_zip_and_the_inputs_repeat_every_number(command, examples, tmp_path)
     html = (elsewhere / "report.html").read_text()
     assert hashlib.sha256((examples / "samples.csv").read_bytes()).hexdigest() in html
     assert "seed = 7" in html
+    assert re.search(r"fit to its best \d+ scores", html)
+    assert "Group differences: matrix" in html
     assert str(examples) not in html
     assert "S01_" not in html
 

@@ -82,6 +82,16 @@ class CovariateFile(_Settings):
     types: dict[str, Type] = {}
 
 
+class Photographs(_Settings):
+    """A zip that the dashboard matches or measures. The commands read only what was made of it."""
+
+    file: str
+    task: Literal["both", "pca", "lrpca", "measure"] | None = None  # that is still to be done
+    probes: str | None = None
+    made: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+
+
 AnyFile = ScoreFile | LabelFile | CovariateFile
 ROLES = ("scores", "labels", "covariates")
 
@@ -96,6 +106,8 @@ class StudySpec(Reading):
     filters: tuple[Filter, ...] = ()
     bands: tuple[Band, ...] = ()
     fusions: tuple[FusionSpec, ...] = ()
+    pictures: str | None = None
+    photographs: Photographs | None = None
     report: ReportSettings | None = None
 
     @field_validator("labels", mode="before")
@@ -122,6 +134,7 @@ class StudySpec(Reading):
     def file_names(self) -> list[str]:
         """Of the files on disk, each once."""
         names = [*(file.file for role in ROLES for file in getattr(self, role)), *(file.labels for file in self.scores)]
+        names += [self.pictures, self.photographs and self.photographs.file]
         return list(dict.fromkeys(outer(name) for name in names if name))
 
     def with_file_names(self, renamed: Mapping[str, str | None]) -> Self:
@@ -138,7 +151,9 @@ class StudySpec(Reading):
             return file.model_copy(update={"file": new(file.file), **names})
 
         files = {role: tuple(moved(file) for file in getattr(self, role) if new(file.file)) for role in ROLES}
-        return self.model_copy(update=files)
+        zipped = self.photographs and new(self.photographs.file)
+        photographs = self.photographs.model_copy(update={"file": zipped}) if self.photographs and zipped else None
+        return self.model_copy(update={**files, "pictures": new(self.pictures), "photographs": photographs})
 
     def labels_of(self, source: Source) -> LabelFile | None:
         """The file that the scores name, else that of their partition, else the study's."""

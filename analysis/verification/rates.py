@@ -62,6 +62,7 @@ class Accuracy:
 class Verification(Result):
     algorithms: tuple[Accuracy, ...]
     costs: Costs
+    set_on: str | None
 
     @property
     def table(self) -> pd.DataFrame:
@@ -119,7 +120,7 @@ def verify(
             accuracy(name, thresholds, costs, uncertainties(thresholds, resampling) if resampling.replicates else None)
         )
         notes += thresholds.notes
-    return Verification(tuple(algorithms), costs, notes=tuple(dict.fromkeys(notes)))
+    return Verification(tuple(algorithms), costs, targets.set_on, notes=tuple(dict.fromkeys(notes)))
 
 
 def accuracy(name: str, thresholds: Thresholds, costs: Costs, doubts: list[Uncertainty] | None) -> Accuracy:

@@ -75,4 +75,5 @@ def _d_prime(mated: Floats, moments: Floats) -> float:
     if not count or not len(mated):
         return np.nan
     variance = (mated.var() + max(squares / count - (total / count) ** 2, 0)) / 2
-    return float((mated.mean() - total / count) / np.sqrt(variance)) if variance else np.nan
+    # Digits past these depend on the order of the sums, and so on how the file was laid out.
+    return round(float((mated.mean() - total / count) / np.sqrt(variance)), 12) if variance else np.nan

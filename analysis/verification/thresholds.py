@@ -193,3 +193,12 @@ def _failure_notes(partitions: Sequence[Scores]) -> list[str]:
         "comparisons failed. They are left out of the rates."
     )
     return [note] if mated or non_mated else []
+
+
+def equivalent_fmr(study: Study, partitions: Sequence[Scores], targets: Targets) -> float:
+    """For an analysis that takes only a target FMR: the one that gives it the same false matches."""
+    if targets == Targets(targets.fmr or (0,)):
+        return targets.fmr[0]
+    found, pairs = Thresholds.of(study, partitions, targets), sum(scores.cells.non_mated for scores in partitions)
+    false_matches = found.counts.total.false_matches[np.searchsorted(found.counts.total.thresholds, found.values[0])]
+    return float(f"{min(false_matches + 0.5, pairs - 0.5) / pairs:.7g}")

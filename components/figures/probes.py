@@ -56,7 +56,7 @@ def fits(found: ProbeFits) -> go.Figure:
                 **group,
             }
         )
-    yaxis = {"title": "Fitted density", "rangemode": "tozero"}
+    yaxis = {"title": "Fitted density", "rangemode": "tozero", "exponentformat": "none"}
     return chart(
         f"Tails of {len(found.probes)} probes", traces, xaxis={"title": score_axis(found.distance)}, yaxis=yaxis
     )
@@ -118,7 +118,7 @@ def _one(found: ProbeFit, distance: bool) -> go.Figure:
         f"Tail of probe {found.probe}",
         traces,
         xaxis={"title": score_axis(distance)},
-        yaxis={"title": "Density", "rangemode": "tozero"},
+        yaxis={"title": "Density", "rangemode": "tozero", "exponentformat": "none"},
         shapes=[_rule(*rule) for rule in rules if np.isfinite(rule[0])],
         showlegend=True,
     )

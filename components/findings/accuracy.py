@@ -28,7 +28,7 @@ def of_verification(found: Verification) -> str:
             f"At a target FNMR of {target(point.fnmr_target)}, {best.name} accepts {percent(point.fmr, 2)} of "
             f"non-mated pairs{_between(point.fmr_interval)}."
         )
-    where = f"a target FMR of {target(point.fmr_target)}"
+    where = f"a target FMR of {target(point.fmr_target)}" + (f" on {found.set_on}" if found.set_on else "")
     interval = point.fnmr_interval and (1 - point.fnmr_interval[1], 1 - point.fnmr_interval[0])
     sentence = f"At {where}, {best.name} verifies {percent(1 - point.fnmr)} of mated pairs{_between(interval)}"
     if len(found.algorithms) > 1:

@@ -114,4 +114,4 @@ def register(app: Dash) -> None:
         return None, address
 
 
-PAGE = Page("Manage", content, register=register, is_listed=False)
+PAGE = Page("Manage", content, register=register, is_listed=lambda view: False)

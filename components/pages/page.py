@@ -9,7 +9,7 @@ import pandas as pd
 from dash import Dash
 
 from ...analysis.errors import InputError
-from ...server.stored_job import StoredJob
+from ...server.stored_job import StudyJob
 from ..controls import setting_id
 from ..view import View
 from ..widgets import problem
@@ -24,8 +24,8 @@ class Page:
     register: Callable[[Dash], None] = lambda app: None  # the page's own callbacks
     # The part that `show_` settings choose, such as one probe's fit. It is drawn again without the rest.
     detail: Callable[[View], Any] = lambda view: None
-    job: Callable[[View], StoredJob] | None = None  # that its status bar follows
-    is_listed: bool = True  # in the navigation
+    job: Callable[[View], StudyJob] | None = None  # that its status bar follows
+    is_listed: Callable[[View], bool] = lambda view: True  # in the navigation, or among the tabs
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,9 @@ class Tabs:
         return {name: table for part in self.parts.values() for name, table in part.tables.items()}
 
     def content(self, view: View, *above: Any) -> list[Any]:
-        names = dmc.TabsList([dmc.TabsTab(part.title, value=name) for name, part in self.parts.items()])
+        names = dmc.TabsList(
+            [dmc.TabsTab(part.title, value=name) for name, part in self.parts.items() if part.is_listed(view)]
+        )
         tab_id = setting_id(self.setting, next(iter(self.parts)), self.redraws_panel)
         tabs = dmc.Tabs(
             names, id=tab_id, value=self._name(view), variant="pills", activateTabWithKeyboard=False, className="tabs"
@@ -59,4 +61,4 @@ class Tabs:
 
     def _name(self, view: View) -> str:
         name = view.settings.get(self.setting, "")
-        return name if name in self.parts else next(iter(self.parts))
+        return name if name in self.parts and self.parts[name].is_listed(view) else next(iter(self.parts))

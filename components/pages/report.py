@@ -8,6 +8,7 @@ from dash import Dash, html
 from flask import Response, request
 
 from ...analysis.errors import InputError
+from ...analysis.groups.grouping import groupable
 from ...analysis.report_settings import SECTIONS, ReportSettings
 from ...server.web import download
 from .. import controls
@@ -29,12 +30,15 @@ CONTENTS = (
 
 def job(view: View) -> ReportJob:
     given, stored = view.settings, view.handle.spec.report or ReportSettings()
-    chosen: dict[str, Any] = {name: given[name] for name in TEXTS if name in given}
+    chosen: dict[str, Any] = {
+        name: None if given[name] == controls.EVERY else given[name] for name in TEXTS if name in given
+    }
     chosen |= {name: view.number(name, getattr(stored, name)) for name in NUMBERS}
     if "sections" in given:
         chosen["sections"] = tuple(name for name in SECTIONS if name in given["sections"].split(","))
-    if "group" in given:
-        chosen["groups"] = (" × ".join(dict.fromkeys(filter(None, (given["group"], given.get("cross"))))),)
+    if given.keys() & {"group", "cross"}:
+        names = (given.get("group") or next(iter(groupable(view.study)), None), given.get("cross"))
+        chosen["groups"] = (" × ".join(dict.fromkeys(filter(None, names))),)
     if "measure" in given:
         chosen["quality"] = (given["measure"],)
     if "better" in given:
@@ -46,19 +50,22 @@ def job(view: View) -> ReportJob:
 
 def panel(view: View) -> list[Any]:
     boxes = dmc.Stack([dmc.Checkbox(value=name, label=title) for name, (title, _) in BUILDERS.items()], gap=8, mt=4)
-    stored = (view.handle.spec.report or ReportSettings()).sections
+    stored, study = view.handle.spec.report or ReportSettings(), view.study
     sections = dmc.CheckboxGroup(
         boxes,
-        id=controls.setting_id("sections", ",".join(stored)),
+        id=controls.setting_id("sections", ",".join(stored.sections), redraws_panel=True),
         label="Sections",
         value=list(job(view).settings.sections),
     )
     return [
         sections,
-        controls.one_of(view, "algorithm", view.study.algorithms),
-        controls.one_of(view, "partition", view.study.partitions, "All partitions"),
-        controls.target_fmr(view),
-        caption("The model, the groups, the quality measure and the tail are those last chosen on their pages."),
+        controls.one_of(view, "algorithm", study.algorithms, default=stored.algorithm),
+        controls.one_of(view, "partition", study.partitions, "All partitions", default=stored.partition),
+        controls.target_fmr(view, stored.fmr),
+        caption(
+            "The model, the groups, the quality measure and the tail are those last chosen on their pages. "
+            "The threshold is always set by this target."
+        ),
     ]
 
 

@@ -5,7 +5,7 @@ from typing import Any
 import dash_mantine_components as dmc
 from dash import ALL, Dash, Input, Output, ctx, dcc, html, no_update
 
-from ...server.demo import open_demo
+from ...server.demo import open_demo, open_real_demo
 from ...server.guard import current_user, current_workspace, open_study
 from ...server.jobs import queue_of
 from ...server.open_study import Entry
@@ -38,6 +38,13 @@ def content() -> html.Div:
             "three matchers, 437 subjects and 10 million scores, with known effects planted in it."
         ),
         dmc.Button("Open the synthetic demo", id="open-demo", size="md", rightSection=icon("arrow")),
+        html.P(
+            [
+                html.Button("Or open a real one", id="open-real-demo", className="as-link"),
+                ": two classic matchers on the faces of AT&T Laboratories Cambridge.",
+            ],
+            className="caption",
+        ),
         name="demo",
     )
     links = [html.A(label, href=local_path(f"/examples/{name}"), download=name) for name, label in EXAMPLES.items()]
@@ -99,6 +106,12 @@ def register(app: Dash) -> None:
     )
     def demo(clicks: int | None) -> Any:
         return page_path(open_demo(current_workspace(), current_user()), "covariates") if clicks else no_update
+
+    @app.callback(
+        Output("url", "href", allow_duplicate=True), Input("open-real-demo", "n_clicks"), prevent_initial_call=True
+    )
+    def real_demo(clicks: int | None) -> Any:
+        return page_path(open_real_demo(current_workspace(), current_user()), "compare") if clicks else no_update
 
     @app.callback(
         Output("study-list", "children"), Input({"delete": ALL}, "submit_n_clicks"), prevent_initial_call=True

@@ -34,7 +34,7 @@ from ...analysis.study.study import Study
 from ...analysis.verification.targets import Targets
 from ..figures.style import CONFIG
 from ..tables import readable, to_csv
-from .sections import BUILDERS, Exhibit, Run
+from .sections import BUILDERS, OF_ONE_ALGORITHM, Exhibit, Run
 
 HTML_FILE, FINDINGS_FILE = "report.html", "findings.json"
 LIBRARIES = ("numpy", "scipy", "pandas", "numba", "scikit-learn", "plotly")
@@ -133,8 +133,9 @@ def run_report(study: Study, settings: ReportSettings, runner: Runner, bootstrap
         part = runner.for_part(done / total, weight / total)
         part.progress(0, 1)
         run = Run(study, settings, lambda pairs, fit, part=part: bootstrap(pairs, fit, part))  # type: ignore[misc]
+        whose = f": {run.algorithm}" * (name in OF_ONE_ALGORITHM and len(study.algorithms) > 1)
         try:
-            chapters.append(Chapter(title, *build(run)))
+            chapters.append(Chapter(title + whose, *build(run)))
         except InputError as reason:
             if is_asked_for.get(name) or type(reason) is not InputError:
                 raise
@@ -142,8 +143,14 @@ def run_report(study: Study, settings: ReportSettings, runner: Runner, bootstrap
         done += weight
     if not chapters:
         raise InputError(f"The report would be empty. {next(iter(left_out.values()), 'Choose a section.')}")
+    scope = [f"All results are for the partition {settings.partition}."] * bool(settings.partition)
     return Report(
-        study.name, tuple(chapters), left_out, settings, *_provenance(study, settings), notes=study.origin_notes
+        study.name,
+        tuple(chapters),
+        left_out,
+        settings,
+        *_provenance(study, settings),
+        notes=(*study.origin_notes, *scope),
     )
 
 
@@ -161,6 +168,7 @@ def _provenance(study: Study, settings: ReportSettings) -> tuple[StudySpec | Non
     if study.origin is None:
         return None, {}
     spec, folder = study.origin
+    spec = spec.model_copy(update={"pictures": None, "photographs": None})  # no number depends on them
     paths = {name: Path(os.path.normpath((folder / name).absolute())) for name in spec.file_names}
     shared = os.path.commonpath([path.parent for path in paths.values()])
     names = {name: path.relative_to(shared).as_posix() for name, path in paths.items()}

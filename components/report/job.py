@@ -2,7 +2,7 @@
 
 import json
 import zipfile
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import IO, Any
 
 from ...analysis.covariates.pairs import MatedPairs
@@ -11,6 +11,7 @@ from ...analysis.glmm.fit import ModelFit
 from ...analysis.parallel import Runner
 from ...analysis.report_settings import ReportSettings
 from ...server.models import Bootstrap
+from ...server.names import as_uploaded
 from ...server.stored_job import StoredJob
 from .document import FINDINGS_FILE, run_report
 
@@ -27,10 +28,19 @@ class ReportJob(StoredJob):
         return self.study.entry.name, self.settings
 
     def write_result(self, stream: IO[bytes], runner: Runner) -> None:
-        stream.write(run_report(self.study.load(), self.settings, runner, self._bootstrap).to_zip())
+        report = run_report(self.study.load(), self.settings, runner, self._bootstrap)
+        names = as_uploaded(list(report.inputs))
+        stream.write(
+            replace(
+                report,
+                spec=report.spec and report.spec.with_file_names(names),
+                inputs={names[name]: digest for name, digest in report.inputs.items()},
+            ).to_zip()
+        )
 
     def _bootstrap(self, pairs: MatedPairs, fit: ModelFit, runner: Runner) -> Replicates:
         """The same that the Covariates page shows, so that neither waits for what the other has done."""
+        self.check_current()
         job = Bootstrap(self.study, pairs, fit, self.settings.replicates, self.settings.seed)
         job.run(runner)
         replicates = job.replicates()

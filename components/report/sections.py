@@ -1,7 +1,7 @@
 """Each section of a report: its analyses, what they show, and the method in words. None lists an id."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import pandas as pd
 import plotly.graph_objects as go
@@ -30,10 +30,12 @@ from ...analysis.study.study import Study
 from ...analysis.verification.distributions import distributions
 from ...analysis.verification.rates import verify
 from ...analysis.verification.targets import Costs, Targets
+from ...analysis.verification.thresholds import equivalent_fmr
 from ..figures import figure
 from ..findings import accuracy, covariates, data, failures, groups
 from ..wording import METHODS, PREDICTORS, spoken, target
 
+OF_ONE_ALGORITHM = ("groups", "quality", "covariates", "failures")
 DEFAULT_GROUPS, MOST_MAPS = 3, 2
 
 
@@ -79,7 +81,11 @@ class Run:
 
 
 def _data(run: Run) -> Found:
-    found, histogram = inspect(run.study), distributions(run.study, run.algorithm)
+    study = replace(
+        run.study,
+        scores=tuple(scores for found in run.study.select(None, run.settings.partition).values() for scores in found),
+    )
+    found, histogram = inspect(study), distributions(study, run.algorithm)
     cells = found.scores[[name for name, column in found.scores.items() if column.any()]]
     tables = {"Cells": cells, "Covariates": found.covariates.drop(columns="values")}
     exhibit = Exhibit(
@@ -109,6 +115,7 @@ def _accuracy(run: Run) -> Found:
         f"{'count as rejections' if settings.failures == 'reject' else 'are left out'}. "
         f"{run.intervals}"
     )
+    method += f" The thresholds were set on the partition {settings.set_on} alone." * bool(settings.set_on)
     if is_searchable(run.study, run.study.scores):
         ranks = identify(run.study, partition=settings.partition, resampling=run.resampling)
         exhibits.append(
@@ -199,7 +206,13 @@ def _quality(run: Run) -> Found:
 
 def _covariates(run: Run) -> Found:
     study, settings = run.study, run.settings
-    pairs = mated_pairs(study, settings.fmr, run.algorithm, settings.partition, settings.partition_by)
+    pairs = mated_pairs(
+        study,
+        equivalent_fmr(study, study.first(run.algorithm, settings.partition)[1], run.targets),
+        run.algorithm,
+        settings.partition,
+        settings.partition_by,
+    )
     if settings.formula:
         formula = without_constants(parse(settings.formula), pairs.frame[[PARTITION]])
     else:  # the model that the Covariates page opens on
@@ -256,7 +269,7 @@ def _failures(run: Run) -> Found:
     method = (
         f"Whether a search's mate is within rank {settings.rank} is predicted from a "
         f"{PREDICTORS[settings.distribution]} fit to its best "
-        f"{one.settings.size} scores (Scheirer et al. 2011), beside simple baselines and a logistic regression "
+        f"{one.settings.tail} scores (Scheirer et al. 2011), beside simple baselines and a logistic regression "
         f"that is cross-validated by subject."
     )
     return [

@@ -102,8 +102,8 @@ def test_lists_and_formula_follow_each_other_and_a_bad_formula_stays(page, add_f
 
 
 def test_bad_files_get_one_message_and_what_was_entered_stays(page, add_files, examples, write, errors, open_study):
-    add_files(write(bytes(range(256)), "photo.jpg"))
-    expect(page.locator(".upload-status .failed")).to_contain_text("photo.jpg is in no format")
+    add_files(write(bytes(range(256)), "notes.bin"))
+    expect(page.locator(".upload-status .failed")).to_contain_text("notes.bin is in no format")
     assert "400" in errors.pop()
 
     distances = (100 - pd.read_csv(examples / "matrix.csv", index_col=0)).to_csv()

@@ -37,7 +37,14 @@ def as_user(app):
 
 def everything(app, client, study, upload):
     """The answer to each route and each callback, aimed at the study."""
-    known = {"study_id": study.entry.id, "upload": upload, "offset": 0, "page": "data", "name": "report.html"}
+    known = {
+        "study_id": study.entry.id,
+        "upload": upload,
+        "offset": 0,
+        "place": 0,
+        "page": "data",
+        "name": "report.html",
+    }
     for rule in sorted(app.server.url_map.iter_rules(), key=lambda rule: rule.endpoint == "logout"):
         if rule.endpoint == "logout":
             yield from callbacks(app, client, study)
@@ -127,8 +134,19 @@ def test_an_editor_may_change_but_not_share_delete_or_take_over_an_upload(worksp
         "no longer open"
         in as_user("other").put(f"/api/studies/{owned.entry.id}/uploads/{upload}/0", data=b"x").json["error"]
     )
+    theirs.jobs.start("theirs", "test", lambda runner: None)
     owned.share("other", None)
+    assert owned.jobs.get("theirs") is None
     assert workspace.studies("other") == []
+
+
+def test_a_form_cannot_undo_what_it_has_not_seen(owned):
+    seen = owned.draft_version
+    for name in ("Mine", "Mine again"):
+        with owned.editing("one window", seen):
+            owned.rename(name)
+    with pytest.raises(InputError, match="changed elsewhere"), owned.editing("another window", seen):
+        owned.rename("Stale")
 
 
 def test_sessions_end(workspace, owned, as_user):
@@ -151,7 +169,8 @@ def test_removing_accounts_neither_opens_the_server_nor_hands_studies_to_a_names
     for name in ("owner", "heir"):
         workspace.accounts.add(name, PASSWORD)
     assert workspace.studies("owner") == []
-    workspace.accounts.remove("owner", "heir")
+    workspace.accounts.remove("removed:owner", "heir")
+    assert "owner" in workspace.accounts.names
     assert [entry.name for entry in workspace.studies("heir")] == [SECRETS[0]]
 
 

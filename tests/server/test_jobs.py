@@ -13,6 +13,9 @@ import pytest
 from scorelens.analysis.glmm.bootstrap import bootstrap
 from scorelens.analysis.glmm.formula import parse
 from scorelens.analysis.parallel import Cluster, Runner
+from scorelens.analysis.report_settings import ReportSettings
+from scorelens.analysis.study.filters import Filter
+from scorelens.components.report.job import ReportJob
 from scorelens.server import stored_job
 from scorelens.server.accounts import LOCAL_USER
 from scorelens.server.jobs import Jobs, State
@@ -108,6 +111,16 @@ def test_only_the_same_request_is_answered_from_the_store(workspace, study, uplo
     upload("samples.csv", (examples / "samples.csv").read_bytes().replace(b"female", b"woman"), study.entry.id)
     study.publish(study.draft)
     assert not bootstrap_of(study).is_stored
+
+
+def test_a_queued_report_is_not_stored_for_a_study_that_has_changed(study, wait_until):
+    release = threading.Event()
+    study.jobs.start("first", "test", lambda runner: release.wait(30))
+    (report := ReportJob(study, ReportSettings(sections=("data",)))).start()
+    study.set_filters([Filter.parse("gender=male")])
+    release.set()
+    wait_until(lambda: not report.state.is_under_way)
+    assert (report.state.state, report.is_stored) == (State.REPLACED, False)
 
 
 def test_a_dask_cluster_gives_the_same_numbers(workspace, study, wait_until, tmp_path):

@@ -41,8 +41,8 @@ def test_an_oversize_file_is_refused_before_the_transfer(workspace, client):
 
 
 def test_a_wrong_file_is_refused_and_changes_nothing(client, study, upload):
-    _, answer = upload("photo.jpg", bytes(range(256)), study.entry.id)
-    assert "photo.jpg is in no format" in answer["error"]
+    _, answer = upload("notes.bin", bytes(range(256)), study.entry.id)
+    assert "notes.bin is in no format" in answer["error"]
     assert study.draft == study.spec
     assert not any((study.folder / "incoming").iterdir())
 
@@ -75,7 +75,7 @@ def test_a_subset_is_kept_with_the_study_and_its_choices_work_in_a_command(clien
 
 def test_a_new_file_never_overwrites_one_in_use(client, study, upload):
     upload("matrix.csv", b"probe,gallery,score\na,b,oops\n", study.entry.id)
-    assert study.draft.file_names == ["matrix (2).csv", "samples.csv"]
+    assert study.draft.file_names == ["matrix (upload 2).csv", "samples.csv"]
     with pytest.raises(InputError):
         study.publish(study.draft)
     assert study.load().scores[0].cells.mated == 240

@@ -10,7 +10,7 @@ from ....analysis.covariates.proposal import with_covariates
 from ....analysis.errors import InputError
 from ....analysis.groups.grouping import groupable
 from ....analysis.groups.rates import GroupRates, group_rates
-from ....analysis.verification.targets import Targets
+from ....analysis.verification.thresholds import equivalent_fmr
 from ....server.memory import remembered
 from ... import controls
 from ...findings import groups as findings
@@ -22,6 +22,7 @@ from ..page import Page
 from . import request
 
 _group_rates = remembered(group_rates)
+_equivalent_fmr = remembered(equivalent_fmr)
 _groupable = remembered(groupable)
 
 ROWS_EXPLAINED = "A pair is in a group when both its samples are, or the one side that the covariate names."
@@ -47,12 +48,10 @@ def _adjusted(view: View, found: GroupRates) -> Any:
         formula = with_covariates(model.formula(onward), found.by, model.opening_pairs(onward).frame)
     except InputError:
         return None
-    changes = {"formula": str(formula), "tab": "rates"}
-    if request.targets(view) != Targets(request.targets(view, "fmr").fmr):
-        # The model knows only a target FMR. This one gives it the same false matches.
-        pairs = sum(scores.cells.non_mated for scores in view.study.first(found.algorithm, request.scope(view)[1])[1])
-        changes["fmr"] = f"{min(found.overall['false_matches'] + 0.5, pairs - 0.5) / pairs:.7g}"
-    link = onward.link("covariates", **changes)
+    fmr = _equivalent_fmr(
+        view.study, tuple(view.study.first(found.algorithm, request.scope(view)[1])[1]), request.targets(view)
+    )
+    link = onward.link("covariates", formula=str(formula), tab="rates", fmr=str(fmr))
     return dcc.Link("See whether the gap remains once other covariates are allowed for", href=link, className="onward")
 
 

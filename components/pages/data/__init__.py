@@ -7,9 +7,9 @@ from dash import Dash
 from ... import controls
 from ...view import View
 from ..page import Page, Tabs
-from . import covariates, matrix, scores, subset
+from . import covariates, matrix, regions, scores, subset
 
-TABS = Tabs("look", {"scores": scores.TAB, "matrix": matrix.TAB, "covariates": covariates.TAB})
+TABS = Tabs("look", {"scores": scores.TAB, "matrix": matrix.TAB, "covariates": covariates.TAB, "regions": regions.TAB})
 
 
 def panel(view: View) -> list[Any] | None:

@@ -6,6 +6,7 @@ from ....analysis.exploration.suspects import suspects
 from ....analysis.study.inspection import inspect
 from ....analysis.verification.distributions import distributions
 from ....server.memory import remembered
+from ... import thumbnails
 from ...findings import data as findings
 from ...view import View
 from ...widgets import caption, card, csv_link, figure_card, notes, side_by_side, table, table_card
@@ -48,6 +49,7 @@ def _suspect_cards(view: View) -> Any:
         findings.of_best_non_mated(found),
         link,
         "Such a pair may be one person under two ids, or twins.",
+        leading=thumbnails.of_pairs(view, found.non_mated),
         name="suspects",
     )
     worst = table_card(
@@ -56,6 +58,7 @@ def _suspect_cards(view: View) -> Any:
         findings.of_worst_mated(found),
         link,
         "A sample that keeps coming up here may be filed under the wrong subject, or be unusable.",
+        leading=thumbnails.of_pairs(view, found.mated),
         name="suspects",
     )
     return side_by_side(best if len(found.non_mated) else None, worst if len(found.mated) else None)

@@ -27,10 +27,12 @@ def form(view: View) -> Any:
         html.Li(
             [
                 html.Span(str(condition)),
-                html.Button(icon("trash"), id={"unfilter": place}, title=f"Remove {condition}", className="quiet"),
+                html.Button(
+                    icon("trash"), id={"unfilter": str(condition)}, title=f"Remove {condition}", className="quiet"
+                ),
             ]
         )
-        for place, condition in enumerate(view.handle.spec.filters)
+        for condition in dict.fromkeys(view.handle.spec.filters)
     ]
     if not names or not view.handle.may("edit"):
         return None
@@ -106,9 +108,7 @@ def register(app: Dash) -> None:
         if len(ctx.triggered) != 1 or not ctx.triggered[0]["value"]:
             return no_update, no_update, no_update
         handle = View.at(address).handle
-        filters = [
-            found for place, found in enumerate(handle.spec.filters) if place != ctx.triggered_id.get("unfilter")
-        ]
+        filters = [found for found in handle.spec.filters if str(found) != ctx.triggered_id.get("unfilter")]
         if "filter" in ctx.triggered_id:
             test, values = entered[:2]
             filters.append(

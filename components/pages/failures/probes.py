@@ -3,12 +3,14 @@
 from typing import Any
 
 import dash_ag_grid as dag
+import pandas as pd
 from dash import ClientsideFunction, Dash, Input
 
 from ....analysis.meta.predictions import Predictions
 from ....analysis.meta.probe_fits import ProbeFits, fit_probes
 from ....analysis.meta.tails import FITTED
 from ....analysis.result import plain
+from ... import thumbnails
 from ...findings import failures as findings
 from ...view import SHOWN, View
 from ...widgets import caption, card, csv_link, figure_card
@@ -61,6 +63,13 @@ def table_card(view: View, predictions: Predictions) -> Any:
     if "correct" in shown:
         rows["truth"] = shown["correct"].map({True: "Right", False: "Wrong"})
         columns.append({"field": "truth", "cellClassRules": {"bad-news": "params.value == 'Wrong'"}})
+    pictures = {f"{name}_picture": thumbnails.addresses(view, rows[name]) for name in ("probe", "top_match")}
+    if has_pictures := pictures["probe_picture"] is not None:
+        rows = rows.join(pd.DataFrame(pictures, rows.index, dtype=object))
+        columns = [
+            column | {"cellRenderer": "Thumbnail", "flex": 4} if f"{column['field']}_picture" in pictures else column
+            for column in columns
+        ]
     selection = {"mode": "multiRow", "checkboxes": False, "headerCheckbox": False, "enableClickSelection": True}
     grid = dag.AgGrid(
         id="probes",
@@ -69,7 +78,12 @@ def table_card(view: View, predictions: Predictions) -> Any:
         defaultColDef={"flex": 2, "minWidth": 64, "filter": True, "suppressHeaderFilterButton": True},
         getRowId="params.data.row",
         selectedRows={"ids": list(map(str, _chosen_rows(view)))},
-        dashGridOptions={"rowSelection": selection, "rowHeight": 30, "headerHeight": 34, "animateRows": False},
+        dashGridOptions={
+            "rowSelection": selection,
+            "rowHeight": 46 if has_pictures else 30,
+            "headerHeight": 34,
+            "animateRows": False,
+        },
         style={"height": "var(--graph-height)"},
     )
     cut = f" The {MAX_ROWS:,} least trusted are listed; the CSV has all." if len(shown) < len(predictions.table) else ""

@@ -1,9 +1,10 @@
 """Adding a study's files, saying how each is to be read, and seeing at once what that gives."""
 
+import secrets
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import ALL, Dash, Input, Output, State, ctx, html, no_update
+from dash import ALL, Dash, Input, Output, State, ctx, dcc, html, no_update, set_props
 from dash.exceptions import PreventUpdate
 
 from ....analysis.errors import InputError, counted, listed
@@ -17,6 +18,7 @@ from ...view import View, local_path, page_path
 from ...widgets import caption, card, icon, notes, problem, table
 from .. import data_folder
 from ..page import Page
+from . import photographs
 from .entered import additions, entries, role, with_fields
 from .forms import forms, study_fields
 
@@ -29,20 +31,21 @@ def drop_zone(study_id: str) -> html.Button:
     words = [
         html.Strong("Drop all your files here, or choose them"),
         html.Span(
-            "Matrices, lists of pairs or embeddings: CSV, Excel, Parquet, NumPy, MATLAB, BEE, bob or Kaldi, "
-            "zipped or not."
+            "Scores or embeddings (CSV, Excel, Parquet, NumPy, MATLAB, BEE, bob, Kaldi), covariates, or zipped "
+            "photographs."
         ),
     ]
     return html.Button([icon("upload"), html.Span(words, className="words")], className="drop-zone", value=study_id)
 
 
 def content(view: View) -> list[Any]:
-    view.handle.require("edit")
-    spec = view.handle.draft
+    with view.handle.changing():
+        spec, seen = view.handle.draft, dcc.Store(id="seen", data=[secrets.token_hex(8), view.handle.draft_version])
     files = html.Div(
         [
             drop_zone(view.handle.entry.id),
             data_folder.chooser(view.handle.entry.id),
+            html.Div(photographs.card(view), id="photographs"),
             html.Div(forms(spec, view.handle.reader), id="file-forms", className="stack"),
         ],
         className="stack",
@@ -76,7 +79,7 @@ def content(view: View) -> list[Any]:
             name="preview",
         ),
     ]
-    return [html.Div([files, html.Div(summary, className="stack summary")], className="wizard")]
+    return [html.Div([seen, files, html.Div(summary, className="stack summary")], className="wizard")]
 
 
 def _preview(study: Study, remarks: list[str]) -> list[Any]:
@@ -105,7 +108,29 @@ def _shape(spec: StudySpec, folder: Folder) -> object:
     ], list(additions(spec))
 
 
+def _edit(handle: OpenStudy, fields: list[dict[str, Any]], removed: set[str]) -> tuple[list[Any], Study | None, Any]:
+    """The preview, the study if it can be read, and the forms if they must be drawn anew."""
+    before, reader = handle.draft, handle.reader
+    entered = _as_entered(handle, fields, removed)
+    handle.save_draft(entered)
+    try:
+        spec, study, remarks = settled(entered, handle.load)
+        preview = _preview(study, remarks)
+    except InputError as error:
+        spec, study, preview = entered, None, [problem(str(error).replace(f"{handle.files}/", ""))]
+    if entered.photographs and not entered.scores:
+        preview = [caption("There are no scores yet. Match the photographs, or add scores from elsewhere.")]
+    if before.photographs and not entered.photographs:
+        set_props("photographs", {"children": None})
+    if spec != entered:
+        handle.save_draft(spec)
+    is_same = spec.scores == entered.scores and _shape(spec, reader) == _shape(before, reader)
+    return preview, study, no_update if is_same else forms(spec, reader)
+
+
 def register(app: Dash) -> None:
+    photographs.register(app)
+
     @app.callback(
         Output("preview", "children"),
         Output("publish", "disabled"),
@@ -114,33 +139,20 @@ def register(app: Dash) -> None:
         Input(FIELDS, "value"),
         Input({"remove": ALL}, "n_clicks"),
         State("address", "data"),
+        State("seen", "data"),
     )
-    def edit(values: list[Any], removals: list[int | None], address: str) -> tuple[Any, ...]:
+    def edit(values: list[Any], removals: list[int | None], address: str, seen: list[str]) -> tuple[Any, ...]:
         if not values:
             raise PreventUpdate
         handle = View.at(address).handle
-        handle.require("edit")
-        before, reader = handle.draft, handle.reader
-        entered = _as_entered(
-            handle, ctx.inputs_list[0], {button["id"]["remove"] for button in ctx.inputs_list[1] if button.get("value")}
-        )
+        removed = {button["id"]["remove"] for button in ctx.inputs_list[1] if button.get("value")}
         try:
-            handle.save_draft(entered)
-            spec, study, remarks = settled(entered, handle.load)
-            preview = _preview(study, remarks)
+            with handle.editing(seen[0], seen[1]):
+                preview, study, redrawn = _edit(handle, ctx.inputs_list[0], removed)
         except InputError as error:
-            spec, study, preview = entered, None, [problem(str(error).replace(f"{handle.files}/", ""))]
-        if spec != entered:
-            handle.save_draft(spec)
+            preview, study, redrawn = [problem(error)], None, no_update
         joins = {found.table: found.summary for found in study.covariates.joins} if study else {}
-        return (
-            preview,
-            study is None,
-            no_update
-            if spec.scores == entered.scores and _shape(spec, reader) == _shape(before, reader)
-            else forms(spec, reader),
-            [joins.get(place["id"]["joined"]) for place in ctx.outputs_list[3]],
-        )
+        return preview, study is None, redrawn, [joins.get(place["id"]["joined"]) for place in ctx.outputs_list[3]]
 
     @app.callback(
         Output("url", "href", allow_duplicate=True),
@@ -148,17 +160,19 @@ def register(app: Dash) -> None:
         Input("publish", "n_clicks"),
         State(FIELDS, "value"),
         State("address", "data"),
+        State("seen", "data"),
         prevent_initial_call=True,
     )
-    def publish(clicks: int | None, values: list[Any], address: str) -> tuple[Any, Any]:
+    def publish(clicks: int | None, values: list[Any], address: str, seen: list[str]) -> tuple[Any, Any]:
         if not clicks:
             return no_update, no_update
-        view = View.at(address)
+        handle = View.at(address).handle
         try:
-            view.handle.publish(_as_entered(view.handle, ctx.states_list[0], set()))
+            with handle.editing(seen[0], seen[1]):
+                handle.publish(_as_entered(handle, ctx.states_list[0], set()))
         except InputError as error:
             return no_update, problem(error)
-        return page_path(view.handle.entry.id, "data"), None
+        return page_path(handle.entry.id, "data"), None
 
 
-PAGE = Page("Files", content, register=register)
+PAGE = Page("Files", content, register=register, job=photographs.job, is_listed=lambda view: view.handle.may("edit"))

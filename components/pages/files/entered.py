@@ -35,6 +35,7 @@ def additions(spec: StudySpec) -> dict[str, object]:
         **{f"Subset: {condition}": condition for condition in spec.filters},
         **{f"Bands of {band.column}": band for band in spec.bands},
         **{fusion.algorithm: fusion for fusion in spec.fusions},
+        **({"Thumbnails": spec.pictures} if spec.pictures else {}),
     }
 
 
@@ -68,6 +69,10 @@ def with_fields(spec: StudySpec, entered: Entered, removed: set[str], folder: Fo
         for key in ("filters", "bands", "fusions")
     }
     changed = changed.model_copy(update=kept)
+    if spec.pictures in gone:
+        changed = changed.model_copy(update={"pictures": None})
+    if spec.photographs and spec.photographs.file in removed:
+        changed = changed.model_copy(update={"photographs": None})
     for name, new_role in recast:
         content = None
         with suppress(InputError):

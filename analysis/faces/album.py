@@ -1,0 +1,197 @@
+"""A folder or a zip of photographs, and the table that says whose they are and where their eyes lie."""
+
+import io
+import re
+import zipfile
+import zlib
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Floats
+from ..errors import InputError, counted, listed
+from ..names import names_subject, words
+from ..readers.content import Content
+from ..readers.file import PART
+from ..readers.folder import Folder
+from ..readers.formats.packed import ZIP_FAULTS
+from ..readers.spec import CovariateFile
+from ..readers.tables import read_table
+from ..study.table import Table
+
+ENDINGS = (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".bmp", ".pgm", ".ppm", ".webp")
+TABLE_ENDINGS = (".csv", ".tsv", ".xlsx", ".parquet")
+MAX_IMAGES, MAX_IMAGE_BYTES = 20_000, 200 * 10**6
+EYES = (("left", "x"), ("left", "y"), ("right", "x"), ("right", "y"))
+FILE, SUBJECT = "file", "subject"
+
+
+def is_image(name: str) -> bool:
+    return name.casefold().endswith(ENDINGS) and not _is_hidden(name)
+
+
+def _is_hidden(name: str) -> bool:
+    return any(part.startswith((".", "__MACOSX", "~$")) for part in PurePosixPath(name).parts)
+
+
+def names_in(place: Path) -> list[str]:
+    if place.is_dir():
+        return sorted(path.relative_to(place).as_posix() for path in place.rglob("*") if path.is_file())
+    try:
+        with zipfile.ZipFile(place) as archive:
+            return sorted(archive.namelist())
+    except (OSError, *ZIP_FAULTS) as error:
+        raise InputError(
+            f"{place.name} is no folder or zip that can be read: {getattr(error, 'strerror', None) or error}."
+        ) from None
+
+
+def holds_photographs(path: Path) -> bool:
+    names = (
+        [name for name in names_in(path) if not _is_hidden(name) and not name.endswith("/")]
+        if zipfile.is_zipfile(path)
+        else []
+    )
+    return 2 * sum(map(is_image, names)) > max(len(names), 4)
+
+
+@dataclass(frozen=True, eq=False)
+class Album:
+    place: Path
+    members: list[str]  # where each photograph is in it
+    table: Table  # with the columns FILE and SUBJECT first, and without the eyes
+    eyes: Floats | None  # x and y of the eye on the picture's left, then of the other. None if they are aligned already
+
+    @classmethod
+    def open(cls, path: Path, reader: Folder, tables: Sequence[str] = ()) -> "Album":
+        """`path` is a table beside its photographs, or a folder or zip of them.
+
+        `tables` may describe them if it has none.
+        """
+        if not path.is_dir() and path.suffix.casefold() != ".zip":
+            return cls._described(path.parent, None, reader.open(str(path.absolute())))
+        names = names_in(path)
+        images = list(filter(is_image, names))
+        if not images:
+            raise InputError(f"{path.name} holds no photographs ({', '.join(ENDINGS)}).")
+        inside = [name for name in names if name.casefold().endswith(TABLE_ENDINGS) and not _is_hidden(name)]
+        if len(inside) > 1:
+            raise InputError(
+                f"{path.name} holds several tables ({listed(inside)}). Keep the one that lists the photographs."
+            )
+        if inside:
+            return cls._described(
+                path, images, reader.open(f"{path.absolute()}{'/' if path.is_dir() else PART}{inside[0]}")
+            )
+        stems = {PurePosixPath(name).stem for name in images}
+        for content in map(reader.open, tables):
+            if _file_column(read_table(content, CovariateFile(file=content.name)), stems):
+                return cls._described(path, images, content)
+        cells = pd.DataFrame({FILE: images, SUBJECT: [PurePosixPath(name).parent.name for name in images]}, dtype="str")
+        return cls(path, _checked(images), Table(path.name, cells), None)
+
+    @classmethod
+    def _described(cls, place: Path, images: list[str] | None, content: Content) -> "Album":
+        table = read_table(content, CovariateFile(file=content.name))
+        key = _file_column(table, None if images is None else {PurePosixPath(name).stem for name in images})
+        if key is None:
+            raise InputError(
+                f"{table.name} has no column with the photographs' file names. Its columns are: "
+                f"{listed(table.cells.columns)}."
+            )
+        files = table.texts(key)
+        if not files.is_unique or (files == "").any():
+            raise InputError(
+                f"In {table.name}, each row needs a file of its own, and "
+                f"'{files[files.duplicated() | (files == '')].iloc[0]}' is not one."
+            )
+        eye_columns, subject = _eye_columns(table), table.subjects_column(key)
+        eyes = np.column_stack([_numbers(table, name) for name in eye_columns]) if eye_columns else None
+        others = table.cells.drop(columns=[key, FILE, SUBJECT, *filter(None, [subject]), *eye_columns], errors="ignore")
+        cells = pd.concat(
+            [pd.DataFrame({FILE: files, SUBJECT: table.texts(subject) if subject else ""}), others], axis=1
+        )
+        members = [name.replace("\\", "/") for name in files]
+        return cls(
+            place,
+            _checked(members if images is None else _located(members, images)),
+            Table(table.name, cells, typed=table.typed),
+            eyes,
+        )
+
+    def contents(self, rows: range) -> Iterator[io.BytesIO | str]:
+        """Each photograph's bytes, or why there are none."""
+        with ExitStack() as stack:
+            archive = None if self.place.is_dir() else stack.enter_context(zipfile.ZipFile(self.place))
+            for name in (self.members[row] for row in rows):
+                try:
+                    with archive.open(name) if archive else (self.place / name).open("rb") as stream:
+                        content = stream.read(MAX_IMAGE_BYTES + 1)
+                    yield io.BytesIO(content) if len(content) <= MAX_IMAGE_BYTES else "it is larger than 200 MB"
+                except (KeyError, FileNotFoundError):
+                    yield "there is no such file"
+                except (OSError, EOFError, zlib.error, *ZIP_FAULTS):
+                    yield "it cannot be read"
+
+
+def _checked(members: list[str]) -> list[str]:
+    if len(members) > MAX_IMAGES:
+        raise InputError(f"There are {counted(len(members), 'photograph')}, and the limit is {MAX_IMAGES:,}.")
+    return members
+
+
+def _file_column(table: Table, stems: set[str] | None) -> str | None:
+    def fits(cell: str) -> bool:
+        return (
+            cell.casefold().endswith(ENDINGS) if stems is None else PurePosixPath(cell.replace("\\", "/")).stem in stems
+        )
+
+    counts = {str(name): sum(map(fits, table.texts(str(name)))) for name in table.cells if not names_subject(str(name))}
+    return (
+        max(counts, key=lambda name: counts[name])
+        if 2 * max(counts.values(), default=0) > min(len(table.cells), len(stems or table.cells))
+        else None
+    )
+
+
+def _located(files: list[str], images: list[str]) -> list[str]:
+    """A table names its files from its own folder, or without their endings."""
+    tails = [
+        (path[start:], image)
+        for image in images
+        for path in (image, image.rpartition(".")[0])
+        for start in (0, *(place + 1 for place, letter in enumerate(path) if letter == "/"))
+    ]
+    counts = Counter(tail for tail, _ in tails)
+    known = {tail: image for tail, image in tails if counts[tail] == 1}
+    return [known.get(name.removeprefix("./"), name) for name in files]
+
+
+def _eye_columns(table: Table) -> list[str]:
+    def fits(name: str, side: str, axis: str) -> bool:
+        said = words(name)
+        return "".join(said) in (f"{side[0]}e{axis}", f"{side[0]}{axis}", f"{side}eye{axis}") or set(said) - {
+            "eye"
+        } == {side, axis}
+
+    found = [str(name) for side, axis in EYES for name in table.cells if fits(str(name), side, axis)]
+    if len(found) != 4 and (
+        found or any({"eye", "x"} <= set(words(re.sub(r"\d", " ", str(name)))) for name in table.cells)
+    ):
+        raise InputError(
+            f"{table.name} needs the four columns left_eye_x, left_eye_y, right_eye_x and right_eye_y, or none for "
+            f"aligned images."
+        )
+    return found
+
+
+def _numbers(table: Table, name: str) -> Floats:
+    column, notes = table.typed(table.cells[name])
+    if column is None or column.dtype.kind != "f":
+        raise InputError(f"In {table.name}, '{name}' must hold numbers of pixels. {' '.join(notes)}".strip())
+    return np.asarray(column.to_numpy(float))

@@ -1,0 +1,78 @@
+"""A photograph as a chip: the face with its eyes on fixed points, in grey."""
+
+import math
+from typing import IO
+
+import numpy as np
+from PIL import Image, ImageOps
+from scipy.ndimage import gaussian_filter
+
+from ..arrays import Floats
+
+SIZE = 128
+LEFT_EYE, EYE_DISTANCE = (36, 46), 56
+# No format whose reader would start another program.
+FORMATS = ("JPEG", "PNG", "TIFF", "BMP", "PPM", "WEBP")
+MAX_PIXELS = 80_000_000
+MIN_EYE_DISTANCE = 4
+GRAIN_SIGMA, LIGHTING_SIGMA = 1, 16
+
+_ROWS, _COLUMNS = np.mgrid[:SIZE, :SIZE] + 0.5
+OVAL = ((_COLUMNS - SIZE / 2) / 58) ** 2 + ((_ROWS - 62) / 70) ** 2 <= 1
+
+
+class Unusable(Exception):
+    """The message says why."""
+
+
+def read_grey(content: IO[bytes]) -> Image.Image:
+    """Upright as a viewer shows it, with values from 0 to 255."""
+    try:
+        with Image.open(content, formats=FORMATS) as image:
+            if image.width * image.height > MAX_PIXELS:
+                raise Unusable("it has over 80 million pixels")
+            upright = ImageOps.exif_transpose(image)
+            if upright.mode.startswith("I"):  # 16 bits
+                return Image.fromarray(np.asarray(upright, np.float32) / 257)
+            return upright.convert("L").convert("F")
+    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
+        raise Unusable("it is no image that can be read") from None
+
+
+def in_order(eyes: Floats) -> Floats:
+    """The eye on the picture's left first, whichever the table calls left."""
+    return eyes if eyes[0] <= eyes[2] else eyes[[2, 3, 0, 1]]
+
+
+def chip_of(image: Image.Image, eyes: Floats | None) -> Floats:
+    """`eyes` count pixels from 0 at the centre of the top left one. Without them, the whole image is the chip."""
+    return np.asarray(
+        (image if eyes is None else _cropped(image, eyes)).resize((SIZE, SIZE), Image.Resampling.LANCZOS)
+    ).clip(0, 255)
+
+
+def _cropped(image: Image.Image, eyes: Floats) -> Image.Image:
+    size, ends = np.tile(image.size, 2), in_order(eyes) + 0.5
+    if np.isnan(ends).any():
+        raise Unusable("its eyes are not given")
+    if (ends < 0).any() or (ends > size).any() or math.dist(ends[:2], ends[2:]) < MIN_EYE_DISTANCE:
+        raise Unusable("its eyes lie outside it, or on each other")
+    across = (ends[2:] - ends[:2]) / EYE_DISTANCE
+    axes = np.array([across, [-across[1], across[0]]]).T
+    corner = ends[:2] - axes @ LEFT_EYE
+    # Sampled at the photograph's own resolution and then averaged down, so that fine detail does not alias.
+    factor = min(math.ceil(math.hypot(*across)), 16)
+    mapping = np.column_stack([axes / factor, corner]).ravel().tolist()
+    beyond = float(np.asarray(image.resize((16, 16))).mean())
+    return image.transform(
+        (SIZE * factor,) * 2, Image.Transform.AFFINE, mapping, Image.Resampling.BICUBIC, fillcolor=beyond
+    )
+
+
+def self_quotient(chips: Floats) -> Floats:
+    """Each pixel over its smoothed surroundings, which cancels lighting that varies slowly."""
+    grey = chips.astype(np.float32) + 4  # so that noise in black does not count as texture
+    fine, coarse = (gaussian_filter(grey, sigma, axes=(-2, -1)) for sigma in (GRAIN_SIGMA, LIGHTING_SIGMA))
+    quotient = np.log(fine / coarse)
+    spread = np.abs(quotient[..., OVAL]).mean(axis=-1)[..., None, None]
+    return np.asarray(np.tanh(quotient / (2 * spread + 1e-6)) * OVAL)

@@ -1,0 +1,84 @@
+"""The small pictures that go with a study: a thumbnail of each chip, and what LRPCA has learned."""
+
+import io
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PIL import Image
+
+from ..errors import InputError
+from ..readers.file import stem
+from ..readers.folder import Folder
+from ..readers.formats import numpy_files, packed
+from .album import names_in
+from .chips import OVAL, self_quotient
+
+if TYPE_CHECKING:
+    from .matchers import LocalRegionPCA
+
+THUMBNAIL, TILE, COMPONENTS = 64, 48, 6
+PARTS = ("ids", "thumbnails", "steps", "components")
+
+
+def write_pictures(path: Path, ids: np.ndarray, chips: np.ndarray, regional: "LocalRegionPCA | None") -> None:
+    found = {
+        "ids": ids,
+        "thumbnails": np.array([_resized(chip, THUMBNAIL) for chip in chips], np.uint8).reshape(
+            -1, THUMBNAIL, THUMBNAIL
+        ),
+    }
+    if regional and len(chips):
+        tiles = np.full((len(regional.spaces), COMPONENTS, TILE, TILE), 128, np.uint8)
+        for row, components in zip(tiles, regional.leading_components(COMPONENTS), strict=True):
+            row[: len(components)] = [_resized(_as_bytes(component), TILE) for component in components]
+        found |= {
+            "steps": np.array([chips[0], chips[0] * OVAL, _as_bytes(self_quotient(chips[0]))]),
+            "components": tiles,
+        }
+    np.savez_compressed(path, **found)  # type: ignore[arg-type]
+
+
+def _as_bytes(values: np.ndarray) -> np.ndarray:
+    return np.asarray((127.5 + 127.5 * values / (np.abs(values).max() or 1)).round(), np.uint8)
+
+
+def _resized(picture: np.ndarray, size: int) -> np.ndarray:
+    return np.asarray(Image.fromarray(picture).resize((size, size), Image.Resampling.LANCZOS))
+
+
+def as_png(picture: np.ndarray) -> bytes:
+    Image.fromarray(np.array(picture)).save(content := io.BytesIO(), "PNG")
+    return content.getvalue()
+
+
+@dataclass(frozen=True, eq=False)
+class Pictures:
+    arrays: dict[str, np.ndarray]
+
+    @classmethod
+    def read(cls, name: str, folder: Folder) -> "Pictures":
+        file = folder.whole(name).file
+        parts = [part for part in PARTS if f"{part}.npy" in names_in(file.path)]
+        arrays = {part: numpy_files.mapped(packed.member(file, f"{part}.npy")) for part in parts}
+        if parts[:2] != list(PARTS[:2]):
+            raise InputError(f"{name} holds no thumbnails.")
+        if (
+            arrays["thumbnails"].shape != (len(arrays["ids"]), THUMBNAIL, THUMBNAIL)
+            or arrays["thumbnails"].dtype != np.uint8
+        ):
+            raise InputError(f"The thumbnails in {name} are damaged.")
+        return cls(arrays)
+
+    def place_of(self, sample: str) -> int | None:
+        """Scores from elsewhere may name a photograph by its stem."""
+        return self._places.get(sample, self._places.get(stem(sample)))
+
+    @cached_property
+    def _places(self) -> dict[str, int | None]:
+        stems: dict[str, int | None] = {}
+        for place, name in enumerate(self.arrays["ids"].tolist()):
+            stems[stem(name)] = None if stem(name) in stems else place
+        return stems | {name: place for place, name in enumerate(self.arrays["ids"].tolist())}

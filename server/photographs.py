@@ -1,0 +1,73 @@
+"""Matching or measuring a study's photographs, as a job that adds its files to the draft."""
+
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..analysis.errors import InputError
+from ..analysis.parallel import Runner
+from ..analysis.readers.spec import Photographs
+from .names import free_name
+from .stored_job import StudyJob
+
+MATCHERS = {"both": ("pca", "lrpca"), "pca": ("pca",), "lrpca": ("lrpca",), "measure": ()}
+
+
+@dataclass(frozen=True)
+class PhotographJob(StudyJob):
+    """Its request and its result are both in the draft."""
+
+    KIND = "Working on the photographs"
+
+    @property
+    def id(self) -> str:
+        return "photographs"
+
+    @property
+    def is_stored(self) -> bool:
+        photographs = self.study.draft.photographs
+        return photographs is None or photographs.task is None
+
+    def request(self) -> Photographs:
+        if (photographs := self.study.draft.photographs) is None:
+            raise InputError("The study has no photographs.")
+        return photographs
+
+    def ask_for(self, task: str, probes: str | None) -> None:
+        with self.study.changing():
+            asked = Photographs.checked("the form", **self.request().model_dump() | {"task": task, "probes": probes})
+            self.study.save_draft(self.study.draft.model_copy(update={"photographs": asked}))
+        self.start()
+
+    def run(self, runner: Runner) -> None:
+        from ..analysis.faces.album import Album
+        from ..analysis.faces.matching import Protocol, write_study
+
+        study, asked = self.study, self.request()
+        tables = [file.file for file in study.draft.covariates if file.file not in asked.made]
+        album = Album.open(study.files / asked.file, study.reader, tables)
+        with tempfile.TemporaryDirectory(dir=study.folder, prefix=".partial-") as scratch:
+            # A cluster's workers could not see the files.
+            made, notes = write_study(
+                album,
+                Protocol(MATCHERS[asked.task or "measure"], asked.probes),
+                Path(scratch),
+                Runner(None, runner.progress),
+            )
+            runner.progress(1, 1)
+            with study.changing():
+                draft = study.draft.with_file_names(dict.fromkeys(asked.made))
+                names = {name: free_name(name, [*study.spec.file_names, *draft.file_names]) for name in made.file_names}
+                for name, stored in names.items():
+                    study.forget(study.files / stored)
+                    (Path(scratch) / name).replace(study.files / stored)
+                made = made.with_file_names(names)
+                changes = {
+                    "scores": (*draft.scores, *made.scores),
+                    "covariates": (*draft.covariates, *made.covariates),
+                    "pictures": made.pictures,
+                    "photographs": asked.model_copy(
+                        update={"task": None, "made": tuple(names.values()), "notes": tuple(notes)}
+                    ),
+                }
+                study.save_draft(draft.model_copy(update=changes))
