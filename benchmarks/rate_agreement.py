@@ -1,36 +1,17 @@
 """Whether rates, AUC, CMC and open-set rates agree with bob.measure: `python -m benchmarks.rate_agreement`."""
 
-import json
-import subprocess
-import sys
-import tempfile
-from pathlib import Path
-
 import numpy as np
 
 import scorelens
+
+from .peers.environment import run_python
 
 THRESHOLDS = [0.5, 1.7, 2.6, 3.2]
 
 
 def main() -> None:
     values = np.random.default_rng(0).normal(size=(150, 100)) + 2.5 * np.eye(150, 100)
-    with tempfile.TemporaryDirectory() as folder:
-        np.save(path := f"{folder}/scores.npy", values)
-        peer = [
-            "uv",
-            "run",
-            "--quiet",
-            "--isolated",
-            "--no-project",
-            "--python",
-            sys.executable,
-            "--with",
-            "bob.measure==6.1.1",
-        ]
-        theirs = json.loads(
-            subprocess.check_output([*peer, str(Path(__file__).with_name("bob_rates.py")), path, *map(str, THRESHOLDS)])
-        )
+    theirs = run_python("bob_rates.py", *THRESHOLDS, values=values)
     study = scorelens.Study.from_matrix(values, range(150), range(100))
     rates, ranks = scorelens.verify(study, threshold=THRESHOLDS).table, scorelens.identify(study, threshold=THRESHOLDS)
     ours = {

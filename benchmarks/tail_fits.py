@@ -3,9 +3,7 @@
 uv run python -m benchmarks.tail_fits face-C.csv finger-left.csv
 """
 
-import subprocess
 import sys
-import tempfile
 import warnings
 from pathlib import Path
 
@@ -15,23 +13,8 @@ from scipy import stats
 
 import scorelens
 
-TAIL = 75
-
-
-def libmr_scores(tails: np.ndarray) -> np.ndarray:
-    """libMR is built from source, and does not declare what that needs."""
-    with tempfile.TemporaryDirectory() as folder:
-        python, given, found = (f"{folder}/{name}" for name in ("peer/bin/python", "tails.npy", "found.npy"))
-        install = ["uv", "pip", "install", "--quiet", "--python", python]
-        np.save(given, tails)
-        for command in (
-            ["uv", "venv", "--quiet", "--python", sys.executable, f"{folder}/peer"],
-            [*install, "numpy", "cython", "setuptools<80"],
-            [*install, "--no-build-isolation", "libmr"],
-            [python, str(Path(__file__).with_name("libmr_fit.py")), given, found],
-        ):
-            subprocess.run(command, check=True)
-        return np.asarray(np.load(found))
+from .peers.environment import run_python
+from .peers.tails import TAIL, w_scores
 
 
 def compare(path: str) -> dict[str, object]:
@@ -39,9 +22,9 @@ def compare(path: str) -> dict[str, object]:
     tails = np.sort(study.scores[0].values)[:, : -TAIL - 1 : -1]
     libmr, weibull, gev = (scorelens.predict(study, TAIL, name).table for name in ("libmr", "weibull", "gev"))
     fitted = np.flatnonzero(weibull["status"] == "ok")
-    theirs = libmr_scores(tails[fitted])
+    theirs = np.array(run_python("libmr_fit.py", TAIL, values=tails[fitted])["w_scores"])
     unsaturated = theirs < 1
-    libmr_gaps = np.abs(-np.expm1(-np.exp(libmr["log_hazard"].to_numpy()[fitted].clip(max=50))) - theirs)[unsaturated]
+    libmr_gaps = np.abs(w_scores(libmr)[fitted] - theirs)[unsaturated]
 
     shape_gaps, gev_leads = [], []
     for row in fitted:

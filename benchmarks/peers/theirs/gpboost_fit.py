@@ -1,4 +1,4 @@
-"""Time GPBoost on saved arrays. This runs in the peers' own environment."""
+"""Time GPBoost on saved arrays."""
 
 import json
 import sys
@@ -8,10 +8,10 @@ import gpboost
 import numpy as np
 
 
-def main(path: str, mode: str) -> None:
+def main(path: str, mode: str, runs: str) -> None:
     arrays = dict(np.load(path))
     seconds = []
-    for _ in range(3):
+    for _ in range(int(runs)):
         started = time.perf_counter()
         model = gpboost.GPModel(
             group_data=arrays["groups"],
@@ -22,7 +22,7 @@ def main(path: str, mode: str) -> None:
         model.fit(y=arrays["y"], X=arrays["x"])
         seconds.append(time.perf_counter() - started)
     log_likelihood = -model.get_current_neg_log_likelihood()
-    print(json.dumps({"seconds": np.median(seconds), "log_likelihood": log_likelihood, "version": gpboost.__version__}))
+    print(json.dumps({"seconds": np.median(seconds), "log_likelihood": log_likelihood}))
 
 
 if __name__ == "__main__":

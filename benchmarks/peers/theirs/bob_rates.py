@@ -1,7 +1,4 @@
-"""bob.measure's rates for a matrix whose first probes have their mates on the diagonal.
-
-This runs in its own environment.
-"""
+"""bob.measure's rates for a matrix whose first probes have their mates on the diagonal."""
 
 import json
 import sys
@@ -11,7 +8,7 @@ import numpy as np
 
 
 def main(path: str, thresholds: list[float]) -> None:
-    values = np.load(path)
+    values = np.load(path)["values"]
     is_mated = np.eye(len(values), values.shape[1]) == 1
     others, mated = values[~is_mated], values[is_mated]
     searches = [(row[~own], row[own] if own.any() else None) for row, own in zip(values, is_mated, strict=True)]

@@ -1,0 +1,1 @@
+"""scorelens beside its peers, on the same inputs."""
