@@ -119,6 +119,19 @@ def test_every_measure_against_its_definition(seed, size, decimals, block, dista
             assert (false_matches, misses) == ((others > sign * threshold).sum(), (genuine <= sign * threshold).sum())
 
 
+@given(st.integers(0, 10**6), st.floats(2, 6), st.sampled_from([1, 9]), st.sampled_from([400, 5_000]))
+def test_good_matchers_whose_blocks_differ_in_level(seed, gap, decimals, block):
+    """Their thresholds lie around the end of the best scores, which spare the second pass."""
+    random, is_mated = np.random.default_rng(seed), np.eye(120, dtype=bool)
+    values = (random.normal(size=(120, 120)) + gap * is_mated + np.linspace(0, 0.5, 120)[:, None]).round(decimals)
+    with mock.patch.object(scores, "BLOCK_CELLS", block):
+        found = point(Study.from_matrix(values, range(120), range(120)), 0.013)
+    others = np.sort(values[~is_mated])[::-1]
+    assert found.threshold == others[int(0.013 * len(others))]
+    fpr, tpr, _ = roc_curve(is_mated.ravel(), values.ravel(), drop_intermediate=False)
+    assert found.eer == pytest.approx(np.interp(0, fpr + tpr - 1, fpr), abs=1e-12)
+
+
 @pytest.fixture
 def matrix():
     random = np.random.default_rng(1)

@@ -159,8 +159,10 @@ def invert(matrix: Floats) -> tuple[Floats, float]:
     factor, failed = lapack.dpotrf(matrix, lower=True)
     if failed:
         raise np.linalg.LinAlgError("the matrix is not positive definite")
-    inverse_factor, _ = lapack.dtrtri(factor, lower=True)
-    return np.ascontiguousarray(inverse_factor.T @ inverse_factor), 2 * float(np.log(factor.diagonal()).sum())
+    lower, _ = lapack.dpotri(factor, lower=True)
+    inverse = np.add(lower, lower.T, order="C")
+    inverse.flat[:: len(inverse) + 1] = lower.diagonal()
+    return inverse, 2 * float(np.log(factor.diagonal()).sum())
 
 
 def _along_rows(values: Floats, like: Floats) -> Floats:

@@ -26,7 +26,11 @@ class Searches:
 
     def top_matches(self) -> np.ndarray:
         """Of subjects that tie, the first by name, so that the gallery's order changes nothing."""
-        return np.asarray(np.min(self.candidates.subjects, axis=1, where=self._at_top, initial=np.iinfo(np.int32).max))
+        subjects = self.candidates.subjects
+        rows, columns = np.divmod(np.flatnonzero(self._at_top), subjects.shape[1])
+        first = np.full(len(subjects), np.iinfo(np.int32).max, subjects.dtype)
+        np.minimum.at(first, rows, subjects[rows, columns])
+        return first
 
     def t_norm(self, cohorts: np.random.Generator | None = None) -> Floats:
         """The top score in SDs of the other candidates. With `cohorts`, the mean over random subsets of those."""
@@ -68,7 +72,7 @@ class Searches:
 
     @property
     def _at_top(self) -> Bools:
-        return np.asarray(self.candidates.scores == self.tails.top[:, None])
+        return np.asarray(self.candidates.scores == self.tails.top[:, None].astype(self.candidates.scores.dtype))
 
     def _standardised_top(self, others: Bools) -> Floats:
         mean, sd = mean_and_sd(self.candidates.scores, others)

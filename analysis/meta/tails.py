@@ -43,11 +43,12 @@ class Tails:
 
     @cached_property
     def lowest(self) -> Floats:
-        return np.asarray(np.min(self.rest, axis=1, where=self.present, initial=np.inf))
+        return np.asarray(np.where(self.present, self.rest, np.inf).min(axis=1))
 
     @cached_property
     def spread(self) -> Floats:
-        return np.asarray(np.max(self.rest, axis=1, where=self.present, initial=-np.inf) - self.lowest)
+        first = np.take_along_axis(self.rest, self.present.argmax(axis=1, keepdims=True), axis=1)[:, 0]
+        return np.asarray(np.where(np.isfinite(first), first, -np.inf) - self.lowest)
 
     @cached_property
     def status(self) -> Texts:
@@ -60,8 +61,9 @@ class Tails:
 
     def usable(self) -> tuple[Floats, Bools]:
         """The tails that can be fitted, each with its lowest score in place of absent ones, and which are present."""
-        present = self.present[self.fitted]
-        return np.where(present, self.rest[self.fitted], self.lowest[self.fitted, None]), present
+        present, scores = self.present[self.fitted], self.rest[self.fitted]
+        np.copyto(scores, self.lowest[self.fitted, None], where=~present)
+        return scores, present
 
     def per_probe(self, of_usable: Floats) -> Floats:
         """A column with NaN for the probes that have no fit."""

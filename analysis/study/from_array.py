@@ -53,4 +53,5 @@ def _texts(what: str, labels: Sequence[Any] | Texts, size: int) -> Texts:
         raise InputError(f"{what} has {len(series):,} entries, but that side of the matrix has {size:,}.")
     if series.isna().any():
         raise InputError(f"{what} has no value at position {series.isna().idxmax()}.")
-    return np.array([as_text(label) for label in series], dtype=object)
+    to_text = str if pd.api.types.infer_dtype(series) in ("integer", "string") else as_text
+    return np.array(list(map(to_text, series.tolist())), dtype=object)

@@ -1,7 +1,8 @@
 """Exact error counts at a ladder of thresholds, from two passes over the scores and without holding them.
 
 The first pass counts at about a thousand rungs spread over the scores. The second adds a rung at every score between
-the two rungs that enclose a wanted threshold or the equal error rate.
+the two rungs that enclose a wanted threshold or the equal error rate. For a good matcher those all lie among the best
+scores, which the first pass has kept, and the second reads only these.
 """
 
 from collections.abc import Iterable, Sequence
@@ -17,6 +18,7 @@ from .decisions import allowed_errors, equal_error_rate
 from .separation import Tally
 
 SAMPLE = 50_000
+KEPT_SHARE, MAX_KEPT = 0.05, 4_000_000
 _TAIL = np.geomspace(1e-5, 0.1, 120)
 QUANTILES = np.concatenate([_TAIL, np.linspace(0.1, 0.9, 200), 1 - _TAIL])
 
@@ -101,8 +103,9 @@ def climb(
     given = [] if fixed is None or not len(fixed) else [fixed]
     coarse = np.unique(np.concatenate([*rungs, *given, np.array([-np.inf, np.inf], np.float32)]))
     tallies = [Tally(np.concatenate(mated)) for _ in partitions if tally]
+    share = min(KEPT_SHARE, MAX_KEPT / sum(scores.values.size for scores in partitions))
     counts = [
-        _Counts(scores, found, coarse, count_at_or_below(scores, coarse, tallies[place] if tally else None))
+        _Counts.of(scores, found, coarse, tallies[place] if tally else None, share)
         for place, (scores, found) in enumerate(zip(partitions, mated, strict=True))
     ]
     rough = _sum([found.ladder(coarse) for found in counts])
@@ -116,6 +119,20 @@ def climb(
 
 
 @dataclass(eq=False)
+class _Best:
+    """A share of each sorted block, which together hold every score above the floor."""
+
+    share: float
+    blocks: list[Floats] = field(default_factory=list)
+    floor: float = -np.inf
+
+    def add(self, block: Floats) -> None:
+        if size := int(np.searchsorted(block, block.dtype.type(np.inf), "right")):
+            self.blocks.append(block[size - 1 - int(self.share * size) : size].copy())
+            self.floor = max(self.floor, float(self.blocks[-1][0]))
+
+
+@dataclass(eq=False)
 class _Counts:
     """One partition's counts at the coarse rungs, and its scores in some of the gaps between them."""
 
@@ -123,11 +140,18 @@ class _Counts:
     mated: Floats
     coarse: Floats
     at_or_below: Ints
+    best: _Best
     between: Floats = field(default_factory=lambda: np.empty(0))
     own_rungs: Floats = field(default_factory=lambda: np.empty(0))
 
+    @classmethod
+    def of(cls, scores: Scores, mated: Floats, coarse: Floats, tally: Tally | None, kept_share: float) -> "_Counts":
+        best = _Best(kept_share)
+        return cls(scores, mated, coarse, count_at_or_below(scores, coarse, best, *filter(None, [tally])), best)
+
     def collect(self, gaps: set[int]) -> None:
-        self.between = _between(self.scores.non_mated_blocks(), self.coarse, gaps)
+        is_kept = all(float(self.coarse[gap - 1]) >= self.best.floor for gap in gaps if gap)
+        self.between = _between(self.best.blocks if is_kept else self.scores.non_mated_blocks(), self.coarse, gaps)
         self.own_rungs = np.concatenate([self.between, _between([self.mated], self.coarse, gaps)])
 
     def ladder(self, thresholds: Floats) -> Ladder:
@@ -141,13 +165,13 @@ class _Counts:
         return Ladder(thresholds, non_mated - self.at_or_below[below] - in_gap, rejected, len(self.mated), non_mated)
 
 
-def count_at_or_below(scores: Scores, thresholds: Floats, tally: Tally | None = None) -> Ints:
+def count_at_or_below(scores: Scores, thresholds: Floats, *onlookers: Tally | _Best) -> Ints:
     counts = np.zeros(len(thresholds), np.int64)
     for block in scores.non_mated_blocks():
         block.sort()  # which puts NaN last
         counts += np.searchsorted(block, thresholds, side="right")
-        if tally:
-            tally.add(block)
+        for onlooker in onlookers:
+            onlooker.add(block)
     return counts
 
 

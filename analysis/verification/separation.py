@@ -24,16 +24,17 @@ class Tally:
         """`block` is sorted, with NaN last."""
         block = block[: np.searchsorted(block, block.dtype.type(np.inf), "right")]
         self.size += len(block)
-        if len(block) >= len(self.marks):
-            for steps, side in zip(self._steps, ("left", "right"), strict=True):
-                steps[:-1] += np.diff(np.searchsorted(block, self.marks, side), prepend=0)  # type: ignore[call-overload]
+        if len(block) > len(self.marks):
+            counts = np.tile(np.searchsorted(block, self.marks), (2, 1))
+            tied = block.take(counts[0], mode="clip") == self.marks
+            counts[1, tied] = np.searchsorted(block, self.marks[tied], "right")
+            self._steps[:, :-1] += np.diff(counts, prepend=0)
         else:
             for steps, side in zip(self._steps, ("right", "left"), strict=True):
                 np.add.at(steps, np.searchsorted(self.marks, block, side), 1)  # type: ignore[call-overload]
         ends = block.dtype.type(-np.inf), block.dtype.type(np.inf)
-        finite = np.subtract(
-            block[np.searchsorted(block, ends[0], "right") : np.searchsorted(block, ends[1])], self.origin, dtype=float
-        )
+        finite = block[np.searchsorted(block, ends[0], "right") : np.searchsorted(block, ends[1])].astype(float)
+        finite -= self.origin
         self.moments += len(finite), finite.sum(), np.einsum("i,i", finite, finite)
 
     @property
