@@ -39,7 +39,7 @@ class Partition:
     def normalised(self, rule: Rule, settings: TailSettings) -> Iterator[tuple[slice, Floats, Bools]]:
         """Blocks of probes, each with its values (algorithms × probes × gallery) and which cells were compared."""
         places = [
-            (scores.probes.positions(self.probes.ids), self.gallery.positions(scores.gallery.ids))
+            (scores.probes.positions(self.probes.ids), scores.gallery.positions(self.gallery.ids))
             for scores in self.inputs
         ]
         for probes in blocks(len(self.probes), len(self.gallery)):
@@ -49,8 +49,10 @@ class Partition:
                 if len(present := np.flatnonzero(rows[probes] >= 0)):
                     candidates, cells = scores.search(rows[probes][present]), scores.cells_of(rows[probes][present])
                     block = Searches(scores, candidates, settings.tails(scores, candidates.scores))
-                    values[index, present[:, None], columns] = rule.normalise(block, np.fmax(cells, -np.inf))
-                    compared[present[:, None], columns] |= ~np.isnan(cells)
+                    cells = cells.take(columns, axis=1)
+                    cells[:, columns < 0] = np.nan
+                    values[index, present] = rule.normalise(block, np.fmax(cells, -np.inf))
+                    compared[present] |= ~np.isnan(cells)
                     trusted[index, present] = rule.drops_failures and predicts_success(block)
             yield probes, np.where(trusted | ~trusted.any(axis=0), values, np.nan), compared
 

@@ -23,7 +23,9 @@ class Rule:
         missing = np.isnan(values)
         if self.in_logs:
             weighted = np.where(missing, -np.inf, values + log_weights)
-            total = np.logaddexp.reduce(weighted, axis=0)
+            largest = np.nan_to_num(weighted.max(axis=0), neginf=0)
+            with np.errstate(divide="ignore"):  # np.logaddexp is several times slower
+                total = largest + np.log(np.exp(weighted - largest).sum(axis=0))
         else:
             total = np.sum(np.exp(log_weights) * np.where(missing, 0, values), axis=0)
         return np.where(missing.all(axis=0), np.nan, total)

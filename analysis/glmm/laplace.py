@@ -14,6 +14,8 @@ from .problem import Binomial, Problem
 # The value and gradient are corrected for the modes' last Newton step, so that step may be this long in log-odds.
 # It shrinks with the square of the optimiser's own steps, and is gone by the time they end.
 LOOSE_MODES = 0.25
+# What that leaves wrong in the gradient grows with the information on one effect, so the step must shrink with it.
+LOOSE_TIMES_WEIGHT = 50.0
 EXACT_MODES = 1e-9
 MAX_MODE_STEPS = 200
 SD_DIFFERENCE = 1e-5
@@ -45,7 +47,7 @@ class LaplacePoint:
             slope = self.sd * self.totals - layout.copies * modes
             self.last_step = self.precision.solve(slope)
             self.unsettled = float(np.abs(self.sd * self.last_step).max())
-            if self.unsettled <= tolerance:
+            if self.unsettled <= tolerance and self.unsettled * self.precision.largest_weight <= LOOSE_TIMES_WEIGHT:
                 self.penalised_loss = (
                     self.rows.row_losses.sum() + (layout.copies @ modes**2 - slope @ self.last_step) / 2
                 )

@@ -35,6 +35,11 @@ class Precision:
         self.other_covariance = scales * self.schur_inverse
         self.log_det = float(self.copies @ np.log(self.diagonal / self.copies)) + schur_log_det
 
+    @property
+    def largest_weight(self) -> float:
+        """The information on the best-known effect."""
+        return float(self.other_information.diagonal().max(initial=(self.level_weight / self.copies).max()))
+
     def solve(self, right: Floats) -> Floats:
         """H⁻¹ @ right, for a vector or a matrix."""
         layout = self.layout

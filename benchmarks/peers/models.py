@@ -18,8 +18,8 @@ from .timing import Row, seconds
 
 PAPER_GROUPS = ("subject", "gallery_location", "probe_location")
 REPLICATES = 500
-# GPBoost stops a little short of the optimum.
-AGREEMENT = 0.1
+# GPBoost stops a little short of the optimum, by a rule that is relative to the log-likelihood.
+AGREEMENT, RELATIVE_AGREEMENT = 0.1, 2e-6
 
 
 def fits() -> Iterator[Row]:
@@ -48,7 +48,9 @@ def voxceleb(folder: Path) -> Iterator[Row]:
         subject_pattern="(?P<subject>[^/]+)/",
     )
     formula, table = "verified ~ Gender + Nationality + (1|subject)", scorelens.mated_pairs(study)
-    peer = _gpboost_seconds(formula, table, ["subject"])
+    # Our own matrix has one row for all identical pairs.
+    x = pd.get_dummies(table[["Gender", "Nationality"]], drop_first=True).assign(intercept=1).to_numpy(float)
+    peer = _gpboost_seconds(formula, table, ["subject"], x=x)
     yield Row(f"VoxCeleb, {len(table):,} mated pairs", "GPBoost", _fit_seconds(formula, table), peer, 10)
 
 
@@ -83,12 +85,16 @@ def _bootstrap_seconds(formula: str, table: pd.DataFrame, replicates: int, worke
     return seconds(lambda: bootstrap(fit.result, replicates, 0, Runner(workers)), 1)
 
 
-def _gpboost_seconds(formula: str, table: pd.DataFrame, groups: Sequence[str], runs: int = 3) -> float:
+def _gpboost_seconds(
+    formula: str, table: pd.DataFrame, groups: Sequence[str], runs: int = 3, x: np.ndarray | None = None
+) -> float:
     """In the faster of its modes. The iterative one is for several random effects."""
     fit = scorelens.fit_glmm(_variances_apart(formula), table, "laplace")
     codes = np.column_stack([pd.factorize(table[column])[0] for column in groups])
     peers = [
-        run_python("gpboost_fit.py", mode, runs, x=fit.x, y=table["verified"].to_numpy(float), groups=codes)
+        run_python(
+            "gpboost_fit.py", mode, runs, x=fit.x if x is None else x, y=table["verified"].to_numpy(float), groups=codes
+        )
         for mode in ("cholesky", "iterative")[: len(groups)]
     ]
     _check(fit.log_likelihood, peers[0]["log_likelihood"])
@@ -101,4 +107,6 @@ def _variances_apart(formula: str) -> str:
 
 
 def _check(ours: float, theirs: float) -> None:
-    assert -1e-4 < ours - theirs < AGREEMENT, f"the log-likelihoods differ by {ours - theirs}"
+    assert -1e-4 < ours - theirs < max(AGREEMENT, RELATIVE_AGREEMENT * -ours), (
+        f"the log-likelihoods differ by {ours - theirs}"
+    )

@@ -21,7 +21,7 @@ def rows() -> Iterator[Row]:
     values = np.random.default_rng(0).standard_normal((20_000, 1_000), np.float32)
 
     def predictions(distribution: str, probes: int = len(values)) -> pd.DataFrame:
-        study = scorelens.Study.from_matrix(values[:probes], np.arange(probes) % 1_000, range(1_000))
+        study = scorelens.Study.from_matrix(values[:probes], [row % 1_000 for row in range(probes)], range(1_000))
         return scorelens.predict(study, TAIL, distribution).table
 
     peer = run_python("libmr_fit.py", TAIL, values=values)

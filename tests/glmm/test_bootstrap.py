@@ -108,7 +108,7 @@ def test_progress_can_stop_the_work(simulate):
 
     with pytest.raises(KeyboardInterrupt):
         bootstrap(scorelens.fit_glmm("y ~ (1|subject)", simulate()).result, 100_000, 0, Runner(2, stop))
-    assert seen == [0, 1, 2]
+    assert list(dict.fromkeys(seen)) == [0, 1, 2]  # a wait of over a second repeats the count
 
 
 def test_a_covariate_of_the_place_is_not_marked_for_its_places_luck():
