@@ -53,5 +53,4 @@ def _texts(what: str, labels: Sequence[Any] | Texts, size: int) -> Texts:
         raise InputError(f"{what} has {len(series):,} entries, but that side of the matrix has {size:,}.")
     if series.isna().any():
         raise InputError(f"{what} has no value at position {series.isna().idxmax()}.")
-    to_text = str if pd.api.types.infer_dtype(series) in ("integer", "string") else as_text
-    return np.array(list(map(to_text, series.tolist())), dtype=object)
+    return np.array(list(map(as_text, series.tolist())), dtype=object)
