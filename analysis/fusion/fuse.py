@@ -58,7 +58,10 @@ def fuse(study: Study, spec: FusionSpec, partition: str | None = None) -> tuple[
     )
     learns = spec.weights == "learned" and len(with_mates) >= MIN_MATED_SUBJECTS
     if learns:
-        tried = {name: _cross_validated(partitions, RULES[name], settings, subjects) for name in candidates}
+        lists = Shortlists.of(partitions, [RULES[name] for name in candidates], settings)
+        tried = {
+            name: _cross_validated(own, RULES[name], subjects) for name, own in zip(candidates, lists, strict=True)
+        }
         chosen = max(tried, key=lambda name: tried[name][1])
         log_weights = tried[chosen][0]
     else:
@@ -103,18 +106,8 @@ def _scores_most_probes(partitions: Sequence[Partition], rules: Sequence[str], s
     return max(rules, key=lambda name: sum(found.scored(RULES[name], settings) for found in partitions))
 
 
-def _cross_validated(
-    partitions: Sequence[Partition], rule: Rule, settings: TailSettings, subjects: Ints
-) -> tuple[Floats, int]:
+def _cross_validated(lists: Shortlists, rule: Rule, subjects: Ints) -> tuple[Floats, int]:
     """Each probe's log weights, and how many probes they rank first."""
-    parts = [
-        Shortlists.of(values, found.mated(probes))
-        for found in partitions
-        for probes, values, _ in found.normalised(rule, settings)
-    ]
-    lists = Shortlists(
-        np.concatenate([part.values for part in parts], axis=1), np.concatenate([part.mated for part in parts])
-    )
     folds = subject_folds(subjects, seed=0)
     log_weights = np.column_stack([learn_log_weights(rule, lists, folds != fold) for fold in range(FOLDS)])[:, folds]
     return log_weights, lists.ranked_first(rule, log_weights)

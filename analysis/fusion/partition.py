@@ -6,15 +6,38 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ..arrays import Bools, Floats, scratch_matrix
+from ..arrays import Bools, Floats, Ints, scratch_matrix
 from ..errors import InputError
-from ..meta.features import Searches
+from ..meta.searches import SearchBlock
 from ..meta.settings import TailSettings
 from ..study.matrix import Matrix
 from ..study.pair_list import PairList
 from ..study.scores import Axis, Scores, blocks
 from ..study.symmetry import Symmetry
 from .rules import Rule, predicts_success
+
+
+@dataclass(frozen=True, eq=False)
+class Aligned:
+    """A block of probes, as each algorithm scored it."""
+
+    probes: slice
+    cells: Floats  # algorithms × probes × gallery, and NaN where one made no comparison
+    searches: dict[int, tuple[Ints, SearchBlock]]  # by algorithm: the probes that it searched with, and how
+
+    @property
+    def compared(self) -> Bools:
+        return np.asarray(~np.isnan(self.cells).all(axis=0))
+
+    def normalised(self, rule: Rule, places: Ints | None = None) -> Floats:
+        """Of all cells, or of those at each probe's `places`."""
+        cells = self.cells if places is None else np.take_along_axis(self.cells, places[None], axis=2)
+        values, trusted = np.full(cells.shape, np.nan), np.zeros(cells.shape[:2], bool)
+        for index, (present, block) in self.searches.items():
+            values[index, present] = rule.normalise(block, np.fmax(cells[index, present], -np.inf))
+            trusted[index, present] = rule.drops_failures and predicts_success(block)
+        values[~trusted & trusted.any(axis=0)] = np.nan
+        return values
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,29 +59,25 @@ class Partition:
             )
         return found
 
-    def normalised(self, rule: Rule, settings: TailSettings) -> Iterator[tuple[slice, Floats, Bools]]:
-        """Blocks of probes, each with its values (algorithms × probes × gallery) and which cells were compared."""
+    def aligned(self, settings: TailSettings) -> Iterator[Aligned]:
         places = [
             (scores.probes.positions(self.probes.ids), scores.gallery.positions(self.gallery.ids))
             for scores in self.inputs
         ]
+        dtype = np.result_type(np.float32, *(scores.values.dtype for scores in self.inputs))
         for probes in blocks(len(self.probes), len(self.gallery)):
-            values = np.full((len(self.inputs), probes.stop - probes.start, len(self.gallery)), np.nan)
-            compared, trusted = np.zeros(values.shape[1:], bool), np.zeros((*values.shape[:2], 1), bool)
+            cells = np.full((len(self.inputs), probes.stop - probes.start, len(self.gallery)), np.nan, dtype)
+            searches = {}
             for index, (scores, (rows, columns)) in enumerate(zip(self.inputs, places, strict=True)):
                 if len(present := np.flatnonzero(rows[probes] >= 0)):
-                    candidates, cells = scores.search(rows[probes][present]), scores.cells_of(rows[probes][present])
-                    block = Searches(scores, candidates, settings.tails(scores, candidates.scores))
-                    cells = cells.take(columns, axis=1)
-                    cells[:, columns < 0] = np.nan
-                    values[index, present] = rule.normalise(block, np.fmax(cells, -np.inf))
-                    compared[present] |= ~np.isnan(cells)
-                    trusted[index, present] = rule.drops_failures and predicts_success(block)
-            yield probes, np.where(trusted | ~trusted.any(axis=0), values, np.nan), compared
+                    searches[index] = present, SearchBlock.of(scores, scores.search(rows[probes][present]), settings)
+                    cells[index, present] = scores.cells_of(rows[probes][present]).take(columns, axis=1)
+                    cells[index][:, columns < 0] = np.nan
+            yield Aligned(probes, cells, searches)
 
     def scored(self, rule: Rule, settings: TailSettings) -> int:
         """How many probes the rule gives any score."""
-        return sum(int(np.isfinite(values).any(axis=(0, 2)).sum()) for _, values, _ in self.normalised(rule, settings))
+        return sum(int(np.isfinite(block.normalised(rule)).any(axis=(0, 2)).sum()) for block in self.aligned(settings))
 
     def mated(self, probes: slice) -> Bools:
         return np.asarray(self.probes.subjects[probes, None] == self.gallery.subjects)
@@ -67,8 +86,8 @@ class Partition:
         """`log_weights` has a column for each probe."""
         about = (name, self.inputs[0].partition, self.probes, self.gallery)
         parts = (
-            (probes, rule.combine(values, log_weights[:, probes, None]), compared)
-            for probes, values, compared in self.normalised(rule, settings)
+            (block.probes, rule.combine(block.normalised(rule), log_weights[:, block.probes, None]), block.compared)
+            for block in self.aligned(settings)
         )
         if all(
             isinstance(scores, Matrix)
@@ -80,7 +99,7 @@ class Partition:
             self_rows = np.full(len(self.gallery), -1)
             for probes, values, compared in parts:
                 matrix[probes] = values
-                rows, columns = np.nonzero(~compared)
+                rows, columns = np.divmod(np.flatnonzero(~compared), len(self.gallery))
                 self_rows[columns] = rows + probes.start
             return Matrix(*about, matrix, False, Symmetry.NONE, self_rows)
         lines = [(np.nonzero(compared), probes.start, values[compared]) for probes, values, compared in parts]

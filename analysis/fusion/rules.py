@@ -7,14 +7,14 @@ import numpy as np
 
 from ..arrays import Floats
 from ..defaults import DEFAULT_DECISION
-from ..meta.features import Searches, mean_and_sd
+from ..meta.searches import SearchBlock, mean_and_sd
 from ..meta.weibull import WeibullFits
 
 
 @dataclass(frozen=True)
 class Rule:
     # From a block of searches and its cells' scores, to values that are NaN where the algorithm has nothing to say.
-    normalise: Callable[[Searches, Floats], Floats]
+    normalise: Callable[[SearchBlock, Floats], Floats]
     in_logs: bool = False  # the values are the logarithms of what is added
     drops_failures: bool = False
 
@@ -31,7 +31,7 @@ class Rule:
         return np.where(missing.all(axis=0), np.nan, total)
 
 
-def _log_hazards(block: Searches, cells: Floats) -> Floats:
+def _log_hazards(block: SearchBlock, cells: Floats) -> Floats:
     """Below the tail H falls to zero. Its logarithm goes on in a straight line there, so that order is kept."""
     fits = WeibullFits.of(block.tails)
     below = np.minimum(cells - fits.origin, 0) / fits.unit
@@ -39,19 +39,19 @@ def _log_hazards(block: Searches, cells: Floats) -> Floats:
     return np.where(cells == -np.inf, np.nan, values)
 
 
-def _w_scores(block: Searches, cells: Floats) -> Floats:
+def _w_scores(block: SearchBlock, cells: Floats) -> Floats:
     return np.asarray(-np.expm1(-np.exp(np.minimum(_log_hazards(block, cells), 50))))
 
 
-def _z_scores(block: Searches, cells: Floats) -> Floats:
+def _z_scores(block: SearchBlock, cells: Floats) -> Floats:
     mean, sd = mean_and_sd(block.candidates.scores, np.isfinite(block.candidates.scores))
     with np.errstate(invalid="ignore"):
         values = (cells - mean[:, None]) / np.where(sd > 0, sd, np.nan)[:, None]
     return np.where(cells == -np.inf, np.nan, np.minimum(values, 1e6))
 
 
-def predicts_success(block: Searches) -> np.ndarray:
-    return np.asarray(WeibullFits.of(block.tails).log_hazard(block.tails.top[:, None]) > DEFAULT_DECISION)
+def predicts_success(block: SearchBlock) -> np.ndarray:
+    return np.asarray(WeibullFits.of(block.tails).log_hazard(block.tails.top[:, None])[:, 0] > DEFAULT_DECISION)
 
 
 RULES = {

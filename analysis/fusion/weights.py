@@ -1,12 +1,15 @@
 """A non-negative weight for each algorithm, learned from searches whose mate is known."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.special import logsumexp
+from scipy.special import logsumexp, softmax
 
-from ..arrays import Bools, Floats
+from ..arrays import Bools, Floats, Ints
+from ..meta.settings import TailSettings
+from .partition import Partition
 from .rules import Rule
 
 RIVALS = 8  # of each algorithm's best non-mated cells; no other can come out on top
@@ -23,27 +26,30 @@ class Shortlists:
     mated: Bools
 
     @classmethod
-    def of(cls, values: Floats, mated: Bools) -> "Shortlists":
-        spare = max(RIVALS - mated.shape[1], 0)
-        values, mated = (
-            np.pad(values, ((0, 0), (0, 0), (0, spare)), constant_values=np.nan),
-            np.pad(mated, ((0, 0), (0, spare))),
-        )
-        ranked = np.fmax(values, -np.inf)
-        mates = np.where(mated, ranked, -np.inf).argmax(axis=2)[..., None]
-        rivals = np.argpartition(np.where(mated, -np.inf, ranked), -RIVALS, axis=2)[..., -RIVALS:]
-        places = np.sort(np.hstack([*mates, *rivals]), axis=1)
-        repeated = np.diff(places, axis=1, prepend=-1) == 0
-        return cls(
-            np.where(repeated, np.nan, np.take_along_axis(values, places[None], axis=2)),
-            np.take_along_axis(mated, places, axis=1),
-        )
+    def of(cls, partitions: Sequence[Partition], rules: Sequence[Rule], settings: TailSettings) -> list["Shortlists"]:
+        """Under each rule. Every rule keeps the order of a search's scores, so the cells are the same for all."""
+        values, mated = [], []
+        for found in partitions:
+            for block in found.aligned(settings):
+                places = _deciding_places(block.cells, mates := found.mated(block.probes))
+                repeated = np.diff(places, axis=1, prepend=-1) == 0
+                values.append([np.where(repeated, np.nan, block.normalised(rule, places)) for rule in rules])
+                mated.append(np.take_along_axis(mates, places, axis=1))
+        return [cls(own, np.concatenate(mated)) for own in np.concatenate(values, axis=2)]
 
     def ranked_first(self, rule: Rule, log_weights: Floats) -> int:
         """`log_weights` has a column for each probe."""
         fused = np.fmax(rule.combine(self.values, log_weights[..., None]), -np.inf)
         mate, rival = (np.max(fused, axis=1, where=cells, initial=-np.inf) for cells in (self.mated, ~self.mated))
         return int(np.sum(mate > rival))
+
+
+def _deciding_places(cells: Floats, mated: Bools) -> Ints:
+    """In rising order. A small gallery's are repeated, so that all shortlists are equally long."""
+    ranked, count = np.fmax(cells, -np.inf), min(RIVALS, mated.shape[1])
+    mates = np.where(mated, ranked, -np.inf).argmax(axis=2)[..., None]
+    rivals = np.argpartition(np.where(mated, -np.inf, ranked), -count, axis=2)[..., -1 - np.arange(RIVALS) % count]
+    return np.sort(np.hstack([*mates, *rivals]), axis=1)
 
 
 def learn_log_weights(rule: Rule, lists: Shortlists, probes: Bools) -> Floats:
@@ -56,7 +62,7 @@ def learn_log_weights(rule: Rule, lists: Shortlists, probes: Bools) -> Floats:
     def loss(parameters: Floats) -> float:
         sharpness, log_weights = np.exp(parameters[0]), parameters[1:]
         fused = sharpness * np.fmax(rule.combine(values, log_weights[:, None, None]), -np.inf)
-        chances = np.exp(logsumexp(np.where(mated, fused, -np.inf), axis=1) - logsumexp(fused, axis=1))
+        chances = np.vecdot(softmax(fused, axis=1), mated)
         # The floor keeps hopeless searches from ruling the weights, as they would in a plain likelihood.
         return float(np.sum(parameters**2) / (2 * PRIOR_SD**2) - np.sum(np.log(chances + 0.1)))
 

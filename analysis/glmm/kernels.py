@@ -41,11 +41,11 @@ _add: Any = add_row
 
 
 @compiled
-def scatter(out: Floats, index: Ints, weights: Floats, values: Floats) -> None:
+def scatter(out: Floats, index: Ints, weights: Floats | None, values: Floats) -> None:
     """out[index[i, k]] += weights[i] * values[i]"""
     for row in range(index.shape[0]):
         for k in range(index.shape[1]):
-            _add(out, index[row, k], weights[row], values, row)
+            _add(out, index[row, k], 1.0 if weights is None else weights[row], values, row)
 
 
 @compiled
@@ -92,16 +92,17 @@ def scale_rows(out: Floats, matrix: Floats, scales: Floats) -> None:
 
 
 @compiled
-def binomial_terms(log_odds: Floats, odds_below_one: Floats, events: Floats, trials: Floats, out: Floats) -> None:
+def binomial_terms(log_odds: Floats, odds_below_one: Floats, events: Floats, trials: Floats, *out: Floats) -> None:
     """Fill `out` with each row's residual, weight, d log(weight) / d log-odds, and linear part of the loss.
 
     `odds_below_one` is exp(-|log_odds|), which NumPy computes faster than a compiled loop does.
     """
+    residuals, weights, skew, losses = out
     for row in range(len(log_odds)):
         larger = 1.0 / (1.0 + odds_below_one[row])
         smaller = odds_below_one[row] * larger
         rate = larger if log_odds[row] > 0 else smaller
-        out[0, row] = events[row] - trials[row] * rate
-        out[1, row] = trials[row] * larger * smaller
-        out[2, row] = 1.0 - 2.0 * rate
-        out[3, row] = trials[row] * max(log_odds[row], 0.0) - events[row] * log_odds[row]
+        residuals[row] = events[row] - trials[row] * rate
+        weights[row] = trials[row] * larger * smaller
+        skew[row] = 1.0 - 2.0 * rate
+        losses[row] = trials[row] * max(log_odds[row], 0.0) - events[row] * log_odds[row]

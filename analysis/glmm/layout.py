@@ -111,5 +111,5 @@ def rows_of_draws(codes: Ints, draws: Ints) -> tuple[Ints, Ints]:
 
 def _sum_into(size: int, index: Ints, values: Floats, weights: Floats | None) -> Floats:
     out = np.zeros((size, *values.shape[1:]))
-    kernels.scatter(out, index, np.ones(len(values)) if weights is None else weights, values)
+    kernels.scatter(out, index, weights, values)
     return out

@@ -33,19 +33,19 @@ class GevFits(TailFits):
         mean = np.mean(scores, axis=1, where=present, keepdims=True)
         sd = np.std(scores, axis=1, where=present, keepdims=True)
         profile = _Profile((scores - mean) / sd, present)
-        on_grid = np.array([profile.at(np.full(len(scores), place))[0] for place in GRID])
+        on_grid, _, rates, _ = np.stack([profile.at(np.full(len(scores), place)) for place in GRID], axis=1)
         peak = on_grid.argmax(axis=0)
         low, best, high = (GRID[np.clip(peak + offset, 0, len(GRID) - 1)] for offset in (-1, 0, 1))
-        height = on_grid.max(axis=0)
+        height, rate = on_grid.max(axis=0), rates[peak, np.arange(len(peak))]
         for _ in range(SECTIONS):
             upwards = high - best > best - low
             trial = best + GOLDEN * (np.where(upwards, high, low) - best)
-            trial_height = profile.at(trial)[0]
+            trial_height, _, rate, _ = profile.at(trial, rate)
             better = trial_height > height
             worse = np.where(better, best, trial)
             best, height = np.where(better, trial, best), np.maximum(height, trial_height)
             low, high = np.where(worse < best, worse, low), np.where(worse > best, worse, high)
-        return cls(*map(tails.per_probe, (mean, sd, *profile.at(best)[1:])))
+        return cls(*map(tails.per_probe, (mean, sd, *profile.at(best, rate)[1:])))
 
     def log_hazard(self, scores: Floats) -> Floats:
         with np.errstate(divide="ignore"):
@@ -69,12 +69,12 @@ class _Profile:
     z: Floats
     present: Bools
 
-    def at(self, places: Floats) -> tuple[Floats, Floats, Floats, Floats]:
-        """The mean log-likelihood at its best for this θ, with θ and that Gumbel's rate and mode."""
+    def at(self, places: Floats, near: Floats | None = None) -> tuple[Floats, Floats, Floats, Floats]:
+        """The best mean log-likelihood for this θ, with θ and that Gumbel's rate and mode. `near` guesses the rate."""
         places = np.where(np.abs(places) < 1e-9, 1e-9, places)
         theta = np.expm1(-np.abs(places)) / np.where(places > 0, self.z.min(axis=1), self.z.max(axis=1))
         gumbel = np.log1p(theta[:, None] * self.z) / theta[:, None]
-        rate = np.maximum(fit_weibull(-gumbel, self.present)[0], np.abs(theta))
+        rate = np.maximum(fit_weibull(-gumbel, self.present, near)[0], np.abs(theta))
         lowest = gumbel.min(axis=1)
         mode = (
             lowest

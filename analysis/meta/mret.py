@@ -16,9 +16,10 @@ from ..study.inspection import no_mated_pairs
 from ..study.scores import Scores
 from ..study.study import Study
 from .curves import Curve, Uncertainty
-from .features import Searches, companions, each_block, features
+from .features import batch_features, clues, companions
 from .learned import MIN_EXAMPLES, Predictor, can_learn, cross_validated, train
-from .predictions import Predictions, collect, decide, probe_table
+from .predictions import Predictions, collect, decide, probe_table, top_matches
+from .searches import Columns, Look, SearchBlock, each_batch, stacked
 from .settings import DISTRIBUTIONS, TailSettings
 
 LEARNED = "learned"
@@ -138,9 +139,12 @@ def with_truth(study: Study, algorithm: str | None, partition: str | None) -> di
     return chosen
 
 
-def is_correct(block: Searches, rank: int) -> np.ndarray:
-    ranks = Outcomes.of(block.scores, block.candidates).ranks()
-    return np.asarray((ranks > 0) & (ranks <= rank))
+def correctness(rank: int) -> Look:
+    def look(block: SearchBlock) -> Columns:
+        ranks = Outcomes.of(block.scores, block.candidates).ranks()
+        return {"correct": (ranks > 0) & (ranks <= rank)}
+
+    return look
 
 
 def probe_subjects(partitions: list[Scores]) -> Ints:
@@ -169,31 +173,14 @@ def _evaluate(
     study: Study, partitions: list[Scores], settings: TailSettings, evaluation: Evaluation
 ) -> tuple[pd.DataFrame, TradeOff]:
     cohorts = np.random.default_rng(evaluation.seed) if evaluation.cohorts else None
-
-    def measure(block: Searches) -> dict[str, np.ndarray]:
-        found, top = decide(study, block, settings), block.tails.top[:, None]
-        for name in DISTRIBUTIONS:
-            found[name] = (
-                found["log_hazard"]
-                if name == settings.distribution
-                else settings.fit(block.scores, block.tails, name).log_hazard(top)[:, 0]
-            )
-        return found | {
-            "t_norm": block.t_norm(cohorts),
-            "gap": block.gap(),
-            "correct": is_correct(block, settings.rank),
-        }
-
-    tables = [probe_table(scores, list(map(measure, each_block(scores, settings)))) for scores in partitions]
-    probes, subjects = pd.concat(tables, ignore_index=True), probe_subjects(partitions)
-    correct, folds, first = probes["correct"].to_numpy(), subject_folds(subjects, evaluation.seed), partitions[0]
     size, predictor = max(map(settings.size, partitions)), None
+    others = [] if evaluation.alone else companions(study, partitions)
+    measured = [_measure(study, scores, settings, size, others, cohorts) for scores in partitions]
+    probes, table = (pd.concat(tables, ignore_index=True) for tables in zip(*measured, strict=True))
+    subjects = probe_subjects(partitions)
+    correct, folds, first = probes["correct"].to_numpy(), subject_folds(subjects, evaluation.seed), partitions[0]
     probes[LEARNED] = np.nan
     if can_learn(correct, folds):
-        others = [] if evaluation.alone else companions(study, partitions)
-        table = pd.concat(
-            [features(study, scores, replace(settings, tail=size), others) for scores in partitions], ignore_index=True
-        )
         probes[LEARNED] = cross_validated(table, correct, folds)
         intercept, weights = train(table, correct)
         predictor = Predictor(
@@ -213,6 +200,34 @@ def _evaluate(
         Uncertainty.of(curves, subjects, evaluation.replicates, evaluation.seed) if evaluation.replicates else None
     )
     return probes, TradeOff(first.algorithm, replace(settings, tail=size), curves, uncertainty, predictor)
+
+
+def _measure(
+    study: Study,
+    scores: Scores,
+    settings: TailSettings,
+    learned_tail: int,
+    others: list[str],
+    cohorts: np.random.Generator | None,
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Each probe's predictions and outcome, and its features, from one pass over the scores."""
+    looks = [top_matches, correctness(settings.rank), clues(study, scores, others)]
+
+    def look(block: SearchBlock) -> Columns:
+        seen = {name: values for each in looks for name, values in each(block).items()}
+        return seen | {"baseline": block.t_norm(cohorts) if cohorts else seen["t_norm"]}
+
+    predictions, features = [], []
+    for longest, seen in each_batch(scores, replace(settings, tail=learned_tail), look):
+        tails = longest.shortened(settings.size(scores))
+        fits = {name: settings.fit(scores, tails, name) for name in DISTRIBUTIONS}
+        predictions.append(
+            decide(study, scores, tails, seen, fits[settings.distribution], settings.decision)
+            | {name: found.log_hazard(tails.top[:, None])[:, 0] for name, found in fits.items()}
+            | {"t_norm": seen["baseline"], "gap": tails.gap, "correct": seen["correct"]}
+        )
+        features.append(batch_features(longest, seen, others))
+    return probe_table(scores, predictions), pd.DataFrame(stacked(features))
 
 
 def _too_few(name: str) -> str:

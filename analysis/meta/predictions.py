@@ -12,10 +12,10 @@ from ..result import Result
 from ..searches.identification import searchable
 from ..study.scores import Scores
 from ..study.study import Study
-from .features import Searches, each_block, joined
 from .learned import Predictor
+from .searches import Columns, SearchBlock, each_batch, stacked
 from .settings import TailSettings
-from .tails import FITTED
+from .tails import FITTED, TailFits, Tails
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +50,9 @@ def predict(
     frames = []
     for scores in (scores for partitions in chosen.values() for scores in partitions):
         own = each[scores.algorithm]
-        frames.append(probe_table(scores, [decide(study, block, own) for block in each_block(scores, own)]))
+        batches = each_batch(scores, own, top_matches)
+        decided = [decide(study, scores, tails, seen, own.fit(scores, tails), own.decision) for tails, seen in batches]
+        frames.append(probe_table(scores, decided))
         if predictor:
             probabilities = predictor.probabilities(study, scores)
             frames[-1] = frames[-1].assign(probability=probabilities, predicted_success=probabilities > 0.5)
@@ -67,24 +69,27 @@ def _own_algorithm(study: Study, predictor: Predictor) -> str:
     return predictor.algorithm if predictor.algorithm in possible else possible[0]
 
 
-def decide(study: Study, block: Searches, settings: TailSettings) -> dict[str, np.ndarray]:
-    tails, fits = block.tails, settings.fit(block.scores, block.tails)
+def top_matches(block: SearchBlock) -> Columns:
+    return {"top_match": block.top_matches()}
+
+
+def decide(study: Study, scores: Scores, tails: Tails, seen: Columns, fits: TailFits, decision: float) -> Columns:
     log_hazard = fits.log_hazard(tails.top[:, None])[:, 0]
-    top_matches = study.subjects.take(block.top_matches(), mode="clip")
-    top_matches[tails.top == -np.inf] = None
+    names = study.subjects.take(seen["top_match"], mode="clip")
+    names[tails.top == -np.inf] = None
     return {
-        "top_match": top_matches,
-        "top_score": block.scores.in_own_units(tails.top),
+        "top_match": names,
+        "top_score": scores.in_own_units(tails.top),
         "log_hazard": log_hazard,
-        "predicted_success": log_hazard > settings.decision,
+        "predicted_success": log_hazard > decision,
         "status": tails.status,
         **{name: values[:, 0] for name, values in fits.parameters.items()},
     }
 
 
-def probe_table(scores: Scores, blocks: Sequence[dict[str, np.ndarray]]) -> pd.DataFrame:
+def probe_table(scores: Scores, batches: Sequence[Columns]) -> pd.DataFrame:
     about = pd.DataFrame({"algorithm": scores.algorithm, "partition": scores.partition, "probe": scores.probes.ids})
-    return about.join(joined(blocks))
+    return about.assign(**stacked(batches))
 
 
 def collect(

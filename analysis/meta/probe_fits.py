@@ -11,8 +11,8 @@ from ..errors import InputError
 from ..result import Result
 from ..study.scores import Scores
 from ..study.study import Study
-from .features import Searches
-from .predictions import decide
+from .predictions import decide, top_matches
+from .searches import SearchBlock
 from .settings import TailSettings
 from .tails import FITTED
 
@@ -59,9 +59,9 @@ def _fit(study: Study, scores: Scores, probe: str, settings: TailSettings) -> Pr
     rows = scores.probes.positions(np.array([probe], object))
     if rows[0] < 0:
         raise InputError(f"{scores.label} has no probe '{probe}'.")
-    candidates = scores.search(rows)
-    tails = settings.tails(scores, candidates.scores)
-    found, fit = decide(study, Searches(scores, candidates, tails), settings), settings.fit(scores, tails)
+    block = SearchBlock.of(scores, scores.search(rows), settings)
+    tails, fit = block.tails, settings.fit(scores, block.tails)
+    found = decide(study, scores, tails, top_matches(block), fit, settings.decision)
     grid = np.unique(fit.score_at(DENSITY_LOG_HAZARDS)) if tails.status[0] == FITTED else np.empty(0)
     density = np.diff(fit.cdf(grid[None])[0]) / np.diff(grid)
     return ProbeFit(

@@ -46,9 +46,6 @@ class TailSettings:
             )
         return tail_size(self.tail, scores.candidates_per_probe)
 
-    def tails(self, scores: Scores, candidates: np.ndarray) -> Tails:
-        return Tails.of(candidates, self.size(scores), self.rank)
-
     def fit(self, scores: Scores, tails: Tails, distribution: str | None = None) -> TailFits:
         bound = np.nan if self.bound is None else -self.bound if scores.distance else self.bound
         return DISTRIBUTIONS[distribution or self.distribution](tails, bound)

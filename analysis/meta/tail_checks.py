@@ -12,10 +12,9 @@ from ..result import Result
 from ..searches.identification import searchable
 from ..study.study import Study
 from .curves import Curve
-from .features import each_block
-from .mret import is_correct, probe_subjects, with_truth
+from .mret import correctness, probe_subjects, with_truth
+from .searches import each_batch
 from .settings import DISTRIBUTIONS, TailSettings
-from .tails import Tails
 
 SIZES = (5, 7, 10, 15, 20, 30, 50, 75, 100, 150, 200, 300, 500)
 POSITIONS = np.linspace(0.05, 0.95, 19)
@@ -68,12 +67,11 @@ def sweep(
     sizes = [size for size in SIZES if size <= max(most, SIZES[0])]
     settings = replace(settings.bounded(partitions), tail=sizes[-1])
     hazards, outcomes = [], []
-    for block in (block for scores in partitions for block in each_block(scores, settings)):
-        shorter = (Tails(block.tails.top, block.tails.rest[:, : size - 1]) for size in sizes)
-        hazards.append(
-            np.hstack([settings.fit(block.scores, tails).log_hazard(tails.top[:, None]) for tails in shorter])
-        )
-        outcomes.append(is_correct(block, settings.rank))
+    for scores in partitions:
+        for tails, seen in each_batch(scores, settings, correctness(settings.rank)):
+            fits = (settings.fit(scores, tails.shortened(size)) for size in sizes)
+            hazards.append(np.hstack([found.log_hazard(tails.top[:, None]) for found in fits]))
+            outcomes.append(seen["correct"])
     values, correct = np.fmax(np.concatenate(hazards), -np.inf).T, np.concatenate(outcomes)
     eers = np.array([Curve.of(row, correct).eer for row in values])
     best = None if np.isnan(eers).all() else sizes[int(np.nanargmin(eers))]
@@ -99,12 +97,12 @@ def goodness_of_fit(
     partitions = next(iter(searchable(study, algorithm, partition).values()))
     settings = settings.bounded(partitions)
     fitted: dict[str, list[Floats]] = {name: [] for name in DISTRIBUTIONS}
-    for block in (block for scores in partitions for block in each_block(scores, settings)):
-        tails = block.tails
-        places = (tails.present.sum(axis=1, keepdims=True) * (1 - POSITIONS)).astype(int)
-        quantiles = np.take_along_axis(tails.rest, places, axis=1)
-        for name, found in fitted.items():
-            found.append(settings.fit(block.scores, tails, name).cdf(quantiles)[tails.fitted])
+    for scores in partitions:
+        for tails, _ in each_batch(scores, settings, lambda _: {}):
+            places = (tails.present.sum(axis=1, keepdims=True) * (1 - POSITIONS)).astype(int)
+            quantiles = np.take_along_axis(tails.rest, places, axis=1)
+            for name, found in fitted.items():
+                found.append(settings.fit(scores, tails, name).cdf(quantiles)[tails.fitted])
     frames = []
     for name, found in fitted.items():
         cdfs = np.concatenate(found)

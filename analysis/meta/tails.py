@@ -1,6 +1,7 @@
 """The best candidates of each search, and what any distribution that is fitted to them offers."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -37,6 +38,18 @@ class Tails:
         best[:, :kept] = np.sort(np.partition(scores, -kept, axis=1)[:, -kept:], axis=1)[:, ::-1]
         return cls(best[:, 0], best[:, rank:])
 
+    @classmethod
+    def joined(cls, parts: Sequence["Tails"]) -> "Tails":
+        return cls(np.concatenate([part.top for part in parts]), np.concatenate([part.rest for part in parts]))
+
+    def shortened(self, size: int) -> "Tails":
+        return self if size > self.rest.shape[1] else Tails(self.top, self.rest[:, : size - 1])
+
+    @cached_property
+    def gap(self) -> Floats:
+        with np.errstate(invalid="ignore"):
+            return np.where(self.present[:, 0], self.top - self.rest[:, 0], np.nan)
+
     @cached_property
     def present(self) -> Bools:
         return np.isfinite(self.rest)
@@ -52,12 +65,15 @@ class Tails:
 
     @cached_property
     def status(self) -> Texts:
-        enough = self.present.sum(axis=1) >= min(self.rest.shape[1], DEFAULT_LIMITS[0] - 1)
-        return np.select([~enough, self.spread > 0], [TOO_FEW, FITTED], NO_SPREAD).astype(object)
+        return np.array([TOO_FEW, NO_SPREAD, FITTED], object)[self._has_enough.astype(int) + self.fitted]
 
     @cached_property
     def fitted(self) -> Bools:
-        return np.asarray(self.status == FITTED)
+        return np.asarray(self._has_enough & (self.spread > 0))
+
+    @property
+    def _has_enough(self) -> Bools:
+        return np.asarray(self.present.sum(axis=1) >= min(self.rest.shape[1], DEFAULT_LIMITS[0] - 1))
 
     def usable(self) -> tuple[Floats, Bools]:
         """The tails that can be fitted, each with its lowest score in place of absent ones, and which are present."""

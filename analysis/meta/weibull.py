@@ -9,6 +9,8 @@ from ..errors import InputError
 from .tails import TailFits, Tails, flipped
 
 MAX_STEPS = 100
+# A step leaves an error of about its own cube.
+LAST_STEP = 1e-4
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,27 +70,33 @@ class ReversedWeibullFits(TailFits):
         return {"shape": self.shape, "scale": self.scale}
 
 
-def fit_weibull(logs: Floats, present: Bools) -> tuple[Floats, Floats]:
-    """Each row's shape and scale, from the logarithms of its values.
+def fit_weibull(logs: Floats, present: Bools, start: Floats | None = None) -> tuple[Floats, Floats]:
+    """Each row's shape and scale, from the logarithms of its values. `start` is a guess at the shapes.
 
     The scale has a closed form given the shape k, which solves 1/k + mean(log x) = Σ xᵏ log x / Σ xᵏ.
     """
     counts = present.sum(axis=1)
     largest = np.max(logs, axis=1, where=present, initial=-np.inf)
     logs = (logs - largest[:, None]) * present  # so that no power overflows
-    squares = logs**2
+    squares, powers = logs**2, np.empty_like(logs)
     mean = logs.sum(axis=1) / counts
     absent = logs.shape[1] - counts  # each has the power 1
-    shape = np.pi / np.sqrt(6 * (squares.sum(axis=1) / counts - mean**2))
-    shape = np.maximum(shape * 0.8, -1 / mean)
-    powers = np.empty_like(logs)
+    if start is None:
+        start = 0.8 * np.pi / np.sqrt(6 * (squares.sum(axis=1) / counts - mean**2))
+    shape = np.maximum(start, -1 / mean)
     for _ in range(MAX_STEPS):
         np.exp(np.multiply(logs, shape[:, None], out=powers), out=powers)
         total = powers.sum(axis=1) - absent
         first, second = np.vecdot(powers, logs) / total, np.vecdot(powers, squares) / total
-        # Newton's method in 1/k, in which the equation is nearly straight and has a slope of at least 1.
-        step = (1 / shape + mean - first) / (1 + shape**2 * (second - first**2))
-        if np.all(np.abs(step * shape) < 1e-10):
+        powers *= logs
+        variance, skew = second - first**2, np.vecdot(powers, squares) / total - first * (3 * second - 2 * first**2)
+        # Halley's method in 1/k, in which the equation is nearly straight and has a slope of at least 1.
+        slope, bend = 1 + shape**2 * variance, -(shape**3) * (2 * variance + shape * skew)
+        step = (1 / shape + mean - first) / slope
+        step /= np.clip(1 - step * bend / (2 * slope), 0.5, 2)
+        change = 1 / np.clip(1 / shape - step, 0.5 / shape, -mean) - shape
+        shape = shape + change
+        if np.all(np.abs(change) < LAST_STEP * shape):
             break
-        shape = 1 / np.clip(1 / shape - step, 0.5 / shape, -mean)
-    return shape, np.exp(largest + np.log(total / counts) / shape)
+    log_total = np.log(total / counts) + change * (first + change * (variance / 2 + change * skew / 6))
+    return shape, np.exp(largest + log_total / shape)

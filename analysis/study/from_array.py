@@ -27,7 +27,7 @@ def source_from_array(name: str, array: Any, subjects: tuple[Labels, ...], ids: 
             raise InputError(f"In {name}, give both probe_{kind} and gallery_{kind}, or neither.")
     labelled = ids[0] is not None
     probe_ids, gallery_ids = (
-        _texts(f"{side}_ids", range(size) if labels is None else labels, size)
+        np.array(list(map(str, range(size))), object) if labels is None else _texts(f"{side}_ids", labels, size)
         for side, labels, size in zip(("probe", "gallery"), ids, values.shape, strict=True)
     )
     check_unique(name, "row", probe_ids)
@@ -48,9 +48,9 @@ def check_unique(name: str, axis: str, ids: Texts) -> None:
 
 
 def _texts(what: str, labels: Sequence[Any] | Texts, size: int) -> Texts:
-    series = pd.Series(list(labels), dtype=object)
-    if len(series) != size:
-        raise InputError(f"{what} has {len(series):,} entries, but that side of the matrix has {size:,}.")
-    if series.isna().any():
-        raise InputError(f"{what} has no value at position {series.isna().idxmax()}.")
-    return np.array(list(map(as_text, series.tolist())), dtype=object)
+    codes, distinct = pd.Series(list(labels), dtype=object).factorize()
+    if len(codes) != size:
+        raise InputError(f"{what} has {len(codes):,} entries, but that side of the matrix has {size:,}.")
+    if (codes < 0).any():
+        raise InputError(f"{what} has no value at position {codes.argmin()}.")
+    return np.array(list(map(as_text, distinct.tolist())), dtype=object)[codes]

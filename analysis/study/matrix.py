@@ -82,13 +82,21 @@ class Matrix(Scores):
 
     def search(self, probes: Rows) -> Candidates:
         block = self._without_selves(probes, -np.inf)
-        subjects = self.gallery.subjects
-        if len(self.gallery_subjects) < len(subjects):
-            order, subjects = self._by_subject, self.gallery_subjects
-            block = np.maximum.reduceat(
-                block.take(order, axis=1), np.searchsorted(self.gallery.subjects[order], subjects), axis=1
-            )
+        for left, right in self._duels:
+            block = np.maximum(block.take(left, axis=1), block.take(right, axis=1))
+        subjects = self.gallery_subjects if self._duels else self.gallery.subjects
         return Candidates(probes, block, np.broadcast_to(subjects, block.shape))
+
+    @cached_property
+    def _duels(self) -> list[tuple[Ints, Ints]]:
+        """Rounds of paired columns that leave each subject's best, several times faster than `reduceat` does."""
+        columns, subjects, rounds = self._by_subject, self.gallery.subjects[self._by_subject], []
+        while len(subjects) > len(self.gallery_subjects):
+            left = np.flatnonzero((np.arange(len(subjects)) - np.searchsorted(subjects, subjects)) % 2 == 0)
+            right = np.minimum(left + 1, np.searchsorted(subjects, subjects[left], "right") - 1)
+            rounds.append((columns[left], columns[right]))
+            columns, subjects = np.arange(len(left)), subjects[left]
+        return rounds
 
     @cached_property
     def _by_subject(self) -> Ints:

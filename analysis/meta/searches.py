@@ -1,0 +1,105 @@
+"""All that a search's own scores say about its top match. Nothing here looks at whose the probe is."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice
+
+import numpy as np
+
+from ..arrays import Bools, Floats
+from ..errors import InputError
+from ..study.scores import Candidates, Scores
+from .settings import TailSettings
+from .tails import Tails
+
+COHORTS, COHORT_SHORTFALL = 10, 100
+BATCH_CELLS = 2**15
+
+
+@dataclass(frozen=True, eq=False)
+class SearchBlock:
+    scores: Scores
+    candidates: Candidates
+    tails: Tails
+
+    @classmethod
+    def of(cls, scores: Scores, candidates: Candidates, settings: TailSettings) -> "SearchBlock":
+        return cls(scores, candidates, Tails.of(candidates.scores, settings.size(scores), settings.rank))
+
+    def top_matches(self) -> np.ndarray:
+        """Of subjects that tie, the first by name, so that the gallery's order changes nothing."""
+        subjects = self.candidates.subjects
+        rows, columns = np.divmod(np.flatnonzero(self._at_top), subjects.shape[1])
+        first = np.full(len(subjects), np.iinfo(np.int32).max, subjects.dtype)
+        np.minimum.at(first, rows, subjects[rows, columns])
+        return first
+
+    def t_norm(self, cohorts: np.random.Generator | None = None) -> Floats:
+        """The top score in SDs of the other candidates. With `cohorts`, the mean over random subsets of those."""
+        others = np.isfinite(self.candidates.scores)
+        others[np.arange(len(others)), self.candidates.scores.argmax(axis=1)] = False
+        if cohorts is None:
+            return self._standardised_top(others)
+        if self.scores.candidates_per_probe < COHORT_SHORTFALL + 10:
+            raise InputError(
+                f"Each cohort leaves out {COHORT_SHORTFALL} candidates, and {self.scores.label} has too few for that."
+            )
+        lots = (np.where(others, cohorts.random(others.shape), np.inf) for _ in range(COHORTS))
+        kept = (others & (lot >= np.partition(lot, COHORT_SHORTFALL, axis=1)[:, [COHORT_SHORTFALL]]) for lot in lots)
+        return np.asarray(np.mean([self._standardised_top(cohort) for cohort in kept], axis=0))
+
+    def support(self, other: Scores, rows: np.ndarray, subjects: int) -> tuple[Floats, Floats]:
+        """Another algorithm's rank of the top match, and its lead over that algorithm's best rival, in SDs.
+
+        `rows` are these probes' rows in it. Both are NaN where it has no score for the probe.
+        """
+        found = other.search(np.maximum(rows, 0))
+        keys = np.arange(len(rows))[:, None] * (subjects + 1)
+        is_match = np.isin(keys + found.subjects + 1, (keys + self.candidates.subjects + 1)[self._at_top])
+        scored = np.isfinite(found.scores)
+        _, sd = mean_and_sd(found.scores, scored)
+        lowest = np.min(found.scores, axis=1, where=scored, initial=np.inf)
+        # A candidate that it does not list is no better than the last that it does.
+        match, rival = (
+            np.maximum(np.max(found.scores, axis=1, where=chosen, initial=-np.inf), lowest)
+            for chosen in (is_match, ~is_match)
+        )
+        ranks = 1 + np.sum((found.scores >= match[:, None]) & ~is_match, axis=1)
+        with np.errstate(invalid="ignore", divide="ignore"):
+            return np.where((rows >= 0) & (sd > 0), [ranks, (match - rival) / sd], np.nan)  # type: ignore[return-value]
+
+    @property
+    def _at_top(self) -> Bools:
+        return np.asarray(self.candidates.scores == self.tails.top[:, None].astype(self.candidates.scores.dtype))
+
+    def _standardised_top(self, others: Bools) -> Floats:
+        mean, sd = mean_and_sd(self.candidates.scores, others)
+        with np.errstate(invalid="ignore", divide="ignore"):
+            return np.asarray((self.tails.top - mean) / sd)
+
+
+def mean_and_sd(scores: Floats, chosen: Bools) -> tuple[Floats, Floats]:
+    """Of the chosen scores of each row, or NaN. Equal scores have an SD of exactly zero."""
+    count, highest = chosen.sum(axis=1), np.max(scores, axis=1, where=chosen, initial=-np.inf).astype(float)
+    with np.errstate(invalid="ignore", divide="ignore"):
+        below = np.where(chosen, highest[:, None] - scores, 0)
+        mean = below.sum(axis=1) / count
+        below -= mean[:, None]
+        return highest - mean, np.sqrt(np.vecdot(below, below * chosen) / (count - 1))
+
+
+Columns = dict[str, np.ndarray]  # each with a value for each probe
+Look = Callable[[SearchBlock], Columns]
+
+
+def each_batch(scores: Scores, settings: TailSettings, look: Look) -> Iterator[tuple[Tails, Columns]]:
+    """Tails, and what `look` saw in their searches. A wide gallery's blocks hold too few tails to fit efficiently."""
+    blocks = (SearchBlock.of(scores, candidates, settings) for candidates in scores.searches())
+    for first in blocks:
+        batch = chain([first], islice(blocks, BATCH_CELLS // first.tails.rest.size))
+        tails, seen = zip(*((block.tails, look(block)) for block in batch), strict=True)
+        yield Tails.joined(tails), stacked(seen)
+
+
+def stacked(parts: Sequence[Columns]) -> Columns:
+    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
