@@ -2,7 +2,7 @@
 
 import sys
 
-from scorelens.cli import main
+from scorelens.commands.main import main
 
 if __name__ == "__main__":
     main(["serve", *sys.argv[1:]])

@@ -39,3 +39,12 @@ def scratch_matrix(shape: tuple[int, int], dtype: Any = float) -> Floats:
     """On disk, so that it need not fit in memory. It vanishes with its last use."""
     with tempfile.TemporaryFile() as raw:
         return np.memmap(raw, dtype, "w+", shape=shape)
+
+
+def renumber(keys: Ints, bound: int) -> tuple[Ints, Ints]:
+    """`np.unique(keys, return_inverse=True)` for keys below `bound`, without a sort where the bound is small."""
+    if bound > 8 * len(keys):
+        return np.unique(keys, return_inverse=True)
+    present = np.zeros(bound, bool)
+    present[keys] = True
+    return np.flatnonzero(present), (np.cumsum(present) - 1)[keys]

@@ -4,7 +4,8 @@ import math
 
 VERSION = "0.1.0"
 DEFAULT_FMR = 0.001
-DEFAULT_REPLICATES = 2_000
+MODEL_REPLICATES = 2_000
+DEFAULT_DISTRIBUTION = "weibull"
 # The δ = 1 − 10⁻⁸ of Scheirer et al., as the log H at which the CDF reaches it.
 DEFAULT_DECISION = math.log(-math.log(1e-8))
 # For the intervals of plain error rates, which need no refit.

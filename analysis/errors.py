@@ -3,26 +3,11 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+from .wording import listed
+
 
 class InputError(ValueError):
     """The input cannot be used as given. The message names the cause and the remedy."""
-
-
-def counted(number: int, noun: str, plural: str | None = None) -> str:
-    """`counted(1200, "pair")` is "1,200 pairs"."""
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
-
-
-def listed(names: Iterable[object], most: int = 8) -> str:
-    """The first few names, and how many more there are."""
-    texts = [str(name) for name in names]
-    more = f" and {len(texts) - most:,} more" if len(texts) > most else ""
-    return ", ".join(texts[:most]) + more
-
-
-def joined(words: list[str]) -> str:
-    """As in "a, b and c"."""
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
 def unknown(kind: str, name: str, known: Iterable[object]) -> InputError:

@@ -1,12 +1,8 @@
-"""Writing files so that a reader never sees half of one."""
+"""Turning a failure to write into a message."""
 
 import errno
-import os
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
-from typing import IO
 
 from .errors import InputError
 
@@ -27,19 +23,3 @@ def writing(what: str) -> Iterator[None]:
             else error.strerror or error
         )
         raise CannotStore(f"{what} cannot be stored: {reason}.") from None
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[IO[bytes]]:
-    """A file that takes the place of `path` once it is complete, and vanishes if writing it fails."""
-    with writing("The result" if path.name.startswith("result-") else path.name):
-        path.parent.mkdir(exist_ok=True)
-        descriptor, name = tempfile.mkstemp(dir=path.parent, prefix=".partial-")
-        try:
-            with os.fdopen(descriptor, "wb") as stream:
-                yield stream
-                stream.flush()
-                os.fsync(descriptor)
-            Path(name).replace(path)
-        finally:
-            Path(name).unlink(missing_ok=True)

@@ -27,8 +27,3 @@ def names_subject(header: str) -> bool:
     """True for "subject" and "Speaker ID", and false for "subject_age"."""
     stem = "".join(word for word in words(header) if word not in ID_WORDS)
     return stem in SUBJECT_WORDS or stem.removesuffix("id") in SUBJECT_WORDS
-
-
-def printable(text: str) -> str:
-    """Users' text with nothing in it that a terminal would obey."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda control: control[0].encode("unicode_escape").decode(), text)

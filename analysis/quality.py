@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from .arrays import Floats, Ints
-from .errors import InputError, counted, unknown
+from .errors import InputError, unknown
 from .resampling import Resampling, percentiles
 from .result import Result
 from .study.columns import SIDE_PREFIXES, Column, columns_of
@@ -17,6 +17,7 @@ from .study.study import Study
 from .verification.decisions import accepted
 from .verification.targets import Targets
 from .verification.thresholds import Thresholds
+from .wording import counted
 
 POINTS = 400
 # With fewer subjects that have errors, the worst fifth often holds none by chance, and no resample then has one either.
@@ -157,8 +158,8 @@ def _judged(
         "fnmr": left[0] / kept[0],
         "fnmr_after": after,
         "gain": gain,
-        "gain_from": lower,
-        "gain_to": upper,
+        "gain_lower": lower,
+        "gain_upper": upper,
     }
     return {**row, "predicts_failure": verdict}, curve
 

@@ -2,17 +2,14 @@
 
 from typing import Literal, get_args
 
-from pydantic import BaseModel, ConfigDict
-
-from .defaults import DEFAULT_DECISION, DEFAULT_FMR, DEFAULT_REPLICATES, RATE_REPLICATES
+from .defaults import DEFAULT_DECISION, DEFAULT_FMR, MODEL_REPLICATES, RATE_REPLICATES
+from .settings import Settings
 
 Section = Literal["data", "accuracy", "compare", "groups", "quality", "covariates", "failures"]
 SECTIONS: tuple[Section, ...] = get_args(Section)
 
 
-class ReportSettings(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
-
+class ReportSettings(Settings):
     sections: tuple[Section, ...] = SECTIONS
     algorithm: str | None = None  # of the sections that take one; by default the first
     partition: str | None = None
@@ -26,7 +23,7 @@ class ReportSettings(BaseModel):
     formula: str | None = None
     method: str = "auto"
     partition_by: str | None = None
-    replicates: int = DEFAULT_REPLICATES
+    replicates: int = MODEL_REPLICATES
     tail: int | None = None
     distribution: str = "weibull"
     rank: int = 1

@@ -10,7 +10,7 @@ from dash import ALL, Dash, Input, Output, State, ctx, dcc, html, no_update
 from ..analysis.errors import InputError
 from ..server.jobs import Job
 from ..server.jobs import State as JobState
-from ..server.stored_job import StudyJob
+from ..server.study_jobs import StudyJob
 from .view import View
 
 POLL_MILLISECONDS = 400

@@ -20,7 +20,7 @@ from ..server import demo
 from ..server.guard import is_loopback
 from ..server.jobs import fail_interrupted
 from ..server.models import TermSelection, pairs_of
-from ..server.stored_job import method_version
+from ..server.study_jobs import method_version
 from ..server.uploads import CHUNK_BYTES
 from ..server.workspace import Workspace, default_folder
 from .app import create_app
@@ -116,7 +116,7 @@ def prepare_demo(workspace: Workspace) -> None:
     study = demo.original(workspace)
     ReportJob(study, ReportSettings()).start_if_new()
     loaded = study.load()
-    TermSelection(study, pairs_of(loaded, DEFAULT_FMR, loaded.algorithms[0], None), "auto").start_if_new()
+    TermSelection(study, pairs_of(loaded, DEFAULT_FMR, loaded.algorithms[0], None, None), "auto").start_if_new()
 
 
 def _keep_house(workspace: Workspace, with_demo: bool) -> None:

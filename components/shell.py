@@ -10,8 +10,8 @@ from flask import Response, request, send_from_directory
 
 from ..analysis.demo.definition import DATA
 from ..analysis.errors import InputError, unknown
-from ..server.guard import current_user, current_workspace
-from ..server.stored_job import StudyJob
+from ..server.context import current_user, current_workspace
+from ..server.study_jobs import StudyJob
 from ..server.web import download
 from . import job_status, thumbnails
 from .pages import PAGES, data_folder, studies

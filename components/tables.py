@@ -19,8 +19,8 @@ HEADERS = {
     "eer_upper": "EER to",
     "f": "F",
     "num_df": "df",
-    "sd_from": "SD from",
-    "sd_to": "SD to",
+    "sd_lower": "SD from",
+    "sd_upper": "SD to",
     "t": "t",
     "variance_se": "SE of the variance",
     "fmr_target": "Target FMR",
@@ -40,8 +40,8 @@ HEADERS = {
     },
     "rank1_lower": "Rank-1 from",
     "rank1_upper": "Rank-1 to",
-    "value_from": "From",
-    "value_to": "To",
+    "value_lower": "From",
+    "value_upper": "To",
     "log_hazard": "log H",
     "p": "p",
     "sd": "SD",
@@ -51,8 +51,8 @@ HEADERS = {
 RATE = re.compile(r"eer|fn?mr(_after)?|f[np]ir|observed|share|beats_mated|beaten_by_non_mated|(.*_)?(rate|lower|upper)")
 FORMATS: dict[str, Callable[[Any], str]] = {
     **dict.fromkeys(("fmr_target", "fnmr_target", "fpir_target"), target),
-    **dict.fromkeys(("gain", "gain_from", "gain_to"), "{:.0%}".format),
-    **dict.fromkeys(("value", "value_from", "value_to", "d_prime"), "{:.3f}".format),
+    **dict.fromkeys(("gain", "gain_lower", "gain_upper"), "{:.0%}".format),
+    **dict.fromkeys(("value", "value_lower", "value_upper", "d_prime"), "{:.3f}".format),
     **dict.fromkeys(("measure", "summary"), MEASURES.__getitem__),
     **dict.fromkeys(("first_score", "second_score"), "{:.7g}".format),
     "auc": "{:.5f}".format,
@@ -63,14 +63,15 @@ FORMATS: dict[str, Callable[[Any], str]] = {
     **dict.fromkeys(("df", "den_df"), lambda df: f"{df:,.1f}" if df < math.inf else NO_VALUE),
     **dict.fromkeys(("move", "move_at_most"), lambda move: f"{100 * move:.1f} points"),
     **dict.fromkeys(
-        ("odds_ratio", "odds_ratio_from", "odds_ratio_to"),
+        ("odds_ratio", "odds_ratio_lower", "odds_ratio_upper"),
         lambda ratio: f"{ratio:#.3g}" if ratio < 100 else f"{ratio:,.0f}",
     ),
     **dict.fromkeys(
-        ("f", "t", "z", "ratio", "correlation", "mean_log_odds", "effect", "effect_from", "effect_to"), "{:.2f}".format
+        ("f", "t", "z", "ratio", "correlation", "mean_log_odds", "effect", "effect_lower", "effect_upper"),
+        "{:.2f}".format,
     ),
     **dict.fromkeys(
-        ("difference", "difference_from", "difference_to"),
+        ("difference", "difference_lower", "difference_upper"),
         lambda gap: f"{100 * gap:+.{1 if abs(gap) >= 0.01 else 2}f} points",
     ),
     "p": lambda p: "<0.0001" if p < 1e-4 else f"{p:.4f}",

@@ -9,7 +9,7 @@ from flask import Flask, Response
 
 from ..analysis.errors import InputError
 from ..analysis.readers.folder import Folder
-from ..server.guard import open_study
+from ..server.context import open_study
 from ..server.memory import remembered
 from ..server.open_study import OpenStudy
 from .view import View, local_path

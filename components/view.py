@@ -11,7 +11,7 @@ from flask import request
 
 from ..analysis.errors import InputError
 from ..analysis.study.study import Study
-from ..server.guard import open_study
+from ..server.context import open_study
 from ..server.open_study import OpenStudy
 
 SHOWN = "show_"

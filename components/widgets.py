@@ -14,6 +14,7 @@ from ..server.memory import KEPT, remembered
 from .figures import figure
 from .figures.style import CONFIG
 from .tables import readable
+from .view import View
 
 MAX_ROWS = 200
 
@@ -146,3 +147,13 @@ def side_by_side(*cards: Any) -> html.Div:
 
 def folded(title: str, *children: Any, is_open: bool = False) -> html.Details:
     return html.Details([html.Summary(title), stack(*children)], open=is_open)
+
+
+def needs_covariates(view: View) -> Any:
+    return empty_state(
+        "This study has no covariates yet",
+        "To learn under which conditions the matcher fails, add a table with a row for each sample or each subject, "
+        "and columns such as pose, lighting or age.",
+        "Add covariates",
+        view.link("files"),
+    )

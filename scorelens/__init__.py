@@ -11,22 +11,25 @@ if not (_checkout / "scorelens" / "analysis").is_dir():
 
 if TYPE_CHECKING:
     from .accuracy import compare, groups, identify, quality, verify
-    from .api import (
-        InputError,
-        Study,
-        fuse,
-        goodness_of_fit,
-        inspect,
-        load,
-        meta,
-        predict,
-        reliability,
-        subset,
-        tail_sweep,
-    )
+    from .analysis.errors import InputError
+    from .analysis.study.study import Study
     from .faces import match, measure
+    from .failures import fuse, goodness_of_fit, meta, predict, reliability, tail_sweep
     from .modelling import fit_glmm, mated_pairs, partition_table, propose_model, select_model, side_by_side
     from .reporting import report
+    from .studies import inspect, load, subset
+
+_NAMES = {
+    "accuracy": "compare groups identify quality verify",
+    "analysis.errors": "InputError",
+    "analysis.study.study": "Study",
+    "faces": "match measure",
+    "failures": "fuse goodness_of_fit meta predict reliability tail_sweep",
+    "modelling": "fit_glmm mated_pairs partition_table propose_model select_model side_by_side",
+    "reporting": "report",
+    "studies": "inspect load subset",
+}
+_MODULES = {name: module for module, names in _NAMES.items() for name in names.split()}
 
 __all__ = [
     "InputError",
@@ -59,12 +62,9 @@ __all__ = [
 
 def __getattr__(name: str) -> Any:
     # Importing pandas alone takes longer than `scorelens --help` should, and only models need the compiler.
-    if name not in __all__:
+    if name not in _MODULES:
         raise AttributeError(f"module 'scorelens' has no attribute '{name}'")
-    modules = (
-        import_module(f".{module}", __name__) for module in ("api", "accuracy", "modelling", "reporting", "faces")
-    )
-    return next(getattr(module, name) for module in modules if hasattr(module, name))
+    return getattr(import_module(f".{_MODULES[name]}", __name__), name)
 
 
 def __dir__() -> list[str]:

@@ -16,7 +16,7 @@ from .analysis.covariates.random_effects import RandomEffects, random_effects
 from .analysis.covariates.selection import Selection, select
 from .analysis.covariates.universality import Universality, universality
 from .analysis.covariates.variation import Variation, variation
-from .analysis.defaults import DEFAULT_FMR, DEFAULT_REPLICATES
+from .analysis.defaults import DEFAULT_FMR, MODEL_REPLICATES
 from .analysis.errors import InputError
 from .analysis.glmm.bootstrap import Replicates, bootstrap
 from .analysis.glmm.fit import ModelFit
@@ -38,7 +38,7 @@ class Fit(Output[ModelFit]):
         self,
         factor: str,
         by: str | None = None,
-        bootstrap: int = DEFAULT_REPLICATES,
+        bootstrap: int = MODEL_REPLICATES,
         seed: int = 0,
         workers: int | None = None,
         weights: str = WEIGHTS[0],
@@ -47,7 +47,7 @@ class Fit(Output[ModelFit]):
         check_means(self.result, factor, by, weights)
         return Output(ls_means(self.result, factor, by, self._resample(bootstrap, seed, workers), weights))
 
-    def strata(self, bootstrap: int = DEFAULT_REPLICATES, seed: int = 0, workers: int | None = None) -> Output[Strata]:
+    def strata(self, bootstrap: int = MODEL_REPLICATES, seed: int = 0, workers: int | None = None) -> Output[Strata]:
         """The means of every factor within each partition. Its figure is the strata plot."""
         found = strata(self.result, self._resample(bootstrap, seed, workers))
         if found is None:

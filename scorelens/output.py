@@ -26,11 +26,11 @@ class Output(Generic[AnyResult]):
     def to_dict(self) -> dict[str, Any]:
         return self.result.to_dict()
 
-    def figure(self) -> Any:
-        """A Plotly figure."""
+    def figure(self, **options: Any) -> Any:
+        """A Plotly figure. Some results have others too, which `options` choose."""
         from .components.figures import figure
 
-        return figure(self.result)
+        return figure(self.result, **options)
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_") or name == "result":

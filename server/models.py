@@ -10,7 +10,7 @@ import numpy as np
 from ..analysis.covariates.fitting import fit_pairs
 from ..analysis.covariates.means import Strata, strata
 from ..analysis.covariates.model import opening_formula
-from ..analysis.covariates.pairs import PARTITION, MatedPairs, mated_pairs
+from ..analysis.covariates.pairs import MatedPairs, mated_pairs
 from ..analysis.covariates.selection import Selection, select
 from ..analysis.glmm.bootstrap import Replicates, bootstrap
 from ..analysis.glmm.fit import ModelFit
@@ -18,19 +18,17 @@ from ..analysis.glmm.formula import Formula
 from ..analysis.parallel import Runner
 from ..analysis.study.study import Study
 from .memory import remembered
-from .stored_job import StoredJob
+from .study_jobs import StoredJob
 
 
 @remembered
-def pairs_of(
-    study: Study, fmr: float, algorithm: str, partition_by: str | None, partition: str | None = None
-) -> MatedPairs:
+def pairs_of(study: Study, fmr: float, algorithm: str, partition_by: str | None, partition: str | None) -> MatedPairs:
     return mated_pairs(study, fmr, algorithm, partition, partition_by)
 
 
 @remembered
 def opening_model(study: Study, pairs: MatedPairs) -> tuple[Formula, tuple[str, ...]]:
-    return opening_formula(study, pairs.frame)
+    return opening_formula(study, pairs)
 
 
 @remembered
@@ -48,14 +46,7 @@ class Bootstrap(StoredJob):
     seed: int
 
     def request(self) -> object:
-        return (
-            self.pairs.to_dict(),
-            self.pairs.frame[PARTITION].unique().tolist(),
-            str(self.fit.formula),
-            self.fit.method,
-            self.count,
-            self.seed,
-        )
+        return (self.pairs.key, str(self.fit.formula), self.fit.method, self.count, self.seed)
 
     def write_result(self, stream: IO[bytes], runner: Runner) -> None:
         replicates = bootstrap(self.fit, self.count, self.seed, runner)
@@ -77,7 +68,7 @@ class TermSelection(StoredJob):
     method: str
 
     def request(self) -> object:
-        return self.pairs.to_dict(), self.method
+        return self.pairs.key, self.method
 
     def write_result(self, stream: IO[bytes], runner: Runner) -> None:
         stream.write(json.dumps(select(self.pairs.frame, self.method, runner).to_dict()).encode())

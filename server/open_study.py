@@ -9,18 +9,19 @@ from dataclasses import dataclass
 from pathlib import Path
 from threading import RLock
 
-from ..analysis.errors import InputError, counted
-from ..analysis.files import replacing
+from ..analysis.errors import InputError
 from ..analysis.fusion.spec import FusionSpec
+from ..analysis.loading import derive, read_whole
 from ..analysis.meta.learned import Predictor
 from ..analysis.readers.file import cache_name
 from ..analysis.readers.folder import Folder
-from ..analysis.readers.loading import derive, read_whole
 from ..analysis.readers.spec import SPEC_FILE, StudySpec
 from ..analysis.study.covariates import Band
 from ..analysis.study.filters import Filter
 from ..analysis.study.study import Study
+from ..analysis.wording import counted
 from .database import Database
+from .files import replacing
 from .jobs import Jobs
 from .memory import forget_all, remembered
 

@@ -8,7 +8,7 @@ from ..analysis.errors import InputError
 from ..analysis.parallel import Runner
 from ..analysis.readers.spec import Photographs
 from .names import free_name
-from .stored_job import StudyJob
+from .study_jobs import StudyJob
 
 MATCHERS = {"both": ("pca", "lrpca"), "pca": ("pca",), "lrpca": ("lrpca",), "measure": ()}
 

@@ -6,7 +6,7 @@ from flask import Flask, Response, request
 
 from ..analysis.errors import InputError
 from . import archive, guard, uploads
-from .guard import current_user, current_workspace, open_study
+from .context import current_user, current_workspace, open_study
 from .names import as_uploaded
 from .open_study import NotAllowed
 from .workspace import NoSuchStudy, Workspace

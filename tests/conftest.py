@@ -7,7 +7,7 @@ from hypothesis import settings
 from scorelens.analysis.demo.writing import write_demo_study
 
 import scorelens
-from scorelens.cli import main
+from scorelens.commands.main import main
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")

@@ -13,7 +13,7 @@ from scorelens.components.figures import figure
 from sklearn.metrics import roc_curve
 
 import scorelens
-from benchmarks.rate_coverage import coverage, simulated
+from benchmarks.validation.rate_coverage import coverage, simulated
 from scorelens import InputError, Study
 
 
@@ -203,7 +203,7 @@ def test_verdicts(loaded):
     )
     assert same.duels[0].verdict == "A and B cannot be told apart on these data."
     assert same.table.difference.abs().max() == 0
-    assert same.table.difference_to.tolist() == pytest.approx([0.1425] * 3, abs=1e-4)  # Clopper-Pearson, 0 of 24
+    assert same.table.difference_upper.tolist() == pytest.approx([0.1425] * 3, abs=1e-4)  # Clopper-Pearson, 0 of 24
     better = scorelens.compare(
         loaded(samples, (pairs, "matrix"), (pairs.assign(score=pairs.score + pairs.mated), "matrix")),
         0.05,
@@ -263,8 +263,8 @@ def test_groups_with_few_errors_agree_with_fishers_test(errors, sizes, is_clear)
     found = scorelens.groups(
         Study.from_matrix(values, table.subject, table.subject, covariates=table), "group"
     ).inequity
-    assert (found.value_from[0] > 1) == is_clear == (fisher_exact([errors, np.subtract(sizes, errors)]).pvalue < 0.05)
-    assert found.value_from[2] <= found.value[2] <= found.value_to[2]
+    assert (found.value_lower[0] > 1) == is_clear == (fisher_exact([errors, np.subtract(sizes, errors)]).pvalue < 0.05)
+    assert found.value_lower[2] <= found.value[2] <= found.value_upper[2]
 
 
 def test_error_against_discard(loaded):

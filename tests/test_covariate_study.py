@@ -9,7 +9,7 @@ from scipy.special import expit, logit
 from scorelens.analysis.covariates.blocks import over_subjects
 
 import scorelens
-from benchmarks import interval_coverage
+from benchmarks.validation import interval_coverage
 from scorelens import InputError, Study
 
 
@@ -49,7 +49,7 @@ def test_an_odds_ratio_is_that_of_the_two_by_two_table():
     data = pd.DataFrame({"g": ["a", "b"], "k": [30, 10], "n": [50, 40]})
     found = scorelens.fit_glmm("k/n ~ g", data).means("g", bootstrap=0).differences.iloc[0]
     margin = np.exp(1.959964 * np.sqrt(1 / 30 + 1 / 20 + 1 / 10 + 1 / 30))  # Woolf's
-    assert [found.difference, found.odds_ratio, found.odds_ratio_from, found.odds_ratio_to] == pytest.approx(
+    assert [found.difference, found.odds_ratio, found.odds_ratio_lower, found.odds_ratio_upper] == pytest.approx(
         [0.35, 4.5, 4.5 / margin, 4.5 * margin], rel=1e-5
     )
     assert found.significant
@@ -81,7 +81,7 @@ def test_random_effects_find_the_hard_subjects():
     data = simulated(lambda d: d.a + d.luck * (d.partition == "Ugly"), each=60)
     found = scorelens.fit_glmm("verified ~ partition + a + (1|subject)", data).random_effects()
     within = found.by_partition
-    assert ((within.sd_from < [1, 2]) & (within.sd_to > [1, 2])).all()
+    assert ((within.sd_lower < [1, 2]) & (within.sd_upper > [1, 2])).all()
     assert (within.ratio * within.mean_log_odds.abs()).tolist() == pytest.approx([found.table.sd[0]] * 2)
     truth = 1.5 * data.groupby("subject").luck.first()[found.levels.level.astype(int)].to_numpy()
     assert found.levels.effect.is_monotonic_increasing
@@ -92,7 +92,7 @@ def test_intervals_of_subjects_effects_cover_them():
     data = simulated(lambda d: 0.5 * d.a)
     levels = scorelens.fit_glmm("verified ~ a + (1|subject)", data).random_effects().levels
     truth = data.groupby("subject").luck.first()[levels.level.astype(int)].to_numpy()
-    assert ((levels.effect_from < truth) & (truth < levels.effect_to)).mean() == pytest.approx(0.95, abs=0.03)
+    assert ((levels.effect_lower < truth) & (truth < levels.effect_upper)).mean() == pytest.approx(0.95, abs=0.03)
 
 
 def test_shares_of_variation_are_the_planted_ones():
@@ -204,7 +204,7 @@ def test_every_result_has_a_figure_and_plain_data(fit):
 
 
 def test_a_small_coverage_study():
-    """benchmarks/interval_coverage.py has the full one.
+    """benchmarks/validation/interval_coverage.py has the full one.
 
     With 40 studies, these bounds are three standard errors from 95% and 5%.
     """

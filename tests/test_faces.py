@@ -8,10 +8,10 @@ from PIL import Image, ImageFilter
 from scipy.ndimage import gaussian_filter
 from scorelens.analysis.faces import chips, measurements
 from scorelens.analysis.faces.matchers import LocalRegionPCA
-from scorelens.analysis.study.embeddings import Embeddings
+from scorelens.analysis.study.assembly.embeddings import Embeddings
 
 import scorelens
-from benchmarks.matchers import accuracy, altered, side_lit, with_side_light
+from benchmarks.validation.matchers import accuracy, altered, side_lit, with_side_light
 from scorelens import InputError
 
 PROBES = "expression=smiling"

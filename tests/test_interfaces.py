@@ -87,12 +87,18 @@ def test_nothing_of_the_users_is_overwritten(command, study, write, tmp_path):
     assert "would overwrite" in command("demo", tmp_path, status=2)
 
 
+def test_a_file_that_a_study_toml_names_is_not_overwritten(command, write):
+    scores, spec = write("9,1\n2,8\n"), write('[[scores]]\nfile = "scores.csv"', "study.toml")
+    assert "is an input" in command("inspect", spec, "--out", scores, status=2)
+    assert scores.read_text() == "9,1\n2,8\n"
+
+
 def test_the_server_does_not_start_open(command, tmp_path):
     assert "needs a login" in command("--host", "0.0.0.0", "--workspace", tmp_path, status=2)
 
 
 def test_help_imports_nothing_heavy(examples):
-    script = "import sys, scorelens.cli; print({'numpy', 'pandas', 'dash'} & set(sys.modules))"
+    script = "import sys, scorelens.commands.main; print({'numpy', 'pandas', 'dash'} & set(sys.modules))"
     assert (
         subprocess.run(
             [sys.executable, "-c", script], cwd=examples.parent.parent, capture_output=True, text=True

@@ -80,9 +80,7 @@ def test_a_saved_predictor_works_without_ground_truth(tmp_path, write):
 
 def test_equal_z_scores_are_their_mean():
     each = matrices()
-    fused = scorelens.fuse(
-        study_of(each, orders=[np.arange(SIZE), np.arange(SIZE)[::-1]]), "z_score", learn_weights=False
-    )
+    fused = scorelens.fuse(study_of(each, orders=[np.arange(SIZE), np.arange(SIZE)[::-1]]), "z_score", weights="equal")
     wanted = np.mean(
         [(values - values.mean(axis=1, keepdims=True)) / values.std(axis=1, ddof=1, keepdims=True) for values in each],
         axis=0,
@@ -94,7 +92,7 @@ def test_summed_hazards_at_a_shared_top_match():
     study = study_of(matrices())
     tops = scorelens.predict(study).table.pivot(index="probe", columns="algorithm").loc[IDS]
     agreed = ((tops.top_match.A == IDS) & (tops.top_match.B == IDS)).to_numpy()
-    fused = scorelens.fuse(study, "hazard", learn_weights=False).scores[0].values.diagonal()
+    fused = scorelens.fuse(study, "hazard", weights="equal").scores[0].values.diagonal()
     np.testing.assert_allclose(np.exp(fused[agreed]), np.exp(tops.log_hazard[agreed]).mean(axis=1))
 
 
@@ -105,8 +103,8 @@ def test_fusion_beats_equals_and_ignores_a_useless_matcher_and_units(rule):
     assert rank_one(scorelens.fuse(study, rule))[0] > max(rank_one(study))
     assert rank_one(scorelens.fuse(study_of([each[0], each[2]]), rule))[0] >= rank_one(study)[0] - 5
     rescaled = study_of([each[0] * 8 + 64, *each[1:]])
-    assert rank_one(scorelens.fuse(rescaled, rule, learn_weights=False)) == rank_one(
-        scorelens.fuse(study, rule, learn_weights=False)
+    assert rank_one(scorelens.fuse(rescaled, rule, weights="equal")) == rank_one(
+        scorelens.fuse(study, rule, weights="equal")
     )
 
 

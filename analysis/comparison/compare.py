@@ -11,10 +11,10 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Floats, sum_by
-from ..errors import InputError, counted, joined, listed
+from ..errors import InputError
 from ..resampling import CONFIDENCE, Interval, Resampling, percentiles
-from ..searches.identification import is_searchable
 from ..searches.outcomes import Outcomes
+from ..searches.searchable import is_searchable
 from ..study.narrowing import in_common, without_failures
 from ..study.pair_list import PairList
 from ..study.scores import Scores
@@ -25,6 +25,7 @@ from ..verification.intervals import FEW_SUBJECTS, counting_subjects, rejected_s
 from ..verification.rates import verify
 from ..verification.targets import Costs, Targets
 from ..verification.thresholds import Thresholds
+from ..wording import counted, joined, listed
 from .results import Comparison, Disagreement, Duel, agreement
 
 FEW_DIFFERING = 20  # subjects
@@ -212,7 +213,7 @@ def _duel(
         lower, upper = _interval(first, second, subjects)
         winner = names[0 if (lower > 0) == (name == "rank1") else 1] if lower > 0 or upper < 0 else None
         rows.append((name, first.value, second.value, first.value - second.value, lower, upper, winner))
-    columns = ["measure", "first_rate", "second_rate", "difference", "difference_from", "difference_to", "better"]
+    columns = ["measure", "first_rate", "second_rate", "difference", "difference_lower", "difference_upper", "better"]
     disagreement = (
         _disagreement(study, names, sides[0].thresholds, sides[1].thresholds) if sides and study.has_ids else None
     )

@@ -6,9 +6,9 @@ from typing import Any
 import pandas as pd
 
 from ..arrays import Bools
-from ..errors import joined
 from ..result import Result
 from ..verification.rates import Verification
+from ..wording import joined
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +57,7 @@ class Duel:
     def verdict(self) -> str:
         words = {"fnmr": "FNMR", "eer": "EER", "rank1": "rank-1 accuracy"}
         won = {name: joined([words[measure] for measure in measures]) for name, measures in self.winners.items()}
-        if self.differences["difference_from"].isna().all():
+        if self.differences["difference_lower"].isna().all():
             return f"Without intervals, nothing can be said of whether {self.first} and {self.second} really differ."
         if not won:
             return f"{self.first} and {self.second} cannot be told apart on these data."

@@ -10,12 +10,12 @@ from scipy import sparse
 from scipy.special import bdtrc, ndtri
 
 from ..arrays import Floats, sum_by
-from ..errors import counted, listed
 from ..glmm.columns import is_nested
 from ..glmm.fit import ModelFit
 from ..glmm.precision import gram
 from ..glmm.separation import cell_numbers
 from ..result import Result
+from ..wording import counted, listed
 from .blocks import over_subjects
 from .intervals import ALPHA, FEW_OUTCOMES, FEW_SUBJECTS
 from .terms import RELEVANT_MOVE, columns_of

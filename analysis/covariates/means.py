@@ -8,12 +8,13 @@ import pandas as pd
 from scipy.special import expit
 
 from ..arrays import Bools, Texts, sum_by
-from ..errors import InputError, counted, listed, unknown
+from ..errors import InputError, unknown
 from ..glmm.bootstrap import Replicates
 from ..glmm.columns import Factor, factor_in
 from ..glmm.fit import ModelFit
 from ..parallel import one_blas_thread
 from ..result import Result
+from ..wording import counted, listed
 from .blocks import Block, strata_of
 from .intervals import FEW_OUTCOMES, FEW_SUBJECTS, Evidence
 from .pairs import PARTITION
@@ -184,7 +185,7 @@ def _differences(
         "level": levels[first],
         "versus": levels[second],
         "difference": expit(evidence.values[first]) - expit(evidence.values[second]),
-        **dict(zip(("odds_ratio", "odds_ratio_from", "odds_ratio_to"), ratios, strict=True)),
+        **dict(zip(("odds_ratio", "odds_ratio_lower", "odds_ratio_upper"), ratios, strict=True)),
         "significant": exceeds[first, second] | exceeds[second, first],
         "se": found.errors,
         "df": found.df,

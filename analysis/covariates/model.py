@@ -1,11 +1,12 @@
 """From a study to its fitted covariate model."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
 
+from ..defaults import DEFAULT_FMR
 from ..errors import InputError
 from ..glmm.bootstrap import bootstrap
 from ..glmm.fit import ModelFit
@@ -18,6 +19,9 @@ from .means import TECHNICAL_COLUMNS, Means, check_means, factors_of, ls_means
 from .pairs import PARTITION, MatedPairs
 from .proposal import propose
 from .selection import Selection, select
+
+# The mated pairs at a target FMR, of an algorithm.
+PairsAt = Callable[[float, str], MatedPairs]
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,21 +75,30 @@ class ModelRequest:
     seed: int
 
 
-def first_alike(study: Study, algorithm: str) -> str:
-    """The first algorithm whose pairs have the same covariates, which depend on whether a pair has an order."""
+def opening_pairs(study: Study, algorithm: str, pairs_at: PairsAt) -> MatedPairs:
+    """What a model is proposed from: the same at every threshold, and for all algorithms with the same covariates."""
     unordered = {name: all(scores.symmetric for scores in found) for name, found in study.select().items()}
-    return next((name for name in unordered if unordered[name] == unordered.get(algorithm)), algorithm)
+    return pairs_at(
+        DEFAULT_FMR, next((name for name in unordered if unordered[name] == unordered.get(algorithm)), algorithm)
+    )
 
 
-def opening_formula(study: Study, pairs: pd.DataFrame) -> tuple[Formula, tuple[str, ...]]:
+def opening_formula(study: Study, pairs: MatedPairs) -> tuple[Formula, tuple[str, ...]]:
     """The study's own formula, or else the proposed one, with notes on what that skips."""
     if study.formula:
-        return without_constants(parse(study.formula), pairs[[PARTITION]]), ()
-    proposal = propose(pairs)
+        return formula_within(study.formula, pairs.frame), ()
+    proposal = propose(pairs.frame)
     return proposal.formula, proposal.notes
 
 
-def summarise(study: Study, pairs: MatedPairs, request: ModelRequest, runner: Runner) -> ModelSummary:
+def formula_within(text: str, pairs: pd.DataFrame) -> Formula:
+    """Without the partition's terms where the pairs are all of one."""
+    return without_constants(parse(text), pairs[[PARTITION]])
+
+
+def summarise(
+    study: Study, pairs: MatedPairs, pairs_at: PairsAt, request: ModelRequest, runner: Runner
+) -> ModelSummary:
     if request.select and request.formula is not None:
         raise InputError("--select chooses the formula, so it cannot be given with --formula.")
     selection = select(pairs.frame, request.method, runner) if request.select else None
@@ -93,7 +106,9 @@ def summarise(study: Study, pairs: MatedPairs, request: ModelRequest, runner: Ru
         formula, notes = selection.formula, selection.notes
     else:
         formula, notes = (
-            opening_formula(study, pairs.frame) if request.formula is None else (parse(request.formula), ())
+            opening_formula(study, opening_pairs(study, pairs.algorithm, pairs_at))
+            if request.formula is None
+            else (parse(request.formula), ())
         )
     fit = fit_pairs(formula, pairs.frame, request.method)
     factors = request.factors or [name for name in factors_of(fit) if name != request.by]

@@ -6,16 +6,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..arrays import Ints, factorize
+from ..arrays import Ints, factorize, renumber
 from ..defaults import DEFAULT_FMR
-from ..errors import counted
-from ..glmm.layout import renumber
 from ..result import Result
 from ..study.scores import Scores
 from ..study.study import Study, in_partition_order
 from ..verification.decisions import accepted
 from ..verification.targets import Targets
 from ..verification.thresholds import Thresholds
+from ..wording import counted
 from .family import Family, pair_label
 from .partitions import BUILT_FROM_OUTCOME, made_partitions
 
@@ -44,6 +43,11 @@ class MatedPairs(Result):
             f"threshold "
             f"{self.threshold:.6g}, which accepts {self.false_matches:,} of {self.non_mated:,} non-mated pairs."
         )
+
+    @property
+    def key(self) -> object:
+        """What tells these pairs from any others of their study."""
+        return self.to_dict(), self.frame[PARTITION].unique().tolist()
 
     def contents(self) -> dict[str, Any]:
         about = {

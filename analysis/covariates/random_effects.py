@@ -53,7 +53,7 @@ def _by_partition(fit: ModelFit, pairs: pd.DataFrame, notes: list[str]) -> list[
         inside = pairs[pairs[PARTITION].astype(str) == level]
         try:
             alone = fit_pairs(without_constants(fit.formula, inside), inside, fit.method, fit.data.subject_name)
-            frame = frame.merge(alone.random_table[["random_effect", "sd", "sd_from", "sd_to"]], how="left")
+            frame = frame.merge(alone.random_table[["random_effect", "sd", "sd_lower", "sd_upper"]], how="left")
             notes += [
                 f"In {level}, {note}" for note in alone.data.notes if note not in fit.data.notes and "dropped" in note
             ]
@@ -72,8 +72,8 @@ def _levels(fit: ModelFit) -> pd.DataFrame:
         trials = sum_by(factor.codes, data.trials)
         columns = {
             "effect": effects[own],
-            "effect_from": effects[own] - margins[own],
-            "effect_to": effects[own] + margins[own],
+            "effect_lower": effects[own] - margins[own],
+            "effect_upper": effects[own] + margins[own],
         }
         counts = {"observed": sum_by(factor.codes, data.events) / trials, "pairs": trials.astype(int)}
         frame = pd.DataFrame({"grouping": grouping.name, "level": factor.levels, **columns, **counts})

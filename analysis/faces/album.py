@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Floats
-from ..errors import InputError, counted, listed
+from ..errors import InputError
 from ..names import names_subject, words
 from ..readers.content import Content
 from ..readers.file import PART
@@ -22,7 +22,8 @@ from ..readers.folder import Folder
 from ..readers.formats.packed import ZIP_FAULTS
 from ..readers.spec import CovariateFile
 from ..readers.tables import read_table
-from ..study.table import Table
+from ..study.assembly.table import Table
+from ..wording import counted, listed
 
 ENDINGS = (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".bmp", ".pgm", ".ppm", ".webp")
 TABLE_ENDINGS = (".csv", ".tsv", ".xlsx", ".parquet")

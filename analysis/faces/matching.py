@@ -9,12 +9,13 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Bools, Floats, factorize, scratch_matrix
-from ..errors import InputError, counted, unknown
+from ..errors import InputError, unknown
 from ..parallel import Runner
 from ..readers.spec import CovariateFile, ScoreFile, StudySpec
 from ..resampling import check_seed
-from ..study.embeddings import Embeddings
+from ..study.assembly.embeddings import Embeddings
 from ..study.filters import Filter
+from ..wording import counted
 from . import measurements
 from .album import FILE, SUBJECT, Album
 from .chips import SIZE, Unusable, chip_of, read_grey

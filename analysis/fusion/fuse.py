@@ -12,7 +12,8 @@ from ..errors import InputError, unknown
 from ..meta.settings import TailSettings
 from ..resampling import FOLDS, subject_folds
 from ..result import Result
-from ..searches.identification import Identification, identify, searchable
+from ..searches.identification import Identification, identify
+from ..searches.searchable import searchable
 from ..study.study import Study
 from .partition import Partition
 from .rules import AUTO_RULES, RULES, Rule

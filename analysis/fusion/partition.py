@@ -67,7 +67,7 @@ class Partition:
         dtype = np.result_type(np.float32, *(scores.values.dtype for scores in self.inputs))
         for probes in blocks(len(self.probes), len(self.gallery)):
             cells = np.full((len(self.inputs), probes.stop - probes.start, len(self.gallery)), np.nan, dtype)
-            searches = {}
+            searches: dict[int, tuple[Ints, SearchBlock]] = {}
             for index, (scores, (rows, columns)) in enumerate(zip(self.inputs, places, strict=True)):
                 if len(present := np.flatnonzero(rows[probes] >= 0)):
                     searches[index] = present, SearchBlock.of(scores, scores.search(rows[probes][present]), settings)

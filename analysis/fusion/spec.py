@@ -2,14 +2,12 @@
 
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict
+from ..settings import Settings
 
 AUTO = "auto"
 
 
-class FusionSpec(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
-
+class FusionSpec(Settings):
     rule: str = AUTO
     name: str | None = None
     algorithms: tuple[str, ...] = ()  # by default all that are no fusion themselves

@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import sparse
 
-from ..arrays import Floats, Ints
+from ..arrays import Floats, Ints, renumber
 from ..errors import InputError
 from ..parallel import Runner, one_blas_thread
 from ..resampling import check_replicates, draw_subjects
 from .columns import is_nested
 from .estimate import Estimator
 from .fit import ModelFit
-from .layout import Layout, renumber, rows_of_draws
+from .layout import Layout, rows_of_draws
 from .methods import ESTIMATORS
 from .optimiser import Diverges
 from .problem import Problem

@@ -6,10 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ..arrays import Floats, Ints
+from ..arrays import Floats, Ints, renumber
 from ..errors import InputError
 from ..names import as_text
-from .layout import renumber
 
 MISSING = -1
 

@@ -11,9 +11,10 @@ import pandas as pd
 from scipy.special import chdtri, ndtri, stdtr
 
 from ..arrays import Bools, Floats
-from ..errors import InputError, counted, listed
+from ..errors import InputError
 from ..parallel import one_blas_thread
 from ..result import Result
+from ..wording import counted, listed
 from .design import Design
 from .estimate import ZERO_SD, Estimate
 from .formula import Formula
@@ -117,7 +118,7 @@ class ModelFit(Result):
         df = 2 * (variances / errors) ** 2
         wald = np.array([0 * errors, variances + ndtri(0.975) * errors])
         lower, upper = np.sqrt(np.where(df < 2, wald, variances * df / chdtri(np.maximum(df, 2), [[0.025], [0.975]])))
-        columns = {"sd": self.sds, "sd_from": lower, "sd_to": upper, "variance": variances, "variance_se": errors}
+        columns = {"sd": self.sds, "sd_lower": lower, "sd_upper": upper, "variance": variances, "variance_se": errors}
         return pd.DataFrame({"random_effect": list(self.variances), "levels": levels, **columns})
 
     @property

@@ -11,7 +11,7 @@ from itertools import combinations
 
 import numpy as np
 
-from ..arrays import Floats, Ints, ranges
+from ..arrays import Floats, Ints, ranges, renumber
 from . import kernels
 from .kernels import Index
 
@@ -90,15 +90,6 @@ class Layout:
         dense *= 2
         dense[:: self.others + 1] = _sum_into(self.others, self.slot_other[:, None], slots, None)
         return packed[: self.leading], slots, dense
-
-
-def renumber(keys: Ints, bound: int) -> tuple[Ints, Ints]:
-    """`np.unique(keys, return_inverse=True)` for keys below `bound`, without a sort where the bound is small."""
-    if bound > 8 * len(keys):
-        return np.unique(keys, return_inverse=True)
-    present = np.zeros(bound, bool)
-    present[keys] = True
-    return np.flatnonzero(present), (np.cumsum(present) - 1)[keys]
 
 
 def rows_of_draws(codes: Ints, draws: Ints) -> tuple[Ints, Ints]:

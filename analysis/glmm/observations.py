@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 from scipy.special import gammaln
 
-from ..arrays import Floats, Ints, sum_by
-from ..errors import InputError, counted, unknown
+from ..arrays import Floats, Ints, renumber, sum_by
+from ..errors import InputError, unknown
+from ..wording import counted
 from .columns import Column, Columns, Factor, as_column, combine, is_missing
 from .formula import Formula, RandomTerm, quote
-from .layout import renumber
 
 SUBJECT = "subject"
 

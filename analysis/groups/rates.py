@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Floats
-from ..errors import InputError, counted, listed
+from ..errors import InputError
 from ..resampling import Resampling
 from ..result import Result, with_ends
 from ..study.pair_counts import PairCounts, non_mated_between
@@ -16,8 +16,10 @@ from ..study.scores import Pairs
 from ..study.study import Study
 from ..verification.decisions import accepted
 from ..verification.intervals import FEW_SUBJECTS, FalseMatchRate, rejected_share, share_interval
+from ..verification.ranked import MAX_KEPT_PAIRS, Ranked
 from ..verification.targets import Targets
-from ..verification.thresholds import MAX_KEPT_PAIRS, Ranked, Thresholds
+from ..verification.thresholds import Thresholds
+from ..wording import counted, listed
 from .grouping import Grouping
 from .inequity import inequity
 
@@ -195,7 +197,7 @@ def _inequity(
                 least = rows[f"{kind}_lower"].iloc[chosen].max() / rows[f"{kind}_upper"].iloc[chosen].min()
                 summaries["max_over_min"] = (np.nan, max(least, 1), np.nan)
         found += [(kind, name, *values) for name, values in summaries.items()]
-    return pd.DataFrame(found, columns=["measure", "summary", "value", "value_from", "value_to"])
+    return pd.DataFrame(found, columns=["measure", "summary", "value", "value_lower", "value_upper"])
 
 
 def _log_noise(group: _Group, kind: str, replicates: Floats, random: np.random.Generator) -> Floats:

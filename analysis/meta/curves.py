@@ -60,7 +60,7 @@ class Curve:
 
 
 @dataclass(frozen=True, eq=False)
-class Uncertainty:
+class PredictorIntervals:
     """95% intervals. All predictors are judged on the same resamples, so that their differences are paired."""
 
     eers: dict[str, Floats]  # lower and upper
@@ -68,7 +68,7 @@ class Uncertainty:
     differences: pd.DataFrame
 
     @classmethod
-    def of(cls, curves: Mapping[str, Curve], subjects: Ints, replicates: int, seed: int) -> "Uncertainty":
+    def of(cls, curves: Mapping[str, Curve], subjects: Ints, replicates: int, seed: int) -> "PredictorIntervals":
         subjects = np.unique(subjects, return_inverse=True)[1]
         names = sorted(
             (name for name, curve in curves.items() if not np.isnan(curve.eer)), key=lambda name: curves[name].eer
@@ -95,12 +95,14 @@ class Uncertainty:
         return cls(
             {name: np.quantile(eers[usable, index], QUANTILES) for index, name in enumerate(names)},
             {name: np.quantile(bands[usable, index], QUANTILES, axis=0) for index, name in enumerate(names)},
-            pd.DataFrame(rows, columns=["predictor", "rival", "difference", "difference_from", "difference_to"]),
+            pd.DataFrame(rows, columns=["predictor", "rival", "difference", "difference_lower", "difference_upper"]),
         )
 
     @property
     def best(self) -> list[str]:
         """The predictor with the lowest EER, followed by all that cannot be told apart from it."""
         first = list(self.eers)[:1]
-        rivals = self.differences[self.differences["predictor"].isin(first) & (self.differences["difference_to"] >= 0)]
+        rivals = self.differences[
+            self.differences["predictor"].isin(first) & (self.differences["difference_upper"] >= 0)
+        ]
         return first + rivals["rival"].tolist()

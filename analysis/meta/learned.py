@@ -5,14 +5,16 @@ from typing import Literal, Self
 
 import numpy as np
 import pandas as pd
-from pydantic import BaseModel, ConfigDict, FiniteFloat, ValidationError
+from pydantic import FiniteFloat, ValidationError
 from scipy.special import expit
 
 from ..arrays import Bools, Floats, Ints
-from ..errors import InputError, listed
+from ..errors import InputError
 from ..resampling import FOLDS
+from ..settings import Settings
 from ..study.scores import Scores
 from ..study.study import Study
+from ..wording import listed
 from .features import features
 from .settings import TailSettings
 
@@ -21,18 +23,14 @@ MIN_EXAMPLES = 10
 MAX_FILE_BYTES = 10**6
 
 
-class Weight(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
+class Weight(Settings):
     feature: str
     mean: FiniteFloat  # which also stands in for a missing value
     slope: FiniteFloat
 
 
-class Predictor(BaseModel):
+class Predictor(Settings):
     """It is saved as JSON, which holds numbers and names only."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid")
 
     format: Literal[1] = 1
     algorithm: str

@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..errors import InputError, counted, listed
+from ..errors import InputError
 from ..result import Result
-from ..searches.identification import searchable
+from ..searches.searchable import searchable
 from ..study.scores import Scores
 from ..study.study import Study
+from ..wording import counted, listed
 from .learned import Predictor
 from .searches import Columns, SearchBlock, each_batch, stacked
 from .settings import TailSettings

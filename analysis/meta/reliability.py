@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..result import Result
-from .mret import LEARNED, MetaRecognition
+from .trade_offs import LEARNED, MetaRecognition
 
 EDGES = (0.1, 0.3, 0.5, 0.7, 0.9, 0.99)
 REFERRED = np.arange(61) / 100

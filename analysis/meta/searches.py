@@ -8,6 +8,7 @@ import numpy as np
 
 from ..arrays import Bools, Floats
 from ..errors import InputError
+from ..searches.outcomes import Outcomes
 from ..study.scores import Candidates, Scores
 from .settings import TailSettings
 from .tails import Tails
@@ -103,3 +104,11 @@ def each_batch(scores: Scores, settings: TailSettings, look: Look) -> Iterator[t
 
 def stacked(parts: Sequence[Columns]) -> Columns:
     return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+
+
+def correctness(rank: int) -> Look:
+    def look(block: SearchBlock) -> Columns:
+        ranks = Outcomes.of(block.scores, block.candidates).ranks()
+        return {"correct": (ranks > 0) & (ranks <= rank)}
+
+    return look

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..defaults import DEFAULT_DECISION
+from ..defaults import DEFAULT_DECISION, DEFAULT_DISTRIBUTION
 from ..errors import InputError, unknown
 from ..study.scores import Scores
 from .gev import GevFits
@@ -26,7 +26,7 @@ DISTRIBUTIONS: dict[str, Callable[[Tails, float], TailFits]] = {
 @dataclass(frozen=True)
 class TailSettings:
     tail: int | None = None  # None: from the number of candidates
-    distribution: str = "weibull"
+    distribution: str = DEFAULT_DISTRIBUTION
     rank: int = 1  # a search succeeds if the mate is within this rank
     decision: float = DEFAULT_DECISION  # the log H above which success is predicted
     bound: float | None = None  # of the reversed Weibull, in the algorithm's own units

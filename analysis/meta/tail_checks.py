@@ -9,11 +9,11 @@ import pandas as pd
 from ..arrays import Bools, Floats, Ints
 from ..resampling import FOLDS, check_seed, subject_folds
 from ..result import Result
-from ..searches.identification import searchable
+from ..searches.searchable import searchable, with_truth
+from ..study.scores import probe_subjects
 from ..study.study import Study
 from .curves import Curve
-from .mret import correctness, probe_subjects, with_truth
-from .searches import each_batch
+from .searches import correctness, each_batch
 from .settings import DISTRIBUTIONS, TailSettings
 
 SIZES = (5, 7, 10, 15, 20, 30, 50, 75, 100, 150, 200, 300, 500)

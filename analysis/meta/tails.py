@@ -65,7 +65,8 @@ class Tails:
 
     @cached_property
     def status(self) -> Texts:
-        return np.array([TOO_FEW, NO_SPREAD, FITTED], object)[self._has_enough.astype(int) + self.fitted]
+        statuses: Texts = np.array([TOO_FEW, NO_SPREAD, FITTED], object)
+        return statuses.take(np.add(self._has_enough, self.fitted, dtype=int))
 
     @cached_property
     def fitted(self) -> Bools:

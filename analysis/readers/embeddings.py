@@ -7,12 +7,13 @@ from pathlib import Path
 import numpy as np
 
 from ..arrays import Floats
-from ..errors import InputError, listed
-from ..study.embeddings import Embeddings
-from ..study.from_array import source_from_array
-from ..study.positions import MADE_ID, own_ids
+from ..errors import InputError
+from ..study.assembly.embeddings import Embeddings
+from ..study.assembly.from_array import source_from_array
+from ..study.assembly.positions import MADE_ID, own_ids
+from ..study.assembly.table import Table
 from ..study.sources import SIDES, Side, Source
-from ..study.table import Table
+from ..wording import listed
 from . import limits
 from .content import Content, Grid
 from .spec import CovariateFile, ScoreFile

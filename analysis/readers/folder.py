@@ -6,7 +6,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ..errors import InputError, listed, unknown
+from ..errors import InputError, unknown
+from ..wording import listed
 from .content import Bundle, Content
 from .file import PART, File, cache_name
 from .formats import open_file

@@ -3,9 +3,10 @@
 import numpy as np
 
 from ..arrays import Bools
-from ..errors import InputError, listed
-from ..study.labels import Key, Labels, Mask
+from ..errors import InputError
+from ..study.assembly.labels import Key, Labels, Mask
 from ..study.scores import blocks
+from ..wording import listed
 from .content import Content, Grid
 from .formats import bee
 from .grids import as_matrix, is_matrix

@@ -5,8 +5,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, fields, replace
 from itertools import combinations
 
-from ..errors import InputError, listed, unknown
+from ..errors import InputError, unknown
 from ..names import DISTANCE_WORDS, SCORE_WORDS, SUBJECT_WORDS, vocabulary, words
+from ..wording import listed
 from . import hints
 from .headers import has_pandas_header, with_header_settled
 from .sheet import Sheet

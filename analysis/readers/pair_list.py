@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Bools, Ints, Texts, factorize
-from ..errors import InputError, counted
+from ..errors import InputError
 from ..study.sources import Lines, Source
+from ..wording import counted
 from .hints import Holds
 from .list_columns import MATED, NON_MATED, Listing, label_key
 from .values import typed

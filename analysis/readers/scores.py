@@ -5,10 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..errors import InputError, listed
-from ..study.from_array import source_from_array
+from ..errors import InputError
+from ..study.assembly.from_array import source_from_array
+from ..study.assembly.table import Table
 from ..study.sources import Source
-from ..study.table import Table
+from ..wording import listed
 from .content import Content, Grid
 from .embeddings import embeddings_source
 from .file import stem

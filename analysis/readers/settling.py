@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from ..study.classify import LooksLikeDistance
+from ..study.assembly.classify import LooksLikeDistance
 from ..study.study import Study
 from .spec import StudySpec
 

@@ -6,16 +6,17 @@ from pathlib import Path
 from typing import Any, Literal, Self
 
 import tomli_w
-from pydantic import BaseModel, ConfigDict, ValidationError, field_validator
+from pydantic import field_validator
 
 from ..errors import InputError
 from ..fusion.spec import FusionSpec
 from ..report_settings import ReportSettings
+from ..settings import Settings
+from ..study.assembly.embeddings import Metric
+from ..study.assembly.table import Join
 from ..study.covariates import Band
-from ..study.embeddings import Metric
 from ..study.filters import Filter
 from ..study.sources import Diagonal, Orientation, Side, Source
-from ..study.table import Join
 from .file import outer
 from .hints import Holds
 from .limits import check_bytes
@@ -25,21 +26,7 @@ SPEC_FILE = "study.toml"
 MAX_SPEC_BYTES = 10**6
 
 
-class _Settings(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
-
-    @classmethod
-    def checked(cls, where: str, /, **given: Any) -> Self:
-        try:
-            return cls(**given)
-        except ValidationError as invalid:
-            error = invalid.errors()[0]
-            key = " ".join(str(part + 1 if isinstance(part, int) else part) for part in error["loc"])
-            problem = "is not a known key" if error["type"] == "extra_forbidden" else f"is wrong: {error['msg']}"
-            raise InputError(f"In {where}, '{key}' {problem}.") from None
-
-
-class Reading(_Settings):
+class Reading(Settings):
     """Set for one score file, or at the top for all of them."""
 
     probes: Orientation | None = None
@@ -49,7 +36,7 @@ class Reading(_Settings):
     metric: Metric | None = None
 
 
-class ListFile(_Settings):
+class ListFile(Settings):
     file: str
     partition: str | None = None
     header: bool | None = None
@@ -71,7 +58,7 @@ class LabelFile(ListFile):
     pass
 
 
-class CovariateFile(_Settings):
+class CovariateFile(Settings):
     file: str
     partition: str | None = None
     header: bool | None = None
@@ -82,7 +69,7 @@ class CovariateFile(_Settings):
     types: dict[str, Type] = {}
 
 
-class Photographs(_Settings):
+class Photographs(Settings):
     """A zip that the dashboard matches or measures. The commands read only what was made of it."""
 
     file: str

@@ -6,7 +6,7 @@ from functools import partial
 import pandas as pd
 
 from ..errors import InputError, unknown
-from ..study.table import Table
+from ..study.assembly.table import Table
 from . import hints, limits
 from .content import Content, Grid
 from .file import base_name, stem

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import factorize
-from ..errors import counted, listed
+from ..wording import counted, listed
 
 Type = Literal["number", "decimal_comma", "category", "date", "day_first", "month_first", "unused"]
 Values = pd.api.extensions.ExtensionArray

@@ -1,6 +1,6 @@
 """The rank of each probe's mate, and the cumulative match characteristic."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -8,20 +8,19 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Floats, Ints, sum_by
-from ..errors import InputError, counted, unknown
+from ..errors import InputError, unknown
 from ..resampling import Interval, Resampling
 from ..result import Result, with_ends
-from ..study.inspection import no_mated_pairs
-from ..study.pair_list import PairList
-from ..study.scores import Scores
+from ..study.scores import Scores, no_mated_pairs
 from ..study.sources import WHOLE_STUDY
 from ..study.study import Study
 from ..verification.intervals import share_interval
+from ..wording import counted
 from .open_set import DEFAULT_FPIR, OpenSet, OpenSetTargets, Searches, open_set
 from .outcomes import Outcomes
+from .searchable import searchable
 
 TIES = ("against", "for")
-REPEATED_SHARE = 0.05
 TABLE_RANKS = (5, 10, 20)
 
 
@@ -107,35 +106,6 @@ class Identification(Result):
             for found in self.algorithms
         ]
         return {"ties": self.ties, "algorithms": algorithms}
-
-
-def is_searchable(study: Study, partitions: Sequence[Scores]) -> bool:
-    return study.knows_subjects and not any(map(_why_no_search, partitions))
-
-
-def _why_no_search(scores: Scores) -> str | None:
-    if not scores.is_search:
-        return (
-            f"{scores.label} is a list of trials and not a search: a typical probe was compared with only "
-            f"{scores.candidates_per_probe} of the gallery's {len(scores.gallery_subjects):,} candidates. "
-            "Ranks and failure prediction need each probe's scores against the gallery."
-        )
-    if isinstance(scores, PairList) and scores.repeats > REPEATED_SHARE * len(scores.values):
-        return (
-            f"{scores.label} lists {counted(scores.repeats, 'pair')} again, so one id seems to stand for several "
-            "samples. A search needs each probe to have an id of its own."
-        )
-    return None
-
-
-def searchable(study: Study, algorithm: str | None, partition: str | None) -> dict[str, list[Scores]]:
-    study.require_ids("A search")
-    chosen = study.select(algorithm, partition)
-    for reason in (_why_no_search(scores) for partitions in chosen.values() for scores in partitions):
-        if reason:
-            raise InputError(reason)
-    study.require_subjects("A search")
-    return chosen
 
 
 def identify(

@@ -13,8 +13,8 @@ from ..study.scores import Scores
 from ..verification.decisions import accepted, allowed_errors
 from ..verification.intervals import rejected_share, share_interval
 from ..verification.ladder import Ladder
+from ..verification.ranked import Ranked
 from ..verification.targets import check_rate
-from ..verification.thresholds import Ranked
 from .outcomes import Outcomes
 
 DEFAULT_FPIR = (0.1, 0.01)

@@ -8,17 +8,16 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from pydantic import BaseModel, ConfigDict, FiniteFloat, model_validator
+from pydantic import FiniteFloat, model_validator
 
 from ..arrays import Ints
 from ..errors import InputError, unknown
-from .table_join import TableJoin
+from ..settings import Settings
+from .assembly.table_join import TableJoin
 
 
-class Band(BaseModel):
+class Band(Settings):
     """A number cut into named bands. Each band but the last ends with its value in `up_to`."""
-
-    model_config = ConfigDict(extra="forbid", frozen=True)
 
     column: str
     up_to: tuple[FiniteFloat, ...]

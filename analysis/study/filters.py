@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict
 from ..arrays import Bools
 from ..errors import InputError, unknown
 
-Comparison = Literal["=", "!=", "<", "<=", ">", ">="]
+Operator = Literal["=", "!=", "<", "<=", ">", ">="]
 ORDERS = {"<": np.less, "<=": np.less_equal, ">": np.greater, ">=": np.greater_equal}
 
 
@@ -20,7 +20,7 @@ class Filter(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
 
     column: str
-    test: Comparison = "="
+    test: Operator = "="
     values: tuple[str, ...]
 
     @classmethod

@@ -196,3 +196,16 @@ class Scores(ABC):
 def blocks(rows: int, width: int) -> Iterator[slice]:
     step = max(BLOCK_CELLS // max(width, 1), 1)
     return (slice(start, min(start + step, rows)) for start in range(0, rows, step))
+
+
+def no_mated_pairs(scores: Scores) -> str:
+    return (
+        f"{scores.label} has no mated pairs: no probe (such as '{scores.probes.ids[0]}') shares its subject with "
+        f"another "
+        f"sample in the gallery (such as '{scores.gallery.ids[0]}'). Give the subjects, in a covariate table with a "
+        "subject column or as a pattern in the ids."
+    )
+
+
+def probe_subjects(partitions: list[Scores]) -> Ints:
+    return np.concatenate([scores.probes.subjects for scores in partitions])

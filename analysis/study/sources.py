@@ -8,7 +8,7 @@ import pandas as pd
 from ..arrays import Bools, Floats, Ints, Texts
 
 if TYPE_CHECKING:
-    from .embeddings import Embeddings
+    from .assembly.embeddings import Embeddings
 
 Side = Literal["probes", "gallery"]
 Orientation = Literal["rows", "columns"]

@@ -9,18 +9,19 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Texts, factorize
-from ..errors import InputError, counted, listed, unknown
+from ..errors import InputError, unknown
 from ..result import SUBSET, SYNTHETIC
-from .classify import classify
+from ..wording import counted, listed
+from .assembly.classify import classify
+from .assembly.from_array import source_from_array
+from .assembly.joining import join
+from .assembly.keys import by_stem, told_apart, with_whole_gallery
+from .assembly.table import Table
 from .covariates import Band, Covariates
 from .filters import Filter
-from .from_array import source_from_array
-from .joining import join
-from .keys import by_stem, told_apart, with_whole_gallery
 from .pair_list import PairList
 from .scores import Axis, Scores
 from .sources import WHOLE_STUDY, Diagonal, Source
-from .table import Table
 
 GBU_ORDER = ("good", "bad", "ugly")
 

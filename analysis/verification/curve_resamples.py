@@ -20,7 +20,7 @@ from ..study.scores import Scores
 from .decisions import equal_error_rate
 from .intervals import rejected_share
 from .ladder import Ladder
-from .thresholds import Ranked
+from .ranked import Ranked
 
 EXACT_DEPTH, THINNING = 16_000, 4
 PAIRS_AT_ONCE = 4_096

@@ -7,7 +7,7 @@ import numpy as np
 from ..arrays import Floats, Ints
 from ..resampling import TAIL, Interval, percentiles
 from ..study.pair_counts import PairCounts, symmetric_counts
-from .thresholds import Ranked
+from .ranked import Ranked
 
 Z = 1.959963984540054
 # Resampling fewer subjects than this shows too little of how subjects differ.

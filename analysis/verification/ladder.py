@@ -12,8 +12,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..errors import InputError
-from ..study.inspection import no_mated_pairs
-from ..study.scores import Scores
+from ..study.scores import Scores, no_mated_pairs
 from .decisions import allowed_errors, equal_error_rate
 from .separation import Tally
 

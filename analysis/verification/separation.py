@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats, Ints
+from ..parallel import one_blas_thread
 from .targets import Costs
 
 
@@ -35,7 +36,8 @@ class Tally:
         ends = block.dtype.type(-np.inf), block.dtype.type(np.inf)
         finite = block[np.searchsorted(block, ends[0], "right") : np.searchsorted(block, ends[1])].astype(float)
         finite -= self.origin
-        self.moments += len(finite), finite.sum(), np.einsum("i,i", finite, finite)
+        with one_blas_thread():
+            self.moments += len(finite), np.einsum("i->", finite), finite @ finite
 
     @property
     def counts(self) -> Ints:

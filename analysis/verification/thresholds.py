@@ -7,53 +7,15 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..errors import InputError, counted
 from ..study.narrowing import Part, without_failures
 from ..study.pair_counts import PairCounts
-from ..study.pair_list import PairList
 from ..study.scores import Scores
 from ..study.study import Study
 from .decisions import allowed_errors
-from .ladder import Climb, Ladder, climb
+from .ladder import Climb, climb
+from .notes import count_notes, failure_notes, support_notes
+from .ranked import Ranked
 from .targets import Targets
-
-MAX_KEPT_PAIRS = 50_000_000
-# With fewer false matches than this, the threshold rests on a handful of scores.
-FEW_FALSE_MATCHES = 10
-
-
-@dataclass(frozen=True, eq=False)
-class Ranked:
-    """Pairs by rising score, with their subjects."""
-
-    scores: Floats
-    subjects: Ints
-    other_subjects: Ints
-
-    @classmethod
-    def of(cls, scores: Floats, subjects: Ints, other_subjects: Ints | None = None) -> "Ranked":
-        order = np.argsort(scores)
-        return cls(scores[order], subjects[order], (subjects if other_subjects is None else other_subjects)[order])
-
-    @classmethod
-    def mated(cls, partitions: Sequence[Scores]) -> "Ranked":
-        subjects = [scores.probes.subjects[scores.mated.probes] for scores in partitions]
-        return cls.of(np.concatenate([scores.mated.scores for scores in partitions]), np.concatenate(subjects))
-
-    @classmethod
-    def non_mated_from(cls, partitions: Sequence[Scores], ladder: Ladder, rung: int) -> "Ranked":
-        """Those that score at least the rung's threshold."""
-        if (kept := ladder.false_matches[rung]) > MAX_KEPT_PAIRS:
-            raise InputError(
-                f"Intervals at this threshold would hold {kept:,} non-mated pairs, and the limit is "
-                f"{MAX_KEPT_PAIRS:,}. Choose a stricter one."
-            )
-        found = [(scores, scores.non_mated_above(ladder.thresholds[rung])) for scores in partitions]
-        columns = [
-            (pairs.scores, owner.probes.subjects[pairs.probes], owner.gallery.subjects[pairs.gallery])
-            for owner, pairs in found
-        ]
-        return cls.of(*map(np.concatenate, zip(*columns, strict=True)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +30,7 @@ class Thresholds:
 
     @classmethod
     def of(cls, study: Study, partitions: Sequence[Scores], targets: Targets, tally: bool = False) -> "Thresholds":
-        notes = _failure_notes(partitions) if targets.failures == "drop" else []
+        notes = failure_notes(partitions) if targets.failures == "drop" else []
         measured = list(map(without_failures, partitions) if targets.failures == "drop" else partitions)
         first = measured[0]
         fixed = np.array(targets.thresholds, float) * (-1 if first.distance else 1)
@@ -78,7 +40,7 @@ class Thresholds:
             counts = climb(measured, fixed=elsewhere.values, tally=tally)
             notes += [
                 f"The thresholds were set on the partition {targets.set_on}.",
-                *_support_notes(elsewhere.counts.total, targets),
+                *support_notes(elsewhere.counts.total, targets),
             ]
             return cls(
                 measured,
@@ -87,12 +49,12 @@ class Thresholds:
                 counts,
                 len(study.subjects),
                 elsewhere,
-                (*notes, *_count_notes(measured, counts.total)),
+                (*notes, *count_notes(measured, counts.total)),
             )
         counts = climb(measured, targets.fmr, targets.fnmr, fixed, tally)
         rungs = [*map(counts.total.rung_for, targets.fmr), *map(counts.total.rung_for_fnmr, targets.fnmr)]
         values = np.concatenate([counts.total.thresholds[rungs], fixed])
-        notes += [*_support_notes(counts.total, targets), *_count_notes(measured, counts.total)]
+        notes += [*support_notes(counts.total, targets), *count_notes(measured, counts.total)]
         return cls(measured, targets, values, counts, len(study.subjects), None, tuple(notes))
 
     @property
@@ -145,54 +107,6 @@ class Thresholds:
     @cached_property
     def _pair_counts(self) -> PairCounts:
         return PairCounts.of(list(map(Part.whole, self.partitions)), self.subjects)
-
-
-def _support_notes(ladder: Ladder, targets: Targets) -> list[str]:
-    notes = []
-    for name, wishes, size, kind in (
-        ("FMR", targets.fmr, ladder.non_mated, "non-mated"),
-        ("FNMR", targets.fnmr, ladder.mated, "mated"),
-    ):
-        pairs = counted(size, f"{kind} pair")
-        for target in wishes:
-            allowed = allowed_errors(target, size)
-            if name == "FNMR" and ladder.false_non_matches[0] > allowed:
-                notes.append(f"No threshold reaches a target FNMR of {target:g}: failed comparisons alone exceed it.")
-            elif target and not allowed:
-                notes.append(
-                    f"{pairs} are too few to support a target {name} of {target:g}. The threshold errs on none of them."
-                )
-            elif target and allowed < FEW_FALSE_MATCHES:
-                notes.append(
-                    f"At a target {name} of {target:g} the threshold rests on only {allowed} of {pairs}, so it is "
-                    f"uncertain."
-                )
-    return notes
-
-
-def _count_notes(partitions: Sequence[Scores], ladder: Ladder) -> list[str]:
-    notes = []
-    if any(isinstance(scores, PairList) and scores.ranked for scores in partitions):
-        notes.append("The list has only each search's best candidates, so these rates are not those of all pairs.")
-    failed_mated, failed_non_mated = int(ladder.false_non_matches[0]), int(ladder.non_mated - ladder.false_matches[0])
-    if failed_mated or failed_non_mated:
-        notes.append(
-            f"{partitions[0].algorithm}: {failed_mated:,} mated and {failed_non_mated:,} non-mated comparisons "
-            "have no score. They count as rejections."
-        )
-    return notes
-
-
-def _failure_notes(partitions: Sequence[Scores]) -> list[str]:
-    mated, non_mated = np.sum([scores.failures for scores in partitions], axis=0)
-    all_mated, all_non_mated = (
-        sum(getattr(scores.cells, kind) for scores in partitions) for kind in ("mated", "non_mated")
-    )
-    note = (
-        f"{partitions[0].algorithm}: {mated:,} of {all_mated:,} mated and {non_mated:,} of {all_non_mated:,} non-mated "
-        "comparisons failed. They are left out of the rates."
-    )
-    return [note] if mated or non_mated else []
 
 
 def equivalent_fmr(study: Study, partitions: Sequence[Scores], targets: Targets) -> float:

@@ -14,7 +14,8 @@ from . import curve_resamples as curves
 from .decisions import accepted
 from .intervals import FalseMatchRate, rejected_share, share_interval
 from .ladder import Ladder
-from .thresholds import Ranked, Thresholds
+from .ranked import Ranked
+from .thresholds import Thresholds
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,9 +12,9 @@ from scorelens.analysis.parallel import Runner
 
 import scorelens
 
-from .. import paper_size
+from ..support import paper_size
+from ..support.timing import Row, seconds
 from .environment import run_python, run_r
-from .timing import Row, seconds
 
 PAPER_GROUPS = ("subject", "gallery_location", "probe_location")
 REPLICATES = 500

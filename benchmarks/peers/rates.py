@@ -6,8 +6,8 @@ import numpy as np
 
 import scorelens
 
+from ..support.timing import Row, seconds
 from .environment import run_python
-from .timing import Row, seconds
 
 SIDE = 5_000
 TARGETS = [1e-4, 1e-3, 1e-2]

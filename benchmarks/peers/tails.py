@@ -10,8 +10,8 @@ from scipy import stats
 
 import scorelens
 
+from ..support.timing import Row, seconds
 from .environment import run_python
-from .timing import Row, seconds
 
 TAIL = 75
 GEV_PROBES = 1_000

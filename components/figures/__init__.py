@@ -15,22 +15,23 @@ from ...analysis.covariates.random_effects import RandomEffects
 from ...analysis.covariates.side_by_side import SideBySide
 from ...analysis.covariates.variation import Variation
 from ...analysis.exploration.heat_map import HeatMap
+from ...analysis.exploration.inspection import Inspection
 from ...analysis.exploration.tabulation import Tabulation
 from ...analysis.fusion.fuse import Fusion
 from ...analysis.glmm.fit import ModelFit
 from ...analysis.groups.rates import CrossRates, GroupRates
-from ...analysis.meta.mret import MetaRecognition
 from ...analysis.meta.predictions import Predictions
 from ...analysis.meta.probe_fits import ProbeFits
 from ...analysis.meta.reliability import Reliability
 from ...analysis.meta.tail_checks import GoodnessOfFit, TailSweep
+from ...analysis.meta.trade_offs import MetaRecognition
 from ...analysis.quality import Discards
 from ...analysis.result import SUBSET, SYNTHETIC, Result
 from ...analysis.searches.identification import Identification
-from ...analysis.study.inspection import Inspection
 from ...analysis.verification.distributions import Distributions
 from ...analysis.verification.rates import Verification
-from . import accuracy, comparison, contours, data, failures, groups, model, probes, strata
+from . import accuracy, comparison, data, failures, groups, probes
+from .covariates import contours, model, strata
 from .style import CONFIG, text
 
 DRAWERS: dict[type[Result], Callable[..., go.Figure]] = {

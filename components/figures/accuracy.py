@@ -12,8 +12,20 @@ from ...analysis.arrays import Floats, Ints
 from ...analysis.searches.identification import Identification, Ranking
 from ...analysis.verification.ladder import Ladder
 from ...analysis.verification.rates import Accuracy, Verification
-from .data import score_axis
-from .style import MAX_POINTS, Trace, band, chart, line, log_rate_axis, probit_axis, rule, series_style, text, thinned
+from .style import (
+    MAX_POINTS,
+    Trace,
+    band,
+    chart,
+    line,
+    log_rate_axis,
+    probit_axis,
+    rule,
+    score_axis,
+    series_style,
+    text,
+    thinned,
+)
 
 Curve = TypeVar("Curve", Accuracy, Ranking)
 

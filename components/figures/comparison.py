@@ -17,7 +17,7 @@ def differences(found: Comparison) -> go.Figure:
     measures = list(dict.fromkeys(table["measure"]))
     for index, measure in enumerate(measures):
         rows, sign = table[table["measure"] == measure], -100 if measure == "rank1" else 100
-        ends = np.sort(sign * rows[["difference_from", "difference_to"]].to_numpy(float), axis=1)
+        ends = np.sort(sign * rows[["difference_lower", "difference_upper"]].to_numpy(float), axis=1)
         places = [
             names.index(pair) + 0.22 * (index - (len(measures) - 1) / 2)
             for pair in zip(rows["first"], rows["second"], strict=True)

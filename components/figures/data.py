@@ -7,19 +7,15 @@ import plotly.graph_objects as go
 
 from ...analysis.arrays import Floats
 from ...analysis.exploration.heat_map import HeatMap, Tiling
+from ...analysis.exploration.inspection import Inspection
 from ...analysis.exploration.tabulation import Tabulation
 from ...analysis.result import Result
-from ...analysis.study.inspection import Inspection
 from ...analysis.verification.distributions import Distributions
 from ..tables import header, readable
-from .style import GREY, chart, series_style, text, translucent
+from .style import GREY, chart, score_axis, series_style, text, translucent
 
 KINDS = ("mated", "non_mated", "self_comparisons", "mirrors", "not_compared")
 MOST_NAMED, MOST_TICKS = 6_400, 30
-
-
-def score_axis(distance: bool) -> str:
-    return "Distance (lower is more alike)" if distance else "Score (higher is more alike)"
 
 
 def cells(found: Inspection) -> go.Figure:

@@ -4,9 +4,9 @@ import numpy as np
 import plotly.graph_objects as go
 
 from ...analysis.meta.curves import BAND_POINTS, Curve
-from ...analysis.meta.mret import MetaRecognition, TradeOff
 from ...analysis.meta.reliability import Reliability
 from ...analysis.meta.tail_checks import GoodnessOfFit, TailSweep
+from ...analysis.meta.trade_offs import MetaRecognition, TradeOff
 from ..wording import PREDICTORS, percent
 from .style import BLUE, GREY, RATE_TICKS, Trace, band, chart, diagonal, line, series_style, text, thinned
 

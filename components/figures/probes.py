@@ -5,8 +5,7 @@ import plotly.graph_objects as go
 
 from ...analysis.meta.predictions import Predictions
 from ...analysis.meta.probe_fits import ProbeFit, ProbeFits
-from .data import score_axis
-from .style import BLUE, GREEN, GREY, RED, Trace, chart, line, series_style, text, translucent
+from .style import BLUE, GREEN, GREY, RED, Trace, chart, line, score_axis, series_style, text, translucent
 
 
 def log_hazards(found: Predictions) -> go.Figure:

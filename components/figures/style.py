@@ -149,3 +149,7 @@ def thinned(*coordinates: Floats, most: int = MAX_POINTS) -> Ints:
     if len(length) <= most:
         return np.arange(len(length))
     return np.unique(np.searchsorted(length, np.linspace(0, length[-1], most)))
+
+
+def score_axis(distance: bool) -> str:
+    return "Distance (lower is more alike)" if distance else "Score (higher is more alike)"

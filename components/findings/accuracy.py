@@ -3,10 +3,10 @@
 import math
 
 from ...analysis.comparison.results import Comparison, Duel
-from ...analysis.errors import counted
 from ...analysis.resampling import Interval
 from ...analysis.searches.identification import Identification
 from ...analysis.verification.rates import Verification
+from ...analysis.wording import counted
 from ..wording import percent, target
 
 

@@ -12,7 +12,7 @@ from ...analysis.covariates.selection import KEPT, Selection
 from ...analysis.covariates.side_by_side import CARRIES_OVER, SideBySide
 from ...analysis.covariates.universality import DIFFERS, UNIVERSAL, Universality
 from ...analysis.covariates.variation import UNEXPLAINED, Variation
-from ...analysis.errors import counted, listed
+from ...analysis.wording import counted, listed
 from ..wording import level_name, percent, spoken
 
 
@@ -93,7 +93,7 @@ def of_variation(found: Variation) -> str:
 
 
 def of_ranking(levels: pd.DataFrame) -> str:
-    hardest, clear = levels.iloc[0], int((levels["effect_to"] < 0).sum())
+    hardest, clear = levels.iloc[0], int((levels["effect_upper"] < 0).sum())
     return (
         f"The hardest is {hardest['level']}, with {percent(hardest['observed'], 0)} of "
         f"{counted(hardest['pairs'], 'pair')} verified. "

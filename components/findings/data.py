@@ -1,11 +1,11 @@
 """What a first look at the data shows."""
 
-from ...analysis.errors import counted, listed
 from ...analysis.exploration.heat_map import HeatMap
+from ...analysis.exploration.inspection import Inspection
 from ...analysis.exploration.suspects import Suspects
 from ...analysis.exploration.tabulation import Tabulation
-from ...analysis.study.inspection import Inspection
 from ...analysis.verification.distributions import Distributions
+from ...analysis.wording import counted, listed
 from ..wording import percent
 
 

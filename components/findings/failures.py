@@ -2,14 +2,15 @@
 
 import numpy as np
 
-from ...analysis.errors import counted, listed
 from ...analysis.fusion.fuse import Fusion
-from ...analysis.meta.mret import BASELINES, MetaRecognition, TradeOff
+from ...analysis.meta.evaluation import BASELINES
 from ...analysis.meta.predictions import Predictions
 from ...analysis.meta.probe_fits import ProbeFits
 from ...analysis.meta.reliability import Reliability
 from ...analysis.meta.tail_checks import GoodnessOfFit, TailSweep
 from ...analysis.meta.tails import FITTED
+from ...analysis.meta.trade_offs import MetaRecognition, TradeOff
+from ...analysis.wording import counted, listed
 from ..wording import PREDICTORS, percent
 
 SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")

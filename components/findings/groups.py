@@ -22,7 +22,7 @@ def of_rate(found: GroupRates, rate: str) -> str:
         f"{percent(high[rate], digits)} "
         f"({high['group']})."
     )
-    lower = found.inequity.set_index(["measure", "summary"])["value_from"][rate, "max_over_min"]
+    lower = found.inequity.set_index(["measure", "summary"])["value_lower"][rate, "max_over_min"]
     return sentence + (
         " That is more than chance explains." if lower > 1 else " Chance could explain that." if lower <= 1 else ""
     )

@@ -8,7 +8,7 @@ from dash import Dash, Input, Output, State, html, no_update
 
 from ...analysis.errors import InputError
 from ...server import uploads
-from ...server.guard import current_user, current_workspace, open_study
+from ...server.context import current_user, current_workspace, open_study
 from ..view import page_path
 from ..widgets import folded, problem
 

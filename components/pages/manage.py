@@ -6,7 +6,7 @@ import dash_mantine_components as dmc
 from dash import ALL, Dash, Input, Output, State, ctx, html, no_update
 
 from ...analysis.errors import InputError
-from ...server.guard import current_workspace
+from ...server.context import current_workspace
 from ..view import View, local_path
 from ..widgets import caption, card, icon, problem, stack
 from .page import Page

@@ -9,7 +9,7 @@ import pandas as pd
 from dash import Dash
 
 from ...analysis.errors import InputError
-from ...server.stored_job import StudyJob
+from ...server.study_jobs import StudyJob
 from ..controls import setting_id
 from ..view import View
 from ..widgets import problem

@@ -5,8 +5,8 @@ from typing import Any
 import dash_mantine_components as dmc
 from dash import ALL, Dash, Input, Output, ctx, dcc, html, no_update
 
+from ...server.context import current_user, current_workspace, open_study
 from ...server.demo import open_demo, open_real_demo
-from ...server.guard import current_user, current_workspace, open_study
 from ...server.jobs import queue_of
 from ...server.open_study import Entry
 from ..job_status import outlook

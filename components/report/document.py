@@ -22,6 +22,7 @@ from plotly.offline import get_plotlyjs
 from ...analysis.covariates.pairs import MatedPairs
 from ...analysis.defaults import VERSION
 from ...analysis.errors import InputError
+from ...analysis.files import writing
 from ...analysis.glmm.bootstrap import Replicates
 from ...analysis.glmm.fit import ModelFit
 from ...analysis.meta.settings import TailSettings
@@ -117,9 +118,13 @@ class Report(Result):
                 archive.writestr(f"tables/{name}.csv", to_csv(table))
         return content.getvalue()
 
+    def as_file(self, suffix: str) -> bytes:
+        return self.to_zip() if suffix == ".zip" else self.to_html().encode()
+
     def save(self, path: str | Path) -> None:
         """As a zip if the name ends so, and else as HTML."""
-        Path(path).write_bytes(self.to_zip() if Path(path).suffix == ".zip" else self.to_html().encode())
+        with writing(str(path)):
+            Path(path).write_bytes(self.as_file(Path(path).suffix))
 
 
 def run_report(study: Study, settings: ReportSettings, runner: Runner, bootstrap: Bootstrapper) -> Report:

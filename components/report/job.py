@@ -12,7 +12,7 @@ from ...analysis.parallel import Runner
 from ...analysis.report_settings import ReportSettings
 from ...server.models import Bootstrap
 from ...server.names import as_uploaded
-from ...server.stored_job import StoredJob
+from ...server.study_jobs import StoredJob
 from .document import FINDINGS_FILE, run_report
 
 

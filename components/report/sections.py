@@ -2,35 +2,36 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import cache
 
 import pandas as pd
 import plotly.graph_objects as go
 
 from ...analysis.comparison.compare import compare
 from ...analysis.covariates.contours import contour_map, mappable, partitions_of
-from ...analysis.covariates.fitting import fit_pairs, without_constants
+from ...analysis.covariates.fitting import fit_pairs
 from ...analysis.covariates.means import strata
-from ...analysis.covariates.model import first_alike, opening_formula
-from ...analysis.covariates.pairs import PARTITION, MatedPairs, mated_pairs
-from ...analysis.defaults import DEFAULT_FMR
-from ...analysis.errors import InputError, counted
+from ...analysis.covariates.model import formula_within, opening_formula, opening_pairs
+from ...analysis.covariates.pairs import MatedPairs, mated_pairs
+from ...analysis.errors import InputError
+from ...analysis.exploration.inspection import inspect
 from ...analysis.glmm.bootstrap import Replicates
 from ...analysis.glmm.fit import ModelFit
-from ...analysis.glmm.formula import parse
 from ...analysis.groups.grouping import groupable
 from ...analysis.groups.rates import group_rates
-from ...analysis.meta.mret import Evaluation, meta
+from ...analysis.meta.evaluation import Evaluation, meta
 from ...analysis.meta.settings import TailSettings
 from ...analysis.quality import error_against_discard
 from ...analysis.report_settings import ReportSettings, Section
 from ...analysis.resampling import Resampling
-from ...analysis.searches.identification import identify, is_searchable
-from ...analysis.study.inspection import inspect
+from ...analysis.searches.identification import identify
+from ...analysis.searches.searchable import is_searchable
 from ...analysis.study.study import Study
 from ...analysis.verification.distributions import distributions
 from ...analysis.verification.rates import verify
 from ...analysis.verification.targets import Costs, Targets
 from ...analysis.verification.thresholds import equivalent_fmr
+from ...analysis.wording import counted
 from ..figures import figure
 from ..findings import accuracy, covariates, data, failures, groups
 from ..wording import METHODS, PREDICTORS, spoken, target
@@ -206,22 +207,13 @@ def _quality(run: Run) -> Found:
 
 def _covariates(run: Run) -> Found:
     study, settings = run.study, run.settings
-    pairs = mated_pairs(
-        study,
-        equivalent_fmr(study, study.first(run.algorithm, settings.partition)[1], run.targets),
-        run.algorithm,
-        settings.partition,
-        settings.partition_by,
-    )
+    pairs_at = cache(lambda fmr, name: mated_pairs(study, fmr, name, settings.partition, settings.partition_by))
+    fmr = equivalent_fmr(study, study.first(run.algorithm, settings.partition)[1], run.targets)
+    pairs = pairs_at(fmr, run.algorithm)
     if settings.formula:
-        formula = without_constants(parse(settings.formula), pairs.frame[[PARTITION]])
-    else:  # the model that the Covariates page opens on
-        formula = opening_formula(
-            study,
-            mated_pairs(
-                study, DEFAULT_FMR, first_alike(study, run.algorithm), settings.partition, settings.partition_by
-            ).frame,
-        )[0]
+        formula = formula_within(settings.formula, pairs.frame)
+    else:
+        formula = opening_formula(study, opening_pairs(study, run.algorithm, pairs_at))[0]
     if not formula.terms:
         raise InputError("The study has no covariates to model.")
     fit = fit_pairs(formula, pairs.frame, settings.method)

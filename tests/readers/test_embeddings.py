@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.spatial.distance import cdist
-from scorelens.analysis.study import embeddings
+from scorelens.analysis.study.assembly import embeddings
 
 import scorelens
 from scorelens import InputError

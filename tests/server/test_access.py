@@ -8,7 +8,7 @@ from scorelens.server import accounts as accounts_module
 from scorelens.server import uploads
 from scorelens.server.accounts import TooManyGuesses
 
-from benchmarks.client import callback_body
+from benchmarks.support.client import callback_body
 from scorelens import InputError
 
 PASSWORD = "correct horse"

@@ -16,7 +16,7 @@ from scorelens.analysis.parallel import Cluster, Runner
 from scorelens.analysis.report_settings import ReportSettings
 from scorelens.analysis.study.filters import Filter
 from scorelens.components.report.job import ReportJob
-from scorelens.server import stored_job
+from scorelens.server import study_jobs as stored_job
 from scorelens.server.accounts import LOCAL_USER
 from scorelens.server.jobs import Jobs, State
 from scorelens.server.models import Bootstrap, fit_of, pairs_of
@@ -26,7 +26,7 @@ from scorelens import InputError
 
 
 def bootstrap_of(study, seed=0):
-    pairs = pairs_of(study.load(), 0.01, "matrix", None)
+    pairs = pairs_of(study.load(), 0.01, "matrix", None, None)
     return Bootstrap(study, pairs, fit_of(pairs, parse("verified ~ gender + (1|subject)"), "auto"), 100, seed)
 
 

@@ -14,7 +14,8 @@ import charset_normalizer
 import pyarrow as pa
 import pyarrow.csv
 
-from ...errors import InputError, counted
+from ...errors import InputError
+from ...wording import counted
 from .. import limits
 from ..file import File
 from ..sheet import HEAD_CELLS, HEAD_ROWS, NumberBlock, Sheet

@@ -15,9 +15,8 @@ from ....server.memory import remembered
 from ... import controls
 from ...findings import groups as findings
 from ...view import View
-from ...widgets import caption, figure_card, folded, side_by_side, table_card
+from ...widgets import caption, figure_card, folded, needs_covariates, side_by_side, table_card
 from ..covariates import request as model
-from ..data.covariates import needs_covariates
 from ..page import Page
 from . import request
 

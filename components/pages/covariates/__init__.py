@@ -7,16 +7,15 @@ from dash import Dash
 
 from ....analysis.covariates.pairs import OWN_COLUMNS, PARTITION
 from ....analysis.covariates.partitions import BUILT_FROM_OUTCOME, FUSION, references
-from ....analysis.defaults import DEFAULT_REPLICATES
+from ....analysis.defaults import MODEL_REPLICATES
 from ....analysis.resampling import MAX_REPLICATES
-from ....server.stored_job import StoredJob
+from ....server.study_jobs import StoredJob
 from ... import controls
 from ...view import View
-from ...widgets import folded, notes
+from ...widgets import folded, needs_covariates, notes
 from ...wording import METHODS
-from ..data.covariates import needs_covariates
 from ..page import Page, Tabs
-from . import bands, checks, comparison, differences, model_form, numbers, rates, request, selection, sources
+from . import bands, carry_over, checks, differences, model_form, numbers, rates, request, selection, sources
 from .request import opening_pairs
 
 TABS = Tabs(
@@ -28,7 +27,7 @@ TABS = Tabs(
         "sources": sources.TAB,
         "selection": selection.TAB,
         "checks": checks.TAB,
-        "comparison": comparison.TAB,
+        "carry-over": carry_over.TAB,
     },
 )
 
@@ -48,7 +47,7 @@ def panel(view: View) -> list[Any] | None:
         "Estimation",
         controls.choice(view, "method", "Method", METHODS),
         dmc.Button("As in the paper", id="as-in-paper", variant="default", size="xs"),
-        controls.whole_number(view, "replicates", "Bootstrap replicates", DEFAULT_REPLICATES, max=MAX_REPLICATES),
+        controls.whole_number(view, "replicates", "Bootstrap replicates", MODEL_REPLICATES, max=MAX_REPLICATES),
         controls.whole_number(view, "seed", "Seed", 0),
         controls.choice(view, "scale", "Scale of the strata plot", {"rate": "Rate", "log-odds": "Log-odds"}),
         is_open="method" in view.settings,

@@ -5,12 +5,11 @@ from typing import Any, TypeVar, cast
 
 import pandas as pd
 
-from ....analysis.covariates.fitting import without_constants
-from ....analysis.covariates.model import first_alike
-from ....analysis.covariates.pairs import PARTITION, MatedPairs
-from ....analysis.defaults import DEFAULT_FMR, DEFAULT_REPLICATES
+from ....analysis.covariates import model
+from ....analysis.covariates.pairs import MatedPairs
+from ....analysis.defaults import DEFAULT_FMR, MODEL_REPLICATES
 from ....analysis.glmm.fit import ModelFit
-from ....analysis.glmm.formula import Formula, parse
+from ....analysis.glmm.formula import Formula
 from ....server.memory import remembered
 from ....server.models import Bootstrap, TermSelection, fit_of, opening_model, pairs_of
 from ...job_status import status
@@ -24,8 +23,9 @@ def pairs(view: View, algorithm: str | None = None) -> MatedPairs:
 
 
 def opening_pairs(view: View) -> MatedPairs:
-    """The same for every algorithm and threshold, so that changing those does not change the proposed model."""
-    return pairs_of(view.study, DEFAULT_FMR, first_alike(view.study, view.algorithm), *_partitions(view))
+    return model.opening_pairs(
+        view.study, view.algorithm, lambda fmr, name: pairs_of(view.study, fmr, name, *_partitions(view))
+    )
 
 
 def _partitions(view: View) -> tuple[str | None, str | None]:
@@ -40,7 +40,7 @@ def formula(view: View) -> Formula:
     """Made partitions leave the formula with their setting."""
     if "formula" not in view.settings:
         return opening(view)[0]
-    return without_constants(parse(view.settings["formula"]), opening_pairs(view).frame[[PARTITION]])
+    return model.formula_within(view.settings["formula"], opening_pairs(view).frame)
 
 
 def method(view: View) -> str:
@@ -53,7 +53,7 @@ def fit(view: View) -> ModelFit:
 
 def bootstrap(view: View) -> Bootstrap:
     return Bootstrap(
-        view.handle, pairs(view), fit(view), view.number("replicates", DEFAULT_REPLICATES), view.number("seed", 0)
+        view.handle, pairs(view), fit(view), view.number("replicates", MODEL_REPLICATES), view.number("seed", 0)
     )
 
 
@@ -74,5 +74,5 @@ def refitted(view: View, analysis: Callable[[ModelFit, pd.DataFrame], Found]) ->
 
 
 @remembered
-def _refitted(analysis: Callable[[ModelFit, pd.DataFrame], object], model: ModelFit, found: MatedPairs) -> object:
-    return analysis(model, found.frame)
+def _refitted(analysis: Callable[[ModelFit, pd.DataFrame], object], fitted: ModelFit, found: MatedPairs) -> object:
+    return analysis(fitted, found.frame)

@@ -6,21 +6,21 @@ from ....analysis.exploration.tabulation import Tabulation, tabulate
 from ... import controls
 from ...findings import data as findings
 from ...view import View
-from ...widgets import caption, card, csv_link, detail, empty_state, figure_card, folded, section, table
+from ...widgets import (
+    caption,
+    card,
+    csv_link,
+    detail,
+    figure_card,
+    folded,
+    needs_covariates,
+    section,
+    table,
+)
 from ..page import Page
 from .scores import inspection
 
 ALONE = "*"
-
-
-def needs_covariates(view: View) -> Any:
-    return empty_state(
-        "This study has no covariates yet",
-        "To learn under which conditions the matcher fails, add a table with a row for each sample or each subject, "
-        "and columns such as pose, lighting or age.",
-        "Add covariates",
-        view.link("files"),
-    )
 
 
 def _names(view: View) -> list[str]:

@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from ....analysis.exploration.inspection import inspect
 from ....analysis.exploration.suspects import suspects
-from ....analysis.study.inspection import inspect
 from ....analysis.verification.distributions import distributions
 from ....server.memory import remembered
 from ... import thumbnails

@@ -7,7 +7,7 @@ from dash import Dash
 from ....analysis.errors import InputError
 from ....analysis.meta.settings import DISTRIBUTIONS
 from ....analysis.meta.tails import MIN_TAIL
-from ....analysis.searches.identification import searchable
+from ....analysis.searches.searchable import searchable
 from ... import controls
 from ...view import View
 from ...widgets import empty_state, folded

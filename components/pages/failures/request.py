@@ -1,9 +1,10 @@
 """The predictions that an address asks for."""
 
 from ....analysis.defaults import DEFAULT_DECISION
-from ....analysis.meta.mret import Evaluation, MetaRecognition, meta
+from ....analysis.meta.evaluation import Evaluation, meta
 from ....analysis.meta.predictions import Predictions, predict
 from ....analysis.meta.settings import TailSettings
+from ....analysis.meta.trade_offs import MetaRecognition
 from ....server.memory import remembered
 from ...view import View
 

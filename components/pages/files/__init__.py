@@ -7,12 +7,14 @@ import dash_mantine_components as dmc
 from dash import ALL, Dash, Input, Output, State, ctx, dcc, html, no_update, set_props
 from dash.exceptions import PreventUpdate
 
-from ....analysis.errors import InputError, counted, listed
+from ....analysis.errors import InputError
+from ....analysis.exploration.inspection import inspect
 from ....analysis.readers.folder import Folder
 from ....analysis.readers.settling import settled
 from ....analysis.readers.spec import StudySpec
-from ....analysis.study.inspection import inspect, no_mated_pairs
+from ....analysis.study.scores import no_mated_pairs
 from ....analysis.study.study import Study
+from ....analysis.wording import counted, listed
 from ....server.open_study import OpenStudy
 from ...view import View, local_path, page_path
 from ...widgets import caption, card, icon, notes, problem, table

@@ -1,0 +1,134 @@
+"""What was read: the count of each kind of cell, and the covariates."""
+
+from dataclasses import asdict, astuple, dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..result import Result
+from ..study.assembly.classify import mated_score_worse
+from ..study.pair_list import PairList
+from ..study.scores import Scores, no_mated_pairs
+from ..study.study import Study
+from ..wording import counted, listed
+
+
+@dataclass(frozen=True, eq=False)
+class Inspection(Result):
+    name: str
+    synthetic: bool
+    subjects: int | None
+    scores: pd.DataFrame
+    covariates: pd.DataFrame
+    joins: tuple[str, ...]
+    unjoined: pd.DataFrame
+
+    @property
+    def table(self) -> pd.DataFrame:
+        return self.scores
+
+    def sections(self) -> list[tuple[list[str], pd.DataFrame]]:
+        subjects = counted(self.subjects, "subject") if self.subjects else "subjects unknown"
+        return [
+            ([f"{self.name}: {subjects}"], self.scores),
+            (list(self.joins) or ["No covariate tables."], self.covariates),
+        ]
+
+    def contents(self) -> dict[str, Any]:
+        return {
+            key: getattr(self, key)
+            for key in ("name", "synthetic", "subjects", "scores", "covariates", "joins", "unjoined")
+        }
+
+
+def inspect(study: Study, algorithm: str | None = None, partition: str | None = None) -> Inspection:
+    chosen = [scores for found in study.select(algorithm, partition).values() for scores in found]
+    levels = {
+        "subject": study.covariates.per_subject,
+        "sample": study.covariates.per_sample,
+        "pair": chosen[0].mated_covariates,
+    }
+    covariates = [_describe(frame[name], level) for level, frame in levels.items() for name in frame.columns]
+    return Inspection(
+        name=study.name,
+        synthetic=study.synthetic,
+        subjects=len(study.subjects) if study.knows_subjects else None,
+        scores=pd.DataFrame([_count(scores) for scores in chosen]),
+        covariates=pd.DataFrame(covariates, columns=["name", "describes", "type", "values", "missing"]),
+        joins=tuple(found.summary for found in study.covariates.joins),
+        unjoined=_unjoined(study),
+        notes=(*study.origin_notes, *study.notes, *(note for scores in chosen for note in _remarks(study, scores))),
+    )
+
+
+def _unjoined(study: Study) -> pd.DataFrame:
+    rows = [
+        (found.table, name, problem)
+        for found in study.covariates.joins
+        for names, problem in (
+            (found.without_row, "has scores but no row"),
+            (found.unused_rows, "has a row but no scores"),
+        )
+        for name in names
+    ]
+    return pd.DataFrame(rows, columns=["table", "id", "problem"])
+
+
+def _count(scores: Scores) -> dict[str, Any]:
+    has_ids = not isinstance(scores, PairList) or scores.has_ids
+    return {
+        "algorithm": scores.algorithm,
+        "partition": scores.partition,
+        "form": "pair list" if isinstance(scores, PairList) else "matrix",
+        "direction": "distance" if scores.distance else "similarity",
+        "probes": len(scores.probes) if has_ids else None,
+        "gallery": len(scores.gallery) if has_ids else None,
+        **asdict(scores.cells),
+        "all_cells": sum(astuple(scores.cells)),
+        **dict(zip(("failed_mated", "failed_non_mated"), scores.failures, strict=True)),
+    }
+
+
+def _describe(column: "pd.Series", describes: str) -> tuple[str, str, str, str, int]:
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        kind, values = "category", listed(column.cat.remove_unused_categories().cat.categories, 5)
+    elif column.isna().all():
+        kind, values = "empty", ""
+    elif column.dtype.kind == "M":
+        kind, values = "date", f"{column.min():%Y-%m-%d} to {column.max():%Y-%m-%d}"
+    else:
+        kind, values = "number", f"{column.min():g} to {column.max():g}"
+    return str(column.name), describes, kind, values, int(column.isna().sum())
+
+
+def _remarks(study: Study, scores: Scores) -> list[str]:
+    remarks = []
+    if not scores.cells.mated:
+        remarks.append(no_mated_pairs(scores))
+    if mated_score_worse(scores):
+        remarks.append(
+            f"{scores.label}: mated pairs score worse than non-mated ones. "
+            f"Is {'lower' if scores.distance else 'higher'} really better?"
+        )
+    if isinstance(scores, PairList) and scores.has_ids and scores.repeats:
+        remarks.append(f"{scores.label}: {counted(scores.repeats, 'line')} list a pair again. Each counts as a trial.")
+    if isinstance(scores, PairList) and scores.ranked and not scores.has_mate.all():
+        remarks.append(
+            f"{scores.label}: {counted(int((~scores.has_mate).sum()), 'probe')} seem to have no mate. If a mate was "
+            "enrolled but never returned, add true pairs or a table of the whole gallery, so that it counts as missed."
+        )
+    if study.knows_subjects and scores.is_search and len(flat := _flat_probes(scores)):
+        remarks.append(
+            f"{scores.label}: {counted(len(flat), 'probe')} with the same score for every candidate, "
+            f"which is probably a failure to process it: {listed(flat, 3)}."
+        )
+    return remarks
+
+
+def _flat_probes(scores: Scores) -> np.ndarray:
+    flat = []
+    for found in scores.searches():
+        at_top = np.count_nonzero(found.scores == found.scores.max(axis=1, keepdims=True), axis=1)
+        flat.append((at_top > 2) & (at_top == np.count_nonzero(found.scores > -np.inf, axis=1)))
+    return np.asarray(scores.probes.ids[np.concatenate(flat)])

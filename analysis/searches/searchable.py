@@ -1,0 +1,48 @@
+"""Whether scores are searches of a gallery, as ranks and failure prediction need."""
+
+from collections.abc import Sequence
+
+from ..errors import InputError
+from ..study.pair_list import PairList
+from ..study.scores import Scores, no_mated_pairs
+from ..study.study import Study
+from ..wording import counted
+
+REPEATED_SHARE = 0.05
+
+
+def is_searchable(study: Study, partitions: Sequence[Scores]) -> bool:
+    return study.knows_subjects and not any(map(_why_no_search, partitions))
+
+
+def _why_no_search(scores: Scores) -> str | None:
+    if not scores.is_search:
+        return (
+            f"{scores.label} is a list of trials and not a search: a typical probe was compared with only "
+            f"{scores.candidates_per_probe} of the gallery's {len(scores.gallery_subjects):,} candidates. "
+            "Ranks and failure prediction need each probe's scores against the gallery."
+        )
+    if isinstance(scores, PairList) and scores.repeats > REPEATED_SHARE * len(scores.values):
+        return (
+            f"{scores.label} lists {counted(scores.repeats, 'pair')} again, so one id seems to stand for several "
+            "samples. A search needs each probe to have an id of its own."
+        )
+    return None
+
+
+def searchable(study: Study, algorithm: str | None, partition: str | None) -> dict[str, list[Scores]]:
+    study.require_ids("A search")
+    chosen = study.select(algorithm, partition)
+    for reason in (_why_no_search(scores) for partitions in chosen.values() for scores in partitions):
+        if reason:
+            raise InputError(reason)
+    study.require_subjects("A search")
+    return chosen
+
+
+def with_truth(study: Study, algorithm: str | None, partition: str | None) -> dict[str, list[Scores]]:
+    chosen = searchable(study, algorithm, partition)
+    for partitions in chosen.values():
+        if not any(scores.has_mate.any() for scores in partitions):
+            raise InputError(no_mated_pairs(partitions[0]))
+    return chosen

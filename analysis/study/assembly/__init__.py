@@ -1,0 +1,1 @@
+"""From what files hold to scores with subjects and covariates."""

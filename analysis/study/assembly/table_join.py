@@ -1,0 +1,60 @@
+"""How a table joined the scores, and which ids did not."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import pandas as pd
+
+from ...wording import counted
+from .table import Table
+
+
+@dataclass(frozen=True, eq=False)
+class TableJoin:
+    table: str
+    describes: str  # "sample" or "subject"
+    by: str  # "id", "stem" or "position"
+    key: str
+    subject: str | None
+    columns: frozenset[str]
+    joined: pd.Index
+    without_row: pd.Index  # ids of the scores
+    unused_rows: pd.Index  # ids of the table
+
+    @classmethod
+    def of(cls, table: Table, key: str, ids: pd.Index, describes: str) -> "TableJoin":
+        own = pd.Index(table.texts(key)).unique()
+        subject = table.subjects_column(key) if describes == "sample" else None
+        has_row = ids.isin(own)
+        about = (table.name, describes, table.join or "id", key, subject, frozenset(table.cells.columns) - {key})
+        return cls(*about, ids[has_row], ids[~has_row], own[~own.isin(ids) & (own != "")])
+
+    @property
+    def summary(self) -> str:
+        how = {"id": f"by '{self.key}'", "stem": f"by the file stem of '{self.key}'", "position": "by position"}[
+            self.by
+        ]
+        total = counted(len(self.joined) + len(self.without_row), self.describes)
+        subjects = f", with the subject in '{self.subject}'" if self.subject else ""
+        unused = f" {counted(len(self.unused_rows), 'other row')} matched no scores." if len(self.unused_rows) else ""
+        return f"{self.table} joins {len(self.joined):,} of {total} {how}{subjects}.{unused}"
+
+    @property
+    def gap(self) -> str:
+        return (
+            f"{self.table} has no row for {counted(len(self.without_row), self.describes)}, "
+            f"starting with '{self.without_row[0]}'."
+        )
+
+
+def excused(joins: Sequence[TableJoin]) -> list[TableJoin]:
+    """A table is not missing the rows that another one with the same columns has."""
+
+    def alone(found: TableJoin) -> TableJoin:
+        missing = found.without_row
+        for other in joins:
+            if (other.describes, other.columns) == (found.describes, found.columns):
+                missing = missing[~missing.isin(other.joined)]
+        return replace(found, without_row=missing)
+
+    return list(map(alone, joins))

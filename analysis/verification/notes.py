@@ -1,0 +1,63 @@
+"""What a reader must know about thresholds and the pairs behind them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..study.pair_list import PairList
+from ..study.scores import Scores
+from ..wording import counted
+from .decisions import allowed_errors
+from .ladder import Ladder
+from .targets import Targets
+
+# With fewer false matches than this, the threshold rests on a handful of scores.
+FEW_FALSE_MATCHES = 10
+
+
+def support_notes(ladder: Ladder, targets: Targets) -> list[str]:
+    notes = []
+    for name, wishes, size, kind in (
+        ("FMR", targets.fmr, ladder.non_mated, "non-mated"),
+        ("FNMR", targets.fnmr, ladder.mated, "mated"),
+    ):
+        pairs = counted(size, f"{kind} pair")
+        for target in wishes:
+            allowed = allowed_errors(target, size)
+            if name == "FNMR" and ladder.false_non_matches[0] > allowed:
+                notes.append(f"No threshold reaches a target FNMR of {target:g}: failed comparisons alone exceed it.")
+            elif target and not allowed:
+                notes.append(
+                    f"{pairs} are too few to support a target {name} of {target:g}. The threshold errs on none of them."
+                )
+            elif target and allowed < FEW_FALSE_MATCHES:
+                notes.append(
+                    f"At a target {name} of {target:g} the threshold rests on only {allowed} of {pairs}, so it is "
+                    f"uncertain."
+                )
+    return notes
+
+
+def count_notes(partitions: Sequence[Scores], ladder: Ladder) -> list[str]:
+    notes = []
+    if any(isinstance(scores, PairList) and scores.ranked for scores in partitions):
+        notes.append("The list has only each search's best candidates, so these rates are not those of all pairs.")
+    failed_mated, failed_non_mated = int(ladder.false_non_matches[0]), int(ladder.non_mated - ladder.false_matches[0])
+    if failed_mated or failed_non_mated:
+        notes.append(
+            f"{partitions[0].algorithm}: {failed_mated:,} mated and {failed_non_mated:,} non-mated comparisons "
+            "have no score. They count as rejections."
+        )
+    return notes
+
+
+def failure_notes(partitions: Sequence[Scores]) -> list[str]:
+    mated, non_mated = np.sum([scores.failures for scores in partitions], axis=0)
+    all_mated, all_non_mated = (
+        sum(getattr(scores.cells, kind) for scores in partitions) for kind in ("mated", "non_mated")
+    )
+    note = (
+        f"{partitions[0].algorithm}: {mated:,} of {all_mated:,} mated and {non_mated:,} of {all_non_mated:,} non-mated "
+        "comparisons failed. They are left out of the rates."
+    )
+    return [note] if mated or non_mated else []

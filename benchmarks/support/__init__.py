@@ -1,0 +1,1 @@
+"""Synthetic inputs and a client, for the benchmarks and the tests."""

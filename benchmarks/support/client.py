@@ -1,0 +1,129 @@
+"""A server of our own on loopback, and users who do what a browser would."""
+
+import json
+import re
+import subprocess
+import sys
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any, Self
+
+import requests
+
+APP = Path(__file__).parents[2] / "app.py"
+
+
+def callback_body(
+    output: str, callback: Mapping[str, Any], value: Callable[[str, str], Any], wildcard: str, changed: int = 0
+) -> dict[str, Any]:
+    """What Dash sends for a callback. A pattern of ids stands for one component, with `wildcard` in its open places."""
+
+    def filled(name: str, prop: str, with_value: bool) -> Any:
+        found: dict[str, Any] = {"property": prop, **({"value": value(name, prop)} if with_value else {})}
+        if not name.startswith("{"):
+            return {"id": name, **found}
+        return [{"id": {key: wildcard if part == ["ALL"] else part for key, part in json.loads(name).items()}, **found}]
+
+    places = (part.rpartition(".") for part in output.strip(".").split("..."))
+    outputs = [filled(name, prop, False) for name, _, prop in places]
+    inputs, state = (
+        [filled(item["id"], item["property"], True) for item in callback[kind]] for kind in ("inputs", "state")
+    )
+    trigger = inputs[changed][0] if isinstance(inputs[changed], list) else inputs[changed]
+    name = (
+        trigger["id"]
+        if isinstance(trigger["id"], str)
+        else json.dumps(trigger["id"], sort_keys=True, separators=(",", ":"))
+    )
+    shaped = outputs if output.startswith("..") else outputs[0]
+    return {
+        "output": output,
+        "outputs": shaped,
+        "inputs": inputs,
+        "state": state,
+        "changedPropIds": [f"{name}.{trigger['property']}"],
+    }
+
+
+class Server:
+    def __init__(self, workspace: Path, *options: str) -> None:
+        command = [
+            sys.executable,
+            str(APP),
+            "--port",
+            "0",
+            "--no-browser",
+            "--no-demo",
+            "--workspace",
+            str(workspace),
+            *options,
+        ]
+        self.process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
+        assert self.process.stdout
+        self.address = self.process.stdout.readline().split()[-1].rstrip("/")
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.process.terminate()
+        self.process.communicate()
+
+    def user(self, name: str = "", password: str = "") -> "User":
+        user = User(self.address)
+        if name:
+            user.session.post(f"{self.address}/login", {"name": name, "password": password}).raise_for_status()
+        return user
+
+
+class User:
+    def __init__(self, address: str) -> None:
+        self.address, self.session = address, requests.Session()
+        self.session.trust_env = False
+        self._callbacks: list[dict[str, Any]] = []
+
+    def get(self, path: str) -> requests.Response:
+        return self._ask("GET", path)
+
+    def upload(self, files: Mapping[str, bytes], chunk: int = 2**24) -> str:
+        study = ""
+        for name, content in files.items():
+            begun = self._ask("POST", "/api/uploads", json={"study": study, "name": name, "size": len(content)}).json()
+            study = begun["study"]
+            for offset in range(0, len(content), chunk):
+                self._ask(
+                    "PUT",
+                    f"/api/studies/{study}/uploads/{begun['upload']}/{offset}",
+                    data=content[offset : offset + chunk],
+                )
+        return study
+
+    def add_study(self, files: Mapping[str, bytes], chunk: int = 2**24) -> str:
+        study = self.upload(files, chunk)
+        seen = re.search(r'"id":"seen","data":(\[.*?\])', self.page(f"/studies/{study}/files"))
+        assert seen
+        assert "/data" in self.call("publish", f"/studies/{study}/files", "none", seen=json.loads(seen[1]))
+        return study
+
+    def page(self, address: str) -> str:
+        return self.call("address", address, output="content.children")
+
+    def delete(self, study: str) -> None:
+        self.call('{"delete":["ALL"]}', "/", study)
+
+    def call(self, first_input: str, address: str, wildcard: str = "", output: str = "", **stores: Any) -> str:
+        self._callbacks = self._callbacks or self.get("/_dash-dependencies").json()
+        callback = next(
+            found for found in self._callbacks if found["inputs"][0]["id"] == first_input and output in found["output"]
+        )
+        path, mark, query = address.partition("?")
+        values = {"data": address, "pathname": path, "search": mark + query, "value": None}
+        body = callback_body(
+            callback["output"], callback, lambda name, prop: stores.get(name, values.get(prop, 1)), wildcard
+        )
+        return self._ask("POST", "/_dash-update-component", json=body).text.replace("\\u002f", "/")
+
+    def _ask(self, method: str, path: str, **content: Any) -> requests.Response:
+        answer = self.session.request(method, self.address + path, timeout=120, **content)
+        assert answer.ok, f"{method} {path}: {answer.status_code} {answer.text[:300]}"
+        return answer

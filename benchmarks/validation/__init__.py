@@ -1,0 +1,1 @@
+"""Agreement with other tools, and the coverage of intervals."""

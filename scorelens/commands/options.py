@@ -1,0 +1,99 @@
+"""The options that several commands share, and the study that they name."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from typer import Argument, Option
+
+from ..analysis.defaults import DEFAULT_FMR
+from ..analysis.errors import InputError
+
+if TYPE_CHECKING:
+    from ..analysis.study.study import Study
+
+Tail = Annotated[
+    int | None, Option(help="How many of each search's best scores to fit. [default: 15% of the candidates]")
+]
+Distribution = Annotated[str, Option(help="weibull, reversed_weibull, gev or libmr.")]
+Rank = Annotated[int, Option(help="A search succeeds if the mate is within this rank.")]
+Decision = Annotated[
+    float,
+    Option(help="The log H above which success is predicted. [default: 2.91, or delta = 1 - 1e-8]", show_default=False),
+]
+Bound = Annotated[float | None, Option(help="The reversed Weibull's bound. [default: just beyond the best score]")]
+Thresholds = Annotated[list[float] | None, Option(help="A fixed threshold, in the scores' own units. Repeatable.")]
+OneThreshold = Annotated[float | None, Option(help="A fixed threshold, in place of a target FMR.")]
+OneFmr = Annotated[float | None, Option(help=f"The target false match rate over all pairs. [default: {DEFAULT_FMR}]")]
+SetOn = Annotated[str | None, Option(help="The partition on which to meet the target. [default: those measured]")]
+Failures = Annotated[Literal["reject", "drop"], Option(help="How a comparison with no score counts.")]
+Bootstrap = Annotated[int, Option(help="Resamples of the subjects for the intervals; 0 gives none.")]
+
+
+@dataclass(frozen=True)
+class Common:
+    """What every analysis takes."""
+
+    study: Annotated[list[Path], Argument(help="A study.toml, or score files with one algorithm each.")]
+    covariates: Annotated[list[Path] | None, Option(help="A table of samples or of subjects. Repeatable.")] = None
+    labels: Annotated[Path | None, Option(help="A mask, a trials key or a list of true pairs.")] = None
+    probes: Annotated[
+        Literal["rows", "columns"] | None, Option(help="Where a matrix has its probes. [default: rows]")
+    ] = None
+    distance: Annotated[
+        bool | None, Option("--distance/--similarity", help="Whether lower or higher scores are better.")
+    ] = None
+    diagonal: Annotated[Literal["self", "mated"] | None, Option(help="What a cell with equal ids on both axes is.")] = (
+        None
+    )
+    subject_pattern: Annotated[str | None, Option(help="A regular expression that finds the subject in an id.")] = None
+    metric: Annotated[
+        Literal["cosine", "euclidean"] | None, Option(help="The files hold embeddings, to compare in this way.")
+    ] = None
+    where: Annotated[list[str] | None, Option(help="Only a subset, such as gender=f or age>=30. Repeatable.")] = None
+    algorithm: Annotated[str | None, Option(help="Only this algorithm.")] = None
+    partition: Annotated[str | None, Option(help="Only this partition.")] = None
+    json: Annotated[bool, Option("--json", help="Print JSON in place of tables.")] = False
+    out: Annotated[Path | None, Option(help="Write the result to a .json, .csv or .html file.")] = None
+    seed: Annotated[int | None, Option(help="The seed of the bootstrap. [default: 0]")] = None
+    workers: Annotated[int | None, Option(help="Processes for the bootstrap of a model. [default: all cores]")] = None
+
+    def choice(self, **more: Any) -> dict[str, Any]:
+        return {"algorithm": self.algorithm, "partition": self.partition, **more}
+
+    def check_destination(
+        self, option: str, out: Path | None, suffixes: Sequence[str], read: Path | None = None
+    ) -> None:
+        """Before the work, so that none is lost. `read` is an input beside the study."""
+        if out is None:
+            return
+        if suffixes and out.suffix not in suffixes:
+            raise InputError(f"{option} takes a file that ends in {', '.join(suffixes)}, and {out.name} does not.")
+        if not out.absolute().parent.is_dir():
+            raise InputError(f"There is no folder {out.parent} to write {out.name} in.")
+        if out.exists() and any(path and path.exists() and out.samefile(path) for path in [*self._inputs, read]):
+            raise InputError(f"{option} would overwrite {out}, which is an input.")
+
+    @property
+    def _inputs(self) -> list[Path]:
+        assert self.loaded.origin
+        spec, folder = self.loaded.origin
+        return [*self.study, *(folder / name for name in spec.file_names)]
+
+    @cached_property
+    def loaded(self) -> "Study":
+        from ..studies import load
+
+        return load(
+            self.study,
+            self.covariates,
+            labels=self.labels,
+            metric=self.metric,
+            where=self.where or (),
+            probes=self.probes,
+            distance=self.distance,
+            diagonal=self.diagonal,
+            subject_pattern=self.subject_pattern,
+        )

@@ -1,0 +1,107 @@
+"""A job whose result is kept with the study, under a name that stands for its request."""
+
+import hashlib
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from functools import cache, cached_property
+from importlib.metadata import version
+from pathlib import Path
+from typing import IO, ClassVar
+
+from ..analysis.parallel import Runner
+from .files import replacing
+from .jobs import Job, Outdated, State
+from .open_study import OpenStudy
+
+KEPT_RESULTS = 200  # of a study; older ones are made again if they are asked for
+CODE = ("analysis", "server", "components")
+LIBRARIES = ("numpy", "scipy", "pandas", "numba", "scikit-learn")
+
+
+@cache
+def method_version() -> str:
+    """Changes with any of the code that a result could depend on."""
+    root, digest = Path(__file__).parent.parent, hashlib.sha256(repr(list(map(version, LIBRARIES))).encode())
+    for path in sorted(
+        path for folder in CODE for path in (root / folder).rglob("*") if path.suffix in (".py", ".html", ".js", ".css")
+    ):
+        digest.update(path.read_bytes())
+    return digest.hexdigest()
+
+
+@dataclass(frozen=True)
+class StudyJob(ABC):
+    KIND: ClassVar[str]  # as its user is told
+
+    study: OpenStudy
+
+    @property
+    @abstractmethod
+    def id(self) -> str: ...
+
+    @property
+    @abstractmethod
+    def is_stored(self) -> bool:
+        """Whether its result is there."""
+
+    @abstractmethod
+    def run(self, runner: Runner) -> None: ...
+
+    @property
+    def state(self) -> Job | None:
+        return self.study.jobs.get(self.id)
+
+    def start(self) -> None:
+        self.study.jobs.start(self.id, self.KIND, self.run)
+
+    def start_if_new(self) -> None:
+        """What the user cancelled, and what failed, waits to be asked for again."""
+        state = self.state
+        if (state is None or state.state in (State.DONE, State.REPLACED, State.INTERRUPTED)) and not self.is_stored:
+            self.start()
+
+    def cancel(self) -> None:
+        self.study.jobs.cancel(self.id)
+
+
+@dataclass(frozen=True)
+class StoredJob(StudyJob):
+    @abstractmethod
+    def request(self) -> object:
+        """All that the result depends on, besides the study. Its repr is hashed."""
+
+    @abstractmethod
+    def write_result(self, stream: IO[bytes], runner: Runner) -> None: ...
+
+    @cached_property
+    def _revision(self) -> str:
+        return self.study.revision(self.study.spec)
+
+    def check_current(self) -> None:
+        """Or a result of the changed study would be stored as the earlier one's."""
+        if self._revision != self.study.revision(self.study.spec):
+            raise Outdated
+
+    @cached_property
+    def id(self) -> str:
+        request = (method_version(), self._revision, self.KIND, self.request())
+        return hashlib.sha256(repr(request).encode()).hexdigest()[:24]
+
+    @property
+    def path(self) -> Path:
+        paths = [folder / f"result-{self.id}" for folder in (self.study.cache, self.study.ready_made) if folder]
+        return next(filter(Path.exists, paths), paths[0])
+
+    @property
+    def is_stored(self) -> bool:
+        return self.path.exists()
+
+    def run(self, runner: Runner) -> None:
+        if self.is_stored:
+            return
+        with replacing(self.path) as stream:
+            self.check_current()
+            self.write_result(stream, runner)
+            self.check_current()
+        for path in sorted(self.study.cache.glob("result-*"), key=lambda path: path.stat().st_mtime)[:-KEPT_RESULTS]:
+            path.unlink(missing_ok=True)
