@@ -3,6 +3,8 @@
 import math
 
 VERSION = "0.1.0"
+# Those that results depend on.
+LIBRARIES = ("numpy", "scipy", "pandas", "numba", "scikit-learn", "plotly")
 DEFAULT_FMR = 0.001
 MODEL_REPLICATES = 2_000
 DEFAULT_DISTRIBUTION = "weibull"
@@ -10,3 +12,4 @@ DEFAULT_DISTRIBUTION = "weibull"
 DEFAULT_DECISION = math.log(-math.log(1e-8))
 # For the intervals of plain error rates, which need no refit.
 RATE_REPLICATES = 1_000
+PREDICTOR_REPLICATES = 500

@@ -15,6 +15,6 @@ def listed(names: Iterable[object], most: int = 8) -> str:
     return ", ".join(texts[:most]) + more
 
 
-def joined(words: list[str]) -> str:
+def joined(words: list[str], conjunction: str = "and") -> str:
     """As in "a, b and c"."""
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+    return f" {conjunction} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))

@@ -57,7 +57,7 @@
 
     fit(clicks) {
       // Read from the page: the text may have been typed a moment ago.
-      if (clicks) write({ formula: document.getElementById("formula").value });
+      if (clicks) write({ formula: document.getElementById("formula").value, selected: null });
     },
 
     asInPaper(clicks) {

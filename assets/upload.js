@@ -1,7 +1,7 @@
 // Sends files in chunks, so that neither the browser nor the server ever holds a whole one.
 (() => {
   // Outside Dash's tree, so that messages outlive the redrawing of the page.
-  const status = Object.assign(document.createElement("div"), { className: "upload-status", role: "status" });
+  const status = Object.assign(document.createElement("div"), { className: "messages", role: "status" });
   const picker = Object.assign(document.createElement("input"), { type: "file", multiple: true, hidden: true, id: "file-picker" });
   document.body.append(status, picker);
   const root = () => JSON.parse(document.getElementById("_dash-config").textContent).requests_pathname_prefix;

@@ -7,10 +7,10 @@ from typing import Any
 import dash_mantine_components as dmc
 
 from ..analysis.defaults import DEFAULT_FMR
-from .view import SHOWN, View
+from .view import EVERY, SHOWN, View
+from .widgets import options
 from .wording import target
 
-EVERY = "*"
 MAX_SWITCH_LETTERS = 90
 FMR_CHOICES = (0.1, 0.01, 0.001, 0.0001, 0.00001, 0.000001)
 
@@ -23,37 +23,36 @@ def choice(
     view: View,
     name: str,
     label: str,
-    options: Mapping[str, str],
+    labels: Mapping[str, str],
     default: str | None = None,
     redraws_panel: bool = False,
     **more: Any,
 ) -> Any:
-    """`options` maps values to labels. The first is the default unless another is named."""
-    default = next(iter(options)) if default is None else default
+    """`labels` has one for each value. The first is the default unless another is named."""
+    default = next(iter(labels)) if default is None else default
     return dmc.Select(
         id=setting_id(name, default, redraws_panel),
         label=label,
-        data=[{"value": value, "label": text} for value, text in options.items()],
+        data=options(labels),
         value=view.settings.get(name, default),
         allowDeselect=False,
         **more,
     )
 
 
-def shown(view: View, name: str, options: Mapping[str, str], default: str | None = None, as_list: bool = False) -> Any:
+def shown(view: View, name: str, labels: Mapping[str, str], default: str | None = None, as_list: bool = False) -> Any:
     """A choice of what the page's detail shows, if there is one to make."""
-    if len(options) < 2:
+    if len(labels) < 2:
         return None
-    default = default or next(iter(options))
-    data = [{"value": value, "label": label} for value, label in options.items()]
+    default = default or next(iter(labels))
     shared = {
         "id": setting_id(f"{SHOWN}{name}", default),
-        "data": data,
-        "value": view.shown(name, [default, *options]),
+        "data": options(labels),
+        "value": view.shown(name, [default, *labels]),
         "size": "xs",
     }
-    if as_list or sum(map(len, options.values())) > MAX_SWITCH_LETTERS:
-        return dmc.Select(allowDeselect=False, **shared, **{"aria-label": name})
+    if as_list or sum(map(len, labels.values())) > MAX_SWITCH_LETTERS:
+        return dmc.Select(allowDeselect=False, **shared, **{"aria-label": name.capitalize()})
     return dmc.SegmentedControl(**shared)
 
 
@@ -84,8 +83,8 @@ def number(view: View, name: str, label: str, **more: Any) -> Any:
 
 def one_of(view: View, name: str, names: list[str], every: str | None = None, **more: Any) -> Any:
     """A choice of algorithm or partition, if there is one to make. `every` labels the choice of them all."""
-    options = ({EVERY: every} if every else {}) | {name: name for name in names}
-    return choice(view, name, name.title(), options, **more) if len(names) > 1 else None
+    labels = ({EVERY: every} if every else {}) | {name: name for name in names}
+    return choice(view, name, name.title(), labels, **more) if len(names) > 1 else None
 
 
 def target_rate(view: View, name: str, label: str, choices: Sequence[float], default: float, **more: Any) -> Any:
@@ -106,8 +105,5 @@ def target_rate(view: View, name: str, label: str, choices: Sequence[float], def
 
 
 def target_fmr(view: View, default: float = DEFAULT_FMR) -> Any:
-    hint = {
-        "inputWrapperOrder": ["label", "input", "description"],
-        "description": "The share of non-mated pairs that may be accepted. Choose one, or type any, such as 0.05%",
-    }
-    return target_rate(view, "fmr", "Target false match rate", FMR_CHOICES, default, **hint)
+    hint = "The share of non-mated pairs that may be accepted. Choose one, or type any, such as 0.05%"
+    return target_rate(view, "fmr", "Target false match rate", FMR_CHOICES, default, description=hint)

@@ -25,24 +25,25 @@ def outlook(job: Job) -> str:
     )
 
 
-def status(job: StudyJob, working: str, meanwhile: str = "") -> Any:
+def status(job: StudyJob, working: str = "", meanwhile: str = "") -> Any:
     """Starts the job, unless it is done, or was cancelled or failed. Nothing is shown once its result is there."""
     job.start_if_new()
+    working = working or job.KIND
     # The state is read first: a job stores its result before it ends.
-    state = job.state
+    record = job.record
     if job.is_stored:
         return None
-    if state and state.is_under_way:
-        bar = dmc.Progress(id="job-progress", value=100 * state.progress, animated=True, **{"aria-label": "Progress"})
+    if record and record.is_under_way:
+        bar = dmc.Progress(id="job-progress", value=100 * record.progress, animated=True, **{"aria-label": "Progress"})
         parts = [
             html.Span(f"{working}… {meanwhile}"),
             bar,
-            html.Span(outlook(state), id="job-outlook"),
+            html.Span(outlook(record), id="job-outlook"),
             dcc.Interval(id="poll", interval=POLL_MILLISECONDS),
         ]
-        action = "cancel" if state.owner == job.study.user else None
+        action = "cancel" if record.owner == job.study.user else None
     else:
-        parts = [html.Span(f"{(state and state.message) or f'{working} was cancelled.'} {meanwhile}")]
+        parts = [html.Span(f"{(record and record.message) or f'{working} was cancelled.'} {meanwhile}")]
         action = "start"
     label = "Cancel" if action == "cancel" else "Run again"
     button = action and dmc.Button(label, id={"job-action": action}, size="compact-sm", variant="default")
@@ -65,20 +66,20 @@ def register(app: Dash, job_of: Callable[[View], StudyJob]) -> None:
             return no_update, no_update, no_update
         try:
             job = job_of(View.at(address))
-            state = job.state
+            record = job.record
         except InputError:
-            state = None
-        if state is None:  # the study has changed, or is gone
+            record = None
+        if record is None:  # the study has changed, or is gone
             return no_update, no_update, time.time()
-        if job.is_stored and state.is_under_way:  # it is just ending, or another job has made the same result
+        if job.is_stored and record.is_under_way:  # it is just ending, or another job has made the same result
             job.cancel()
             return 100, "", time.time()
-        if state.state is JobState.REPLACED:
+        if record.state is JobState.REPLACED:
             # By a job from another window. This one takes its turn again when that has ended.
             if not job.study.jobs.any_under_way():
                 job.start()
             return 0, "Waits for another window's job", no_update
-        return (100 * state.progress, outlook(state), no_update) if state.is_under_way else (100, "", time.time())
+        return (100 * record.progress, outlook(record), no_update) if record.is_under_way else (100, "", time.time())
 
     @app.callback(redraw, Input({"job-action": ALL}, "n_clicks"), address, prevent_initial_call=True)
     def press(clicks: list[int | None], address: str) -> Any:

@@ -5,8 +5,6 @@ import re
 import signal
 import time
 import webbrowser
-from dataclasses import dataclass
-from pathlib import Path
 from threading import Thread, current_thread, main_thread
 
 import waitress
@@ -14,7 +12,6 @@ from filelock import FileLock, Timeout
 
 from ..analysis.defaults import DEFAULT_FMR
 from ..analysis.errors import InputError
-from ..analysis.parallel import Cluster
 from ..analysis.report_settings import ReportSettings
 from ..server import demo
 from ..server.guard import is_loopback
@@ -22,7 +19,7 @@ from ..server.jobs import fail_interrupted
 from ..server.models import TermSelection, pairs_of
 from ..server.study_jobs import method_version
 from ..server.uploads import CHUNK_BYTES
-from ..server.workspace import Workspace, default_folder
+from ..server.workspace import Workspace
 from .app import create_app
 from .report.job import ReportJob
 
@@ -30,33 +27,15 @@ SWEEP_SECONDS = 600
 THREADS = 16
 
 
-@dataclass(frozen=True)
-class Serving:
-    host: str
-    port: int
-    workspace: Path | None
-    browser: bool
-    prefix: str
-    data_folder: Path | None
-    scheduler: str | None
-    demo: bool
-
-
-def serve(options: Serving) -> None:
-    host, prefix = options.host, f"/{options.prefix.strip('/')}".rstrip("/")
+def serve(workspace: Workspace, host: str, port: int, path: str, browser: bool, with_demo: bool) -> None:
+    prefix = f"/{path.strip('/')}".rstrip("/")
     if not re.fullmatch(r"(/[\w~-][\w.~-]*)*", prefix, re.ASCII):
-        raise InputError(f"A prefix is a path such as /scorelens, and '{options.prefix}' is not.")
-    workspace = Workspace(
-        options.workspace or default_folder(),
-        options.data_folder,
-        Cluster.at(options.scheduler) if options.scheduler else None,
-    )
+        raise InputError(f"A prefix is a path such as /scorelens, and '{path}' is not.")
     _check_data_folder(workspace)
     if (prefix or not is_loopback(host)) and not workspace.accounts.names:
         raise InputError(
-            f"{'Behind a proxy' if is_loopback(host) else f'On {host}'} others can reach scorelens, so it needs a "
-            f"login. "
-            f"Add an account first: scorelens user add NAME --workspace {workspace.folder}"
+            f"{'Behind a proxy' if is_loopback(host) else f'On {host}'} others can reach scorelens, "
+            f"so it needs a login. Add an account first: scorelens user add NAME --workspace {workspace.folder}"
         )
     try:
         lock = FileLock(workspace.folder / "server.lock").acquire(blocking=False)
@@ -71,7 +50,7 @@ def serve(options: Serving) -> None:
             server = waitress.create_server(
                 create_app(workspace, prefix).server,
                 host="127.0.0.1" if host == "localhost" else host,
-                port=options.port,
+                port=port,
                 url_prefix=prefix,
                 threads=THREADS,
                 recv_bytes=2**20,
@@ -81,16 +60,12 @@ def serve(options: Serving) -> None:
             )
         except (OSError, ValueError) as error:
             reason = getattr(error, "strerror", None) or str(error).rstrip(".")
-            raise InputError(
-                f"Port {options.port} of {host} cannot be used: {reason}. Choose another with --port."
-            ) from None
+            raise InputError(f"Port {port} of {host} cannot be used: {reason}. Choose another with --port.") from None
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-        address = (
-            f"http://{f'[{host}]' if ':' in host else host}:{getattr(server, 'effective_port', options.port)}{prefix}/"
-        )
+        address = f"http://{f'[{host}]' if ':' in host else host}:{getattr(server, 'effective_port', port)}{prefix}/"
         print(f"scorelens is at {address}\nStudies are kept in {workspace.folder}\nPress Ctrl+C to stop.", flush=True)
-        Thread(target=_keep_house, args=(workspace, options.demo), daemon=True).start()
-        if options.browser and is_loopback(host):
+        Thread(target=_keep_house, args=(workspace, with_demo), daemon=True).start()
+        if browser and is_loopback(host):
             Thread(target=webbrowser.open, args=(address,), daemon=True).start()
         if current_thread() is main_thread():
             signal.signal(signal.SIGTERM, signal.default_int_handler)

@@ -6,25 +6,24 @@ from typing import Any
 
 import dash_mantine_components as dmc
 from dash import ALL, ClientsideFunction, Dash, Input, Output, State, dcc, html
-from flask import Response, request, send_from_directory
 
-from ..analysis.demo.definition import DATA
-from ..analysis.errors import InputError, unknown
+from ..analysis.errors import InputError
 from ..server.context import current_user, current_workspace
 from ..server.study_jobs import StudyJob
-from ..server.web import download
-from . import job_status, thumbnails
-from .pages import PAGES, data_folder, studies
-from .pages.page import Page
-from .tables import to_csv
+from . import downloads, job_status, thumbnails
+from .explaining import terms_button
+from .figures.style import FONT
+from .pages import PAGES, page_of, studies
+from .pages.files import adding
 from .view import View, local_path
 from .widgets import empty_state, icon, problem, synthetic_badge
 
 THEME = {
-    "fontFamily": "Inter, system-ui, -apple-system, Segoe UI, Roboto, sans-serif",
+    "fontFamily": FONT,
     "primaryColor": "indigo",
     "primaryShade": {"light": 7, "dark": 7},
     "defaultRadius": "md",
+    "components": {"InputWrapper": {"defaultProps": {"inputWrapperOrder": ["label", "input", "description", "error"]}}},
 }
 
 
@@ -35,6 +34,9 @@ def layout(prefix: str) -> Any:
     brand = dcc.Link(
         [html.Img(src=f"{prefix}/assets/logo.svg", alt=""), "scorelens"], href=f"{prefix}/", className="brand"
     )
+    hide = html.Button(icon("panel"), title="Hide or show the settings", className="quiet hide-panel")
+    skip = html.Button("Skip to the results", className="skip")
+    panel = html.Aside(id="panel", **{"aria-label": "Settings"})  # type: ignore[arg-type]
     return dmc.MantineProvider(
         [
             dcc.Location(id="url", refresh="callback-nav"),
@@ -43,8 +45,10 @@ def layout(prefix: str) -> Any:
             dcc.Store(id="address"),
             dcc.Store(id="detail-address"),
             dcc.Store(id="refresh"),
-            html.Header([brand, html.Div(id="navigation"), html.Div(id="account"), toggle], className="top"),
-            html.Div([html.Aside(id="panel"), html.Main(id="content")], className="page"),
+            html.Header(
+                [skip, brand, html.Div(id="navigation"), html.Div(id="account"), hide, toggle], className="top"
+            ),
+            html.Div([panel, html.Main(id="content", tabIndex=-1)], className="page"),
         ],
         theme=THEME,
         defaultColorScheme="auto",
@@ -64,25 +68,18 @@ def register(app: Dash) -> None:
     current = [State("url", "pathname"), State("url", "search")]
     app.callback(Output("content", "children"), Input("address", "data"), Input("refresh", "data"), *current)(_content)
     app.callback(Output("detail", "children"), Input("detail-address", "data"), prevent_initial_call=True)(_detail)
-    app.server.get("/examples/<name>", endpoint="example")(lambda name: send_from_directory(DATA / "examples", name))
-    app.server.get("/tables/<study_id>/<page>")(_table)
     app.callback(Output("account", "children"), Input("account", "id"))(_account)
+    downloads.register(app.server)
     thumbnails.register(app.server)
     job_status.register(app, _job)
-    for register_page in (studies.register, data_folder.register, *(page.register for page in PAGES.values())):
+    for register_page in (studies.register, adding.register, *(page.register for page in PAGES.values())):
         register_page(app)
 
 
-def _page(view: View) -> Page:
-    if view.page not in PAGES:
-        raise unknown("page", view.page, PAGES)
-    return PAGES[view.page if view.handle.is_ready else "files"]
-
-
 def _job(view: View) -> StudyJob:
-    if (job := _page(view).job) is None:
+    if (job := page_of(view).job(view)) is None:
         raise InputError("This page has no job.")
-    return job(view)
+    return job
 
 
 def _account(_: str) -> Any:
@@ -95,7 +92,7 @@ def _account(_: str) -> Any:
 def _navigation(address: str) -> Any:
     try:
         view = View.at(address)
-        current = _page(view)
+        current = page_of(view)
     except InputError:
         return None
     tabs = [
@@ -120,11 +117,12 @@ def _navigation(address: str) -> Any:
 
 def _panel(address: str) -> Any:
     """If it cannot be drawn, the content says why."""
-    return _guarded(lambda: _page(view := View.at(address)).panel(view), lambda _: None)
+    controls = _guarded(lambda: page_of(view := View.at(address)).panel(view), lambda _: None)
+    return controls and [html.Div(terms_button(controls), className="panel-terms"), *controls]
 
 
 def _detail(address: str) -> Any:
-    return _guarded(lambda: _page(view := View.at(address)).detail(view), problem)
+    return _guarded(lambda: page_of(view := View.at(address)).detail(view), problem)
 
 
 def _content(last_drawn: str, refresh: object, path: str, query: str | None) -> Any:
@@ -134,7 +132,7 @@ def _content(last_drawn: str, refresh: object, path: str, query: str | None) -> 
         return studies.content()
     try:
         view = View.at(address)
-        page = _page(view)
+        page = page_of(view)
     except InputError as error:
         return empty_state("Nothing here", str(error), "See your studies", local_path("/"))
     heading = html.H1(page.title, className="unseen")
@@ -154,12 +152,3 @@ def _guarded(draw: Callable[[], Any], instead: Callable[[str], Any]) -> Any:
     except Exception:
         logging.getLogger(__name__).exception("A page failed")
         return instead("This page could not be drawn. Your study is unharmed, and the server's log has the details.")
-
-
-def _table(study_id: str, page: str) -> Response:
-    view = View.of(study_id, page, request.args.to_dict())
-    tables, name = _page(view).tables, view.settings.get("table", "")
-    if name not in tables:
-        raise unknown("table", name, tables)
-    prefix = "synthetic-" if view.handle.entry.synthetic else ""
-    return download(to_csv(tables[name](view)), f"{prefix}{name}.csv", "text/csv")

@@ -12,73 +12,38 @@ from ..analysis.study.sources import WHOLE_STUDY
 from .wording import MEASURES, NO_VALUE, PREDICTORS, heading, percent, target
 
 HEADERS = {
-    "den_df": "Denominator df",
-    "df": "df",
-    "eer": "EER",
-    "eer_lower": "EER from",
-    "eer_upper": "EER to",
-    "f": "F",
-    "num_df": "df",
-    "sd_lower": "SD from",
-    "sd_upper": "SD to",
-    "t": "t",
-    "variance_se": "SE of the variance",
-    "fmr_target": "Target FMR",
-    "fnmr": "FNMR",
-    "fnmr_lower": "FNMR from",
-    "fnmr_upper": "FNMR to",
-    "auc": "AUC",
+    **{name: name.upper() for name in ("auc", "eer", "f", "fmr", "fnir", "fnmr", "fpir", "sd", "se")},
+    **{name: name for name in ("df", "p", "t", "z")},
+    **{f"{name}_target": f"Target {name.upper()}" for name in ("fmr", "fnmr", "fpir")},
     "d_prime": "d′",
-    "min_dcf": "Min DCF",
-    "fnmr_target": "Target FNMR",
-    "fpir_target": "Target FPIR",
+    "den_df": "Denominator df",
     "fnmr_after": "After discarding 20%",
-    **{
-        f"{rate}{end}": f"{rate.upper()}{word}"
-        for rate in ("fmr", "fpir", "fnir")
-        for end, word in (("", ""), ("_lower", " from"), ("_upper", " to"))
-    },
-    "rank1_lower": "Rank-1 from",
-    "rank1_upper": "Rank-1 to",
-    "value_lower": "From",
-    "value_upper": "To",
+    "learned": "Chance that it is right",
     "log_hazard": "log H",
-    "p": "p",
-    "sd": "SD",
-    "se": "SE",
-    "z": "z",
+    "min_dcf": "Min DCF",
+    "num_df": "df",
+    "rank1": "Rank-1",
+    "variance_se": "SE of the variance",
+    "wide": "Wider",
 }
-RATE = re.compile(r"eer|fn?mr(_after)?|f[np]ir|observed|share|beats_mated|beaten_by_non_mated|(.*_)?(rate|lower|upper)")
+# An interval's ends are named for what they are the ends of, and shown as that is.
+END = re.compile(r"(?:(.*)_)?(lower|upper)")
+RATE = re.compile(r"eer|fn?mr(_after)?|f[np]ir|observed|share|learned|beats_mated|beaten_by_non_mated|(.*_)?rate")
 FORMATS: dict[str, Callable[[Any], str]] = {
     **dict.fromkeys(("fmr_target", "fnmr_target", "fpir_target"), target),
-    **dict.fromkeys(("gain", "gain_lower", "gain_upper"), "{:.0%}".format),
-    **dict.fromkeys(("value", "value_lower", "value_upper", "d_prime"), "{:.3f}".format),
+    **dict.fromkeys(("value", "d_prime"), "{:.3f}".format),
     **dict.fromkeys(("measure", "summary"), MEASURES.__getitem__),
-    **dict.fromkeys(("first_score", "second_score"), "{:.7g}".format),
-    "auc": "{:.5f}".format,
-    **dict.fromkeys(
-        ("fmr", "fmr_lower", "fmr_upper"),
-        lambda rate: f"{rate * 100:#.3g}%".replace(".%", "%") if rate >= 1e-6 else percent(rate),
-    ),
+    **dict.fromkeys(("predictor", "rival"), PREDICTORS.__getitem__),
+    **dict.fromkeys(("threshold", "score", "top_score", "first_score", "second_score"), "{:.7g}".format),
     **dict.fromkeys(("df", "den_df"), lambda df: f"{df:,.1f}" if df < math.inf else NO_VALUE),
     **dict.fromkeys(("move", "move_at_most"), lambda move: f"{100 * move:.1f} points"),
-    **dict.fromkeys(
-        ("odds_ratio", "odds_ratio_lower", "odds_ratio_upper"),
-        lambda ratio: f"{ratio:#.3g}" if ratio < 100 else f"{ratio:,.0f}",
-    ),
-    **dict.fromkeys(
-        ("f", "t", "z", "ratio", "correlation", "mean_log_odds", "effect", "effect_lower", "effect_upper"),
-        "{:.2f}".format,
-    ),
-    **dict.fromkeys(
-        ("difference", "difference_lower", "difference_upper"),
-        lambda gap: f"{100 * gap:+.{1 if abs(gap) >= 0.01 else 2}f} points",
-    ),
+    **dict.fromkeys(("f", "t", "z", "ratio", "correlation", "mean_log_odds", "effect"), "{:.2f}".format),
+    "auc": "{:.5f}".format,
+    "difference": lambda gap: f"{100 * gap:+.{1 if abs(gap) >= 0.01 else 2}f} points",
+    "fmr": lambda rate: f"{rate * 100:#.3g}%".replace(".%", "%") if rate >= 1e-6 else percent(rate),
+    "gain": "{:.0%}".format,
+    "odds_ratio": lambda ratio: f"{ratio:#.3g}" if ratio < 100 else f"{ratio:,.0f}",
     "p": lambda p: "<0.0001" if p < 1e-4 else f"{p:.4f}",
-    **dict.fromkeys(("predictor", "rival"), PREDICTORS.__getitem__),
-    "threshold": "{:.7g}".format,
-    "top_score": "{:.7g}".format,
-    "score": "{:.7g}".format,
 }
 FORMULA_START = ("=", "+", "-", "@", "\t", "\r")
 
@@ -93,6 +58,9 @@ class ReadableColumn:
 def header(column: str) -> str:
     if ": " in column:  # a statistic, and whose it is
         return column.removeprefix("rate: ")
+    if end := END.fullmatch(column):
+        word = "from" if end[2] == "lower" else "to"
+        return f"{HEADERS[end[1]]} {word}" if end[1] in HEADERS else word.title()
     hyphenated = re.sub(r"(non|self)_", r"\1-", re.sub(r"rank(\d+)", r"rank-\1", column))
     return HEADERS.get(column) or heading(hyphenated)
 
@@ -104,12 +72,17 @@ def readable(table: pd.DataFrame, as_named: bool = False) -> list[ReadableColumn
             ReadableColumn(str(name), _cells("", column), column.dtype.kind in "iuf") for name, column in table.items()
         ]
     return [
-        ReadableColumn(header(name), _cells(name, table[name]), table[name].dtype.kind in "iuf")
+        ReadableColumn(header(name), _cells(_shown_as(name, table), table[name]), table[name].dtype.kind in "iuf")
         for name in table.columns
         if name is not None
         and table[name].notna().any()
         and not (name == "partition" and (table[name] == WHOLE_STUDY).all())
     ]
+
+
+def _shown_as(name: str, table: pd.DataFrame) -> str:
+    end = END.fullmatch(name)
+    return name if end is None else end[1] if end[1] in table.columns else "rate"
 
 
 def _cells(name: str, column: "pd.Series") -> list[str]:

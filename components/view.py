@@ -15,6 +15,7 @@ from ..server.context import open_study
 from ..server.open_study import OpenStudy
 
 SHOWN = "show_"
+EVERY = "*"  # the value of a choice that chooses none in particular
 
 Number = TypeVar("Number", int, float)
 
@@ -53,7 +54,15 @@ class View:
 
     @property
     def algorithm(self) -> str:
-        return self.settings.get("algorithm") or self.study.algorithms[0]
+        return self.choice("algorithm") or self.study.algorithms[0]
+
+    @property
+    def partition(self) -> str | None:
+        return self.choice("partition")
+
+    def choice(self, name: str) -> str | None:
+        chosen = self.settings.get(name)
+        return None if chosen == EVERY else chosen
 
     def shown(self, name: str, options: Sequence[str]) -> str:
         """The option that the page's detail shows: the first, unless the address names another."""

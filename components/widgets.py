@@ -1,7 +1,7 @@
 """The parts that pages are made of. Users' text only ever goes in as text."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from html import unescape
 from typing import Any
 
@@ -11,8 +11,9 @@ from dash import dcc, html
 
 from ..analysis.result import SUBSET, SYNTHETIC, Result
 from ..server.memory import KEPT, remembered
+from .explaining import terms_button, with_hints
 from .figures import figure
-from .figures.style import CONFIG
+from .figures.style import CONFIG, words_of
 from .tables import readable
 from .view import View
 
@@ -27,11 +28,23 @@ def synthetic_badge() -> html.Span:
     return html.Span("Synthetic", className="badge")
 
 
-def card(title: str, *children: Any, finding: str = "", actions: Iterable[Any] = (), name: str = "") -> html.Section:
-    heading = html.Header([html.H2(title), html.Div(list(actions), className="actions")])
-    return html.Section(
-        [heading, html.P(finding, className="finding") if finding else None, *children], className=f"card {name}"
-    )
+def card(
+    title: str, *children: Any, finding: str = "", actions: Iterable[Any] = (), name: str = "", drawn_words: str = ""
+) -> html.Section:
+    """`drawn_words` are those of a figure or a grid, whose terms are explained too."""
+    terms = terms_button(title, finding, drawn_words, children)
+    heading = html.Header([html.H2(title), html.Div([terms, *actions], className="actions")])
+    sentence = html.P(with_hints(finding), className="finding") if finding else None
+    return html.Section([heading, sentence, *children], className=f"card {name}")
+
+
+def options(labels: Mapping[str, str]) -> list[dict[str, str]]:
+    """For a list or a switch, from each value's label."""
+    return [{"value": value, "label": label} for value, label in labels.items()]
+
+
+def remove_button(title: str, **more: Any) -> html.Button:
+    return html.Button(icon("trash"), title=title, className="quiet", **more)
 
 
 def csv_link(href: str, label: str = "CSV") -> html.A:
@@ -48,25 +61,25 @@ def figure_card(
     graph_id: str = "",
     **options: Any,
 ) -> html.Section:
-    title, drawn = _drawn(result, name, **options)
+    title, words, drawn = _drawn(result, name, **options)
     pictures = [
         html.Button(kind.upper(), className=f"save-{kind}", title="Download the figure") for kind in ("svg", "png")
     ]
     graph = dcc.Graph(figure=drawn, config=CONFIG, responsive=True, style={"height": "var(--graph-height)"})  # type: ignore[arg-type]
     if graph_id:
         graph.id = graph_id  # type: ignore[attr-defined]
-    return card(
-        unescape(title), above, graph, *below, finding=finding, actions=[*pictures, csv_link(table_link)], name=name
-    )
+    picture = html.Div(graph, role="img", **{"aria-label": unescape(title)})  # type: ignore[arg-type]
+    actions = [*pictures, csv_link(table_link)]
+    return card(unescape(title), above, picture, *below, finding=finding, actions=actions, name=name, drawn_words=words)
 
 
-def _draw(result: Result, name: str, **options: Any) -> tuple[str, dict[str, Any]]:
+def _draw(result: Result, name: str, **options: Any) -> tuple[str, str, dict[str, Any]]:
     drawn = figure(result, **options)
     title = drawn.layout.title.text
     # The card shows the title as a heading that wraps; a download gets it back.
     top = 40 if any(note.yref == "paper" for note in drawn.layout.annotations) else 10
     drawn.update_layout(title_text=None, meta={"title": title, "file": name}, margin_t=top)
-    return title, json.loads(drawn.to_json())
+    return title, words_of(drawn), json.loads(drawn.to_json())
 
 
 _drawn = remembered(_draw, 4 * KEPT)
@@ -79,7 +92,7 @@ def table(frame: pd.DataFrame, leading: tuple[str, list[Any]] | None = None, as_
         (column.header, column.cells, "number" if column.numeric else None)
         for column in readable(frame.head(MAX_ROWS), as_named)
     ]
-    head = html.Tr([html.Th(header, className=kind) for header, _, kind in columns])
+    head = html.Tr([html.Th(with_hints(header), className=kind) for header, _, kind in columns])
     rows = [
         html.Tr([html.Td(cells[row], className=kind) for _, cells, kind in columns])
         for row in range(min(len(frame), MAX_ROWS))
@@ -119,13 +132,13 @@ def notes(texts: Iterable[str]) -> html.Ul | None:
     return html.Ul(items, className="notes") if items else None
 
 
-def problem(message: object, title: str | None = None) -> Any:
-    return dmc.Alert(str(message), title=title, color="red", icon=icon("alert"), className="problem")
+def problem(message: object) -> Any:
+    return dmc.Alert(str(message), color="red", icon=icon("alert"), className="problem")
 
 
 def empty_state(title: str, message: str, action: str = "", href: str = "") -> html.Div:
     button = dcc.Link(action, href=href, className="link-button") if action else None
-    return html.Div([html.H2(title), html.P(message), button], className="card empty")
+    return html.Div([html.H2(title), html.P(with_hints(message)), button], className="card empty")
 
 
 def stack(*children: Any) -> html.Div:
@@ -133,7 +146,7 @@ def stack(*children: Any) -> html.Div:
 
 
 def section(title: str, *choices: Any) -> html.Div:
-    return html.Div([html.H2(title), *choices], className="section")
+    return html.Div([html.H2(title), terms_button(choices), *choices], className="section")
 
 
 def detail(content: Any) -> html.Div:
@@ -141,7 +154,7 @@ def detail(content: Any) -> html.Div:
     return html.Div(content, id="detail")
 
 
-def side_by_side(*cards: Any) -> html.Div:
+def beside(*cards: Any) -> html.Div:
     return html.Div([card for card in cards if card is not None], className="side-by-side")
 
 

@@ -10,7 +10,7 @@ if not (_checkout / "scorelens" / "analysis").is_dir():
     __path__.append(str(_checkout))
 
 if TYPE_CHECKING:
-    from .accuracy import compare, groups, identify, quality, verify
+    from .accuracy import compare, conditions, groups, identify, quality, verify
     from .analysis.errors import InputError
     from .analysis.study.study import Study
     from .faces import match, measure
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from .studies import inspect, load, subset
 
 _NAMES = {
-    "accuracy": "compare groups identify quality verify",
+    "accuracy": "compare conditions groups identify quality verify",
     "analysis.errors": "InputError",
     "analysis.study.study": "Study",
     "faces": "match measure",
@@ -35,6 +35,7 @@ __all__ = [
     "InputError",
     "Study",
     "compare",
+    "conditions",
     "fit_glmm",
     "fuse",
     "goodness_of_fit",

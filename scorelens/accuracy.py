@@ -6,6 +6,7 @@ import numpy as np
 
 from .analysis.comparison import compare as comparison
 from .analysis.comparison.results import Comparison
+from .analysis.covariates.observed import Conditions, ObservedRates
 from .analysis.defaults import DEFAULT_FMR, RATE_REPLICATES
 from .analysis.groups.rates import GroupRates, group_rates
 from .analysis.quality import Discards, error_against_discard
@@ -80,6 +81,23 @@ def compare(
     """Paired differences in FNMR, EER and rank-1 between each two algorithms, with a verdict."""
     targets = _targets(fmr, None, None, set_on, failures)
     return Output(comparison.compare(study, targets, Resampling(bootstrap, seed), _names(algorithms), partition))
+
+
+def conditions(
+    study: Study,
+    by: str | None = None,
+    fmr: float = DEFAULT_FMR,
+    bootstrap: int = RATE_REPLICATES,
+    seed: int = 0,
+    *,
+    algorithms: Sequence[str] = (),
+    set_on: str | None = None,
+    failures: str = "reject",
+    partition: str | None = None,
+) -> Output[ObservedRates]:
+    """Each algorithm's verification rate by a category of the pairs, such as "pose_pair", or by the most telling."""
+    found = Conditions.of(study, _targets(fmr, None, None, set_on, failures), _names(algorithms), partition)
+    return Output(found.rates(by, Resampling(bootstrap, seed)))
 
 
 def groups(

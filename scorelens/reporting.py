@@ -6,7 +6,8 @@ from .analysis.glmm.bootstrap import bootstrap
 from .analysis.parallel import Progress, Runner, no_progress
 from .analysis.readers.spec import StudySpec
 from .analysis.study.study import Study
-from .components.report.document import Report, run_report
+from .components.report.document import Report
+from .components.report.running import run_report
 
 
 def report(study: Study, *, workers: int | None = None, progress: Progress = no_progress, **settings: Any) -> Report:

@@ -9,7 +9,7 @@ from ..analysis.readers.folder import Folder
 from ..analysis.readers.proposing import paired, with_file, with_signature_sets
 from ..analysis.readers.spec import Photographs, StudySpec
 from . import archive
-from .names import as_uploaded, free_name, safe_name
+from .names import as_uploaded, distinct_names, free_name
 from .open_study import OpenStudy
 
 
@@ -59,5 +59,5 @@ def _replacing(draft: StudySpec, old: str, new: str) -> StudySpec:
 def _adopt_spec(study: OpenStudy, path: Path) -> None:
     """An uploaded study.toml can name only files of its own study."""
     spec = StudySpec.read(path)
-    spec = spec.with_file_names({name: safe_name(name) for name in spec.file_names})
+    spec = spec.with_file_names(distinct_names(spec.file_names))
     study.save_draft(with_signature_sets(spec, study.reader))

@@ -27,9 +27,8 @@ def log_in() -> Any:
     try:
         token = current_workspace().accounts.log_in(name, request.form.get("password", ""), request.remote_addr or "")
     except InputError as error:
-        return render_template("login.html", name=name, problem=error), 429 if isinstance(
-            error, TooManyGuesses
-        ) else 401
+        status = 429 if isinstance(error, TooManyGuesses) else 401
+        return render_template("login.html", name=name, problem=error), status
     onward.set_cookie(
         cookie_name(),
         token,

@@ -1,10 +1,12 @@
 """Users' file names, made fit for the workspace."""
 
 import re
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from itertools import count
 from pathlib import PureWindowsPath
 
+from ..analysis.errors import InputError
 from ..analysis.readers.spec import SPEC_FILE
 
 MAX_NAME_BYTES = 150
@@ -14,6 +16,18 @@ def safe_name(name: str) -> str:
     """A name that stays inside its folder on every system."""
     name = re.sub(r'[\x00-\x1f\x7f<>:"|?*\ud800-\udfff]', "_", PureWindowsPath(name).name).strip(". ") or "file"
     return name.encode()[-MAX_NAME_BYTES:].decode(errors="ignore")
+
+
+def distinct_names(paths: Sequence[str]) -> dict[str, str]:
+    """A safe name for each path. Files of one name in several folders are named for their folders too."""
+    plain = Counter(safe_name(path).casefold() for path in set(paths))
+    names = {
+        path: safe_name(re.sub(r"[/\\]", "_", path) if plain[safe_name(path).casefold()] > 1 else path)
+        for path in paths
+    }
+    if len({name.casefold() for name in names.values()}) < len(names):
+        raise InputError("Some of these files have names that differ only in case or punctuation. Rename them.")
+    return names
 
 
 def free_name(name: str, taken: Iterable[str]) -> str:

@@ -11,7 +11,6 @@ from threading import RLock
 
 from ..analysis.errors import InputError
 from ..analysis.fusion.spec import FusionSpec
-from ..analysis.loading import derive, read_whole
 from ..analysis.meta.learned import Predictor
 from ..analysis.readers.file import cache_name
 from ..analysis.readers.folder import Folder
@@ -19,15 +18,14 @@ from ..analysis.readers.spec import SPEC_FILE, StudySpec
 from ..analysis.study.covariates import Band
 from ..analysis.study.filters import Filter
 from ..analysis.study.study import Study
-from ..analysis.wording import counted
 from .database import Database
 from .files import replacing
 from .jobs import Jobs
-from .memory import forget_all, remembered
+from .loading import derive_once, read_once, summary
+from .memory import forget_all
 
 UNNAMED = "New study"
-
-
+DRAFT_FILE = "draft.toml"
 RIGHTS = ("read", "edit", "own")
 
 _locks: defaultdict[Path, RLock] = defaultdict(RLock)
@@ -134,12 +132,12 @@ class OpenStudy:
 
     @property
     def draft(self) -> StudySpec:
-        path = self.folder / "draft.toml"
+        path = self.folder / DRAFT_FILE
         return StudySpec.read(path) if path.exists() else self.spec
 
     def save_draft(self, spec: StudySpec) -> None:
         with self.changing():
-            _write(self.folder / "draft.toml", spec)
+            _write(self.folder / DRAFT_FILE, spec)
         if not self.is_ready:
             self.database.run("UPDATE studies SET name = ? WHERE id = ?", spec.name or UNNAMED, self.entry.id)
 
@@ -149,15 +147,15 @@ class OpenStudy:
 
     def load(self, spec: StudySpec | None = None) -> Study:
         spec = spec or self.spec
-        return _derive(self.whole(spec), spec.model_dump_json(), self.files)
+        return derive_once(self.whole(spec), spec.model_dump_json(), self.files)
 
     def whole(self, spec: StudySpec | None = None) -> Study:
         """Before any filter or fusion."""
-        spec = (spec or self.spec).model_copy(update={"filters": (), "fusions": ()})
+        spec = (spec or self.spec).model_copy(update={"filters": (), "fusions": (), "name": None, "report": None})
         for path in (self.files / name for name in spec.file_names):
             if path.is_symlink() and not path.exists():
                 raise InputError(f"{path.name} is no longer in the server's data folder. Put it back, or add it again.")
-        return _read(spec.model_dump_json(), self.files, self.cache, self.revision(spec))
+        return read_once(spec.model_dump_json(), self.files, self.cache, self.revision(spec))
 
     def revision(self, spec: StudySpec) -> str:
         """Changes whenever the study's numbers could."""
@@ -169,7 +167,7 @@ class OpenStudy:
         """Make these choices the study. If they cannot be read, nothing changes."""
         with self.changing():
             self._store(spec)
-            (self.folder / "draft.toml").unlink(missing_ok=True)
+            (self.folder / DRAFT_FILE).unlink(missing_ok=True)
             for path in self.files.iterdir():
                 if path.name not in (SPEC_FILE, *spec.file_names):
                     self.remove_file(path.name)
@@ -210,13 +208,13 @@ class OpenStudy:
         """Change the study, and a draft that is under way. If the result cannot be read, nothing changes."""
         with self.changing():
             self._store(change(self.spec))
-            if (self.folder / "draft.toml").exists():
+            if (self.folder / DRAFT_FILE).exists():
                 self.save_draft(change(self.draft))
 
     def _store(self, spec: StudySpec) -> None:
         study = self.load(spec)
         _write(self.files / SPEC_FILE, spec)
-        listed_as = (study.name, _summary(study), study.synthetic)
+        listed_as = (study.name, summary(study), study.synthetic)
         self.database.run(
             "UPDATE studies SET name = ?, summary = ?, synthetic = ? WHERE id = ?", *listed_as, self.entry.id
         )
@@ -252,28 +250,6 @@ def erase(database: Database, folder: Path) -> None:
         database.run("DELETE FROM studies WHERE id = ?", folder.name)
 
 
-@remembered
-def _read(spec: str, files: Path, cache: Path, revision: str) -> Study:
-    return read_whole(StudySpec.model_validate_json(spec), Folder(files, cache))
-
-
-@remembered
-def _derive(whole: Study, spec: str, files: Path) -> Study:
-    return derive(whole, StudySpec.model_validate_json(spec), files)
-
-
 def _write(path: Path, spec: StudySpec) -> None:
     with replacing(path) as stream:
         stream.write(spec.to_toml().encode())
-
-
-def _summary(study: Study) -> str:
-    parts = [
-        counted(len(study.algorithms), "algorithm"),
-        counted(len(study.partitions), "partition") if len(study.partitions) > 1 else "",
-        counted(len(study.subjects), "subject") if study.knows_subjects else "",
-        counted(sum(scores.cells.mated + scores.cells.non_mated for scores in study.scores), "score"),
-        counted(len(study.covariates.names), "covariate"),
-        "a subset" if study.filters else "",
-    ]
-    return " · ".join(filter(None, parts))

@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..analysis.errors import InputError
+from ..analysis.faces.album import Album
 from ..analysis.parallel import Runner
 from ..analysis.readers.spec import Photographs
+from .jobs import Outdated
 from .names import free_name
 from .study_jobs import StudyJob
 
@@ -40,7 +42,6 @@ class PhotographJob(StudyJob):
         self.start()
 
     def run(self, runner: Runner) -> None:
-        from ..analysis.faces.album import Album
         from ..analysis.faces.matching import Protocol, write_study
 
         study, asked = self.study, self.request()
@@ -56,6 +57,8 @@ class PhotographJob(StudyJob):
             )
             runner.progress(1, 1)
             with study.changing():
+                if study.draft.photographs != asked:
+                    raise Outdated
                 draft = study.draft.with_file_names(dict.fromkeys(asked.made))
                 names = {name: free_name(name, [*study.spec.file_names, *draft.file_names]) for name in made.file_names}
                 for name, stored in names.items():

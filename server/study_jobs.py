@@ -8,6 +8,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import IO, ClassVar
 
+from ..analysis.defaults import LIBRARIES
 from ..analysis.parallel import Runner
 from .files import replacing
 from .jobs import Job, Outdated, State
@@ -15,7 +16,6 @@ from .open_study import OpenStudy
 
 KEPT_RESULTS = 200  # of a study; older ones are made again if they are asked for
 CODE = ("analysis", "server", "components")
-LIBRARIES = ("numpy", "scipy", "pandas", "numba", "scikit-learn")
 
 
 @cache
@@ -48,7 +48,7 @@ class StudyJob(ABC):
     def run(self, runner: Runner) -> None: ...
 
     @property
-    def state(self) -> Job | None:
+    def record(self) -> Job | None:
         return self.study.jobs.get(self.id)
 
     def start(self) -> None:
@@ -56,8 +56,8 @@ class StudyJob(ABC):
 
     def start_if_new(self) -> None:
         """What the user cancelled, and what failed, waits to be asked for again."""
-        state = self.state
-        if (state is None or state.state in (State.DONE, State.REPLACED, State.INTERRUPTED)) and not self.is_stored:
+        record = self.record
+        if (record is None or record.state in (State.DONE, State.REPLACED, State.INTERRUPTED)) and not self.is_stored:
             self.start()
 
     def cancel(self) -> None:

@@ -15,7 +15,7 @@ from ..analysis.files import writing
 from ..analysis.readers import limits
 from ..analysis.readers.spec import MAX_SPEC_BYTES
 from .adopting import adopt
-from .names import safe_name
+from .names import distinct_names, safe_name
 from .open_study import OpenStudy
 
 CHUNK_BYTES = 16 * 2**20
@@ -96,14 +96,14 @@ def offered(folder: Path) -> list[str]:
 
 def link(study: OpenStudy, folder: Path, names: Sequence[str]) -> None:
     """The files stay where they are."""
-    known = offered(folder)
+    known, stored = offered(folder), distinct_names(names)
     for name in sorted(names, key=lambda name: name.endswith(".toml")):
         if name not in known:
             raise InputError(f"There is no file {name} in the server's data folder.")
-        place = _place(study, begin(study, name, 0))
+        place = _place(study, begin(study, stored[name], 0))
         try:
             with writing(name):
-                (path := place / safe_name(name)).unlink()
+                (path := place / stored[name]).unlink()
                 path.symlink_to((folder / name).resolve())
                 adopt(study, path)
         finally:

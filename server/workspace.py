@@ -14,7 +14,7 @@ from ..analysis.parallel import Cluster
 from .accounts import DEMO_USER, Accounts
 from .database import Database
 from .jobs import Jobs, fail_interrupted
-from .open_study import UNNAMED, Entry, OpenStudy, erase
+from .open_study import DRAFT_FILE, UNNAMED, Entry, OpenStudy, erase
 
 ABANDONED_SECONDS = 3600
 VISIBLE = """
@@ -49,10 +49,9 @@ class Workspace:
     def recover(self) -> None:
         """Clear away what a server that was stopped left half done. No other server may be running."""
         fail_interrupted(self.database)
-        for path in [
-            path for depth in ("", "*/", "cache/*/") for path in self.folder.glob(f"studies/*/{depth}.partial-*")
-        ]:
-            shutil.rmtree(path) if path.is_dir() else path.unlink()
+        for depth in ("", "*/", "cache/*/"):
+            for path in list(self.folder.glob(f"studies/*/{depth}.partial-*")):
+                shutil.rmtree(path) if path.is_dir() else path.unlink()
         self.sweep(idle_seconds=0)
 
     def sweep(self, idle_seconds: float = ABANDONED_SECONDS) -> None:
@@ -70,13 +69,13 @@ class Workspace:
             shutil.rmtree(upload, ignore_errors=True)
         for row in self.database.run("SELECT * FROM studies WHERE deleted OR summary IS NULL"):
             folder = self._folder(row["id"])
-            if row["deleted"] or (not (folder / "draft.toml").exists() and is_idle(folder)):
+            if row["deleted"] or (not (folder / DRAFT_FILE).exists() and is_idle(folder)):
                 erase(self.database, folder)
 
     def studies(self, user: str) -> list[Entry]:
         """The newest first. One whose first upload never arrived is not listed."""
         entries = self._entries(user, "ORDER BY created DESC")
-        return [entry for entry in entries if entry.summary or (self._folder(entry.id) / "draft.toml").exists()]
+        return [entry for entry in entries if entry.summary or (self._folder(entry.id) / DRAFT_FILE).exists()]
 
     def create(self, user: str) -> OpenStudy:
         study_id = secrets.token_hex(6)

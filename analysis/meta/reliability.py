@@ -10,6 +10,7 @@ from ..result import Result
 from .trade_offs import LEARNED, MetaRecognition
 
 EDGES = (0.1, 0.3, 0.5, 0.7, 0.9, 0.99)
+SURE = 0.9
 REFERRED = np.arange(61) / 100
 
 
@@ -17,13 +18,14 @@ REFERRED = np.arange(61) / 100
 class Reliability(Result):
     bins: pd.DataFrame
     referral: pd.DataFrame
+    doubtful: pd.DataFrame  # the searches for a person to check, the least certain first
 
     @property
     def table(self) -> pd.DataFrame:
         return self.bins
 
     def contents(self) -> dict[str, Any]:
-        return {"rows": self.bins, "referral": self.referral}
+        return {"rows": self.bins, "referral": self.referral, "doubtful": self.doubtful}
 
 
 def reliability(found: MetaRecognition) -> Reliability:
@@ -37,7 +39,9 @@ def reliability(found: MetaRecognition) -> Reliability:
     )
     bins["lower"], bins["upper"] = proportion_confint(groups["correct"].sum(), bins["searches"], method="wilson")
 
-    correct = probes.sort_values(LEARNED, kind="stable")["correct"].to_numpy()
+    probes = probes.sort_values(LEARNED, kind="stable")
+    correct = probes["correct"].to_numpy()
+    doubtful = probes.loc[probes[LEARNED] < SURE, ["partition", "probe", "top_match", LEARNED, "correct"]]
     referred = (REFERRED * len(correct)).astype(int)
     kept, right = len(correct) - referred, np.cumsum(correct[::-1])[::-1][referred]
     referral = {
@@ -47,4 +51,6 @@ def reliability(found: MetaRecognition) -> Reliability:
         "right_rate": right / kept,
         "ideal_rate": np.minimum(correct.sum() / kept, 1),
     }
-    return Reliability(bins.reset_index(drop=True), pd.DataFrame(referral), notes=found.origin_notes)
+    return Reliability(
+        bins.reset_index(drop=True), pd.DataFrame(referral), doubtful.reset_index(drop=True), notes=found.origin_notes
+    )

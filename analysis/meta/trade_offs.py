@@ -1,6 +1,6 @@
 """Each predictor's MRET curve, and the counts at the decision point."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import pandas as pd
@@ -105,6 +105,16 @@ class MetaRecognition(Result):
             raise InputError(too_few_to_learn(self.algorithms[0].name))
         return self.algorithms[0].predictor
 
+    def deciding_at(self, decision: float) -> "MetaRecognition":
+        algorithms = (replace(found, settings=replace(found.settings, decision=decision)) for found in self.algorithms)
+        probes = self.predictions.probes
+        predictions = replace(
+            self.predictions,
+            probes=probes.assign(predicted_success=probes["log_hazard"] > decision),
+            settings={name: replace(own, decision=decision) for name, own in self.predictions.settings.items()},
+        )
+        return replace(self, algorithms=tuple(algorithms), predictions=predictions)
+
     def sections(self) -> list[tuple[list[str], pd.DataFrame]]:
         return [([], self.outcomes), ([], self.table)]
 
@@ -115,5 +125,5 @@ class MetaRecognition(Result):
 def too_few_to_learn(name: str) -> str:
     return (
         f"{name}: learning a predictor takes at least {MIN_EXAMPLES} right and {MIN_EXAMPLES} wrong top matches, "
-        f"of several subjects."
+        "of several subjects."
     )

@@ -17,7 +17,14 @@ from ..support.client import Server, User
 
 USERS, SECONDS, PASSWORD = 10, 40, "a benchmark's password"
 EXAMPLES = Path(__file__).parent.parent / "data" / "examples"
-PAGES = ("data", "data?look=matrix", "accuracy", "accuracy?of=groups", "covariates?replicates=0", "failures")
+PAGES = (
+    "data",
+    "data?data_tab=matrix",
+    "accuracy",
+    "accuracy?accuracy_tab=groups",
+    "covariates?replicates=0",
+    "failures",
+)
 
 
 def browse(number: int, user: User, study: str, seconds: float) -> list[tuple[str, float]]:

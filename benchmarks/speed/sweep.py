@@ -30,12 +30,12 @@ def first_model(study: scorelens.Study) -> object:
 FEATURES: list[tuple[Callable[[scorelens.Study], object], str, str]] = [
     (scorelens.inspect, "inspect", "data"),
     (lambda study: scorelens.verify(study, bootstrap=1_000), "verify --bootstrap=1000", "accuracy"),
-    (scorelens.identify, "identify", "accuracy?of=searches"),
-    (lambda study: scorelens.groups(study, "gender"), "groups --by=gender", "accuracy?of=groups"),
-    (scorelens.quality, "quality", "accuracy?of=quality"),
+    (scorelens.identify, "identify", "accuracy?accuracy_tab=searches"),
+    (lambda study: scorelens.groups(study, "gender"), "groups --by=gender", "accuracy?accuracy_tab=groups"),
+    (scorelens.quality, "quality", "accuracy?accuracy_tab=quality"),
     (scorelens.compare, "compare", "compare"),
     (lambda study: scorelens.meta(study, bootstrap=500), "meta --bootstrap=500", "failures"),
-    (scorelens.fuse, "fuse", "failures?part=algorithms"),
+    (scorelens.fuse, "fuse", "failures?failures_tab=algorithms"),
     (
         first_model,
         "model --bootstrap=0",

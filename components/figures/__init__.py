@@ -11,6 +11,7 @@ from ...analysis.covariates.curves import EffectCurve
 from ...analysis.covariates.diagnostics import Diagnostics
 from ...analysis.covariates.means import Means, Strata
 from ...analysis.covariates.model import ModelSummary
+from ...analysis.covariates.observed import ObservedRates
 from ...analysis.covariates.random_effects import RandomEffects
 from ...analysis.covariates.side_by_side import SideBySide
 from ...analysis.covariates.variation import Variation
@@ -43,6 +44,7 @@ DRAWERS: dict[type[Result], Callable[..., go.Figure]] = {
     Identification: accuracy.searches,
     Comparison: comparison.differences,
     Disagreement: comparison.disagreement,
+    ObservedRates: comparison.by_condition,
     GroupRates: groups.rates,
     CrossRates: groups.between,
     Discards: groups.discards,

@@ -4,10 +4,12 @@ import numpy as np
 import plotly.graph_objects as go
 
 from ...analysis.comparison.results import Comparison, Disagreement
-from ..wording import MEASURES
-from .style import BLUE, COLOURS, GREY, MARKERS, ORANGE, chart, dots_with_bars, rule, text
+from ...analysis.covariates.observed import ObservedRates
+from ..wording import MEASURES, level_name, spoken
+from .style import BLUE, COLOURS, GREY, MARKERS, ORANGE, RATE_TICKS, chart, dots_with_bars, rule, series_style, text
 
 MOST_DOTS = 800  # of each kind
+MOST_LETTERS = 28
 
 
 def differences(found: Comparison) -> go.Figure:
@@ -33,12 +35,13 @@ def differences(found: Comparison) -> go.Figure:
             }
         )
     margin = max(10 * table["difference"].abs().max(), 0.01)
-    labels = [f"{text(first[-28:])}<br>less {text(second[-28:])}" for first, second in names]
+    labels = [f"{_short(first)}<br>less {_short(second)}" for first, second in names]
+    favoured = "the first" if len(names) > 1 else _short(names[0][0])
     return chart(
         "Paired differences",
         traces,
         xaxis={
-            "title": "Difference in errors, in points (left favours the first)",
+            "title": f"Difference in errors, in points<br>(left favours {favoured})",
             "autorangeoptions": {"include": [-margin, margin]},
         },
         yaxis={
@@ -46,8 +49,42 @@ def differences(found: Comparison) -> go.Figure:
             "ticktext": labels,
             "range": [len(names) - 0.5, -0.5],
             "showgrid": False,
+            "showticklabels": len(names) > 1,
         },
         shapes=[rule("x", 0)],
+        showlegend=True,
+    )
+
+
+def _short(name: str) -> str:
+    return text(name if len(name) <= MOST_LETTERS else f"{name[: MOST_LETTERS - 1]}…")
+
+
+def by_condition(found: ObservedRates) -> go.Figure:
+    table = found.table.reindex(columns=found.table.columns.union(["lower", "upper"]))
+    levels, algorithms = table["level"].unique().tolist(), table["algorithm"].unique().tolist()
+    traces = []
+    for index, name in enumerate(algorithms):
+        rows = table[table["algorithm"] == name]
+        offset = 0.6 * ((index + 0.5) / len(algorithms) - 0.5)
+        places = [levels.index(level) + offset for level in rows["level"]]
+        trace = dots_with_bars(
+            rows["rate"].to_numpy(), rows[["lower", "upper"]].to_numpy(), places, *series_style(name, index)
+        )
+        about = {
+            "name": text(name),
+            "text": [text(level_name(found.by, level)) for level in rows["level"]],
+            "customdata": rows[["verified", "pairs", "subjects"]].to_numpy(),
+            "hovertemplate": "<b>%{text}</b><br>%{x:.1%} (%{customdata[0]:,} of %{customdata[1]:,} pairs, "
+            "%{customdata[2]:,} subjects)",
+        }
+        traces.append(trace | about)
+    labels = [_short(level_name(found.by, level)) for level in levels]
+    return chart(
+        f"Verification rate by {spoken(found.by)}",
+        traces,
+        xaxis={"title": "Mated pairs that are verified", "range": [-0.02, 1.02], **RATE_TICKS},
+        yaxis={"tickvals": list(range(len(levels))), "ticktext": labels, "range": [len(levels) - 0.5, -0.5]},
         showlegend=True,
     )
 

@@ -8,7 +8,7 @@ from ...analysis.groups.rates import CrossRates, GroupRates
 from ...analysis.quality import JUDGED_UP_TO, Discards, ideal_fnmr
 from ...analysis.verification.intervals import FEW_SUBJECTS
 from ..wording import percent, target
-from .style import BLUE, GREY, RED, SHADE, chart, dots_with_bars, line, rule, text
+from .style import BLUE, GREY, RATE_TICKS, RED, chart, dots_with_bars, line, rule, shade, text
 
 RATES = {
     "fnmr": ("False non-match rate (FNMR)", "false_non_matches", "mated", BLUE),
@@ -23,13 +23,13 @@ def rates(found: GroupRates, rate: str = "fnmr") -> go.Figure:
     rows = found.rows.reindex(columns=[*found.rows.columns.union([f"{rate}_lower", f"{rate}_upper"])])
     is_small, labels = rows["subjects"] < FEW_SUBJECTS, [text(name) for name in rows["group"]]
     traces = []
-    for chosen, name, shade in ((~is_small, "", colour), (is_small, f"Under {FEW_SUBJECTS} subjects", GREY)):
+    for chosen, name, tint in ((~is_small, "", colour), (is_small, f"Under {FEW_SUBJECTS} subjects", GREY)):
         some = rows[chosen]
         trace = dots_with_bars(
             some[rate].to_numpy(),
             some[[f"{rate}_lower", f"{rate}_upper"]].to_numpy(),
             some.index.tolist(),
-            shade,
+            tint,
             "circle",
         )
         hover = (
@@ -137,22 +137,11 @@ def discards(found: Discards) -> go.Figure:
         traces.append(
             line(name, 0, grid, values, hoverinfo="skip") | {"line": {"color": GREY, "width": 1.5, "dash": dash}}
         )
-    judged = {
-        "type": "rect",
-        "x0": 0,
-        "x1": JUDGED_UP_TO,
-        "yref": "paper",
-        "y0": 0,
-        "y1": 1,
-        "fillcolor": SHADE,
-        "line": {"width": 0},
-        "layer": "below",
-    }
     return chart(
         f"Error against discard for {found.algorithm}",
         traces,
         xaxis={"title": "Mated pairs discarded", "tickformat": ".0%", "range": [0, SHOWN_UP_TO]},
-        yaxis={"title": "FNMR of those kept", "tickformat": ".1~%"},
-        shapes=[judged],
+        yaxis={"title": "FNMR of those kept", **RATE_TICKS},
+        shapes=[shade(0, JUDGED_UP_TO)],
         showlegend=True,
     )

@@ -26,6 +26,7 @@ MARKERS = ("circle", "square", "triangle-up", "triangle-down", "star", "hexagon"
 DASHES = ("solid", "dash", "dot", "dashdot", "longdash", "longdashdot")
 GBU = {"good": (GREEN, "triangle-up"), "bad": (BLUE, "circle"), "ugly": (RED, "square")}
 INK, RULE, SHADE = "#343a40", "rgba(134,142,150,0.22)", "rgba(134,142,150,0.08)"
+FONT = "Inter, system-ui, -apple-system, Segoe UI, Roboto, sans-serif"
 RATE_TICKS = {"tickformat": ".1~%"}
 MAX_POINTS = 1_200
 
@@ -42,7 +43,7 @@ _AXIS = {
 }
 TEMPLATE = go.layout.Template(
     layout={
-        "font": {"family": "Inter, system-ui, -apple-system, Segoe UI, Roboto, sans-serif", "size": 13, "color": INK},
+        "font": {"family": FONT, "size": 13, "color": INK},
         "title": {"x": 0.01, "xanchor": "left", "y": 1, "yanchor": "top", "pad": {"t": 14}, "font": {"size": 17}},
         "colorway": COLOURS,
         "paper_bgcolor": "white",
@@ -153,3 +154,15 @@ def thinned(*coordinates: Floats, most: int = MAX_POINTS) -> Ints:
 
 def score_axis(distance: bool) -> str:
     return "Distance (lower is more alike)" if distance else "Score (higher is more alike)"
+
+
+def words_of(figure: go.Figure) -> str:
+    """Its titles and its legend."""
+    titles = (figure.layout[axis].title.text for axis in ("xaxis", "yaxis"))
+    return "\n".join(filter(None, [figure.layout.title.text, *titles, *(trace.name for trace in figure.data)]))
+
+
+def shade(start: float, stop: float) -> dict[str, Any]:
+    """A stretch of the x axis, behind the data."""
+    ends = {"x0": start, "x1": stop, "yref": "paper", "y0": 0, "y1": 1}
+    return {"type": "rect", **ends, "fillcolor": SHADE, "line": {"width": 0}, "layer": "below"}

@@ -2,7 +2,6 @@
 
 import math
 
-from ...analysis.comparison.results import Comparison, Duel
 from ...analysis.resampling import Interval
 from ...analysis.searches.identification import Identification
 from ...analysis.verification.rates import Verification
@@ -36,7 +35,7 @@ def of_verification(found: Verification) -> str:
         return f"{sentence}, " + (
             f"as many as {counted(equals, 'other')}."
             if equals
-            else f"the most of the {len(found.algorithms)} algorithms."
+            else f"more than {'any other algorithm' if len(found.algorithms) > 2 else 'the other'}."
         )
     parts = ", ".join(f"{percent(1 - part.operating_points[0].fnmr)} in {part.name}" for part in best.partitions[:5])
     return f"{sentence}: {parts}." if parts else f"{sentence}."
@@ -52,8 +51,7 @@ def of_thresholds(found: Verification) -> str:
         return "The two rates never meet, since failed comparisons keep the FNMR above the FMR."
     return (
         f"{'Over all partitions, the' if first.partitions else 'The'} two rates meet at "
-        f"{percent(first.ladder.eer, 2)}{_between(first.summary['eer_interval'])}, the equal "
-        f"error rate."
+        f"{percent(first.ladder.eer, 2)}{_between(first.summary['eer_interval'])}, the equal error rate."
     )
 
 
@@ -62,30 +60,6 @@ def of_open_set(found: Identification) -> str:
     return (
         f"With false alarms in {percent(best['fpir'])} of the searches that have no mate, {best['algorithm']} "
         f"misses {percent(best['fnir'])} of the mates."
-    )
-
-
-def of_comparison(found: Comparison) -> str:
-    if len(found.duels) == 1:
-        return found.duels[0].verdict
-    for name in (algorithm.name for algorithm in found.rates.algorithms):
-        if all(list(duel.winners) == [name] for duel in found.duels if name in (duel.first, duel.second)):
-            return f"{name} is better than each of the others, and on no measure worse."
-    return "No algorithm is clearly better than all the others."
-
-
-def of_disagreement(duel: Duel, pairs: dict[str, int]) -> str:
-    searches = duel.searches
-    sentence = (
-        f"Of the mated pairs, {pairs['only_first']:,} are accepted only by {duel.first}, {pairs['only_second']:,} "
-        f"only by "
-        f"{duel.second} and {pairs['neither']:,} by neither."
-    )
-    if searches is None:
-        return sentence
-    return (
-        f"{sentence} At rank 1, the first alone finds {searches['only_first']:,} mates, and the second alone "
-        f"{searches['only_second']:,}."
     )
 
 

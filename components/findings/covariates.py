@@ -12,45 +12,50 @@ from ...analysis.covariates.selection import KEPT, Selection
 from ...analysis.covariates.side_by_side import CARRIES_OVER, SideBySide
 from ...analysis.covariates.universality import DIFFERS, UNIVERSAL, Universality
 from ...analysis.covariates.variation import UNEXPLAINED, Variation
-from ...analysis.wording import counted, listed
+from ...analysis.wording import counted, joined, listed
 from ..wording import level_name, percent, spoken
+
+MOST_NAMED = 6
 
 
 def of_strata(found: Strata) -> str:
-    """The largest difference that the data support."""
+    """Which factors matter, and the largest difference that the data support."""
     differences = []
     for means in found.means:
         rows = means.rows.to_dict("records")
-        rates = (
-            {(row["by"], row["level"]): row["rate"] for row in rows}
-            if means.by
-            else {(None, row["level"]): row["rate"] for row in rows}
-        )
         for row in rows:
             by = row["by"] if means.by else None
+            rates = {other["level"]: other["rate"] for other in rows if not by or other["by"] == by}
             differences += [
-                (row["rate"] - rates[by, lower], means.factor, by, row["level"], lower, row["rate"])
+                (row["rate"] - rates[lower], means.factor, by, row["level"], lower, row["rate"])
                 for lower in row["exceeds"]
             ]
+    names = [means.factor for means in found.means]
     if not differences:
-        return "No level is verified significantly more often than another level of its factor."
+        return f"With the other conditions held equal, no significant difference is shown for {_named(names, 'or')}."
     gap, factor, by, higher, lower, rate = max(differences, key=lambda difference: difference[0])
-    factors = len({difference[1] for difference in differences})
+    telling = [name for name in names if any(difference[1] == name for difference in differences)]
+    rest = [name for name in names if name not in telling]
     return (
-        f"{factors} of {counted(len(found.means), 'factor')} {'makes' if factors == 1 else 'make'} a significant "
-        f"difference. "
-        f"The largest is {spoken(factor)}{f' in {by}' if by else ''}, where verification falls from {percent(rate, 0)} "
-        f"({level_name(factor, higher)}) to {percent(rate - gap, 0)} ({level_name(factor, lower)})."
+        f"With the other conditions held equal, verification differs significantly by {_named(telling, 'and')}. "
+        + f"No difference is shown for {_named(rest, 'or')}. " * bool(rest)
+        + f"The widest gap is in {spoken(factor)}{f', in {by}' if by else ''}: "
+        f"from {percent(rate, 0)} ({level_name(factor, higher)}) to {percent(rate - gap, 0)} "
+        f"({level_name(factor, lower)})."
     )
+
+
+def _named(columns: list[str], conjunction: str) -> str:
+    names = list(map(spoken, columns))
+    return listed(names, MOST_NAMED) if len(names) > MOST_NAMED else joined(names, conjunction)
 
 
 def of_contour(found: ContourMap) -> str:
     row, column = np.unravel_index(np.nanargmax(found.odds_ratios), found.odds_ratios.shape)
     return (
         f"The fitted odds run from {_factor(float(np.nanmin(found.odds_ratios)))} to "
-        f"{_factor(found.odds_ratios[row, column])} times those "
-        f"at the median, and are highest at {spoken(found.axes[0])} {found.x[column]:.3g} and "
-        f"{spoken(found.axes[1])} {found.y[row]:.3g}."
+        f"{_factor(found.odds_ratios[row, column])} times those at the median, and are highest at "
+        f"{spoken(found.axes[0])} {found.x[column]:.3g} and {spoken(found.axes[1])} {found.y[row]:.3g}."
     )
 
 
@@ -87,8 +92,8 @@ def of_variation(found: Variation) -> str:
         percent(shares.get(kind, 0.0), 0) for kind in ("covariates", "random effects", UNEXPLAINED)
     )
     return (
-        f"The fixed terms explain {covariates} of the variation and the random effects {random}, and {rest} "
-        f"remains unexplained."
+        f"The fixed terms explain {covariates} of the variation and the random effects {random}, "
+        f"and {rest} remains unexplained."
     )
 
 
@@ -96,8 +101,7 @@ def of_ranking(levels: pd.DataFrame) -> str:
     hardest, clear = levels.iloc[0], int((levels["effect_upper"] < 0).sum())
     return (
         f"The hardest is {hardest['level']}, with {percent(hardest['observed'], 0)} of "
-        f"{counted(hardest['pairs'], 'pair')} verified. "
-        f"Clearly harder than average: {clear:,} of {len(levels):,}."
+        f"{counted(hardest['pairs'], 'pair')} verified. Clearly harder than average: {clear:,} of {len(levels):,}."
     )
 
 

@@ -6,7 +6,7 @@ from ...analysis.fusion.fuse import Fusion
 from ...analysis.meta.evaluation import BASELINES
 from ...analysis.meta.predictions import Predictions
 from ...analysis.meta.probe_fits import ProbeFits
-from ...analysis.meta.reliability import Reliability
+from ...analysis.meta.reliability import SURE, Reliability
 from ...analysis.meta.tail_checks import GoodnessOfFit, TailSweep
 from ...analysis.meta.tails import FITTED
 from ...analysis.meta.trade_offs import MetaRecognition, TradeOff
@@ -20,7 +20,7 @@ def of_predictions(found: Predictions) -> str:
     doubted = int((~found.table["predicted_success"]).sum())
     return (
         f"{doubted:,} of {counted(len(found.table), 'top match', 'top matches')} do not stand out enough from the "
-        f"other candidates to be trusted."
+        "other candidates to be trusted."
     )
 
 
@@ -63,8 +63,8 @@ def of_probes(found: ProbeFits) -> str:
     if len(found.probes) > 1:
         trusted = sum(probe.predicted_success for probe in found.probes)
         return (
-            f"Trusted: {trusted} of {len(found.probes)}. It is not a curve's place or shape that decides, but how "
-            f"far its triangle lies beyond it."
+            f"Trusted: {trusted} of {len(found.probes)}. "
+            "It is not a curve's place or shape that decides, but how far its triangle lies beyond it."
         )
     (probe,) = found.probes
     if probe.status != FITTED:
@@ -79,6 +79,8 @@ def of_probes(found: ProbeFits) -> str:
 def of_sweep(found: TailSweep) -> str:
     if found.best_tail is None:
         return "There are too few right or wrong top matches to choose a tail size."
+    if found.table["eer"].nunique() == 1:
+        return f"Every tail size gives the same equal error rate here, {percent(found.table['eer'].iloc[0])}."
     return (
         f"A tail of {found.best_tail} does best here. When the size is chosen on other subjects, the error is "
         f"{percent(found.cross_validated_error)}."
@@ -91,7 +93,7 @@ def of_goodness(found: GoodnessOfFit) -> str:
         return "No probe has a tail that can be fitted."
     return (
         f"The {PREDICTORS[str(gaps.idxmin())]} fits closest, within {100 * gaps.min():.0f} points. "
-        f"A close fit need not predict failures best."
+        "A close fit need not predict failures best."
     )
 
 
@@ -100,6 +102,14 @@ def of_referral(found: Reliability) -> str:
     return (
         f"If a person takes the least certain 10% of searches, {percent(rates[0.1])} of the rest are right, "
         f"against {percent(rates[0.0])} of all."
+    )
+
+
+def of_doubtful(found: Reliability) -> str:
+    listed_wrong, everything = int((~found.doubtful["correct"]).sum()), found.referral.iloc[0]
+    return (
+        f"The predictor is under {SURE:.0%} sure of {len(found.doubtful):,} of the {everything['remaining']:,.0f} "
+        f"searches. Checking those would catch {listed_wrong:,} of the {everything['wrong']:,.0f} that are wrong."
     )
 
 

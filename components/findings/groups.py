@@ -9,18 +9,18 @@ from ..wording import percent
 def of_rate(found: GroupRates, rate: str) -> str:
     rows = found.rows.dropna(subset=rate)
     large = rows[rows["subjects"] >= FEW_SUBJECTS]
-    start = f"Among groups of at least {FEW_SUBJECTS} subjects, the" if 1 < len(large) < len(rows) else "The"
+    among = f", among groups of at least {FEW_SUBJECTS} subjects" * (1 < len(large) < len(rows))
+    errors = f"Wrong {'rejections' if rate == 'fnmr' else 'acceptances'} ({rate.upper()})"
     rows = large if len(large) > 1 else rows
     if len(rows) < 2:
         return f"Only {len(rows)} of the groups has pairs for an {rate.upper()}."
     low, high = rows.iloc[rows[rate].argmin()], rows.iloc[rows[rate].argmax()]
     digits = 1 if low[rate] >= 0.01 else 3
     if low[rate] == high[rate]:
-        return f"{start} {rate.upper()} is {percent(low[rate], digits)} throughout."
+        return f"{errors} are {percent(low[rate], digits)} throughout{among}."
     sentence = (
-        f"{start} {rate.upper()} runs from {percent(low[rate], digits)} ({low['group']}) to "
-        f"{percent(high[rate], digits)} "
-        f"({high['group']})."
+        f"{errors} run from {percent(low[rate], digits)} ({low['group']}) to {percent(high[rate], digits)} "
+        f"({high['group']}){among}."
     )
     lower = found.inequity.set_index(["measure", "summary"])["value_lower"][rate, "max_over_min"]
     return sentence + (

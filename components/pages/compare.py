@@ -7,25 +7,60 @@ from dash import html
 
 from ...analysis.comparison.compare import compare
 from ...analysis.comparison.results import Comparison, Duel
+from ...analysis.covariates.observed import Conditions, ObservedRates
 from ...server.memory import remembered
 from .. import controls
-from ..findings import accuracy as findings
+from ..findings import comparison as findings
+from ..findings.accuracy import of_verification
 from ..view import View
-from ..widgets import caption, detail, empty_state, figure_card, folded, notes, section, side_by_side, table, table_card
-from .accuracy import request
+from ..widgets import beside, caption, detail, empty_state, figure_card, folded, notes, section, table, table_card
+from ..wording import heading
+from . import thresholds
 from .page import Page
 
 _compare = remembered(compare)
+_conditions_of = remembered(Conditions.of)
+_rates = remembered(Conditions.rates)
 
 DIFFERENCES_EXPLAINED = (
-    "Both algorithms are measured on the pairs that both have, each at its own threshold for the target FMR, and "
-    "on the "
-    "same resamples. One is better where the interval of the difference leaves out zero."
+    "Both algorithms are measured on the pairs that both have, each at its own threshold for the target FMR, "
+    "and on the same resamples. One is better where the interval of the difference leaves out zero."
+)
+
+
+CONDITIONS_EXPLAINED = (
+    "Plain rates with 95% intervals, each algorithm on its own pairs and at its own threshold. Nothing is held equal: "
+    "the Covariates page does that. Pairs of levels read gallery/probe."
 )
 
 
 def comparison(view: View) -> Comparison:
-    return _compare(view.study, request.targets(view, "fmr"), request.resampling(view), (), request.scope(view)[1])
+    return _compare(view.study, thresholds.targets(view, "fmr"), thresholds.resampling(view), (), view.partition)
+
+
+def _conditions(view: View) -> Conditions:
+    return _conditions_of(view.study, thresholds.targets(view, "fmr"), (), view.partition)
+
+
+def _by_condition(view: View) -> ObservedRates:
+    conditions = _conditions(view)
+    return _rates(conditions, view.shown("condition", conditions.names or [""]), thresholds.resampling(view))
+
+
+def _conditions_cards(view: View) -> list[Any]:
+    if not view.study.knows_subjects or not (names := _conditions(view).names):
+        return []
+    found, labels = _by_condition(view), {name: heading(name) for name in sorted(names, key=heading)}
+    return [
+        section("Where each fails", controls.shown(view, "condition", labels, names[0], as_list=True)),
+        figure_card(
+            found,
+            findings.of_conditions(found),
+            view.table_link("conditions"),
+            caption(CONDITIONS_EXPLAINED),
+            name="conditions-compared",
+        ),
+    ]
 
 
 def _duels(view: View) -> dict[str, Duel]:
@@ -36,11 +71,14 @@ def _duel(view: View) -> Duel:
     return _duels(view)[view.shown("pair", list(_duels(view)))]
 
 
-def two_algorithms(view: View) -> Any:
+def _closer_look(view: View) -> Any:
     duel = _duel(view)
     rows = duel.differences.rename(columns={"first_rate": f"rate: {duel.first}", "second_rate": f"rate: {duel.second}"})
-    explanation = f"{DIFFERENCES_EXPLAINED} {request.intervals_explained(view)}"
+    explanation = f"{DIFFERENCES_EXPLAINED} {thresholds.intervals_explained(view)}"
+    pairs = {key: f"{duel.first} and {duel.second}" for key, duel in _duels(view).items()}
     cards = [
+        *_conditions_cards(view),
+        section("Two at a time", controls.shown(view, "pair", pairs)),
         table_card(
             f"{duel.first} less {duel.second}",
             rows,
@@ -48,7 +86,7 @@ def two_algorithms(view: View) -> Any:
             view.table_link("differences"),
             explanation,
             name="differences",
-        )
+        ),
     ]
     if duel.disagreement:
         listing = folded("The mated pairs that only one accepts", table(duel.disagreement.table))
@@ -64,22 +102,20 @@ def content(view: View) -> list[Any]:
         message = "Add a second algorithm's scores on the same samples, to see which is better and where they disagree."
         return [empty_state("This study has one algorithm", message, "Add scores", view.link("files"))]
     found = comparison(view)
-    pairs = {key: f"{duel.first} and {duel.second}" for key, duel in _duels(view).items()}
     return [
-        side_by_side(
+        beside(
             figure_card(
                 found, findings.of_comparison(found), view.table_link("differences"), notes(found.notes), name="verdict"
             ),
             figure_card(
                 found.rates,
-                findings.of_verification(found.rates),
+                of_verification(found.rates),
                 view.table_link("det"),
                 caption("Lower is better. Each marker is that algorithm's threshold."),
                 name="det",
             ),
         ),
-        section("Two at a time", controls.shown(view, "pair", pairs)) if len(pairs) > 1 else None,
-        detail(two_algorithms(view)),
+        detail(_closer_look(view)),
     ]
 
 
@@ -87,7 +123,7 @@ def panel(view: View) -> list[Any] | None:
     if len(view.study.algorithms) < 2:
         return None
     partition = controls.one_of(view, "partition", view.study.partitions, "All partitions")
-    return [partition, controls.target_fmr(view), folded("Advanced", *request.advanced_controls(view))]
+    return [partition, controls.target_fmr(view), folded("Advanced", *thresholds.advanced_controls(view))]
 
 
 PAGE = Page(
@@ -96,8 +132,9 @@ PAGE = Page(
     panel,
     {
         "differences": lambda view: comparison(view).table,
+        "conditions": lambda view: _by_condition(view).table,
         "det": lambda view: comparison(view).rates.curves,
         "disagreement": lambda view: found.table if (found := _duel(view).disagreement) else pd.DataFrame(),
     },
-    detail=two_algorithms,
+    detail=_closer_look,
 )

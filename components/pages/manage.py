@@ -8,7 +8,7 @@ from dash import ALL, Dash, Input, Output, State, ctx, html, no_update
 from ...analysis.errors import InputError
 from ...server.context import current_workspace
 from ..view import View, local_path
-from ..widgets import caption, card, icon, problem, stack
+from ..widgets import caption, card, options, problem, remove_button, stack
 from .page import Page
 
 RIGHTS = {"read": "May read", "edit": "May edit"}
@@ -23,7 +23,7 @@ def content(view: View) -> list[Any]:
     name = html.Div(
         [
             dmc.TextInput(id={"manage": "name"}, value=handle.entry.name, **{"aria-label": "Study name"}),
-            dmc.Button("Rename", id={"manage": "rename"}, variant="light"),
+            dmc.Button("Rename", id={"manage": "rename"}, variant="default"),
         ],
         className="row",
     )
@@ -56,7 +56,7 @@ def _sharing(view: View) -> Any:
         html.Li(
             [
                 html.Span(f"{user} may {may}"),
-                html.Button(icon("trash"), id={"unshare": user}, title=f"Stop sharing with {user}", className="quiet"),
+                remove_button(f"Stop sharing with {user}", id={"unshare": user}),
             ]
         )
         for user, may in handle.shares.items()
@@ -70,10 +70,8 @@ def _sharing(view: View) -> Any:
             searchable=True,
             **{"aria-label": "Account"},
         ),
-        dmc.SegmentedControl(
-            id={"manage": "may"}, data=[{"value": may, "label": label} for may, label in RIGHTS.items()], value="read"
-        ),
-        dmc.Button("Share", id={"manage": "share"}, variant="light"),
+        dmc.SegmentedControl(id={"manage": "may"}, data=options(RIGHTS), value="read"),
+        dmc.Button("Share", id={"manage": "share"}, variant="default"),
     ]
     listing = html.Ul(shares, className="conditions") if shares else None
     return card(

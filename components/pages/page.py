@@ -12,7 +12,7 @@ from ...analysis.errors import InputError
 from ...server.study_jobs import StudyJob
 from ..controls import setting_id
 from ..view import View
-from ..widgets import problem
+from ..widgets import problem, stack
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class Page:
     register: Callable[[Dash], None] = lambda app: None  # the page's own callbacks
     # The part that `show_` settings choose, such as one probe's fit. It is drawn again without the rest.
     detail: Callable[[View], Any] = lambda view: None
-    job: Callable[[View], StudyJob] | None = None  # that its status bar follows
+    job: Callable[[View], StudyJob | None] = lambda view: None  # that its status bar follows
     is_listed: Callable[[View], bool] = lambda view: True  # in the navigation, or among the tabs
 
 
@@ -36,25 +36,36 @@ class Tabs:
     parts: Mapping[str, Page]
     redraws_panel: bool = False  # where the parts have panels of their own
 
-    @property
-    def tables(self) -> dict[str, Callable[[View], pd.DataFrame]]:
-        return {name: table for part in self.parts.values() for name, table in part.tables.items()}
+    def page(
+        self, title: str, panel: Callable[[View], list[Any] | None], *panel_callbacks: Callable[[Dash], None]
+    ) -> Page:
+        def register(app: Dash) -> None:
+            for add in (*panel_callbacks, *(part.register for part in self.parts.values())):
+                add(app)
+
+        tables = {name: table for part in self.parts.values() for name, table in part.tables.items()}
+        assert len(tables) == sum(len(part.tables) for part in self.parts.values())
+        return Page(
+            title,
+            self.content,
+            panel,
+            tables,
+            register,
+            detail=lambda view: self.current(view).detail(view),
+            job=lambda view: self.current(view).job(view),
+        )
 
     def content(self, view: View, *above: Any) -> list[Any]:
         names = dmc.TabsList(
             [dmc.TabsTab(part.title, value=name) for name, part in self.parts.items() if part.is_listed(view)]
         )
         tab_id = setting_id(self.setting, next(iter(self.parts)), self.redraws_panel)
-        tabs = dmc.Tabs(
-            names, id=tab_id, value=self._name(view), variant="pills", activateTabWithKeyboard=False, className="tabs"
-        )
         try:
-            return [tabs, *above, *self.current(view).content(view)]
+            content = [*above, *self.current(view).content(view)]
         except InputError as error:
-            return [tabs, problem(error)]
-
-    def detail(self, view: View) -> Any:
-        return self.current(view).detail(view)
+            content = [problem(error)]
+        name, look = self._name(view), {"variant": "pills", "activateTabWithKeyboard": False, "className": "tabs"}
+        return [dmc.Tabs([names, dmc.TabsPanel(stack(*content), value=name)], id=tab_id, value=name, **look)]
 
     def current(self, view: View) -> Page:
         return self.parts[self._name(view)]

@@ -12,16 +12,18 @@ from ...analysis.groups.grouping import groupable
 from ...analysis.report_settings import SECTIONS, ReportSettings
 from ...server.web import download
 from .. import controls
+from ..explaining import with_hints
 from ..job_status import status
 from ..report.document import HTML_FILE
 from ..report.job import ReportJob
 from ..report.sections import BUILDERS
-from ..view import View, local_path
+from ..view import SHOWN, View, local_path
 from ..widgets import caption, card, notes
 from .page import Page
 
 TEXTS = ("algorithm", "partition", "failures", "set_on", "formula", "method", "partition_by", "distribution")
 NUMBERS = ("fmr", "resamples", "replicates", "rank", "decision", "seed")
+SWITCHES = ("cohorts", "alone", "lower_is_better")
 CONTENTS = (
     "The report is one file that opens offline and prints to PDF. It has these findings with their figures and tables, "
     "the methods, and what is needed to repeat the run. The zip adds every table as CSV."
@@ -30,21 +32,22 @@ CONTENTS = (
 
 def job(view: View) -> ReportJob:
     given, stored = view.settings, view.handle.spec.report or ReportSettings()
-    chosen: dict[str, Any] = {
-        name: None if given[name] == controls.EVERY else given[name] for name in TEXTS if name in given
-    }
+    chosen: dict[str, Any] = {name: view.choice(name) for name in TEXTS if name in given}
+    chosen |= {name: given[name] == "yes" for name in SWITCHES if name in given}
     chosen |= {name: view.number(name, getattr(stored, name)) for name in NUMBERS}
     if "sections" in given:
         chosen["sections"] = tuple(name for name in SECTIONS if name in given["sections"].split(","))
     if given.keys() & {"group", "cross"}:
         names = (given.get("group") or next(iter(groupable(view.study)), None), given.get("cross"))
         chosen["groups"] = (" × ".join(dict.fromkeys(filter(None, names))),)
-    if "measure" in given:
-        chosen["quality"] = (given["measure"],)
-    if "better" in given:
-        chosen["lower_is_better"] = given["better"] == "lower"
+    if f"{SHOWN}condition" in given:
+        chosen["condition"] = given[f"{SHOWN}condition"]
+    if "quality" in given:
+        chosen["quality"] = (given["quality"],)
     if "tail" in given:
         chosen["tail"] = view.number("tail", 0)
+    if "bound" in given:
+        chosen["bound"] = view.number("bound", 0.0)
     return ReportJob(view.handle, stored.model_copy(update=chosen))
 
 
@@ -63,15 +66,15 @@ def panel(view: View) -> list[Any]:
         controls.one_of(view, "partition", study.partitions, "All partitions", default=stored.partition),
         controls.target_fmr(view, stored.fmr),
         caption(
-            "The model, the groups, the quality measure and the tail are those last chosen on their pages. "
-            "The threshold is always set by this target."
+            "The model, the groups, the condition, the quality measure and the tail are those last chosen on their "
+            "pages. The threshold is always set by this target."
         ),
     ]
 
 
 def content(view: View) -> list[Any]:
     report = job(view)
-    if (working := status(report, ReportJob.KIND)) is not None:
+    if (working := status(report)) is not None:
         return [card("Report", working, caption(CONTENTS))]
 
     def link(name: str) -> str:
@@ -90,7 +93,7 @@ def content(view: View) -> list[Any]:
     for section in dict.fromkeys(row["section"] for row in found["findings"]):
         rows += [
             html.Dt(section),
-            html.Dd([html.P(row["finding"]) for row in found["findings"] if row["section"] == section]),
+            html.Dd([html.P(with_hints(row["finding"])) for row in found["findings"] if row["section"] == section]),
         ]
     left_out = notes(f"{title} is left out. {reason}" for title, reason in found["left_out"].items())
     return [card("Report", caption(CONTENTS), actions), card("Findings", html.Dl(rows, className="findings"), left_out)]

@@ -11,9 +11,8 @@ from ...server.jobs import queue_of
 from ...server.open_study import Entry
 from ..job_status import outlook
 from ..view import local_path, page_path
-from ..widgets import card, icon, synthetic_badge
-from . import data_folder
-from .files import drop_zone
+from ..widgets import card, icon, remove_button, synthetic_badge
+from .files import adding
 
 EXAMPLES = {"matrix.csv": "a score matrix", "pairs.csv": "a pair list", "samples.csv": "a covariate table"}
 
@@ -49,7 +48,9 @@ def content() -> html.Div:
     )
     links = [html.A(label, href=local_path(f"/examples/{name}"), download=name) for name, label in EXAMPLES.items()]
     examples = html.P(["Synthetic examples: ", links[0], ", ", links[1], " and ", links[2], "."], className="caption")
-    start = html.Div([card("Add a study", drop_zone(""), data_folder.chooser(""), examples), demo], className="start")
+    start = html.Div(
+        [card("Add a study", adding.drop_zone(""), adding.folder_chooser(""), examples), demo], className="start"
+    )
     return html.Div(
         [introduction, start, html.Div(_queue(), id="queue"), html.Div(_study_list(), id="study-list")],
         className="stack home",
@@ -88,7 +89,7 @@ def _row(entry: Entry) -> html.Li:
         href=page_path(entry.id, "data" if entry.summary else "files"),
     )
     delete = dcc.ConfirmDialogProvider(
-        html.Button(icon("trash"), title=f"Delete {entry.name}", className="quiet"),
+        remove_button(f"Delete {entry.name}"),
         id={"delete": entry.id},
         message=f"Delete '{entry.name}' with its uploaded files? This cannot be undone.",
     )

@@ -1,13 +1,10 @@
-"""Running a report, and writing it as HTML or as a zip."""
+"""A finished report, as HTML or as a zip."""
 
-import hashlib
 import io
 import json
-import os
 import platform
 import re
 import zipfile
-from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date
 from html import unescape
@@ -19,31 +16,18 @@ import pandas as pd
 from jinja2 import Environment, FileSystemLoader
 from plotly.offline import get_plotlyjs
 
-from ...analysis.covariates.pairs import MatedPairs
-from ...analysis.defaults import VERSION
-from ...analysis.errors import InputError
+from ...analysis.defaults import LIBRARIES, VERSION
 from ...analysis.files import writing
-from ...analysis.glmm.bootstrap import Replicates
-from ...analysis.glmm.fit import ModelFit
-from ...analysis.meta.settings import TailSettings
-from ...analysis.parallel import Runner
 from ...analysis.readers.spec import SPEC_FILE, StudySpec
 from ...analysis.report_settings import ReportSettings
-from ...analysis.resampling import Resampling
 from ...analysis.result import Result
-from ...analysis.study.study import Study
-from ...analysis.verification.targets import Targets
-from ..figures.style import CONFIG
-from ..tables import readable, to_csv
-from .sections import BUILDERS, OF_ONE_ALGORITHM, Exhibit, Run
+from ..figures.style import CONFIG, words_of
+from ..glossary import Term, terms_in
+from ..tables import header, readable, to_csv
+from .run import Exhibit
 
 HTML_FILE, FINDINGS_FILE = "report.html", "findings.json"
-LIBRARIES = ("numpy", "scipy", "pandas", "numba", "scikit-learn", "plotly")
 MOST_PRINTED = 150
-# The model's bootstrap takes about as long as all the rest.
-WEIGHTS = {"covariates": 6}
-
-Bootstrapper = Callable[[MatedPairs, ModelFit, Runner], Replicates]
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,6 +64,16 @@ class Report(Result):
             f"{place + 1:02}-{re.sub(r'[^a-z0-9]+', '-', title.lower()).strip('-')[:60]}": table
             for place, (title, table) in enumerate(found)
         }
+
+    @property
+    def terms(self) -> tuple[list[Term], list[Term]]:
+        """Those of the findings, and the further ones of the figures, tables and methods."""
+        words = [chapter.method for chapter in self.chapters]
+        for exhibit in (exhibit for chapter in self.chapters for exhibit in chapter.exhibits):
+            words += [*exhibit.notes, *exhibit.tables, words_of(exhibit.figure) if exhibit.figure else ""]
+            words += [header(str(name)) for table in exhibit.tables.values() for name in table.columns]
+        first = terms_in("\n".join(self.table["finding"]))
+        return first, sorted(set(terms_in("\n".join(words))) - set(first), key=lambda term: term.name.casefold())
 
     def contents(self) -> dict[str, Any]:
         return {
@@ -125,60 +119,3 @@ class Report(Result):
         """As a zip if the name ends so, and else as HTML."""
         with writing(str(path)):
             Path(path).write_bytes(self.as_file(Path(path).suffix))
-
-
-def run_report(study: Study, settings: ReportSettings, runner: Runner, bootstrap: Bootstrapper) -> Report:
-    """A section that the study cannot support is left out, with the reason. A wrong setting is an error."""
-    _check(study, settings)
-    chosen = [name for name in BUILDERS if name in settings.sections]
-    is_asked_for = {"groups": settings.groups, "quality": settings.quality, "covariates": settings.formula}
-    chapters, left_out, done, total = [], {}, 0, sum(WEIGHTS.get(name, 1) for name in chosen)
-    for name in chosen:
-        (title, build), weight = BUILDERS[name], WEIGHTS.get(name, 1)
-        part = runner.for_part(done / total, weight / total)
-        part.progress(0, 1)
-        run = Run(study, settings, lambda pairs, fit, part=part: bootstrap(pairs, fit, part))  # type: ignore[misc]
-        whose = f": {run.algorithm}" * (name in OF_ONE_ALGORITHM and len(study.algorithms) > 1)
-        try:
-            chapters.append(Chapter(title + whose, *build(run)))
-        except InputError as reason:
-            if is_asked_for.get(name) or type(reason) is not InputError:
-                raise
-            left_out[title] = str(reason)
-        done += weight
-    if not chapters:
-        raise InputError(f"The report would be empty. {next(iter(left_out.values()), 'Choose a section.')}")
-    scope = [f"All results are for the partition {settings.partition}."] * bool(settings.partition)
-    return Report(
-        study.name,
-        tuple(chapters),
-        left_out,
-        settings,
-        *_provenance(study, settings),
-        notes=(*study.origin_notes, *scope),
-    )
-
-
-def _check(study: Study, settings: ReportSettings) -> None:
-    study.select(settings.algorithm, settings.partition)
-    study.select(None, settings.set_on)
-    Targets((settings.fmr,), failures=settings.failures)
-    TailSettings(settings.tail, settings.distribution, settings.rank, settings.decision)
-    for count in (settings.resamples, settings.replicates):
-        Resampling(count, settings.seed)
-
-
-def _provenance(study: Study, settings: ReportSettings) -> tuple[StudySpec | None, dict[str, str]]:
-    """The files are named from the folder that holds them all, so that no path of this machine is handed on."""
-    if study.origin is None:
-        return None, {}
-    spec, folder = study.origin
-    spec = spec.model_copy(update={"pictures": None, "photographs": None})  # no number depends on them
-    paths = {name: Path(os.path.normpath((folder / name).absolute())) for name in spec.file_names}
-    shared = os.path.commonpath([path.parent for path in paths.values()])
-    names = {name: path.relative_to(shared).as_posix() for name, path in paths.items()}
-    hashes = {}
-    for name, path in paths.items():
-        with path.open("rb") as stream:
-            hashes[names[name]] = hashlib.file_digest(stream, "sha256").hexdigest()
-    return spec.with_file_names(names).model_copy(update={"name": study.name, "report": settings}), hashes

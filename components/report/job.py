@@ -13,7 +13,8 @@ from ...analysis.report_settings import ReportSettings
 from ...server.models import Bootstrap
 from ...server.names import as_uploaded
 from ...server.study_jobs import StoredJob
-from .document import FINDINGS_FILE, run_report
+from .document import FINDINGS_FILE
+from .running import run_report
 
 
 @dataclass(frozen=True)

@@ -1,84 +1,38 @@
 """Each section of a report: its analyses, what they show, and the method in words. None lists an id."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import cache
-
-import pandas as pd
-import plotly.graph_objects as go
 
 from ...analysis.comparison.compare import compare
 from ...analysis.covariates.contours import contour_map, mappable, partitions_of
 from ...analysis.covariates.fitting import fit_pairs
 from ...analysis.covariates.means import strata
 from ...analysis.covariates.model import formula_within, opening_formula, opening_pairs
-from ...analysis.covariates.pairs import MatedPairs, mated_pairs
+from ...analysis.covariates.observed import Conditions
+from ...analysis.covariates.pairs import mated_pairs
+from ...analysis.defaults import PREDICTOR_REPLICATES
 from ...analysis.errors import InputError
 from ...analysis.exploration.inspection import inspect
-from ...analysis.glmm.bootstrap import Replicates
-from ...analysis.glmm.fit import ModelFit
 from ...analysis.groups.grouping import groupable
 from ...analysis.groups.rates import group_rates
 from ...analysis.meta.evaluation import Evaluation, meta
-from ...analysis.meta.settings import TailSettings
 from ...analysis.quality import error_against_discard
-from ...analysis.report_settings import ReportSettings, Section
-from ...analysis.resampling import Resampling
+from ...analysis.report_settings import Section
 from ...analysis.searches.identification import identify
 from ...analysis.searches.searchable import is_searchable
-from ...analysis.study.study import Study
 from ...analysis.verification.distributions import distributions
 from ...analysis.verification.rates import verify
-from ...analysis.verification.targets import Costs, Targets
+from ...analysis.verification.targets import Costs
 from ...analysis.verification.thresholds import equivalent_fmr
 from ...analysis.wording import counted
 from ..figures import figure
-from ..findings import accuracy, covariates, data, failures, groups
+from ..findings import accuracy, comparison, covariates, data, failures, groups
 from ..wording import METHODS, PREDICTORS, spoken, target
+from .run import Exhibit, Found, Run
 
 OF_ONE_ALGORITHM = ("groups", "quality", "covariates", "failures")
 DEFAULT_GROUPS, MOST_MAPS = 3, 2
-
-
-@dataclass(frozen=True, eq=False)
-class Exhibit:
-    finding: str
-    figure: go.Figure | None
-    tables: dict[str, pd.DataFrame] = field(default_factory=dict)  # printed, by their titles
-    numbers: dict[str, pd.DataFrame] = field(default_factory=dict)  # too long to print, and only in the zip
-    notes: tuple[str, ...] = ()
-    height: int = 380  # of the figure on paper, in pixels
-
-
-Found = tuple[list[Exhibit], str]  # with the method
-
-
-@dataclass(frozen=True)
-class Run:
-    study: Study
-    settings: ReportSettings
-    bootstrap: Callable[[MatedPairs, ModelFit], Replicates]
-
-    @property
-    def algorithm(self) -> str:
-        return self.settings.algorithm or self.study.algorithms[0]
-
-    @property
-    def targets(self) -> Targets:
-        return Targets((self.settings.fmr,), set_on=self.settings.set_on, failures=self.settings.failures)
-
-    @property
-    def resampling(self) -> Resampling:
-        return Resampling(self.settings.resamples * self.study.knows_subjects, self.settings.seed)
-
-    @property
-    def intervals(self) -> str:
-        count = self.resampling.replicates
-        return (
-            f"Intervals are 95%, and take the subject as the unit ({count:,} resamples)."
-            if count
-            else "There are no intervals."
-        )
 
 
 def _data(run: Run) -> Found:
@@ -99,7 +53,7 @@ def _data(run: Run) -> Found:
 
 def _accuracy(run: Run) -> Found:
     settings = run.settings
-    rates = verify(run.study, run.targets, run.resampling, Costs(), None, settings.partition)
+    rates = verify(run.study, run.settings.targets, run.resampling, Costs(), None, settings.partition)
     tables = {
         "Operating points": rates.points.drop(columns=["fmr_target", "fnmr_target"]),
         "Summaries": rates.summaries,
@@ -109,12 +63,9 @@ def _accuracy(run: Run) -> Found:
     ]
     method = (
         f"Each algorithm's threshold is the lowest at which at most {target(settings.fmr)} of non-mated pairs are "
-        f"accepted (the "
-        "false match rate, FMR). The false non-match rate (FNMR) is the share of mated pairs that it rejects, and "
-        "the equal "
-        f"error rate (EER) is where the two meet. Failed comparisons "
-        f"{'count as rejections' if settings.failures == 'reject' else 'are left out'}. "
-        f"{run.intervals}"
+        "accepted (the false match rate, FMR). The false non-match rate (FNMR) is the share of mated pairs that it "
+        "rejects, and the equal error rate (EER) is where the two meet. Failed comparisons "
+        f"{'count as rejections' if settings.failures == 'reject' else 'are left out'}. {run.intervals}"
     )
     method += f" The thresholds were set on the partition {settings.set_on} alone." * bool(settings.set_on)
     if is_searchable(run.study, run.study.scores):
@@ -137,15 +88,28 @@ def _accuracy(run: Run) -> Found:
 
 
 def _compare(run: Run) -> Found:
-    found = compare(run.study, run.targets, run.resampling, (), run.settings.partition)
+    found = compare(run.study, run.settings.targets, run.resampling, (), run.settings.partition)
     method = (
         "Each two algorithms are measured on the pairs that both have and on the same resamples. "
-        "One is called better where "
-        "the interval of the difference leaves out zero."
+        "One is called better where the interval of the difference leaves out zero."
     )
-    return [
-        Exhibit(accuracy.of_comparison(found), figure(found), {"Paired differences": found.table}, notes=found.notes)
-    ], method
+    exhibits = [
+        Exhibit(comparison.of_comparison(found), figure(found), {"Paired differences": found.table}, notes=found.notes)
+    ]
+    conditions = run.study.knows_subjects and Conditions.of(run.study, run.settings.targets, (), run.settings.partition)
+    if conditions and conditions.names:
+        rates = conditions.rates(run.settings.condition, run.resampling)
+        height = min(150 + 16 * len(rates.table), 700)
+        exhibits.append(
+            Exhibit(
+                comparison.of_conditions(rates),
+                figure(rates),
+                numbers={f"Rates by {rates.by}": rates.table},
+                height=height,
+            )
+        )
+        method += " The rates by condition hold nothing equal, and pairs of levels read gallery/probe."
+    return exhibits, method
 
 
 def _groups(run: Run) -> Found:
@@ -156,7 +120,7 @@ def _groups(run: Run) -> Found:
         raise InputError("The subjects have no category to group by.")
     for name in names:
         found = group_rates(
-            run.study, name.split(" × "), run.targets, run.resampling, run.algorithm, run.settings.partition
+            run.study, name.split(" × "), run.settings.targets, run.resampling, run.algorithm, run.settings.partition
         )
         tables = {f"Rates by {name}": found.rows, f"Inequity by {name}": found.inequity}
         numbers = {f"FMR between groups of {name}": found.between.table} if found.between else {}
@@ -184,15 +148,14 @@ def _quality(run: Run) -> Found:
         run.study,
         settings.quality,
         settings.lower_is_better,
-        run.targets,
+        run.settings.targets,
         run.resampling,
         run.algorithm,
         settings.partition,
     )
     method = (
-        f"Mated pairs are discarded from the {'highest' if settings.lower_is_better else 'lowest'} value of a "
-        f"measure on, at a fixed "
-        "threshold. Its gain is the share of the way from random to ideal discarding, up to 20%."
+        f"Mated pairs are discarded from the {'highest' if settings.lower_is_better else 'lowest'} value of a measure "
+        "on, at a fixed threshold. Its gain is the share of the way from random to ideal discarding, up to 20%."
     )
     return [
         Exhibit(
@@ -208,7 +171,7 @@ def _quality(run: Run) -> Found:
 def _covariates(run: Run) -> Found:
     study, settings = run.study, run.settings
     pairs_at = cache(lambda fmr, name: mated_pairs(study, fmr, name, settings.partition, settings.partition_by))
-    fmr = equivalent_fmr(study, study.first(run.algorithm, settings.partition)[1], run.targets)
+    fmr = equivalent_fmr(study, study.first(run.algorithm, settings.partition)[1], run.settings.targets)
     pairs = pairs_at(fmr, run.algorithm)
     if settings.formula:
         formula = formula_within(settings.formula, pairs.frame)
@@ -223,8 +186,7 @@ def _covariates(run: Run) -> Found:
     ]
     method = (
         f"Whether each of {counted(len(pairs.frame), 'mated pair')} verifies is modelled by a binomial mixed model "
-        f"(Givens et al. 2013), "
-        f"{fit.formula}, with the estimator “{METHODS[fit.method]}”."
+        f"(Givens et al. 2013), {fit.formula}, with the estimator “{METHODS[fit.method]}”."
     )
     if strata(fit, None):
         found = strata(fit, run.bootstrap(pairs, fit) if settings.replicates else None)
@@ -245,24 +207,33 @@ def _covariates(run: Run) -> Found:
             f"{found.means[0].interval_kind} in each block."
         )
     for name in mappable(fit)[:MOST_MAPS]:
-        drawn = contour_map(fit, name, (partitions_of(fit) or [None])[-1])
-        exhibits.append(Exhibit(covariates.of_contour(drawn), figure(drawn), numbers={f"Map of {name}": drawn.table}))
+        try:
+            drawn = contour_map(fit, name, (partitions_of(fit) or [None])[-1])
+        except InputError as reason:
+            method += f" There is no map of {spoken(name)}. {reason}"
+        else:
+            exhibits.append(
+                Exhibit(covariates.of_contour(drawn), figure(drawn), numbers={f"Map of {name}": drawn.table})
+            )
     return exhibits, method
 
 
 def _failures(run: Run) -> Found:
     settings = run.settings
-    tails = TailSettings(settings.tail, settings.distribution, settings.rank, settings.decision)
+    replicates = min(run.resampling.replicates, PREDICTOR_REPLICATES)
     found = meta(
-        run.study, tails, Evaluation(run.resampling.replicates, settings.seed), run.algorithm, settings.partition
+        run.study,
+        settings.tails,
+        Evaluation(replicates, settings.seed, settings.cohorts, settings.alone),
+        run.algorithm,
+        settings.partition,
     )
     (one,) = found.algorithms
     finding = f"{failures.of_trade_off(one)} {failures.of_best(one)}"
     method = (
         f"Whether a search's mate is within rank {settings.rank} is predicted from a "
-        f"{PREDICTORS[settings.distribution]} fit to its best "
-        f"{one.settings.tail} scores (Scheirer et al. 2011), beside simple baselines and a logistic regression "
-        f"that is cross-validated by subject."
+        f"{PREDICTORS[settings.distribution]} fit to its best {one.settings.tail} scores (Scheirer et al. "
+        "2011), beside simple baselines and a logistic regression that is cross-validated by subject."
     )
     return [
         Exhibit(finding, figure(found), {"Predictors": found.table}, {"MRET curves": found.curves}, found.notes)

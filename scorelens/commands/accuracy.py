@@ -1,6 +1,6 @@
 """Commands on how accurate the algorithms are."""
 
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Option
 
@@ -66,18 +66,21 @@ def compare(
     against: Annotated[
         list[str] | None, Option(help="What to compare --algorithm with. Repeatable. [default: all]")
     ] = None,
+    by: Annotated[str | None, Option(help="Give each one's rate by this category instead, such as pose_pair.")] = None,
     set_on: SetOn = None,
     failures: Failures = "reject",
     bootstrap: Bootstrap = RATE_REPLICATES,
 ) -> "Result":
     """Say which algorithm is better, by paired differences in FNMR, EER and rank-1."""
-    from ..accuracy import compare
+    from ..accuracy import compare, conditions
 
     study = common.loaded
     names = [common.algorithm or study.algorithms[0], *(against or study.algorithms)]
-    options = {"set_on": set_on, "failures": failures, "partition": common.partition}
+    options: dict[str, Any] = {"set_on": set_on, "failures": failures, "partition": common.partition}
     chosen = names if common.algorithm or against else ()
-    return compare(study, fmr, bootstrap, common.seed or 0, algorithms=chosen, **options).result  # type: ignore[arg-type]
+    if by:
+        return conditions(study, by, fmr, bootstrap, common.seed or 0, algorithms=chosen, **options).result
+    return compare(study, fmr, bootstrap, common.seed or 0, algorithms=chosen, **options).result
 
 
 def groups(

@@ -28,9 +28,12 @@ def serve(
     ] = True,
 ) -> None:
     """Start the dashboard."""
+    from ..analysis.parallel import Cluster
     from ..components import serving
+    from ..server.workspace import Workspace, default_folder
 
-    serving.serve(serving.Serving(host, port, workspace, browser, prefix, data_folder, scheduler, demo))
+    opened = Workspace(workspace or default_folder(), data_folder, Cluster.at(scheduler) if scheduler else None)
+    serving.serve(opened, host, port, prefix, browser, demo)
 
 
 def user(

@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
@@ -79,3 +80,33 @@ def pick(page):
         page.keyboard.press("Escape")
 
     return choose
+
+
+@pytest.fixture
+def go_to(page):
+    def go(title):
+        page.locator("nav").get_by_text(title).click()
+        expect(page.locator("h1")).to_have_text(title)
+
+    return go
+
+
+@pytest.fixture
+def tab(page):
+    return lambda name: page.get_by_role("tab", name=name).click()
+
+
+@pytest.fixture
+def check_access():
+    """Fails on any serious or critical finding of axe-core."""
+
+    def check(page):
+        page.wait_for_function(
+            "!document.querySelector('[data-dash-is-loading=true]')"
+            " && !document.getAnimations().some((each) => each instanceof CSSTransition)"
+        )
+        found = Axe().run(page).response["violations"]
+        serious = [violation for violation in found if violation["impact"] in ("serious", "critical")]
+        assert [(violation["id"], node["html"]) for violation in serious for node in violation["nodes"]] == []
+
+    return check

@@ -3,10 +3,7 @@ import re
 from playwright.sync_api import expect
 
 
-def test_from_rates_to_groups_to_the_model_and_a_verdict(page, add_files, open_study, pick, reference):
-    def tab(name):
-        page.get_by_role("tab", name=name).click()
-
+def test_from_rates_to_groups_to_the_model_and_a_verdict(page, add_files, open_study, pick, reference, tab):
     london = reference / "data/london"
     add_files(*sorted(london.glob("*smiling*")), london / "covariates.csv")
     open_study()

@@ -4,18 +4,13 @@ import pandas as pd
 from playwright.sync_api import expect
 
 
-def go_to(page, title):
-    page.locator("nav").get_by_text(title).click()
-    expect(page.locator("h1")).to_have_text(title)
-
-
-def test_london_from_upload_to_mret(page, add_files, reference, open_study):
+def test_london_from_upload_to_mret(page, add_files, reference, open_study, go_to):
     london = reference / "data/london"
     add_files(london / "dlib_resnet_smiling_x_neutral.csv", london / "covariates.csv")
     expect(page.locator("#preview")).to_contain_text("257,550")
     open_study()
 
-    go_to(page, "Covariates")
+    go_to("Covariates")
     expect(page.locator(".strata .scatterlayer .point").first).to_be_visible()
     sharpness = page.locator(".map", has_text="Effect of sharpness")
     expect(sharpness.locator(".contourfill path").first).to_be_attached()
@@ -30,7 +25,7 @@ def test_london_from_upload_to_mret(page, add_files, reference, open_study):
     expect(page.locator(".strata .scatterlayer .point")).to_have_count(8)
     expect(sharpness.locator(".contourfill path").first).to_be_attached()
 
-    go_to(page, "Failure prediction")
+    go_to("Failure prediction")
     expect(page.locator(".mret .scatterlayer .js-line")).to_have_count(8)  # seven predictors and a band
     cell = page.locator('#probes [row-index="4"] [col-id="probe"]')
     cell.click()
@@ -61,10 +56,10 @@ def test_the_demo_is_one_click_away_and_its_bootstrap_can_be_cancelled(page):
     assert set(pd.read_csv(numbers.value.path()).by.dropna()) == {"Good", "Bad", "Ugly"}
 
 
-def test_the_address_holds_the_settings(page, add_files, examples, open_study, pick):
+def test_the_address_holds_the_settings(page, add_files, examples, open_study, pick, go_to):
     add_files(examples / "matrix.csv", examples / "samples.csv")
     open_study()
-    go_to(page, "Accuracy")
+    go_to("Accuracy")
     pick("Target false match rate", "1%")
     expect(page.locator(".det .finding")).to_contain_text("FMR of 1%")
     assert page.url.endswith("/accuracy?fmr=1%25")
@@ -73,10 +68,12 @@ def test_the_address_holds_the_settings(page, add_files, examples, open_study, p
     expect(page.get_by_role("textbox", name="Target false match rate")).to_have_value("0.1%")
 
 
-def test_lists_and_formula_follow_each_other_and_a_bad_formula_stays(page, add_files, examples, open_study, pick):
+def test_lists_and_formula_follow_each_other_and_a_bad_formula_stays(
+    page, add_files, examples, open_study, pick, go_to
+):
     add_files(examples / "pairs.csv", examples / "samples.csv")
     open_study()
-    go_to(page, "Covariates")
+    go_to("Covariates")
     formula = page.locator("#formula")
     formula.fill("verified ~ gender + same_glasses + (1|subject)")
     formula.blur()
@@ -85,8 +82,8 @@ def test_lists_and_formula_follow_each_other_and_a_bad_formula_stays(page, add_f
     expect(formula).to_have_value("verified ~ gender + same_glasses + gender:same_glasses + (1|subject)")
     page.get_by_role("button", name="Fit this model").click()
     expect(page.locator(".model code")).to_contain_text("gender:same_glasses")
-    go_to(page, "Accuracy")
-    go_to(page, "Covariates")
+    go_to("Accuracy")
+    go_to("Covariates")
     expect(page.locator(".model code")).to_contain_text("gender:same_glasses")
 
     for text, message in {
@@ -103,7 +100,7 @@ def test_lists_and_formula_follow_each_other_and_a_bad_formula_stays(page, add_f
 
 def test_bad_files_get_one_message_and_what_was_entered_stays(page, add_files, examples, write, errors, open_study):
     add_files(write(bytes(range(256)), "notes.bin"))
-    expect(page.locator(".upload-status .failed")).to_contain_text("notes.bin is in no format")
+    expect(page.locator(".messages .failed")).to_contain_text("notes.bin is in no format")
     assert "400" in errors.pop()
 
     distances = (100 - pd.read_csv(examples / "matrix.csv", index_col=0)).to_csv()
@@ -127,14 +124,14 @@ def test_bad_files_get_one_message_and_what_was_entered_stays(page, add_files, e
     expect(page.locator(".scores")).to_contain_text("Distance (lower is more alike)")
 
 
-def test_a_study_without_covariates_says_where_to_add_them(page, add_files, examples, open_study):
+def test_a_study_without_covariates_says_where_to_add_them(page, add_files, examples, open_study, go_to):
     add_files(examples / "matrix.csv")
     page.get_by_label("Subject pattern").fill("^(S..)_")
     page.get_by_label("Study name").fill("To delete")
     page.get_by_label("Study name").blur()
     expect(page.locator("#preview")).to_contain_text("40 subjects")
     open_study()
-    go_to(page, "Covariates")
+    go_to("Covariates")
     page.get_by_text("Add covariates").click()
     expect(page.locator("h1")).to_have_text("Files")
     add_files(examples / "samples.csv")
@@ -148,10 +145,7 @@ def test_a_study_without_covariates_says_where_to_add_them(page, add_files, exam
     expect(page.get_by_title("Delete To delete")).to_have_count(0)
 
 
-def test_the_rest_of_the_covariate_study(page, add_files, examples, open_study, pick):
-    def tab(name):
-        page.get_by_role("tab", name=name).click()
-
+def test_the_rest_of_the_covariate_study(page, add_files, examples, open_study, pick, tab):
     add_files(examples / "matrix.csv", examples / "pairs.csv", examples / "samples.csv")
     open_study()
     page.goto(page.url.replace("/data", "/covariates?replicates=200"))
@@ -196,15 +190,14 @@ def test_the_rest_of_the_covariate_study(page, add_files, examples, open_study, 
     expect(page.locator(".universality")).to_contain_text("glasses_pair")
 
 
-def test_meta_recognition_fusion_and_a_saved_predictor(page, address, add_files, reference, write, open_study):
-    def tab(name):
-        page.get_by_role("tab", name=name).click()
-
+def test_meta_recognition_fusion_and_a_saved_predictor(
+    page, address, add_files, reference, write, open_study, go_to, tab
+):
     files = [reference / "data/bssr1" / name for name in ("face-C.csv", "finger-left.csv")]
     transposed = {path.name: pd.read_csv(path, index_col=0).T for path in files}
     add_files(*(write(frame.to_csv(), name) for name, frame in transposed.items()))
     open_study()
-    go_to(page, "Failure prediction")
+    go_to("Failure prediction")
     expect(page.locator(".best .finding")).to_contain_text("Learned is the best")
     before = page.locator(".decision .finding").inner_text()
     expect(page.locator(".mret .point")).to_be_visible()
@@ -224,13 +217,13 @@ def test_meta_recognition_fusion_and_a_saved_predictor(page, address, add_files,
     expect(page.locator(".fusion .finding")).to_contain_text("against 461 for face-C")
     page.get_by_role("button", name="Add it to the study").click()
     expect(page.locator(".mret h2")).to_contain_text("Fusion (auto)")
-    go_to(page, "Accuracy")
+    go_to("Accuracy")
     expect(page.locator(".det h2")).to_contain_text("Fusion (auto)")
 
     page.goto(address)
     add_files(*(write(frame.rename(index="probe {}".format).to_csv(), name) for name, frame in transposed.items()))
     open_study()
-    go_to(page, "Failure prediction")
+    go_to("Failure prediction")
     tab("Learned predictor")
     page.locator("#predictor-upload input").set_input_files(write(saved.value.path().read_bytes(), "predictor.json"))
     expect(page.locator(".finding")).to_contain_text("learned on face-C")
@@ -238,3 +231,15 @@ def test_meta_recognition_fusion_and_a_saved_predictor(page, address, add_files,
     with page.expect_download() as decisions:
         page.locator(".probes").get_by_text("CSV").click()
     assert 450 < pd.read_csv(decisions.value.path()).query("probability > 0.5").predicted_success.sum() < 470
+
+
+def test_a_button_that_fails_says_why(page, add_files, write, open_study, go_to, tab, errors):
+    rows = [f"{probe},{','.join(str(7 * place % 11) for place in range(12))}" for probe in ("p1", "p2", "q1", "q2")]
+    head = "probe," + ",".join(f"g{place}" for place in range(12))
+    add_files(write("\n".join([head, *rows[:2]]), "one.csv"), write("\n".join([head, *rows[2:]]), "other.csv"))
+    open_study()
+    go_to("Failure prediction")
+    tab("Algorithms and fusion")
+    page.get_by_role("button", name="Add it to the study").click()
+    expect(page.locator(".messages .failed")).to_contain_text("no probe in common")
+    errors.clear()

@@ -99,7 +99,7 @@ def test_only_the_same_request_is_answered_from_the_store(workspace, study, uplo
     job = bootstrap_of(study)
     assert job.strata().means[0].replicates == 0
     job.start()
-    wait_until(lambda: job.state.state is State.DONE)
+    wait_until(lambda: job.record.state is State.DONE)
     study.rename("Another name")
     assert (
         bootstrap_of(Workspace(workspace.folder).open(LOCAL_USER, study.entry.id)).strata().means[0].replicates == 100
@@ -119,8 +119,8 @@ def test_a_queued_report_is_not_stored_for_a_study_that_has_changed(study, wait_
     (report := ReportJob(study, ReportSettings(sections=("data",)))).start()
     study.set_filters([Filter.parse("gender=male")])
     release.set()
-    wait_until(lambda: not report.state.is_under_way)
-    assert (report.state.state, report.is_stored) == (State.REPLACED, False)
+    wait_until(lambda: not report.record.is_under_way)
+    assert (report.record.state, report.is_stored) == (State.REPLACED, False)
 
 
 def test_a_dask_cluster_gives_the_same_numbers(workspace, study, wait_until, tmp_path):
@@ -144,6 +144,6 @@ def test_a_dask_cluster_gives_the_same_numbers(workspace, study, wait_until, tmp
         cluster.client.wait_for_workers(2, timeout=100)
         remote = bootstrap_of(Workspace(workspace.folder, cluster=cluster).open(LOCAL_USER, study.entry.id))
         remote.start()
-        wait_until(lambda: not remote.state.is_under_way)
+        wait_until(lambda: not remote.record.is_under_way)
         assert sum(cluster.client.run(lambda dask_worker: dask_worker.state.executed_count).values()) > 0
     np.testing.assert_array_equal(remote.replicates().estimates, bootstrap(remote.fit, 100, 0, Runner(1)).estimates)

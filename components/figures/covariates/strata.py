@@ -11,7 +11,7 @@ from scipy.special import logit
 
 from ....analysis.covariates.means import Means, Strata
 from ...wording import heading, level_name, percent, target
-from ..style import GREY, SHADE, Trace, chart, series_style, text
+from ..style import GREY, RATE_TICKS, Trace, chart, series_style, shade, text
 
 ALL_STRATA = "All together"
 BLOCK_MARGIN = 0.3
@@ -60,22 +60,9 @@ def plot(found: Strata, log_odds: bool = False) -> go.Figure:
         },
         yaxis={
             "title": f"Verification rate {found.means[0].meaning}",
-            **(y_ticks if log_odds else {"tickformat": ".1~%"}),
+            **(y_ticks if log_odds else RATE_TICKS),
         },
-        shapes=[
-            {
-                "type": "rect",
-                "x0": start,
-                "x1": stop,
-                "y0": 0,
-                "y1": 1,
-                "yref": "paper",
-                "fillcolor": SHADE,
-                "line": {"width": 0},
-                "layer": "below",
-            }
-            for start, stop in zip(edges[::2], edges[1::2], strict=False)
-        ],
+        shapes=[shade(start, stop) for start, stop in zip(edges[::2], edges[1::2], strict=False)],
         annotations=[
             _block_title(title, centre, width / edges[-1])
             for (title, _), centre, width in zip(blocks, centres, np.diff(edges), strict=True)

@@ -4,11 +4,11 @@ from typing import Any
 
 from ... import controls
 from ...view import View
-from ..page import Page, Tabs
+from ..page import Tabs
 from . import groups, quality, rates, searches
 
 TABS = Tabs(
-    "of",
+    "accuracy_tab",
     {"rates": rates.TAB, "searches": searches.TAB, "groups": groups.TAB, "quality": quality.TAB},
     redraws_panel=True,
 )
@@ -25,4 +25,4 @@ def panel(view: View) -> list[Any]:
     ]
 
 
-PAGE = Page("Accuracy", TABS.content, panel, TABS.tables, detail=TABS.detail)
+PAGE = TABS.page("Accuracy", panel)

@@ -14,11 +14,11 @@ from ....analysis.verification.thresholds import equivalent_fmr
 from ....server.memory import remembered
 from ... import controls
 from ...findings import groups as findings
-from ...view import View
-from ...widgets import caption, figure_card, folded, needs_covariates, side_by_side, table_card
+from ...view import EVERY, View
+from ...widgets import beside, caption, figure_card, folded, needs_covariates, table_card
+from .. import thresholds
 from ..covariates import request as model
 from ..page import Page
-from . import request
 
 _group_rates = remembered(group_rates)
 _equivalent_fmr = remembered(equivalent_fmr)
@@ -37,7 +37,7 @@ def rates(view: View) -> GroupRates:
         raise InputError("The study has no covariate to group by.")
     by = tuple(dict.fromkeys(filter(None, (view.settings.get("group", names[0]), view.settings.get("cross")))))
     return _group_rates(
-        view.study, by, request.targets(view), request.resampling(view), view.algorithm, request.scope(view)[1]
+        view.study, by, thresholds.targets(view), thresholds.resampling(view), view.algorithm, view.partition
     )
 
 
@@ -48,9 +48,9 @@ def _adjusted(view: View, found: GroupRates) -> Any:
     except InputError:
         return None
     fmr = _equivalent_fmr(
-        view.study, tuple(view.study.first(found.algorithm, request.scope(view)[1])[1]), request.targets(view)
+        view.study, tuple(view.study.first(found.algorithm, view.partition)[1]), thresholds.targets(view)
     )
-    link = onward.link("covariates", formula=str(formula), tab="rates", fmr=str(fmr))
+    link = onward.link("covariates", formula=str(formula), covariates_tab="rates", fmr=str(fmr))
     return dcc.Link("See whether the gap remains once other covariates are allowed for", href=link, className="onward")
 
 
@@ -74,7 +74,7 @@ def content(view: View) -> list[Any]:
         name="inequity",
     )
     return [
-        side_by_side(
+        beside(
             figure_card(
                 found, findings.of_rate(found, "fnmr"), link, _adjusted(view, found), name="group-fnmr", rate="fnmr"
             ),
@@ -92,11 +92,11 @@ def content(view: View) -> list[Any]:
             found.rows,
             "",
             link,
-            f"{ROWS_EXPLAINED} {request.intervals_explained(view)}",
+            f"{ROWS_EXPLAINED} {thresholds.intervals_explained(view)}",
             found.notes,
             name="groups",
         ),
-        side_by_side(between if between and len(found.between.cells) else None, inequity),  # type: ignore[union-attr]
+        beside(between if between and len(found.between.cells) else None, inequity),  # type: ignore[union-attr]
     ]
 
 
@@ -105,12 +105,12 @@ def panel(view: View) -> list[Any]:
     choices = (
         [
             controls.choice(view, "group", "Group by", names, searchable=True),
-            controls.choice(view, "cross", "Crossed with", {controls.EVERY: "Nothing"} | names, searchable=True),
+            controls.choice(view, "cross", "Crossed with", {EVERY: "Nothing"} | names, searchable=True),
         ]
         if names
         else []
     )
-    return [*choices, *request.threshold_controls(view), folded("Advanced", *request.advanced_controls(view))]
+    return [*choices, *thresholds.threshold_controls(view), folded("Advanced", *thresholds.advanced_controls(view))]
 
 
 TAB = Page(

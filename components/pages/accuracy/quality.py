@@ -6,17 +6,16 @@ from ....analysis.quality import Discards, error_against_discard, quality_column
 from ....server.memory import remembered
 from ... import controls
 from ...findings import groups as findings
-from ...view import View
+from ...view import EVERY, View
 from ...widgets import caption, empty_state, figure_card, folded, table_card
+from .. import thresholds
 from ..page import Page
-from . import request
 
 _discards = remembered(error_against_discard)
 
 CURVE_EXPLAINED = (
     "Mated pairs are discarded from the lowest quality up, a pair being as good as its worse sample. "
-    "The threshold stays "
-    "where it is. A useless measure follows the random line, and a perfect one the ideal."
+    "The threshold stays where it is. A useless measure follows the random line, and a perfect one the ideal."
 )
 GAIN_EXPLAINED = (
     "The gain is how much of the way from random (0%) to ideal (100%) a curve gets, while up to 20% are discarded."
@@ -24,9 +23,9 @@ GAIN_EXPLAINED = (
 
 
 def discards(view: View) -> Discards:
-    names = tuple(filter(None, [view.settings.get("measure")]))
-    about = (request.targets(view), request.resampling(view), view.algorithm, request.scope(view)[1])
-    return _discards(view.study, names, view.settings.get("better") == "lower", *about)
+    names = tuple(filter(None, [view.settings.get("quality")]))
+    about = (thresholds.targets(view), thresholds.resampling(view), view.algorithm, view.partition)
+    return _discards(view.study, names, view.settings.get("lower_is_better") == "yes", *about)
 
 
 def content(view: View) -> list[Any]:
@@ -43,19 +42,19 @@ def content(view: View) -> list[Any]:
             found.table,
             "",
             view.table_link("quality"),
-            f"{GAIN_EXPLAINED} {request.intervals_explained(view)}",
+            f"{GAIN_EXPLAINED} {thresholds.intervals_explained(view)}",
             found.notes,
         ),
     ]
 
 
 def panel(view: View) -> list[Any]:
-    names = {controls.EVERY: "Every number"} | {name: name for name in quality_columns(view.study)}
+    names = {EVERY: "Every number"} | {name: name for name in quality_columns(view.study)}
     return [
-        controls.choice(view, "measure", "Quality measure", names, searchable=True),
-        controls.choice(view, "better", "Better quality is", {"higher": "Higher", "lower": "Lower"}),
-        *request.threshold_controls(view),
-        folded("Advanced", *request.advanced_controls(view)),
+        controls.choice(view, "quality", "Quality measure", names, searchable=True),
+        controls.choice(view, "lower_is_better", "Better quality is", {"no": "Higher", "yes": "Lower"}),
+        *thresholds.threshold_controls(view),
+        folded("Advanced", *thresholds.advanced_controls(view)),
     ]
 
 

@@ -12,6 +12,7 @@ from ...figures.accuracy import SCALES
 from ...findings import accuracy as findings
 from ...view import View
 from ...widgets import (
+    beside,
     caption,
     card,
     csv_link,
@@ -20,26 +21,22 @@ from ...widgets import (
     folded,
     notes,
     section,
-    side_by_side,
     table,
     table_card,
 )
+from .. import thresholds
 from ..page import Page
-from . import request
 
 _verify = remembered(verify)
 
-USUAL_FMRS = (0.1, 0.01, 0.001, 0.0001, 0.00001, 0.000001)
 RATES_EXPLAINED = (
     "FMR is the share of non-mated pairs that are accepted, and FNMR the share of mated pairs that are rejected. One "
     "threshold serves all of an algorithm's partitions."
 )
 SUMMARIES_EXPLAINED = (
-    "The EER is where FMR and FNMR are equal. The AUC is the chance that a mated pair outscores a non-mated one, "
-    "and d′ "
-    "the gap between their means in standard deviations. Min DCF is the lowest detection cost at any threshold, "
-    "where 1 "
-    "is no better than one answer for all."
+    "The EER is where FMR and FNMR are equal. The AUC is the chance that a mated pair outscores a non-mated one, and "
+    "d′ the gap between their means in standard deviations. "
+    "Min DCF is the lowest detection cost at any threshold, where 1 is no better than one answer for all."
 )
 
 
@@ -52,22 +49,34 @@ def _costs(view: View) -> Costs:
 
 
 def verification(view: View) -> Verification:
-    return _verify(view.study, request.targets(view), request.resampling(view), _costs(view), *request.scope(view))
+    return _verify(
+        view.study,
+        thresholds.targets(view),
+        thresholds.resampling(view),
+        _costs(view),
+        view.choice("algorithm"),
+        view.partition,
+    )
 
 
 def _usual(view: View) -> Verification:
     pairs = min(found.ladder.non_mated for found in verification(view).algorithms)
-    supported = tuple(rate for rate in USUAL_FMRS if rate * pairs >= 1) or USUAL_FMRS[:1]
+    supported = tuple(rate for rate in controls.FMR_CHOICES if rate * pairs >= 1) or controls.FMR_CHOICES[:1]
     return _verify(
-        view.study, replace(request.targets(view, "fmr"), fmr=supported), Resampling(0), Costs(), *request.scope(view)
+        view.study,
+        replace(thresholds.targets(view, "fmr"), fmr=supported),
+        Resampling(0),
+        Costs(),
+        view.choice("algorithm"),
+        view.partition,
     )
 
 
 def curves(view: View) -> Any:
     rates, link = verification(view), view.table_link("det")
-    band = " The band is a 95% interval at each FMR." if request.resampling(view).replicates else ""
+    band = " The band is a 95% interval at each FMR." if thresholds.resampling(view).replicates else ""
     explanation = caption(f"Each marker is the chosen threshold.{band}")
-    return side_by_side(
+    return beside(
         figure_card(
             rates,
             findings.of_verification(rates),
@@ -93,7 +102,7 @@ def content(view: View) -> list[Any]:
         "Operating points",
         table(rates.points.drop(columns=["fmr_target", "fnmr_target"])),
         folded("At the usual target FMRs", table(_usual(view).points)),
-        caption(f"{RATES_EXPLAINED} {request.intervals_explained(view)}"),
+        caption(f"{RATES_EXPLAINED} {thresholds.intervals_explained(view)}"),
         notes(rates.notes),
         actions=[csv_link(view.table_link("operating-points"))],
         name="operating",
@@ -115,7 +124,7 @@ def panel(view: View) -> list[Any]:
         controls.number(view, "miss_cost", "Cost of a false non-match", placeholder="1"),
         controls.number(view, "false_match_cost", "Cost of a false match", placeholder="1"),
     ]
-    return [*request.threshold_controls(view), folded("Advanced", *request.advanced_controls(view), *costs)]
+    return [*thresholds.threshold_controls(view), folded("Advanced", *thresholds.advanced_controls(view), *costs)]
 
 
 TAB = Page(

@@ -9,9 +9,9 @@ from ....server.memory import remembered
 from ... import controls
 from ...findings import accuracy as findings
 from ...view import View
-from ...widgets import caption, empty_state, figure_card, folded, side_by_side, table_card
+from ...widgets import beside, caption, empty_state, figure_card, folded, table_card
+from .. import thresholds
 from ..page import Page
-from . import request
 
 _identify = remembered(identify)
 
@@ -27,7 +27,12 @@ def identification(view: View) -> Identification:
         (view.number("fpir", DEFAULT_FPIR),), (), view.number("within", 1), view.settings.get("strangers") == "all"
     )
     return _identify(
-        view.study, view.settings.get("ties", TIES[0]), *request.scope(view), targets, request.resampling(view)
+        view.study,
+        view.settings.get("ties", TIES[0]),
+        view.choice("algorithm"),
+        view.partition,
+        targets,
+        thresholds.resampling(view),
     )
 
 
@@ -42,7 +47,7 @@ def content(view: View) -> list[Any]:
         found.table,
         "",
         view.table_link("ranks"),
-        request.intervals_explained(view),
+        thresholds.intervals_explained(view),
         [note for note in found.notes if "--without-mates" not in note],
         name="ranks",
     )
@@ -54,7 +59,7 @@ def content(view: View) -> list[Any]:
             "Search without the mates",
             view.link("accuracy", strangers="all"),
         )
-        return [side_by_side(cmc, missing), ranks]
+        return [beside(cmc, missing), ranks]
     curve = figure_card(
         found,
         findings.of_open_set(found),
@@ -64,7 +69,7 @@ def content(view: View) -> list[Any]:
         open_set=True,
     )
     return [
-        side_by_side(cmc, curve),
+        beside(cmc, curve),
         ranks,
         table_card("Open set", found.open_set, "", view.table_link("open-set"), OPEN_SET_EXPLAINED),
     ]

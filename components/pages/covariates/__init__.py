@@ -1,25 +1,24 @@
 """Under which conditions verification fails: one model, and a tab for each question about it."""
 
+from dataclasses import replace
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import Dash
 
 from ....analysis.covariates.pairs import OWN_COLUMNS, PARTITION
 from ....analysis.covariates.partitions import BUILT_FROM_OUTCOME, FUSION, references
 from ....analysis.defaults import MODEL_REPLICATES
 from ....analysis.resampling import MAX_REPLICATES
-from ....server.study_jobs import StoredJob
 from ... import controls
-from ...view import View
+from ...view import EVERY, View
 from ...widgets import folded, needs_covariates, notes
 from ...wording import METHODS
-from ..page import Page, Tabs
-from . import bands, carry_over, checks, differences, model_form, numbers, rates, request, selection, sources
+from ..page import Tabs
+from . import bands, carry_over, checks, differences, model_form, numbers, rates, selection, sources
 from .request import opening_pairs
 
 TABS = Tabs(
-    "tab",
+    "covariates_tab",
     {
         "rates": rates.TAB,
         "differences": differences.TAB,
@@ -34,7 +33,7 @@ TABS = Tabs(
 
 def _has_covariates(view: View) -> bool:
     frame = opening_pairs(view).frame
-    return len(frame.columns) > len(OWN_COLUMNS) + 1 or frame[PARTITION].nunique() > 1 or "partition" in view.settings
+    return len(frame.columns) > len(OWN_COLUMNS) + 1 or frame[PARTITION].nunique() > 1 or bool(view.partition)
 
 
 def panel(view: View) -> list[Any] | None:
@@ -54,9 +53,7 @@ def panel(view: View) -> list[Any] | None:
     )
     partitions = folded(
         "Make partitions",
-        controls.choice(
-            view, "partition_by", "Good, Bad and Ugly", {controls.EVERY: "None", **made}, redraws_panel=True
-        ),
+        controls.choice(view, "partition_by", "Good, Bad and Ugly", {EVERY: "None", **made}, redraws_panel=True),
         is_open="partition_by" in view.settings,
     )
     return [
@@ -70,17 +67,8 @@ def panel(view: View) -> list[Any] | None:
 def content(view: View) -> list[Any]:
     if not _has_covariates(view):
         return [needs_covariates(view)]
-    made = view.settings.get("partition_by")
+    made = view.choice("partition_by")
     return TABS.content(view, notes([BUILT_FROM_OUTCOME.format(made)] if made else []))
 
 
-def _job(view: View) -> StoredJob:
-    return request.selection(view) if TABS.current(view) is selection.TAB else request.bootstrap(view)
-
-
-def register(app: Dash) -> None:
-    for module in (model_form, bands, selection):
-        module.register(app)
-
-
-PAGE = Page("Covariates", content, panel, TABS.tables, register, TABS.detail, _job)
+PAGE = replace(TABS.page("Covariates", panel, model_form.register, bands.register), content=content)

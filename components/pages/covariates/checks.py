@@ -7,7 +7,7 @@ from dash import html
 from ....analysis.covariates.diagnostics import Diagnostics, diagnose
 from ...findings import covariates as findings
 from ...view import View
-from ...widgets import card, figure_card, icon, side_by_side, table_card
+from ...widgets import beside, card, figure_card, icon, table_card
 from ..page import Page
 from . import request
 
@@ -29,7 +29,7 @@ def content(view: View) -> list[Any]:
             finding=findings.of_diagnostics(found),
             name="checks",
         ),
-        side_by_side(
+        beside(
             figure_card(
                 found,
                 "Pairs are grouped by their predicted rate. A good model puts every group on the line.",
@@ -44,7 +44,7 @@ def content(view: View) -> list[Any]:
                 residuals=True,
             ),
         ),
-        side_by_side(
+        beside(
             table_card(
                 "Thin cells",
                 found.thin_cells,

@@ -95,4 +95,5 @@ TAB = Page(
         "differences": lambda view: _means(view).differences,
     },
     detail=_levels,
+    job=request.bootstrap,
 )

@@ -9,8 +9,8 @@ from ....analysis.glmm.columns import Factor
 from ....analysis.glmm.fit import ModelFit
 from ... import controls
 from ...findings import covariates as findings
-from ...view import SHOWN, View
-from ...widgets import caption, card, detail, empty_state, figure_card, side_by_side, table_card
+from ...view import EVERY, SHOWN, View
+from ...widgets import beside, caption, card, detail, empty_state, figure_card, table_card
 from ...wording import heading, level_name
 from ..page import Page
 from . import request
@@ -44,7 +44,7 @@ def content(view: View) -> list[Any]:
 def _field(view: View, fit: ModelFit, name: str) -> Any:
     column, setting = fit.data.columns[name], f"{CHOSEN}{name}"
     if isinstance(column, Factor):
-        levels = {controls.EVERY: ANY} | {level: level_name(name, level) for level in column.levels}
+        levels = {EVERY: ANY} | {level: level_name(name, level) for level in column.levels}
         return controls.choice(view, setting, heading(name), levels, size="xs")
     seen = f"{column.min():.4g} to {column.max():.4g}"
     return controls.number(view, setting, heading(name), placeholder=seen, debounce=400, size="xs")
@@ -80,7 +80,7 @@ def _results(view: View) -> Any:
         curve = _curve(view)
         explanation = caption("All other conditions keep the study's mix. The bands are 95% intervals at each value.")
         cards.append(figure_card(curve, findings.of_curve(curve), view.table_link("curve"), explanation, name="curve"))
-    return side_by_side(*cards)
+    return beside(*cards)
 
 
 TAB = Page(
@@ -88,4 +88,5 @@ TAB = Page(
     content,
     tables={"what-if": lambda view: _what_if(view).table, "curve": lambda view: _curve(view).table},
     detail=_results,
+    job=request.bootstrap,
 )

@@ -15,6 +15,7 @@ from ... import controls
 from ...findings import covariates as findings
 from ...view import View
 from ...widgets import (
+    beside,
     caption,
     card,
     csv_link,
@@ -25,7 +26,6 @@ from ...widgets import (
     notes,
     problem,
     section,
-    side_by_side,
     table,
 )
 from ...wording import heading
@@ -77,8 +77,8 @@ def strata_of(view: View) -> Strata:
 def _explanation(strata: Strata, fit: ModelFit) -> str:
     first = strata.means[0]
     parts = [
-        f"Each point is the rate with all other conditions at this study's own mix, with {first.interval_kind} in "
-        f"each block."
+        "Each point is the rate with all other conditions at this study's own mix, "
+        f"with {first.interval_kind} in each block."
     ]
     if first.rows["wide_lower"].notna().any():
         crossed = [
@@ -124,7 +124,7 @@ def _maps(view: View) -> Any:
             cards.append(figure_card(found, findings.of_contour(found), link, caption(MAP_EXPLAINED), name="map"))
         except InputError as error:
             cards.append(problem(error))
-    return side_by_side(*cards)
+    return beside(*cards)
 
 
 def _model_card(view: View, fit: ModelFit) -> Any:
@@ -160,4 +160,5 @@ TAB = Page(
         "mated-pairs": lambda view: request.pairs(view).table,
     },
     detail=_maps,
+    job=request.bootstrap,
 )

@@ -29,7 +29,7 @@ def opening_pairs(view: View) -> MatedPairs:
 
 
 def _partitions(view: View) -> tuple[str | None, str | None]:
-    return view.settings.get("partition_by"), view.settings.get("partition")
+    return view.choice("partition_by"), view.partition
 
 
 def opening(view: View) -> tuple[Formula, tuple[str, ...]]:

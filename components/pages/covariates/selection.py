@@ -22,7 +22,7 @@ EXPLAINED = (
 
 
 def content(view: View) -> list[Any]:
-    if (working := status(request.selection(view), "Trying the terms")) is not None:
+    if (working := status(request.selection(view))) is not None:
         return [card(TITLE, working, caption(EXPLAINED))]
     found = _selection(view)
     terms, kept = found.log["term"].tolist(), found.log.loc[found.log["decision"] == KEPT, "term"].tolist()
@@ -40,7 +40,7 @@ def content(view: View) -> list[Any]:
             notes(found.notes),
             finding=findings.of_selection(found),
             actions=actions,
-            name="selection",
+            name="offer",
         )
     ]
 
@@ -64,7 +64,15 @@ def register(app: Dash) -> None:
         if not clicks:
             return no_update
         view = View.at(address)
-        return view.link(view.page, formula=str(_selection(view).with_terms(terms)), selected="1", tab="rates")
+        return view.link(
+            view.page, formula=str(_selection(view).with_terms(terms)), selected="1", covariates_tab="rates"
+        )
 
 
-TAB = Page("Select terms", content, tables={"selection": lambda view: _selection(view).log})
+TAB = Page(
+    "Select terms",
+    content,
+    tables={"selection": lambda view: _selection(view).log},
+    register=register,
+    job=request.selection,
+)

@@ -7,7 +7,7 @@ from ....analysis.covariates.variation import variation
 from ... import controls
 from ...findings import covariates as findings
 from ...view import View
-from ...widgets import caption, detail, figure_card, notes, section, side_by_side, table_card
+from ...widgets import beside, caption, detail, figure_card, notes, section, table_card
 from ...wording import heading
 from ..page import Page
 from . import request
@@ -71,7 +71,7 @@ def _ranking(view: View) -> Any:
         "Below zero is harder than the conditions explain. Levels with few pairs are drawn towards zero."
     )
     ranked = figure_card(found, findings.of_ranking(levels), link, explanation, name="ranking", grouping=grouping)
-    return side_by_side(ranked, table_card("The hardest", levels.head(HARDEST), "", link, "The CSV has every level."))
+    return beside(ranked, table_card("The hardest", levels.head(HARDEST), "", link, "The CSV has every level."))
 
 
 TAB = Page(

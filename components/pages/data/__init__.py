@@ -2,14 +2,14 @@
 
 from typing import Any
 
-from dash import Dash
-
 from ... import controls
 from ...view import View
-from ..page import Page, Tabs
+from ..page import Tabs
 from . import covariates, matrix, regions, scores, subset
 
-TABS = Tabs("look", {"scores": scores.TAB, "matrix": matrix.TAB, "covariates": covariates.TAB, "regions": regions.TAB})
+TABS = Tabs(
+    "data_tab", {"scores": scores.TAB, "matrix": matrix.TAB, "covariates": covariates.TAB, "regions": regions.TAB}
+)
 
 
 def panel(view: View) -> list[Any] | None:
@@ -17,9 +17,4 @@ def panel(view: View) -> list[Any] | None:
     return [part for part in parts if part is not None] or None
 
 
-def register(app: Dash) -> None:
-    matrix.register(app)
-    subset.register(app)
-
-
-PAGE = Page("Data", TABS.content, panel, TABS.tables, register, TABS.detail)
+PAGE = TABS.page("Data", panel, subset.register)

@@ -5,7 +5,7 @@ from typing import Any
 from ....analysis.exploration.tabulation import Tabulation, tabulate
 from ... import controls
 from ...findings import data as findings
-from ...view import View
+from ...view import EVERY, View
 from ...widgets import (
     caption,
     card,
@@ -20,17 +20,15 @@ from ...widgets import (
 from ..page import Page
 from .scores import inspection
 
-ALONE = "*"
-
 
 def _names(view: View) -> list[str]:
     return list(dict.fromkeys(inspection(view.study).covariates["name"]))
 
 
 def _tabulation(view: View) -> Tabulation:
-    names = _names(view) or [ALONE]
-    by = view.shown("across", [ALONE, *names])
-    return tabulate(view.study, view.shown("column", names), None if by == ALONE else by)
+    names = _names(view) or [EVERY]
+    by = view.shown("across", [EVERY, *names])
+    return tabulate(view.study, view.shown("column", names), None if by == EVERY else by)
 
 
 def distribution(view: View) -> Any:
@@ -55,7 +53,7 @@ def content(view: View) -> list[Any]:
         return [needs_covariates(view), joins if found.joins else None]
     choices = (
         controls.shown(view, "column", {name: name for name in names}, as_list=True),
-        controls.shown(view, "across", {ALONE: "Alone"} | {name: f"by {name}" for name in names}, as_list=True),
+        controls.shown(view, "across", {EVERY: "Alone"} | {name: f"by {name}" for name in names}, as_list=True),
     )
     listing = card(
         "All covariates",

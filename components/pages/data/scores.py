@@ -9,7 +9,7 @@ from ....server.memory import remembered
 from ... import thumbnails
 from ...findings import data as findings
 from ...view import View
-from ...widgets import caption, card, csv_link, figure_card, notes, side_by_side, table, table_card
+from ...widgets import beside, caption, card, csv_link, figure_card, notes, table, table_card
 from ..page import Page
 
 inspection = remembered(inspect)
@@ -61,7 +61,7 @@ def _suspect_cards(view: View) -> Any:
         leading=thumbnails.of_pairs(view, found.mated),
         name="suspects",
     )
-    return side_by_side(best if len(found.non_mated) else None, worst if len(found.mated) else None)
+    return beside(best if len(found.non_mated) else None, worst if len(found.mated) else None)
 
 
 TAB = Page(

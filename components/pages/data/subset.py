@@ -12,7 +12,7 @@ from ....analysis.errors import InputError
 from ....analysis.study.columns import columns_of
 from ....analysis.study.filters import Filter
 from ...view import View
-from ...widgets import caption, icon, problem, stack
+from ...widgets import caption, options, problem, remove_button, stack
 
 MOST_LISTED = 5_000
 TESTS = {
@@ -27,9 +27,7 @@ def form(view: View) -> Any:
         html.Li(
             [
                 html.Span(str(condition)),
-                html.Button(
-                    icon("trash"), id={"unfilter": str(condition)}, title=f"Remove {condition}", className="quiet"
-                ),
+                remove_button(f"Remove {condition}", id={"unfilter": str(condition)}),
             ]
         )
         for condition in dict.fromkeys(view.handle.spec.filters)
@@ -57,7 +55,7 @@ def _fields(view: View, name: str) -> list[Any]:
     tests = TESTS["numbers" if is_number else "levels"]
     test = dmc.Select(
         id={"filter": "test"},
-        data=[{"value": sign, "label": words} for sign, words in tests.items()],
+        data=options(tests),
         value=next(iter(tests)),
         allowDeselect=False,
         **{"aria-label": "Comparison"},
@@ -78,7 +76,7 @@ def _fields(view: View, name: str) -> list[Any]:
             limit=100,
             **{"aria-label": "Values"},
         )
-    return [test, values, dmc.Button("Keep this subset", id={"filter": "add"}, variant="light")]
+    return [test, values, dmc.Button("Keep this subset", id={"filter": "add"}, variant="default")]
 
 
 def register(app: Dash) -> None:

@@ -1,9 +1,9 @@
 """Which single results to distrust."""
 
+from dataclasses import replace
 from typing import Any
 
-from dash import Dash
-
+from ....analysis.defaults import DEFAULT_DECISION
 from ....analysis.errors import InputError
 from ....analysis.meta.settings import DISTRIBUTIONS
 from ....analysis.meta.tails import MIN_TAIL
@@ -12,29 +12,29 @@ from ... import controls
 from ...view import View
 from ...widgets import empty_state, folded
 from ...wording import PREDICTORS
-from ..page import Page, Tabs
-from . import algorithms, learned, probes, tails, trade_off
+from ..page import Tabs
+from . import algorithms, learned, tails, trade_off
 
 TABS = Tabs(
-    "part", {"trade-off": trade_off.TAB, "tails": tails.TAB, "learned": learned.TAB, "algorithms": algorithms.TAB}
+    "failures_tab",
+    {"trade-off": trade_off.TAB, "tails": tails.TAB, "learned": learned.TAB, "algorithms": algorithms.TAB},
 )
-BELOW = {"inputWrapperOrder": ["label", "input", "description"]}
 
 
 def panel(view: View) -> list[Any] | None:
     if not any(scores.is_search for scores in view.study.scores):
         return None
     tail_hint = "How many of each search's best candidates are fitted. By default 15% of them, from 5 to 200"
-    decision_hint = "Success is predicted above it. Click the curve to set it. The paper's δ = 1 − 10⁻⁸ is 2.91"
+    decision_hint = "Success is predicted above it. Click the curve to set it. The default is the paper's δ = 1 − 10⁻⁸"
     return [
         controls.one_of(view, "algorithm", view.study.algorithms),
         controls.one_of(view, "partition", view.study.partitions, "All partitions"),
         controls.choice(view, "distribution", "Distribution", {name: PREDICTORS[name] for name in DISTRIBUTIONS}),
         controls.whole_number(
-            view, "tail", "Tail size", None, min=MIN_TAIL, placeholder="Automatic", description=tail_hint, **BELOW
+            view, "tail", "Tail size", None, min=MIN_TAIL, placeholder="Automatic", description=tail_hint
         ),
         controls.number(
-            view, "decision", "Decision point (log H)", placeholder="2.91", description=decision_hint, **BELOW
+            view, "decision", "Decision point (log H)", placeholder=f"{DEFAULT_DECISION:.2f}", description=decision_hint
         ),
         folded(
             "Advanced",
@@ -61,9 +61,4 @@ def content(view: View) -> list[Any]:
     return TABS.content(view)
 
 
-def register(app: Dash) -> None:
-    for module in (probes, learned, algorithms):
-        module.register(app)
-
-
-PAGE = Page("Failure prediction", content, panel, TABS.tables, register, TABS.detail)
+PAGE = replace(TABS.page("Failure prediction", panel), content=content)

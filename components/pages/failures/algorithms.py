@@ -63,7 +63,7 @@ def _spec(view: View) -> FusionSpec:
 
 
 def _fusion(view: View) -> Fusion:
-    return _compare(view.study, _spec(view), request.partition(view))
+    return _compare(view.study, _spec(view), view.partition)
 
 
 def _fusion_card(view: View) -> Any:
@@ -73,17 +73,18 @@ def _fusion_card(view: View) -> Any:
             "The fused algorithm",
             finding="Without ground truth the algorithms weigh equally.",
             actions=[add],
-            name="fusion selection",
+            name="fusion offer",
         )
     found = _fusion(view)
     actions = [csv_link(view.table_link("fusion")), add]
     return card(
         "The fusion beside its inputs",
         table(found.table),
+        caption("Once it is added, Compare says whether its gain is more than chance."),
         html.Div(notes(found.notes)),
         finding=findings.of_fusion(found),
         actions=actions,
-        name="fusion selection",
+        name="fusion offer",
     )
 
 
@@ -100,7 +101,7 @@ def register(app: Dash) -> None:
             return no_update
         view = View.at(path + (query or ""))
         view.handle.set_fusion(_spec(view))
-        return view.link(view.page, algorithm=_spec(view).algorithm, part="trade-off")
+        return view.link(view.page, algorithm=_spec(view).algorithm, failures_tab="trade-off")
 
 
 TAB = Page(
@@ -111,5 +112,6 @@ TAB = Page(
         "outcomes": lambda view: request.evaluated(view, every_algorithm=True).outcomes,
         "fusion": lambda view: _fusion(view).table,
     },
+    register=register,
     detail=_fusion_card,
 )

@@ -11,17 +11,20 @@ from ....analysis.errors import InputError
 from ....analysis.meta.learned import MAX_FILE_BYTES, MIN_EXAMPLES, Predictor
 from ....analysis.meta.predictions import predict
 from ....analysis.meta.reliability import Reliability, reliability
+from ....server.memory import remembered
 from ...findings import failures as findings
 from ...view import View
-from ...widgets import caption, card, empty_state, figure_card, notes, problem, side_by_side
+from ...widgets import beside, caption, card, empty_state, figure_card, notes, problem, table_card
 from ..page import Page
 from . import request
+
+_assessed = remembered(reliability)
 
 CROSS_VALIDATED = "Every probability comes from a model that never saw the probe's subject."
 
 
 def _reliability(view: View) -> Reliability:
-    return reliability(request.evaluated(view))
+    return _assessed(request.evaluated(view))
 
 
 def content(view: View) -> list[Any]:
@@ -33,12 +36,19 @@ def content(view: View) -> list[Any]:
     found = _reliability(view)
     save = dmc.Button("Save this predictor", id="save-predictor", size="xs")
     return [
-        side_by_side(
+        table_card(
+            "Searches that a person should check",
+            found.doubtful,
+            findings.of_doubtful(found),
+            view.table_link("to-check"),
+            CROSS_VALIDATED,
+            name="to-check",
+        ),
+        beside(
             figure_card(
                 found,
                 findings.of_referral(found),
                 view.table_link("referral"),
-                caption(CROSS_VALIDATED),
                 name="referral",
                 referral=True,
             ),
@@ -56,7 +66,7 @@ def content(view: View) -> list[Any]:
             dcc.Download(id="predictor-file"),
             finding="Save it, upload the new scores as a study, and add the file on this tab there.",
             actions=[save],
-            name="selection",
+            name="offer",
         ),
     ]
 
@@ -71,7 +81,7 @@ def _apply_card(view: View) -> Any:
     button = dmc.Button("Replace the predictor" if current else "Add a saved predictor", size="xs")
     upload = dcc.Upload(button, id="predictor-upload", accept=".json", max_size=MAX_FILE_BYTES)
     return card(
-        "A learned predictor", html.Div(id="predictor-problem"), finding=finding, actions=[upload], name="selection"
+        "A learned predictor", html.Div(id="predictor-problem"), finding=finding, actions=[upload], name="offer"
     )
 
 
@@ -112,5 +122,10 @@ def register(app: Dash) -> None:
 TAB = Page(
     "Learned predictor",
     content,
-    tables={"referral": lambda view: _reliability(view).referral, "reliability": lambda view: _reliability(view).bins},
+    tables={
+        "to-check": lambda view: _reliability(view).doubtful,
+        "referral": lambda view: _reliability(view).referral,
+        "reliability": lambda view: _reliability(view).bins,
+    },
+    register=register,
 )

@@ -4,11 +4,12 @@ from typing import Any
 
 import dash_ag_grid as dag
 import pandas as pd
-from dash import ClientsideFunction, Dash, Input
+from dash import ClientsideFunction, Dash, Input, dcc
 
 from ....analysis.meta.predictions import Predictions
 from ....analysis.meta.probe_fits import ProbeFits, fit_probes
 from ....analysis.meta.tails import FITTED
+from ....analysis.meta.trade_offs import LEARNED
 from ....analysis.result import plain
 from ... import thumbnails
 from ...findings import failures as findings
@@ -45,7 +46,7 @@ def _number(field: str, header: str, pattern: str) -> dict[str, Any]:
     }
 
 
-def table_card(view: View, predictions: Predictions) -> Any:
+def grid_card(view: View, predictions: Predictions) -> Any:
     is_learned = "probability" in predictions.table
     measure = _number("probability", "Chance", ".0%") if is_learned else _number("log_hazard", "log H", ".2f")
     shown = predictions.table.sort_values(measure["field"], na_position="first", kind="stable").head(MAX_ROWS)
@@ -88,16 +89,23 @@ def table_card(view: View, predictions: Predictions) -> Any:
     )
     cut = f" The {MAX_ROWS:,} least trusted are listed; the CSV has all." if len(shown) < len(predictions.table) else ""
     explanation = caption(
-        f"Click a probe to see its tail, with Ctrl to overlay up to {MOST_OVERLAID}. "
+        f"Click a probe, or press Space on it, to see its tail. Ctrl overlays up to {MOST_OVERLAID}. "
         f"The higher log H, the further the top score stands out.{cut}"
+    )
+    onward = dcc.Link(
+        "The learned predictor has a list of its own",
+        href=view.link(view.page, failures_tab="learned"),
+        className="onward",
     )
     return card(
         "Probes, least trusted first",
         grid,
         explanation,
+        onward if LEARNED in shown and shown[LEARNED].notna().any() else None,
         finding=findings.of_predictions(predictions),
         actions=[csv_link(view.table_link("probes"))],
         name="probes",
+        drawn_words="\n".join(column.get("headerName", column["field"]) for column in columns),
     )
 
 

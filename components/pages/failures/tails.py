@@ -6,7 +6,7 @@ from ....analysis.meta.tail_checks import GoodnessOfFit, TailSweep, goodness_of_
 from ....server.memory import remembered
 from ...findings import failures as findings
 from ...view import View
-from ...widgets import caption, figure_card, side_by_side
+from ...widgets import beside, caption, figure_card
 from ..page import Page
 from . import request
 
@@ -21,11 +21,11 @@ _fit_of = remembered(goodness_of_fit)
 
 
 def _sweep(view: View) -> TailSweep:
-    return _sweep_of(view.study, request.settings(view), 0, view.algorithm, request.partition(view))
+    return _sweep_of(view.study, request.fit_settings(view), 0, view.algorithm, view.partition)
 
 
 def _fit(view: View) -> GoodnessOfFit:
-    return _fit_of(view.study, request.settings(view), view.algorithm, request.partition(view))
+    return _fit_of(view.study, request.fit_settings(view), view.algorithm, view.partition)
 
 
 def content(view: View) -> list[Any]:
@@ -49,7 +49,7 @@ def content(view: View) -> list[Any]:
                 name="sweep",
             ),
         )
-    return [side_by_side(*cards)]
+    return [beside(*cards)]
 
 
 TAB = Page(

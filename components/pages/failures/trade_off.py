@@ -2,11 +2,12 @@
 
 from typing import Any
 
-from dash import html
+import pandas as pd
 
+from ....analysis.defaults import PREDICTOR_REPLICATES
 from ...findings import failures as findings
 from ...view import View
-from ...widgets import caption, card, csv_link, detail, figure_card, folded, notes, side_by_side, table
+from ...widgets import beside, caption, card, csv_link, detail, figure_card, folded, notes, table
 from ..page import Page
 from . import probes, request
 
@@ -20,13 +21,13 @@ DECISION_EXPLAINED = (
     "distribution's curve above."
 )
 EERS_EXPLAINED = (
-    f"The intervals are 95%, from {request.REPLICATES} resamples of the subjects that all predictors share."
+    f"The intervals are 95%, from {PREDICTOR_REPLICATES} resamples of the subjects that all predictors share."
 )
 
 
 def content(view: View) -> list[Any]:
     predictions = request.predictions(view)
-    listing = side_by_side(probes.table_card(view, predictions), detail(probes.fits_card(view)))
+    listing = beside(probes.grid_card(view, predictions), detail(probes.fits_card(view)))
     if not request.has_truth(view):
         unknown = caption("No probe has a known mate, so the predictions cannot be checked against the truth.")
         return [
@@ -51,32 +52,17 @@ def content(view: View) -> list[Any]:
         name="mret",
     )
     counts = found.counts
-    cases = html.Table(
+    cases = pd.DataFrame(
         [
-            html.Thead(
-                html.Tr(
-                    [
-                        html.Th("Top match"),
-                        html.Th("Trusted", className="number"),
-                        html.Th("Doubted", className="number"),
-                    ]
-                )
-            ),
-            html.Tbody(
-                [
-                    html.Tr([html.Td(label), *(html.Td(f"{counts[key]:,}", className="number") for key in keys)])
-                    for label, keys in {
-                        "Right": ("true_accepts", "misses"),
-                        "Wrong": ("false_accepts", "true_rejects"),
-                    }.items()
-                ]
-            ),
-        ]
+            ("Right", counts["true_accepts"], counts["misses"]),
+            ("Wrong", counts["false_accepts"], counts["true_rejects"]),
+        ],
+        columns=["top_match", "trusted", "doubted"],
     )
     differences = found.uncertainty.differences if found.uncertainty else None
     return [
         curves,
-        side_by_side(
+        beside(
             card(
                 "Which predictor is best",
                 table(evaluated.table.drop(columns="algorithm").dropna(subset="eer").sort_values("eer")),
@@ -88,7 +74,7 @@ def content(view: View) -> list[Any]:
             ),
             card(
                 "At the decision point",
-                html.Div(cases, className="table"),
+                table(cases),
                 caption(DECISION_EXPLAINED),
                 finding=findings.of_decision(found),
                 name="decision",
@@ -107,5 +93,6 @@ TAB = Page(
         "probes": lambda view: request.predictions(view).table,
         "tail": lambda view: probes.fits(view).table,
     },
+    register=probes.register,
     detail=probes.fits_card,
 )

@@ -16,11 +16,11 @@ from ....analysis.study.scores import no_mated_pairs
 from ....analysis.study.study import Study
 from ....analysis.wording import counted, listed
 from ....server.open_study import OpenStudy
+from ...tables import header
 from ...view import View, local_path, page_path
 from ...widgets import caption, card, icon, notes, problem, table
-from .. import data_folder
 from ..page import Page
-from . import photographs
+from . import adding, photographs
 from .entered import additions, entries, role, with_fields
 from .forms import forms, study_fields
 
@@ -28,25 +28,13 @@ FIELDS = {"file": ALL, "key": ALL}
 PREVIEW_COLUMNS = ["algorithm", "partition", "probes", "gallery", "mated", "non_mated"]
 
 
-def drop_zone(study_id: str) -> html.Button:
-    """assets/upload.js gives it life. With no study's id, the files start a new study."""
-    words = [
-        html.Strong("Drop all your files here, or choose them"),
-        html.Span(
-            "Scores or embeddings (CSV, Excel, Parquet, NumPy, MATLAB, BEE, bob, Kaldi), covariates, or zipped "
-            "photographs."
-        ),
-    ]
-    return html.Button([icon("upload"), html.Span(words, className="words")], className="drop-zone", value=study_id)
-
-
 def content(view: View) -> list[Any]:
     with view.handle.changing():
         spec, seen = view.handle.draft, dcc.Store(id="seen", data=[secrets.token_hex(8), view.handle.draft_version])
     files = html.Div(
         [
-            drop_zone(view.handle.entry.id),
-            data_folder.chooser(view.handle.entry.id),
+            adding.drop_zone(view.handle.entry.id),
+            adding.folder_chooser(view.handle.entry.id),
             html.Div(photographs.card(view), id="photographs"),
             html.Div(forms(spec, view.handle.reader), id="file-forms", className="stack"),
         ],
@@ -79,6 +67,7 @@ def content(view: View) -> list[Any]:
                 )
             ],
             name="preview",
+            drawn_words=" ".join(map(header, PREVIEW_COLUMNS)),
         ),
     ]
     return [html.Div([seen, files, html.Div(summary, className="stack summary")], className="wizard")]

@@ -17,7 +17,8 @@ from ....analysis.readers.scores import holds_embeddings, listing_of
 from ....analysis.readers.sheet import Sheet
 from ....analysis.readers.spec import AnyFile, CovariateFile, LabelFile, ListFile, ScoreFile, StudySpec
 from ....analysis.readers.tables import proposed_types, table_sheet
-from ...widgets import folded, icon, problem
+from ...explaining import terms_button
+from ...widgets import folded, icon, options, problem, remove_button
 from .entered import STUDY, TYPE, additions, entries, role
 
 ROLES = {"scores": "Scores", "embeddings": "Embeddings", "labels": "Labels", "covariates": "Covariates"}
@@ -50,35 +51,28 @@ class Fields:
         self.owner = owner
 
     def text(self, key: str, label: str, value: str | None, **more: Any) -> Any:
-        order = ["label", "input", "description"]
-        return dmc.TextInput(
-            id=self._id(key), label=label, value=value or "", inputWrapperOrder=order, **{"debounce": True, **more}
-        )
+        return dmc.TextInput(id=self._id(key), label=label, value=value or "", **{"debounce": True, **more})
 
-    def switch(self, key: str, label: str | None, options: Mapping[str, str], value: str) -> Any:
+    def switch(self, key: str, label: str | None, labels: Mapping[str, str], value: str) -> Any:
         size = {"fullWidth": True} if label else {"size": "xs"}
-        switch = dmc.SegmentedControl(id=self._id(key), data=_data(options), value=value, **size)
+        switch = dmc.SegmentedControl(id=self._id(key), data=options(labels), value=value, **size)
         return dmc.InputWrapper(switch, label=label) if label else switch
 
     def choice(
         self,
         key: str,
         label: str,
-        options: Mapping[str, str],
+        labels: Mapping[str, str],
         value: str | None,
         proposed: str | None = None,
         **more: Any,
     ) -> Any:
         """Left empty, it shows what is proposed."""
-        shown = {"placeholder": proposed or "Automatic", "clearable": True, "searchable": len(options) > 8}
-        return dmc.Select(id=self._id(key), label=label, data=_data(options), value=value, **shown, **more)
+        shown = {"placeholder": proposed or "Automatic", "clearable": True, "searchable": len(labels) > 8}
+        return dmc.Select(id=self._id(key), label=label, data=options(labels), value=value, **shown, **more)
 
     def _id(self, key: str) -> dict[str, str]:
         return {"file": self.owner, "key": key}
-
-
-def _data(options: Mapping[str, str]) -> list[dict[str, str]]:
-    return [{"value": value, "label": label} for value, label in options.items()]
 
 
 def _as_options(names: list[str]) -> dict[str, str]:
@@ -86,7 +80,7 @@ def _as_options(names: list[str]) -> dict[str, str]:
 
 
 def _remove_button(name: str) -> html.Button:
-    return html.Button(icon("trash"), id={"remove": name}, title=f"Remove {name}", className="quiet")
+    return remove_button(f"Remove {name}", id={"remove": name})
 
 
 def study_fields(spec: StudySpec) -> list[Any]:
@@ -124,6 +118,7 @@ def _form(fields: Fields, file: AnyFile, spec: StudySpec, folder: Folder) -> htm
     header = [
         icon("file"),
         html.H2(file.file),
+        terms_button(list(ROLES.values()), body),
         fields.switch("role", None, ROLES, role(file, folder)),
         _remove_button(fields.owner),
     ]
@@ -142,8 +137,8 @@ def _part_choice(fields: Fields, file: AnyFile, folder: Folder) -> list[Any]:
         if holder is not folder.peek(file.file) and file.file != holder.file.name
         else None
     )
-    options = {f"{holder.file.name}{PART}{name}": name for name in holder.main}
-    return [fields.choice("file", "Which variable", options, chosen and file.file, "Choose one", error=chosen is None)]
+    parts = {f"{holder.file.name}{PART}{name}": name for name in holder.main}
+    return [fields.choice("file", "Which variable", parts, chosen and file.file, "Choose one", error=chosen is None)]
 
 
 def _score_fields(fields: Fields, file: ScoreFile | LabelFile, content: Content, spec: StudySpec) -> list[Any]:

@@ -7,9 +7,10 @@ import dash_mantine_components as dmc
 from dash import Dash, Input, Output, State, html, no_update
 
 from ....server.photographs import PhotographJob
+from ...explaining import terms_button
 from ...job_status import status
 from ...view import View
-from ...widgets import caption, icon, notes
+from ...widgets import caption, icon, notes, options, remove_button
 
 TASKS = {
     "both": "Match with PCA and LRPCA",
@@ -18,9 +19,8 @@ TASKS = {
     "measure": "Only measure them",
 }
 EXPLAINED = (
-    "Half the subjects train the matchers, and the others make the study. "
-    "Subjects and eyes come from a table in the zip "
-    "or beside it. Without one, each folder is a subject and the images count as aligned."
+    "Half the subjects train the matchers, and the others make the study. Subjects and eyes come from a table in the "
+    "zip or beside it. Without one, each folder is a subject and the images count as aligned."
 )
 
 
@@ -32,14 +32,14 @@ def card(view: View) -> Any:
     draft = view.handle.draft
     if (photographs := draft.photographs) is None:
         return None
-    working, state = status(job(view), PhotographJob.KIND), job(view).state
+    working, record = status(job(view)), job(view).record
     has_other_scores = any(file.file not in photographs.made for file in draft.scores)
     task = photographs.task or ("measure" if has_other_scores else "both")
     form = [
         dmc.Select(
             id="photo-task",
             label="What to do",
-            data=[{"value": key, "label": label} for key, label in TASKS.items()],
+            data=options(TASKS),
             value=task,
             allowDeselect=False,
         ),
@@ -51,11 +51,9 @@ def card(view: View) -> Any:
         ),
         dmc.Button("Run", id="photo-run"),
     ]
-    remove = html.Button(
-        icon("trash"), id={"remove": photographs.file}, title=f"Remove {photographs.file}", className="quiet"
-    )
-    body = [working] if working and state and state.is_under_way else [html.Div(form, className="row"), working]
-    header = html.Header([icon("file"), html.H2(photographs.file), remove])
+    remove = remove_button(f"Remove {photographs.file}", id={"remove": photographs.file})
+    body = [working] if working and record and record.is_under_way else [html.Div(form, className="row"), working]
+    header = html.Header([icon("file"), html.H2(photographs.file), terms_button(list(TASKS.values()), form), remove])
     return html.Section(
         [header, *body, caption(EXPLAINED), notes(photographs.notes)], className="card file photographs"
     )

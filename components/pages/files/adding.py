@@ -1,4 +1,4 @@
-"""Choosing files from the folder that the server's administrator named, in place of uploading them."""
+"""The ways to add files: uploading them, or choosing them from the server's data folder."""
 
 import time
 from typing import Any
@@ -6,14 +6,14 @@ from typing import Any
 import dash_mantine_components as dmc
 from dash import Dash, Input, Output, State, html, no_update
 
-from ...analysis.errors import InputError
-from ...server import uploads
-from ...server.context import current_user, current_workspace, open_study
-from ..view import page_path
-from ..widgets import folded, problem
+from ....analysis.errors import InputError
+from ....server import uploads
+from ....server.context import current_user, current_workspace, open_study
+from ...view import page_path
+from ...widgets import folded, icon, problem
 
 
-def chooser(study_id: str) -> Any:
+def folder_chooser(study_id: str) -> Any:
     """With no study's id, the files start a new study."""
     if (folder := current_workspace().data_folder) is None:
         return None
@@ -54,3 +54,15 @@ def register(app: Dash) -> None:
                 study.delete()
             return no_update, no_update, problem(error)
         return (no_update, time.time(), None) if study_id else (page_path(study.entry.id, "files"), no_update, None)
+
+
+def drop_zone(study_id: str) -> html.Button:
+    """assets/upload.js gives it life. With no study's id, the files start a new study."""
+    words = [
+        html.Strong("Drop all your files here, or choose them"),
+        html.Span(
+            "Scores or embeddings (CSV, Excel, Parquet, NumPy, MATLAB, BEE, bob, Kaldi), covariates, or zipped "
+            "photographs."
+        ),
+    ]
+    return html.Button([icon("upload"), html.Span(words, className="words")], className="drop-zone", value=study_id)

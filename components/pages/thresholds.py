@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from ....analysis.defaults import DEFAULT_FMR, RATE_REPLICATES
-from ....analysis.errors import InputError
-from ....analysis.resampling import MAX_REPLICATES, Resampling
-from ....analysis.verification.targets import FAILURES, Targets
-from ... import controls
-from ...view import View
+from ...analysis.defaults import DEFAULT_FMR, RATE_REPLICATES
+from ...analysis.errors import InputError
+from ...analysis.resampling import MAX_REPLICATES, Resampling
+from ...analysis.verification.targets import FAILURES, Targets
+from .. import controls
+from ..view import EVERY, View
 
 RULES = {"fmr": "A target false match rate", "fnmr": "A target false non-match rate", "threshold": "A fixed value"}
 FNMR_CHOICES = (0.2, 0.1, 0.05, 0.01, 0.001)
@@ -31,11 +31,6 @@ def resampling(view: View) -> Resampling:
     return Resampling(view.number("resamples", RATE_REPLICATES) * view.study.knows_subjects, view.number("seed", 0))
 
 
-def scope(view: View) -> tuple[str | None, str | None]:
-    """The algorithm and the partition. None is all."""
-    return view.settings.get("algorithm"), view.settings.get("partition")
-
-
 def threshold_controls(view: View) -> list[Any]:
     value = {
         "fmr": lambda: controls.target_fmr(view),
@@ -46,7 +41,7 @@ def threshold_controls(view: View) -> list[Any]:
 
 
 def advanced_controls(view: View) -> list[Any]:
-    partitions = {controls.EVERY: "The partitions shown"} | {name: name for name in view.study.partitions}
+    partitions = {EVERY: "The partitions shown"} | {name: name for name in view.study.partitions}
     return [
         controls.choice(view, "set_on", "Meet the target on", partitions) if len(partitions) > 2 else None,
         controls.choice(
