@@ -1,0 +1,13 @@
+import numpy as np
+from scorelens.analysis.exploration.suspects import suspects
+
+
+def test_suspects_are_the_extreme_pairs(study, example_files):
+    pairs = example_files[0].stack()
+    is_mated = np.array([probe[:3] == gallery[:3] for probe, gallery in pairs.index])
+    found = suspects(study, "matrix")
+    assert found.non_mated.score.tolist() == pairs[~is_mated].nlargest(10).tolist()
+    assert found.mated.score.tolist() == pairs[is_mated].nsmallest(10).tolist()
+    assert all(pairs[row.probe, row.gallery] == row.score for row in found.table.itertuples())
+    assert found.mated.share[0] == (pairs[~is_mated] > pairs[is_mated].min()).mean()
+    assert found.non_mated.share[0] == (pairs[is_mated] < pairs[~is_mated].max()).mean()

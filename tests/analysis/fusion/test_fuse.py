@@ -1,0 +1,63 @@
+import numpy as np
+import pytest
+from scorelens.analysis.study.sources import Source
+
+import scorelens
+from scorelens import InputError, Study
+
+
+@pytest.mark.parametrize("seed", [0, 1])
+def test_the_default_fusion_is_the_better_of_two_rules(matrices, study_of, rank_one, seed):
+    study = study_of([np.exp(seed * values) + values for values in matrices(seed, lifts=(2.6, 2.4))])
+    rivals = [rank_one(scorelens.fuse(study, rule)) for rule in ("hazard", "z_score")]
+    assert rivals[0] != rivals[1]
+    assert rank_one(scorelens.fuse(study)) == max(rivals)
+
+
+def test_a_gallery_too_small_for_tail_fits_is_fused_by_default(ids, matrices, rank_one):
+    sources = [
+        Source(name, values[:4, :4], ids[:4], ids[:4])
+        for name, values in zip("AB", matrices(lifts=(9, 9)), strict=True)
+    ]
+    study = Study.assemble("test", sources)
+    assert rank_one(scorelens.fuse(study)) == [4]
+    with pytest.raises(InputError, match="enough different scores for the hazard rule"):
+        scorelens.fuse(study, "hazard")
+
+
+def test_a_fusion_is_an_algorithm_like_any_other(examples, write, command):
+    files = "".join(f"[[scores]]\nfile = '{examples / name}'\n" for name in ("matrix.csv", "pairs.csv"))
+    path = write(
+        f"{files}[[covariates]]\nfile = '{examples / 'samples.csv'}'\n[[fusions]]\nname = 'Both'\n", "study.toml"
+    )
+    study = scorelens.load(path)
+    assert scorelens.verify(study).table.set_index("algorithm").mated.to_dict() == {
+        "matrix": 240,
+        "pairs": 240,
+        "Both": 240,
+    }
+    assert "glasses_pair" in scorelens.mated_pairs(study, algorithm="Both")
+    found = command("fuse", path, "--json")
+    assert [algorithm["name"] for algorithm in found["algorithms"]] == ["Fusion (auto)", "matrix", "pairs"]
+    assert sum(found["weights"].values()) == pytest.approx(1)
+    assert "at least two" in command("fuse", examples / "matrix.csv", status=2)
+
+
+def test_fusion_keeps_self_comparisons_and_failures_apart(ids):
+    random, subjects = np.random.default_rng(0), np.repeat(np.arange(30), 2).astype(str).astype(object)
+    each = [noise + noise.T + 4 * (subjects[:, None] == subjects) for noise in random.normal(size=(2, 60, 60))]
+    for values in each:
+        values[0, 5] = values[5, 0] = np.nan
+    sources = [
+        Source(name, values, ids[:60], ids[:60], True, None, subjects, subjects)
+        for name, values in zip("AB", each, strict=True)
+    ]
+    cells = scorelens.inspect(scorelens.fuse(Study.assemble("test", sources))).table.iloc[0]
+    assert (cells.self_comparisons, cells.mated, cells.failed_non_mated) == (60, 60, 2)
+
+
+def test_the_default_fusion(bssr1, reference):
+    assert scorelens.identify(scorelens.fuse(bssr1)).table.rank1_correct[0] >= 510
+    london = reference / "data/london"
+    study = scorelens.load(sorted(london.glob("*_probes_x_frontal_gallery.csv")), london / "covariates.csv")
+    assert scorelens.identify(scorelens.fuse(study)).table.rank1_correct[0] >= 530 - 5

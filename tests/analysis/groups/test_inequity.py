@@ -1,0 +1,19 @@
+import numpy as np
+import pytest
+from scorelens.analysis.groups.inequity import inequity
+
+
+def test_inequity_summaries():
+    found = inequity(np.array([0.001, 0.002, 0.008]))
+    assert [value for value, _, _ in found.values()] == pytest.approx([8, 3.1748, 0.63636], rel=1e-5)
+
+
+@pytest.mark.parametrize("rates", [[0.1] * 5, [0.05, 0.1, 0.1, 0.12, 0.2]])
+def test_inequity_intervals_hold_the_truth_even_where_it_is_equality(rates):
+    random, errors, truth = np.random.default_rng(0), np.array([0.1, 0.1, 0.15, 0.2, 0.2]), inequity(np.array(rates))
+    studies = [
+        inequity(rates * np.exp(errors * random.normal(size=5)), errors[:, None] * random.normal(size=(5, 400)))
+        for _ in range(500)
+    ]
+    for name, (value, _, _) in truth.items():
+        assert np.mean([found[name][1] - 1e-9 <= value <= found[name][2] for found in studies]) > 0.92

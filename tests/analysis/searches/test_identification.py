@@ -1,0 +1,44 @@
+import numpy as np
+import pytest
+from sklearn.metrics import top_k_accuracy_score
+
+import scorelens
+from scorelens import Study
+
+FACE = "bssr1/face-C.csv"
+FINGER = "bssr1/finger-left.csv"
+
+
+def ranking(study, ties="against"):
+    return scorelens.identify(study, ties).to_dict()["algorithms"][0]
+
+
+def test_cmc_matches_scikit_learn(values):
+    cmc = ranking(Study.from_matrix(values))["cmc"]
+    assert cmc[:10] == pytest.approx([top_k_accuracy_score(range(60), values, k=k) for k in range(1, 11)])
+
+
+def test_a_subject_is_one_candidate_with_its_best_score():
+    found = ranking(Study.from_matrix([[9, 8, 1, 7], [1, 2, 3, 2]], ["b", "x"], ["a", "a", "b", "b"], distance=False))
+    assert (found["probes"], found["without_mate"], found["cmc"]) == (1, 1, [0, 1])
+
+
+def test_ties_and_failures():
+    study = Study.from_matrix([[5, 5, 1], [1, 5, 2], [np.nan] * 3], distance=False)
+    assert [ranking(study, ties)["rank1_correct"] for ties in ("against", "for")] == [1, 2]
+    assert (ranking(study)["tied"], ranking(study)["cmc"][-1]) == (1, 2 / 3)
+
+
+@pytest.mark.parametrize(
+    ("name", "ties", "correct"),
+    [
+        (FACE, "for", 462),
+        (FINGER, "for", 448),
+        (FACE, "against", 461),
+        (FINGER, "against", 446),
+        ("london/dlib_resnet_probes_x_frontal_gallery.csv", "against", 530),
+        ("london/lbp_probes_x_frontal_gallery.csv", "against", 123),
+    ],
+)
+def test_rank_one(real, name, ties, correct):
+    assert scorelens.identify(real(name), ties).to_dict()["algorithms"][0]["rank1_correct"] == correct

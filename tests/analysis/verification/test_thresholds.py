@@ -1,0 +1,48 @@
+import pytest
+
+import scorelens
+
+LONDON = "london/dlib_resnet_smiling_x_neutral.csv"
+VOXCELEB = "voxceleb/resnetse34v2_H-eval_scores.csv.gz"
+FACE = "bssr1/face-C.csv"
+FINGER = "bssr1/finger-left.csv"
+
+
+def test_ties_at_the_threshold(point, trials):
+    found = point(trials([7.5, 8, 9, 11, 12], [1, 2, 3, 4, 5, 6, 7, 8, 8, 10]), 0.2)
+    assert (found.threshold, found.fmr, found.fnmr) == (8, 0.1, 0.4)
+
+
+def test_a_target_that_the_data_cannot_support(trials):
+    result = scorelens.verify(trials([200], range(100)), 0.001)
+    assert result.table.false_matches[0] == 0
+    assert "too few to support" in result.notes[0]
+
+
+def test_the_target_has_no_float_error(point, trials):
+    assert point(trials([200], range(100)), 0.29).false_matches == 29
+
+
+def test_one_threshold_serves_all_partitions(write):
+    lines = [
+        f"{group},p{score},g{score},{score}"
+        for group, start in (("A", 1), ("B", 11))
+        for score in range(start, start + 10)
+    ]
+    study = scorelens.load(write("\n".join(["partition,probe,gallery,score", "A,m,m,30", "B,m,m,30", *lines])))
+    table = scorelens.verify(study, 0.1).table
+    assert table.threshold.tolist() == [18] * 3
+    assert table.fmr.tolist() == [0.1, 0, 0.2]
+    assert scorelens.groups(study, "partition", 0.1).table.fmr.tolist() == [0, 0.2]
+    carried = scorelens.verify(study, 0.1, set_on="A", partition="B", bootstrap=20).table
+    assert carried[["threshold", "fmr"]].iloc[0].tolist() == [9, 1]
+
+
+@pytest.mark.parametrize("name", [LONDON, "london/lbp_smiling_x_neutral.csv", FACE, FINGER, VOXCELEB])
+def test_thresholds_and_counts(real, expected, name):
+    wanted = expected["verify"][name]
+    targets = [point["fmr_target"] for point in wanted["operating_points"]]
+    (found,) = scorelens.verify(real(name), fmr=targets).to_dict()["algorithms"]
+    assert (found["mated"], found["non_mated"]) == (wanted["mated"], wanted["non_mated"])
+    for point, wanted_point in zip(found["operating_points"], wanted["operating_points"], strict=True):
+        assert {key: point[key] for key in wanted_point} == wanted_point
