@@ -72,8 +72,10 @@ class PairList(Scores):
     def has_mate(self) -> np.ndarray:
         """A list of each search's best candidates leaves out the mate that a search missed."""
         samples = np.bincount(self.gallery.subjects, minlength=self.probes.subjects.max() + 1)[self.probes.subjects]
-        is_own_sample = pd.Index(self.probes.ids, dtype=object).isin(self.gallery.ids)
-        found: np.ndarray = samples > is_own_sample
+        twins = self.gallery.positions(self.probes.ids)
+        is_own_sample = (twins >= 0) & (self.gallery.subjects[twins] == self.probes.subjects)
+        equal_ids_are_mates = (twins[self.mated.probes] == self.mated.gallery).any()
+        found: np.ndarray = samples > (0 if equal_ids_are_mates else is_own_sample)
         found[self.mated.probes] = True
         return found
 
