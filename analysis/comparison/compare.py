@@ -226,8 +226,7 @@ def _disagreement(study: Study, names: tuple[str, str], first: Thresholds, secon
     def decisions(side: Thresholds, prefix: str) -> pd.DataFrame:
         frames = []
         for scores in side.partitions:
-            one, other = scores.probes.ids[scores.mated.probes], scores.gallery.ids[scores.mated.gallery]
-            one, other = (np.minimum(one, other), np.maximum(one, other)) if unordered else (one, other)
+            one, other = scores.mated_ids(unordered)
             found = {
                 f"{prefix}_score": scores.in_own_units(scores.mated.scores),
                 f"{prefix}_accepts": accepted(scores.mated.scores, side.values[0]),

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from ..errors import InputError, unknown
+from ..study.scores import pair_key
 from ..study.study import Study
 
 FUSION = "fusion"
@@ -27,8 +28,11 @@ def made_partitions(study: Study, reference: str, pairs: pd.DataFrame) -> "pd.Ca
         raise InputError("This study has partitions of its own.")
     if reference not in references(study):
         raise unknown("reference score", reference, references(study))
-    keys = pd.MultiIndex.from_arrays([pairs["probe"].astype(str), pairs["gallery"].astype(str)])
-    quality = _reference_scores(study, reference).reindex(keys).to_numpy()
+    unordered = any(scores.symmetric for scores in study.scores)
+    keys = pd.MultiIndex.from_arrays(
+        pair_key(pairs["probe"].to_numpy(object), pairs["gallery"].to_numpy(object), unordered)
+    )
+    quality = _reference_scores(study, reference, unordered).reindex(keys).to_numpy()
     # Ties are broken alike for every algorithm and every order of rows.
     order = np.lexsort((pd.util.hash_pandas_object(keys).to_numpy(), -quality))
     order = order[~np.isnan(quality[order])]
@@ -44,11 +48,11 @@ def made_partitions(study: Study, reference: str, pairs: pd.DataFrame) -> "pd.Ca
     return pd.Categorical.from_codes(codes, pd.Index(NAMES))
 
 
-def _reference_scores(study: Study, reference: str) -> "pd.Series[float]":
+def _reference_scores(study: Study, reference: str, unordered: bool) -> "pd.Series[float]":
     """The fusion is the mean of each algorithm's rank among its mated scores, which needs no common units."""
     ranks = []
     for scores in study.scores:
         if reference == scores.algorithm or reference not in study.algorithms:
-            keys = [scores.probes.ids[scores.mated.probes], scores.gallery.ids[scores.mated.gallery]]
-            ranks.append(pd.Series(scores.mated.scores, pd.MultiIndex.from_arrays(keys)).rank(pct=True))
+            keys = pd.MultiIndex.from_arrays(scores.mated_ids(unordered))
+            ranks.append(pd.Series(scores.mated.scores, keys).rank(pct=True))
     return pd.concat(ranks).groupby(level=[0, 1]).mean()

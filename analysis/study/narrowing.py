@@ -10,7 +10,7 @@ import pandas as pd
 from ..arrays import Bools, Ints, positions_in
 from .matrix import Matrix
 from .pair_list import Kind, PairList
-from .scores import Pairs, Scores, blocks
+from .scores import Pairs, Scores, blocks, pair_key
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +58,7 @@ def in_common(inputs: Sequence[Scores]) -> list[Scores] | None:
 
     def keys(scores: Scores, rows: Ints, columns: Ints) -> Ints:
         one, other = positions_in(samples, scores.probes.ids)[rows], positions_in(samples, scores.gallery.ids)[columns]
-        one, other = (np.minimum(one, other), np.maximum(one, other)) if unordered else (one, other)
+        one, other = pair_key(one, other, unordered)
         return one.astype(np.int64) * len(samples) + other
 
     def cells(matrix: Matrix, wanted: Ints) -> tuple[Ints, Ints, Ints]:

@@ -99,6 +99,9 @@ class Scores(ABC):
     @abstractmethod
     def mated(self) -> Pairs: ...
 
+    def mated_ids(self, unordered: bool) -> tuple[Texts, Texts]:
+        return pair_key(self.probes.ids[self.mated.probes], self.gallery.ids[self.mated.gallery], unordered)
+
     @property
     def mated_covariates(self) -> pd.DataFrame:
         """What the scores' own file says about each mated pair."""
@@ -209,3 +212,8 @@ def no_mated_pairs(scores: Scores) -> str:
 
 def probe_subjects(partitions: list[Scores]) -> Ints:
     return np.concatenate([scores.probes.subjects for scores in partitions])
+
+
+def pair_key(one: np.ndarray, other: np.ndarray, unordered: bool) -> tuple[np.ndarray, np.ndarray]:
+    """Where a pair has no order, the lesser of its samples comes first, however a file had them."""
+    return (np.minimum(one, other), np.maximum(one, other)) if unordered else (one, other)

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ...errors import InputError
-from ...names import names_subject
+from ...names import FILE_ENDINGS, names_subject
 from ..sources import Source
 from .table import Table
 
@@ -17,7 +17,7 @@ SAMPLE = "sample id"
 
 
 def _without_ending(ids: "pd.Series[str]") -> "pd.Series[str]":
-    return ids.str.replace("\\", "/").str.replace(r"(\.[A-Za-z][A-Za-z0-9]{1,7})+$", "", regex=True)
+    return ids.str.replace("\\", "/").str.replace(FILE_ENDINGS, "", regex=True)
 
 
 def _stems(ids: "pd.Series[str]") -> "pd.Series[str]":
