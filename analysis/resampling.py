@@ -42,6 +42,7 @@ class Resampling:
     seed: int = 0
 
     def __post_init__(self) -> None:
+        check_seed(self.seed)
         if self.replicates:
             check_replicates(self.replicates, self.seed)
 
