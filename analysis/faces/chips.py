@@ -14,6 +14,9 @@ LEFT_EYE, EYE_DISTANCE = (36, 46), 56
 # No format whose reader would start another program.
 FORMATS = ("JPEG", "PNG", "TIFF", "BMP", "PPM", "WEBP")
 MAX_PIXELS = 80_000_000
+WHITES = (255, 4095, 65535)
+# Resizing or sharpening leaves floats a little beyond black and white.
+FLOAT_OVERSHOOT = 0.25
 MIN_EYE_DISTANCE = 4
 GRAIN_SIGMA, LIGHTING_SIGMA = 1, 16
 
@@ -32,11 +35,21 @@ def read_grey(content: IO[bytes]) -> Image.Image:
             if image.width * image.height > MAX_PIXELS:
                 raise Unusable("it has over 80 million pixels")
             upright = ImageOps.exif_transpose(image)
-            if upright.mode.startswith("I"):  # 16 bits
-                return Image.fromarray(np.asarray(upright, np.float32) / 257)
+            if upright.mode.startswith(("I", "F")):
+                return Image.fromarray(_rescaled(np.asarray(upright, np.float32), upright.mode == "F"))
             return upright.convert("L").convert("F")
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
         raise Unusable("it is no image that can be read") from None
+
+
+def _rescaled(values: Floats, is_float: bool) -> Floats:
+    """A file does not say how many of its bits are used, so white is the lowest usual one that holds its values."""
+    slack = FLOAT_OVERSHOOT if is_float else 0
+    whites = (1, *WHITES) if is_float else WHITES
+    white = next((white for white in whites if values.max() <= (1 + slack) * white), None)
+    if white is None or values.min() < -slack * white:
+        raise Unusable("its values are on no known scale (from 0 to 1, 255, 4,095 or 65,535)")
+    return np.asarray((values / (white / 255)).clip(0, 255))
 
 
 def in_order(eyes: Floats) -> Floats:
