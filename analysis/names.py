@@ -1,6 +1,12 @@
 """Labels as people write them."""
 
 import re
+from collections.abc import Iterable
+from typing import TypeVar
+
+Named = TypeVar("Named")
+
+FILE_ENDINGS = r"(\.[A-Za-z][A-Za-z0-9]{1,7})+$"
 
 
 def as_text(value: object) -> str:
@@ -11,6 +17,23 @@ def as_text(value: object) -> str:
 def words(header: str) -> list[str]:
     """The lower-case words of a header, however they were joined: subject_id, Subject ID and subjectId agree."""
     return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", header).casefold())
+
+
+def without_endings(name: str) -> str:
+    return re.sub(FILE_ENDINGS, "", name.replace("\\", "/"))
+
+
+def sample_stem(name: str) -> str:
+    """What a sample's file is called, whatever its folder and its format."""
+    return without_endings(name).rpartition("/")[2]
+
+
+def unambiguous(names: Iterable[tuple[str, Named]]) -> dict[str, Named]:
+    """The names that stand for only one thing."""
+    meanings: dict[str, set[Named]] = {}
+    for name, meaning in names:
+        meanings.setdefault(name, set()).add(meaning)
+    return {name: found.pop() for name, found in meanings.items() if len(found) == 1}
 
 
 def vocabulary(text: str) -> set[str]:

@@ -4,7 +4,6 @@ import io
 import re
 import zipfile
 import zlib
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -15,7 +14,7 @@ import pandas as pd
 
 from ..arrays import Floats
 from ..errors import InputError
-from ..names import names_subject, words
+from ..names import words
 from ..readers.content import Content
 from ..readers.file import PART
 from ..readers.folder import Folder
@@ -24,16 +23,17 @@ from ..readers.spec import CovariateFile
 from ..readers.tables import read_table
 from ..study.assembly.table import Table
 from ..wording import counted, listed
+from .naming import ENDINGS, FILE, SUBJECT, Finder, folder_subjects, has_ending
 
-ENDINGS = (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".bmp", ".pgm", ".ppm", ".webp")
 TABLE_ENDINGS = (".csv", ".tsv", ".xlsx", ".parquet")
 MAX_IMAGES, MAX_IMAGE_BYTES = 20_000, 200 * 10**6
 EYES = (("left", "x"), ("left", "y"), ("right", "x"), ("right", "y"))
-FILE, SUBJECT = "file", "subject"
+# The midpoint of the eyes, as an earlier run has measured it.
+MIDPOINTS = ("eye_x", "measured_eye_x")
 
 
 def is_image(name: str) -> bool:
-    return name.casefold().endswith(ENDINGS) and not _is_hidden(name)
+    return has_ending(name) and not _is_hidden(name)
 
 
 def _is_hidden(name: str) -> bool:
@@ -67,6 +67,7 @@ class Album:
     members: list[str]  # where each photograph is in it
     table: Table  # with the columns FILE and SUBJECT first, and without the eyes
     eyes: Floats | None  # x and y of the eye on the picture's left, then of the other. None if they are aligned already
+    folder_note: str | None  # where the subjects were left to the folders
 
     @classmethod
     def open(cls, path: Path, reader: Folder, tables: Sequence[str] = ()) -> "Album":
@@ -75,7 +76,7 @@ class Album:
         `tables` may describe them if it has none.
         """
         if not path.is_dir() and path.suffix.casefold() != ".zip":
-            return cls._described(path.parent, None, reader.open(str(path.absolute())))
+            return cls._described(path.parent, Finder(None), reader.open(str(path.absolute())))
         names = names_in(path)
         images = list(filter(is_image, names))
         if not images:
@@ -86,20 +87,21 @@ class Album:
                 f"{path.name} holds several tables ({listed(inside)}). Keep the one that lists the photographs."
             )
         if inside:
-            return cls._described(
-                path, images, reader.open(f"{path.absolute()}{'/' if path.is_dir() else PART}{inside[0]}")
-            )
-        stems = {PurePosixPath(name).stem for name in images}
+            content = reader.open(f"{path.absolute()}{'/' if path.is_dir() else PART}{inside[0]}")
+            return cls._described(path, Finder(images, inside[0].rpartition("/")[0]), content)
+        finder = Finder(images)
         for content in map(reader.open, tables):
-            if _file_column(read_table(content, CovariateFile(file=content.name)), stems):
-                return cls._described(path, images, content)
-        cells = pd.DataFrame({FILE: images, SUBJECT: [PurePosixPath(name).parent.name for name in images]}, dtype="str")
-        return cls(path, _checked(images), Table(path.name, cells), None)
+            if finder.file_column(read_table(content, CovariateFile(file=content.name))):
+                return cls._described(path, finder, content)
+        subjects, note = folder_subjects(_checked(images))
+        return cls(
+            path, images, Table(path.name, pd.DataFrame({FILE: images, SUBJECT: subjects}, dtype="str")), None, note
+        )
 
     @classmethod
-    def _described(cls, place: Path, images: list[str] | None, content: Content) -> "Album":
+    def _described(cls, place: Path, finder: Finder, content: Content) -> "Album":
         table = read_table(content, CovariateFile(file=content.name))
-        key = _file_column(table, None if images is None else {PurePosixPath(name).stem for name in images})
+        key = finder.file_column(table)
         if key is None:
             raise InputError(
                 f"{table.name} has no column with the photographs' file names. Its columns are: "
@@ -114,16 +116,10 @@ class Album:
         eye_columns, subject = _eye_columns(table), table.subjects_column(key)
         eyes = np.column_stack([_numbers(table, name) for name in eye_columns]) if eye_columns else None
         others = table.cells.drop(columns=[key, FILE, SUBJECT, *filter(None, [subject]), *eye_columns], errors="ignore")
-        cells = pd.concat(
-            [pd.DataFrame({FILE: files, SUBJECT: table.texts(subject) if subject else ""}), others], axis=1
-        )
-        members = [name.replace("\\", "/") for name in files]
-        return cls(
-            place,
-            _checked(members if images is None else _located(members, images)),
-            Table(table.name, cells, typed=table.typed),
-            eyes,
-        )
+        members = _checked(finder.located(files))
+        subjects, note = (table.texts(subject).tolist(), None) if subject else folder_subjects(members)
+        cells = pd.concat([pd.DataFrame({FILE: files, SUBJECT: subjects}, dtype="str"), others], axis=1)
+        return cls(place, members, Table(table.name, cells, typed=table.typed), eyes, note)
 
     def contents(self, rows: range) -> Iterator[io.BytesIO | str]:
         """Each photograph's bytes, or why there are none."""
@@ -146,47 +142,20 @@ def _checked(members: list[str]) -> list[str]:
     return members
 
 
-def _file_column(table: Table, stems: set[str] | None) -> str | None:
-    def fits(cell: str) -> bool:
-        return (
-            cell.casefold().endswith(ENDINGS) if stems is None else PurePosixPath(cell.replace("\\", "/")).stem in stems
-        )
-
-    counts = {str(name): sum(map(fits, table.texts(str(name)))) for name in table.cells if not names_subject(str(name))}
-    return (
-        max(counts, key=lambda name: counts[name])
-        if 2 * max(counts.values(), default=0) > min(len(table.cells), len(stems or table.cells))
-        else None
-    )
-
-
-def _located(files: list[str], images: list[str]) -> list[str]:
-    """A table names its files from its own folder, or without their endings."""
-    tails = [
-        (path[start:], image)
-        for image in images
-        for path in (image, image.rpartition(".")[0])
-        for start in (0, *(place + 1 for place, letter in enumerate(path) if letter == "/"))
-    ]
-    counts = Counter(tail for tail, _ in tails)
-    known = {tail: image for tail, image in tails if counts[tail] == 1}
-    return [known.get(name.removeprefix("./"), name) for name in files]
-
-
 def _eye_columns(table: Table) -> list[str]:
     def fits(name: str, side: str, axis: str) -> bool:
-        said = words(name)
-        return "".join(said) in (f"{side[0]}e{axis}", f"{side[0]}{axis}", f"{side}eye{axis}") or set(said) - {
-            "eye"
-        } == {side, axis}
+        said, spellings = words(name), (f"{side[0]}e{axis}", f"{side[0]}{axis}", f"{side}eye{axis}")
+        return "".join(said) in spellings or set(said) - {"eye"} == {side, axis}
 
-    found = [str(name) for side, axis in EYES for name in table.cells if fits(str(name), side, axis)]
-    if len(found) != 4 and (
-        found or any({"eye", "x"} <= set(words(re.sub(r"\d", " ", str(name)))) for name in table.cells)
-    ):
+    def is_of_an_eye(name: str) -> bool:
+        return name not in MIDPOINTS and {"eye", "x"} <= set(words(re.sub(r"\d", " ", name)))
+
+    names = list(map(str, table.cells))
+    found = [name for side, axis in EYES for name in names if fits(name, side, axis)]
+    if len(found) != 4 and (found or any(map(is_of_an_eye, names))):
         raise InputError(
             f"{table.name} needs the four columns left_eye_x, left_eye_y, right_eye_x and right_eye_y, or none for "
-            f"aligned images."
+            "aligned images."
         )
     return found
 

@@ -17,9 +17,10 @@ from ..study.assembly.embeddings import Embeddings
 from ..study.filters import Filter
 from ..wording import counted
 from . import measurements
-from .album import FILE, SUBJECT, Album
+from .album import Album
 from .chips import SIZE, Unusable, chip_of, read_grey
 from .matchers import MATCHERS, LocalRegionPCA, Matcher
+from .naming import FILE, SUBJECT
 from .pictures import write_pictures
 
 TABLE_FILE, PICTURES_FILE, FAILURES_FILE = "measurements.csv", "pictures.npz", "failures.csv"
@@ -40,10 +41,12 @@ class Measured:
 
     @property
     def notes(self) -> list[str]:
+        notes = [self.album.folder_note] if self.album.folder_note else []
         if self.failures.empty:
-            return []
+            return notes
         name, reason = self.failures.iloc[0]
-        return [f"{counted(len(self.failures), 'photograph')} could not be used, starting with '{name}': {reason}."]
+        count = counted(len(self.failures), "photograph")
+        return [f"{count} could not be used, starting with '{name}': {reason}.", *notes]
 
 
 def measure(album: Album, runner: Runner) -> Measured:
@@ -125,10 +128,9 @@ class Protocol:
         table = _typed(album)
         codes, subjects = factorize(table[SUBJECT], sort=True)
         if "" in subjects:
-            raise InputError(
-                f"'{table[FILE][table[SUBJECT] == ''].iloc[0]}' has no subject. "
-                f"Give a table with a subject column, or a folder for each subject."
-            )
+            doubt = album.folder_note if len(subjects) == 1 else None
+            cause = doubt or f"'{table[FILE][table[SUBJECT] == ''].iloc[0]}' has no subject."
+            raise InputError(f"{cause} Give a table with a subject column, or one folder for each subject.")
         order = np.random.default_rng(self.seed).permutation(len(subjects))
         wanted = order[: round(self.training_share * len(subjects))]
         # Subjects beyond what training can use are better spent on the test.
@@ -139,10 +141,13 @@ class Protocol:
             )
         ]
         if min(len(chosen), len(subjects) - len(chosen)) < FEWEST_SUBJECTS:
-            raise InputError(
-                f"Training and testing each need {FEWEST_SUBJECTS} subjects of their own, and there are "
-                f"{len(subjects)} in all."
+            cause = (
+                f"there are {len(subjects)} in all"
+                if len(subjects) < 2 * FEWEST_SUBJECTS
+                else f"a training share of {self.training_share:g} gives them {len(chosen):,} and "
+                f"{len(subjects) - len(chosen):,}. Choose a share nearer to 0.5"
             )
+            raise InputError(f"Training and testing each need {FEWEST_SUBJECTS} subjects of their own, and {cause}.")
         trains = np.isin(codes, chosen)
         if self.probes is None:
             return trains, ~trains, ~trains

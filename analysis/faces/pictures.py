@@ -1,6 +1,7 @@
 """The small pictures that go with a study: a thumbnail of each chip, and what LRPCA has learned."""
 
 import io
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -10,7 +11,7 @@ import numpy as np
 from PIL import Image
 
 from ..errors import InputError
-from ..readers.file import stem
+from ..names import sample_stem, unambiguous, without_endings
 from ..readers.folder import Folder
 from ..readers.formats import numpy_files, packed
 from .album import names_in
@@ -73,12 +74,13 @@ class Pictures:
         return cls(arrays)
 
     def place_of(self, sample: str) -> int | None:
-        """Scores from elsewhere may name a photograph by its stem."""
-        return self._places.get(sample, self._places.get(stem(sample)))
+        """Scores from elsewhere may name a photograph without its ending, or by its stem."""
+        return next((places[shorten(sample)] for shorten, places in self._places if shorten(sample) in places), None)
 
     @cached_property
-    def _places(self) -> dict[str, int | None]:
-        stems: dict[str, int | None] = {}
-        for place, name in enumerate(self.arrays["ids"].tolist()):
-            stems[stem(name)] = None if stem(name) in stems else place
-        return stems | {name: place for place, name in enumerate(self.arrays["ids"].tolist())}
+    def _places(self) -> list[tuple[Callable[[str], str], dict[str, int]]]:
+        ids = self.arrays["ids"].tolist()
+        return [
+            (shorten, unambiguous((shorten(name), place) for place, name in enumerate(ids)))
+            for shorten in (str, without_endings, sample_stem)
+        ]

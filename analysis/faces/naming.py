@@ -1,0 +1,100 @@
+"""Which photographs a table's rows name, and whose they are by their folders."""
+
+import posixpath
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import zip_longest
+
+import numpy as np
+import pandas as pd
+
+from ..errors import InputError
+from ..names import names_subject, sample_stem, unambiguous
+from ..study.assembly.table import Table
+
+ENDINGS = (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".bmp", ".pgm", ".ppm", ".webp")
+FILE, SUBJECT = "file", "subject"
+
+
+def has_ending(name: str) -> bool:
+    return name.casefold().endswith(ENDINGS)
+
+
+@dataclass(frozen=True, eq=False)
+class Finder:
+    images: list[str] | None  # None for a table that lies beside its photographs, and so gives their whole paths
+    folder: str = ""  # the table's own, among the images
+
+    def located(self, names: Iterable[str]) -> list[str]:
+        """From the table's own folder, or else by the end of a path. An ending may be left out."""
+        return [
+            self._paths.get(posixpath.normpath(posixpath.join(self.folder, name)))
+            or self._tails.get(name.removeprefix("./"), name)
+            for name in (name.replace("\\", "/") for name in names)
+        ]
+
+    def file_column(self, table: Table) -> str | None:
+        """Row numbers and ids can equal the stems of other rows' files, so a column must be the only one that fits."""
+        columns = {str(name): table.texts(str(name)) for name in table.cells if not names_subject(str(name))}
+
+        def mostly(fits: Iterable[bool]) -> bool:
+            return 2 * sum(fits) > min(len(table.cells), len(self._stems or table.cells))
+
+        found = [name for name, cells in columns.items() if mostly(map(self._may_name_one, cells))]
+        preferences: list[Callable[[str], bool]] = [
+            lambda name: name.casefold() == FILE,
+            lambda name: mostly(map(has_ending, columns[name])),
+            lambda name: mostly(path in self._paths for path in self.located(columns[name])),
+            lambda name: columns[name].is_unique,
+        ]
+        for is_preferred in preferences:
+            found = list(filter(is_preferred, found)) or found
+        for rival in found[1:]:
+            if self.located(columns[rival]) != self.located(columns[found[0]]):
+                raise InputError(
+                    f"In {table.name}, either '{found[0]}' or '{rival}' could hold the photographs' file names. "
+                    f"Call the right one '{FILE}'."
+                )
+        return found[0] if found else None
+
+    def _may_name_one(self, cell: str) -> bool:
+        return has_ending(cell) if self.images is None else sample_stem(cell) in self._stems
+
+    @cached_property
+    def _stems(self) -> set[str]:
+        return set(map(sample_stem, self.images or ()))
+
+    @cached_property
+    def _spellings(self) -> list[tuple[str, str]]:
+        return [(path, image) for image in self.images or () for path in (image, image.rpartition(".")[0])]
+
+    @cached_property
+    def _paths(self) -> dict[str, str]:
+        return unambiguous(self._spellings)
+
+    @cached_property
+    def _tails(self) -> dict[str, str]:
+        return unambiguous(
+            (path.split("/", depth)[-1], image)
+            for path, image in self._spellings
+            for depth in range(path.count("/") + 1)
+        )
+
+
+def folder_subjects(members: list[str]) -> tuple[list[str], str | None]:
+    """Each photograph's subject, or a blank, and a note on how the folders were read.
+
+    Nothing tells ann/day1 from gallery/ann, so folders within folders count only where they group alike.
+    """
+    depths = zip_longest(*(member.split("/")[:-1] for member in members), fillvalue="")
+    levels = [names for names in depths if len(set(names)) > 1]
+    if not levels:
+        return [""] * len(members), None
+    outer, *inner = levels
+    for names in inner:
+        if not np.array_equal(pd.Index(names).factorize()[0], pd.Index(outer).factorize()[0]):
+            row = next(row for row, name in enumerate(names) if name)
+            doubt = f"In '{members[row]}', either '{outer[row]}' or '{names[row]}' could be the subject."
+            return [""] * len(members), doubt
+    return list(outer), f"Each folder was taken as a subject, such as '{next(filter(None, outer))}'."
