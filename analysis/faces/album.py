@@ -7,6 +7,7 @@ import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path, PurePosixPath
 
 import numpy as np
@@ -121,19 +122,29 @@ class Album:
         cells = pd.concat([pd.DataFrame({FILE: files, SUBJECT: subjects}, dtype="str"), others], axis=1)
         return cls(place, members, Table(table.name, cells, typed=table.typed), eyes, note)
 
-    def contents(self, rows: range) -> Iterator[io.BytesIO | str]:
-        """Each photograph's bytes, or why there are none."""
-        with ExitStack() as stack:
-            archive = None if self.place.is_dir() else stack.enter_context(zipfile.ZipFile(self.place))
-            for name in (self.members[row] for row in rows):
-                try:
-                    with archive.open(name) if archive else (self.place / name).open("rb") as stream:
-                        content = stream.read(MAX_IMAGE_BYTES + 1)
-                    yield io.BytesIO(content) if len(content) <= MAX_IMAGE_BYTES else "it is larger than 200 MB"
-                except (KeyError, FileNotFoundError):
-                    yield "there is no such file"
-                except (OSError, EOFError, zlib.error, *ZIP_FAULTS):
-                    yield "it cannot be read"
+    @cached_property
+    def typed(self) -> pd.DataFrame:
+        """The table with its numbers and dates written in one way, however it had them."""
+        cells = self.table.cells
+        typed = {name: self.table.typed(column)[0] for name, column in cells.drop(columns=[FILE, SUBJECT]).items()}
+        return pd.DataFrame(
+            {name: column if typed.get(name) is None else typed[name] for name, column in cells.items()}
+        )
+
+
+def contents(place: Path, members: Sequence[str]) -> Iterator[io.BytesIO | str]:
+    """Each photograph's bytes, or why there are none."""
+    with ExitStack() as stack:
+        archive = None if place.is_dir() else stack.enter_context(zipfile.ZipFile(place))
+        for name in members:
+            try:
+                with archive.open(name) if archive else (place / name).open("rb") as stream:
+                    content = stream.read(MAX_IMAGE_BYTES + 1)
+                yield io.BytesIO(content) if len(content) <= MAX_IMAGE_BYTES else "it is larger than 200 MB"
+            except (KeyError, FileNotFoundError):
+                yield "there is no such file"
+            except (OSError, EOFError, zlib.error, *ZIP_FAULTS):
+                yield "it cannot be read"
 
 
 def _checked(members: list[str]) -> list[str]:

@@ -4,8 +4,6 @@ import io
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 from PIL import Image
@@ -15,39 +13,9 @@ from ..names import sample_stem, unambiguous, without_endings
 from ..readers.folder import Folder
 from ..readers.formats import numpy_files, packed
 from .album import names_in
-from .chips import OVAL, self_quotient
 
-if TYPE_CHECKING:
-    from .matchers import LocalRegionPCA
-
-THUMBNAIL, TILE, COMPONENTS = 64, 48, 6
+THUMBNAIL = 64
 PARTS = ("ids", "thumbnails", "steps", "components")
-
-
-def write_pictures(path: Path, ids: np.ndarray, chips: np.ndarray, regional: "LocalRegionPCA | None") -> None:
-    found = {
-        "ids": ids,
-        "thumbnails": np.array([_resized(chip, THUMBNAIL) for chip in chips], np.uint8).reshape(
-            -1, THUMBNAIL, THUMBNAIL
-        ),
-    }
-    if regional and len(chips):
-        tiles = np.full((len(regional.spaces), COMPONENTS, TILE, TILE), 128, np.uint8)
-        for row, components in zip(tiles, regional.leading_components(COMPONENTS), strict=True):
-            row[: len(components)] = [_resized(_as_bytes(component), TILE) for component in components]
-        found |= {
-            "steps": np.array([chips[0], chips[0] * OVAL, _as_bytes(self_quotient(chips[0]))]),
-            "components": tiles,
-        }
-    np.savez_compressed(path, **found)  # type: ignore[arg-type]
-
-
-def _as_bytes(values: np.ndarray) -> np.ndarray:
-    return np.asarray((127.5 + 127.5 * values / (np.abs(values).max() or 1)).round(), np.uint8)
-
-
-def _resized(picture: np.ndarray, size: int) -> np.ndarray:
-    return np.asarray(Image.fromarray(picture).resize((size, size), Image.Resampling.LANCZOS))
 
 
 def as_png(picture: np.ndarray) -> bytes:
