@@ -12,7 +12,7 @@ from .errors import InputError, unknown
 from .resampling import Resampling, percentiles
 from .result import Result
 from .study.columns import SIDE_PREFIXES, Column, columns_of
-from .study.scores import Scores
+from .study.scores import Scores, mated_scores, mated_subjects
 from .study.study import Study
 from .verification.decisions import accepted
 from .verification.targets import Targets
@@ -79,8 +79,8 @@ def error_against_discard(
     algorithm, partitions, notes = study.first(algorithm, partition)
     thresholds = Thresholds.of(study, partitions, targets)
     measured = thresholds.partitions
-    is_error = ~accepted(np.concatenate([scores.mated.scores for scores in measured]), thresholds.values[0])
-    subjects = np.concatenate([scores.probes.subjects[scores.mated.probes] for scores in measured])
+    is_error = ~accepted(mated_scores(measured), thresholds.values[0])
+    subjects = mated_subjects(measured)
     sign, rows, curves = -1 if lower_is_better else 1, [], []
     for name in dict.fromkeys(names) or [
         name for name, column in columns.items() if column.describes not in SIDE_PREFIXES

@@ -16,7 +16,6 @@ from ..resampling import CONFIDENCE, Interval, Resampling, percentiles
 from ..searches.outcomes import Outcomes
 from ..searches.searchable import is_searchable
 from ..study.narrowing import in_common, without_failures
-from ..study.pair_list import PairList
 from ..study.scores import Scores
 from ..study.study import Study
 from ..verification import curve_resamples as curves
@@ -76,7 +75,7 @@ def compare(
     searches, duels = cache(_searches), []
     for pair in combinations(names, 2):
         wholes, sides = [own(name) for name in pair], []
-        if any(isinstance(scores, PairList) and scores.ranked for whole in wholes for scores in whole):
+        if any(scores.ranked for whole in wholes for scores in whole):
             # The pairs that two lists of best candidates share depend on how each algorithm did.
             shared = list(map(tuple, wholes))
             notes.append("Lists of best candidates are compared by rank-1 alone, on the probes that both searched.")

@@ -76,14 +76,13 @@ def _unjoined(study: Study) -> pd.DataFrame:
 
 
 def _count(scores: Scores) -> dict[str, Any]:
-    has_ids = not isinstance(scores, PairList) or scores.has_ids
     return {
         "algorithm": scores.algorithm,
         "partition": scores.partition,
         "form": "pair list" if isinstance(scores, PairList) else "matrix",
         "direction": "distance" if scores.distance else "similarity",
-        "probes": len(scores.probes) if has_ids else None,
-        "gallery": len(scores.gallery) if has_ids else None,
+        "probes": len(scores.probes) if scores.has_ids else None,
+        "gallery": len(scores.gallery) if scores.has_ids else None,
         **asdict(scores.cells),
         "all_cells": sum(astuple(scores.cells)),
         **dict(zip(("failed_mated", "failed_non_mated"), scores.failures, strict=True)),
@@ -111,9 +110,9 @@ def _remarks(study: Study, scores: Scores) -> list[str]:
             f"{scores.label}: mated pairs score worse than non-mated ones. "
             f"Is {'lower' if scores.distance else 'higher'} really better?"
         )
-    if isinstance(scores, PairList) and scores.has_ids and scores.repeats:
+    if scores.has_ids and scores.repeats:
         remarks.append(f"{scores.label}: {counted(scores.repeats, 'line')} list a pair again. Each counts as a trial.")
-    if isinstance(scores, PairList) and scores.ranked and not scores.has_mate.all():
+    if scores.ranked and not scores.has_mate.all():
         remarks.append(
             f"{scores.label}: {counted(int((~scores.has_mate).sum()), 'probe')} seem to have no mate. If a mate was "
             "enrolled but never returned, add true pairs or a table of the whole gallery, so that it counts as missed."

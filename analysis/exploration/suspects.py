@@ -7,7 +7,7 @@ import pandas as pd
 
 from ..arrays import Floats, Ints
 from ..result import Result
-from ..study.scores import Pairs, Scores
+from ..study.scores import Pairs, Scores, mated_scores
 from ..study.study import Study
 
 SHOWN = 10
@@ -32,7 +32,7 @@ def suspects(study: Study, algorithm: str) -> Suspects:
     worst = _ranked(
         study, [(scores, _take(scores.mated, _top(_negated(scores.mated.scores)))) for scores in partitions], -1
     )
-    mated = np.sort(np.concatenate([scores.mated.scores for scores in partitions]))
+    mated = np.sort(mated_scores(partitions))
     beaten = np.searchsorted(mated, best["score"]) / len(mated) if len(mated) else np.nan
     cuts = worst["score"].to_numpy()
     beating = np.zeros(len(cuts))

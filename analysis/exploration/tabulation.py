@@ -9,7 +9,7 @@ import pandas as pd
 
 from ..errors import InputError, unknown
 from ..result import Result
-from ..study.scores import Axis
+from ..study.scores import Axis, mated_subjects
 from ..study.study import Study
 
 MISSING, OTHERS = "(missing)", "(others)"
@@ -35,10 +35,9 @@ def covariate_frames(study: Study) -> dict[str, pd.DataFrame]:
     per_subject, per_sample = study.covariates.per_subject, study.covariates.per_sample
     samples = Axis.union([axis for scores in study.scores for axis in (scores.probes, scores.gallery)])
     partitions = study.select(study.algorithms[0])[study.algorithms[0]]
-    pair_subjects = np.concatenate([scores.probes.subjects[scores.mated.probes] for scores in partitions])
     levels = {
         "sample": (samples.subjects, per_sample.reindex(samples.ids)),
-        "mated pair": (pair_subjects, pd.concat([scores.mated_covariates for scores in partitions])),
+        "mated pair": (mated_subjects(partitions), pd.concat([scores.mated_covariates for scores in partitions])),
     }
     frames = {"subject": per_subject}
     for unit, (subjects, own) in levels.items():

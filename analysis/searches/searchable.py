@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from ..errors import InputError
-from ..study.pair_list import PairList
 from ..study.scores import Scores, no_mated_pairs
 from ..study.study import Study
 from ..wording import counted
@@ -22,7 +21,7 @@ def _why_no_search(scores: Scores) -> str | None:
             f"{scores.candidates_per_probe} of the gallery's {len(scores.gallery_subjects):,} candidates. "
             "Ranks and failure prediction need each probe's scores against the gallery."
         )
-    if isinstance(scores, PairList) and scores.repeats > REPEATED_SHARE * len(scores.values):
+    if scores.repeats > REPEATED_SHARE * len(scores.values):
         return (
             f"{scores.label} lists {counted(scores.repeats, 'pair')} again, so one id seems to stand for several "
             "samples. A search needs each probe to have an id of its own."

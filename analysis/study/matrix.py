@@ -1,7 +1,7 @@
 """Scores as a dense matrix with a row for each probe. It may be a memory map, and is only ever read in blocks."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -63,7 +63,7 @@ class Matrix(Scores):
     def candidates_per_probe(self) -> int:
         return len(self.gallery_subjects)
 
-    def take(self, rows: Ints, columns: Ints) -> "Matrix":
+    def take(self, rows: Ints, columns: Ints, lines: Bools | None = None) -> "Matrix":
         probes, gallery = self.probes.take(rows), self.gallery.take(columns)
         values = scratch_matrix((len(rows), len(columns)), np.result_type(self.values.dtype, np.float32))
         for block in blocks(len(rows), len(self.gallery)):
@@ -73,8 +73,14 @@ class Matrix(Scores):
         self_rows = new_rows[self.self_rows[columns]]
         symmetry = self.symmetry if set(probes.ids) == set(gallery.ids) else Symmetry.NONE
         compared = None if self.compared is None else self.compared[np.ix_(rows, columns)]
-        return Matrix(
-            self.algorithm, self.partition, probes, gallery, values, self.distance, symmetry, self_rows, compared
+        return replace(
+            self,
+            probes=probes,
+            gallery=gallery,
+            values=values,
+            symmetry=symmetry,
+            self_rows=self_rows,
+            compared=compared,
         )
 
     def cells_of(self, probes: Rows) -> Floats:

@@ -27,8 +27,6 @@ class PairList(Scores):
     kinds: Ints
     covariates: pd.DataFrame
     unordered: bool  # all against all: both axes then hold the same samples in the same order
-    has_ids: bool = True
-    ranked: bool = False  # each search's best candidates
 
     @property
     def symmetric(self) -> bool:
@@ -36,7 +34,6 @@ class PairList(Scores):
 
     @cached_property
     def repeats(self) -> int:
-        """How many lines list a pair again. Each is a trial of its own."""
         keys = np.sort(self.rows.astype(np.int64) * len(self.gallery) + self.columns)
         return int(np.count_nonzero(keys[1:] == keys[:-1]))
 

@@ -5,13 +5,13 @@ Everything that these classes hand out is a similarity: a distance is negated, a
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from ..arrays import Floats, Ints, Texts, positions_in
+from ..arrays import Bools, Floats, Ints, Texts, positions_in
 from .sources import WHOLE_STUDY
 
 # Blocks of this many cells stay in the processor's cache.
@@ -81,6 +81,9 @@ class Scores(ABC):
     gallery: Axis
     values: Floats  # as given: neither copied nor negated
     distance: bool
+    _: KW_ONLY
+    has_ids: bool = True
+    ranked: bool = False  # only each search's best candidates
 
     @property
     def label(self) -> str:
@@ -94,6 +97,11 @@ class Scores(ABC):
     @property
     @abstractmethod
     def cells(self) -> CellCounts: ...
+
+    @property
+    def repeats(self) -> int:
+        """How many scores are of a pair that already has one. Each is a trial of its own."""
+        return 0
 
     @property
     @abstractmethod
@@ -138,8 +146,11 @@ class Scores(ABC):
         """These probes against every gallery sample, mirrors included. NaN is a self-comparison, or none at all."""
 
     @abstractmethod
-    def take(self, rows: Ints, columns: Ints) -> "Scores | None":
-        """Only these probes and gallery samples, given in rising order. None if no pair is left."""
+    def take(self, rows: Ints, columns: Ints, lines: Bools | None = None) -> "Scores | None":
+        """Only these probes and gallery samples, given in rising order, and of a list only these lines.
+
+        None if no pair is left.
+        """
 
     @property
     def search_width(self) -> int:
@@ -204,14 +215,21 @@ def blocks(rows: int, width: int) -> Iterator[slice]:
 def no_mated_pairs(scores: Scores) -> str:
     return (
         f"{scores.label} has no mated pairs: no probe (such as '{scores.probes.ids[0]}') shares its subject with "
-        f"another "
-        f"sample in the gallery (such as '{scores.gallery.ids[0]}'). Give the subjects, in a covariate table with a "
-        "subject column or as a pattern in the ids."
+        f"another sample in the gallery (such as '{scores.gallery.ids[0]}'). Give the subjects, in a covariate table "
+        "with a subject column or as a pattern in the ids."
     )
 
 
 def probe_subjects(partitions: list[Scores]) -> Ints:
     return np.concatenate([scores.probes.subjects for scores in partitions])
+
+
+def mated_subjects(partitions: Sequence[Scores]) -> Ints:
+    return np.concatenate([scores.probes.subjects[scores.mated.probes] for scores in partitions])
+
+
+def mated_scores(partitions: Sequence[Scores]) -> Floats:
+    return np.concatenate([scores.mated.scores for scores in partitions])
 
 
 def pair_key(one: np.ndarray, other: np.ndarray, unordered: bool) -> tuple[np.ndarray, np.ndarray]:

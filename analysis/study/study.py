@@ -19,7 +19,6 @@ from .assembly.keys import by_stem, told_apart, with_whole_gallery
 from .assembly.table import Table
 from .covariates import Band, Covariates
 from .filters import Filter
-from .pair_list import PairList
 from .scores import Axis, Scores
 from .sources import WHOLE_STUDY, Diagonal, Source
 
@@ -121,7 +120,7 @@ class Study:
 
     @property
     def has_ids(self) -> bool:
-        return all(scores.has_ids for scores in self.scores if isinstance(scores, PairList))
+        return all(scores.has_ids for scores in self.scores)
 
     def require_ids(self, purpose: str) -> None:
         if not self.has_ids:

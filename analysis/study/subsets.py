@@ -57,7 +57,7 @@ def _part(scores: Scores, kept: list[tuple[Column, Bools]]) -> Scores | None:
     if not len(rows) or not len(columns) or not lines.any():
         return None
     _check_order(scores, rows, columns)
-    return scores.take(rows, columns, lines) if isinstance(scores, PairList) else scores.take(rows, columns)
+    return scores.take(rows, columns, lines)
 
 
 def _check_order(scores: Scores, rows: Ints, columns: Ints) -> None:

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..study.pair_list import PairList
 from ..study.scores import Scores
 from ..wording import counted
 from .decisions import allowed_errors
@@ -40,7 +39,7 @@ def support_notes(ladder: Ladder, targets: Targets) -> list[str]:
 
 def count_notes(partitions: Sequence[Scores], ladder: Ladder) -> list[str]:
     notes = []
-    if any(isinstance(scores, PairList) and scores.ranked for scores in partitions):
+    if any(scores.ranked for scores in partitions):
         notes.append("The list has only each search's best candidates, so these rates are not those of all pairs.")
     failed_mated, failed_non_mated = int(ladder.false_non_matches[0]), int(ladder.non_mated - ladder.false_matches[0])
     if failed_mated or failed_non_mated:

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..errors import InputError
-from ..study.scores import Scores
+from ..study.scores import Scores, mated_scores, mated_subjects
 from .ladder import Ladder
 
 MAX_KEPT_PAIRS = 50_000_000
@@ -28,8 +28,7 @@ class Ranked:
 
     @classmethod
     def mated(cls, partitions: Sequence[Scores]) -> "Ranked":
-        subjects = [scores.probes.subjects[scores.mated.probes] for scores in partitions]
-        return cls.of(np.concatenate([scores.mated.scores for scores in partitions]), np.concatenate(subjects))
+        return cls.of(mated_scores(partitions), mated_subjects(partitions))
 
     @classmethod
     def non_mated_from(cls, partitions: Sequence[Scores], ladder: Ladder, rung: int) -> "Ranked":

@@ -10,6 +10,7 @@ import pandas as pd
 from ..arrays import Floats
 from ..resampling import Interval, Resampling
 from ..result import Result, with_ends
+from ..study.scores import mated_scores
 from ..study.sources import WHOLE_STUDY
 from ..study.study import Study
 from .ladder import Ladder
@@ -127,7 +128,7 @@ def accuracy(name: str, thresholds: Thresholds, costs: Costs, doubts: list[Uncer
     counts, partitions = thresholds.counts, thresholds.partitions
 
     def measured(name: str, ladder: Ladder, chosen: slice, doubt: Uncertainty | None) -> Accuracy:
-        mated = np.sort(np.concatenate([scores.mated.scores for scores in partitions[chosen]]))
+        mated = np.sort(mated_scores(partitions[chosen]))
         separation = Separation.of(mated, counts.tallies[chosen], costs)
         own_units = partitions[0].in_own_units(ladder.thresholds)
         return Accuracy(

@@ -49,10 +49,10 @@ def classify(source: Source, probes: Axis, gallery: Axis, ids_name_samples: bool
             probes,
             gallery,
             source.values,
-            bool(source.distance),
-            symmetry,
-            twin_rows,
-            _unordered(source.compared, symmetry, twin_rows),
+            distance=bool(source.distance),
+            symmetry=symmetry,
+            self_rows=twin_rows,
+            compared=_unordered(source.compared, symmetry, twin_rows),
         )
     else:
         scores = _pair_list(source, source.lines, shared, probes, gallery, twin_rows, ids_name_samples)
@@ -157,14 +157,14 @@ def _pair_list(
         probes,
         gallery,
         source.values,
-        bool(source.distance),
-        rows,
-        columns,
-        kinds,
-        lines.covariates,
-        unordered,
-        lines.has_ids,
-        lines.ranked,
+        distance=bool(source.distance),
+        rows=rows,
+        columns=columns,
+        kinds=kinds,
+        covariates=lines.covariates,
+        unordered=unordered,
+        has_ids=lines.has_ids,
+        ranked=lines.ranked,
     )
 
 
