@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from statistics import NormalDist
 
 import numpy as np
 
@@ -11,9 +12,11 @@ from .errors import InputError
 FOLDS = 5
 MIN_REPLICATES = 2
 MAX_REPLICATES = 100_000
-CONFIDENCE = 0.95
-TAIL = (1 - CONFIDENCE) / 2
 REPLICATES_AT_ONCE = 64
+
+# How often an interval may miss, and how many standard errors a normal one reaches to each side.
+ALPHA = 0.05
+Z = NormalDist().inv_cdf(1 - ALPHA / 2)
 
 Interval = tuple[float, float]
 
@@ -61,7 +64,7 @@ class Resampling:
 def percentiles(replicates: Floats) -> Interval:
     """A resample in which the statistic does not exist is left out."""
     known = replicates[~np.isnan(replicates)]
-    lower, upper = np.quantile(known, [TAIL, 1 - TAIL]) if len(known) else (np.nan, np.nan)
+    lower, upper = np.quantile(known, [ALPHA / 2, 1 - ALPHA / 2]) if len(known) else (np.nan, np.nan)
     return float(lower), float(upper)
 
 

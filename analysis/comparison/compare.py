@@ -1,6 +1,5 @@
 """Which of two algorithms is better, on the pairs that both have and the same resamples of the subjects."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
@@ -12,7 +11,7 @@ import pandas as pd
 
 from ..arrays import Floats, sum_by
 from ..errors import InputError
-from ..resampling import CONFIDENCE, Interval, Resampling, percentiles
+from ..resampling import ALPHA, Interval, Resampling, percentiles
 from ..searches.outcomes import Outcomes
 from ..searches.searchable import is_searchable
 from ..study.narrowing import in_common, without_failures
@@ -162,6 +161,8 @@ def _rank1(searches: pd.DataFrame, subjects: int, resampling: Resampling) -> _Me
 
 def _interval(first: _Measure, second: _Measure, subjects: int) -> Interval:
     """Resampling is too sure where only a few subjects differ. There, a sign test of the subjects must agree."""
+    from scipy.special import bdtr
+
     if first.replicates is None or second.replicates is None or subjects < FEW_SUBJECTS:
         return np.nan, np.nan
     lower, upper = percentiles(first.replicates - second.replicates)
@@ -169,12 +170,8 @@ def _interval(first: _Measure, second: _Measure, subjects: int) -> Interval:
     if not worse + better:
         unseen = counting_subjects(0, subjects)[1]
         return min(lower, -unseen), max(upper, unseen)
-    chance = (
-        2 * sum(math.comb(worse + better, count) for count in range(min(worse, better) + 1)) / 2 ** (worse + better)
-        if worse + better < FEW_DIFFERING
-        else 0
-    )
-    return (min(lower, 0), max(upper, 0)) if chance > 1 - CONFIDENCE else (lower, upper)
+    is_chance = worse + better < FEW_DIFFERING and 2 * bdtr(min(worse, better), worse + better, 0.5) > ALPHA
+    return (min(lower, 0), max(upper, 0)) if is_chance else (lower, upper)
 
 
 def _duel(

@@ -8,11 +8,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import chdtri, ndtri, stdtr
+from scipy.special import chdtri, stdtr
 
 from ..arrays import Bools, Floats
 from ..errors import InputError
 from ..parallel import one_blas_thread
+from ..resampling import ALPHA, Z
 from ..result import Result
 from ..wording import counted, listed
 from .design import Design
@@ -110,14 +111,13 @@ class ModelFit(Result):
 
     @property
     def random_table(self) -> pd.DataFrame:
-        """With 95% intervals for the SDs: Satterthwaite's, as in SAS, or Wald's where an SD is too uncertain for
-        that.
-        """
+        """With 95% intervals for the SDs: Satterthwaite's, as in SAS, or Wald's where an SD is too uncertain."""
         levels = np.count_nonzero(self.estimate.problem.membership, axis=1)
         variances, errors = self.sds**2, self.estimate.variance_errors
         df = 2 * (variances / errors) ** 2
-        wald = np.array([0 * errors, variances + ndtri(0.975) * errors])
-        lower, upper = np.sqrt(np.where(df < 2, wald, variances * df / chdtri(np.maximum(df, 2), [[0.025], [0.975]])))
+        wald = np.array([0 * errors, variances + Z * errors])
+        satterthwaite = variances * df / chdtri(np.maximum(df, 2), [[ALPHA / 2], [1 - ALPHA / 2]])
+        lower, upper = np.sqrt(np.where(df < 2, wald, satterthwaite))
         columns = {"sd": self.sds, "sd_lower": lower, "sd_upper": upper, "variance": variances, "variance_se": errors}
         return pd.DataFrame({"random_effect": list(self.variances), "levels": levels, **columns})
 

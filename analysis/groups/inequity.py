@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats
-from ..resampling import CONFIDENCE
+from ..resampling import ALPHA
 
 
 def _gini(shares: Floats) -> Floats:
@@ -54,7 +54,7 @@ def inequity(
                 place((rates if units is None else np.where(rates > 0, rates, units))[:, None] * np.exp(log_noise))
                 - centre
             )
-            ends[1:] += -np.quantile(summary.spread(noise), CONFIDENCE), np.quantile(summary.spread(-noise), CONFIDENCE)
+            ends[1:] += -np.quantile(summary.spread(noise), 1 - ALPHA), np.quantile(summary.spread(-noise), 1 - ALPHA)
         value, lower, upper = np.exp(ends.clip(0)) if summary.is_ratio else ends.clip(0, 1)
         found[name] = (value, lower, upper)
     return found

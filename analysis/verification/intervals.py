@@ -5,11 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..resampling import TAIL, Interval, percentiles
+from ..resampling import ALPHA, Interval, Z, percentiles
 from ..study.pair_counts import PairCounts, symmetric_counts
 from .ranked import Ranked
 
-Z = 1.959963984540054
 # Resampling fewer subjects than this shows too little of how subjects differ.
 FEW_SUBJECTS = 10
 FEW_ERRORS = 5
@@ -44,8 +43,8 @@ def counting_subjects(rate: float, subjects: int) -> Interval:
     from scipy.special import betaincinv
 
     errors = rate * subjects
-    lower = betaincinv(errors, subjects - errors + 1, TAIL) if rate > 0 else 0
-    return float(lower), float(betaincinv(errors + 1, subjects - errors, 1 - TAIL) if rate < 1 else 1)
+    lower = betaincinv(errors, subjects - errors + 1, ALPHA / 2) if rate > 0 else 0
+    return float(lower), float(betaincinv(errors + 1, subjects - errors, 1 - ALPHA / 2) if rate < 1 else 1)
 
 
 @dataclass(frozen=True)
