@@ -12,7 +12,7 @@ import pandas as pd
 from ..arrays import Floats, sum_by
 from ..errors import InputError
 from ..resampling import ALPHA, Interval, Resampling, percentiles
-from ..searches.outcomes import Outcomes
+from ..searches.outcomes import Outcomes, rank1_replicates
 from ..searches.searchable import is_searchable
 from ..study.narrowing import in_common, without_failures
 from ..study.scores import Scores
@@ -22,6 +22,7 @@ from ..verification.decisions import accepted
 from ..verification.intervals import FEW_SUBJECTS, counting_subjects, rejected_share
 from ..verification.rates import verify
 from ..verification.targets import Costs, Targets
+from ..verification.threshold_resamples import ThresholdResampler
 from ..verification.thresholds import Thresholds
 from ..wording import counted, joined, listed
 from .results import Comparison, Disagreement, Duel, agreement
@@ -120,12 +121,11 @@ def _side(alone: Study, partition: str | None, targets: Targets, resampling: Res
     counts, subjects, mated = thresholds.counts, len(alone.subjects), thresholds.mated
     replicates: list[Any] = [None, None]
     if resampling.replicates:
-        parts = zip(thresholds.partitions, counts.parts, strict=True)
-        resamplers = [curves.CurveResampler.of(scores, ladder, counts.coarse, subjects) for scores, ladder in parts]
+        moving, resamplers = ThresholdResampler(thresholds), curves.resamplers(thresholds)
 
         def statistics(draws: Floats) -> list[Floats]:
-            rates = curves.rates(np.sum([resampler.counts(draws) for resampler in resamplers], axis=0))
-            return [rejected_share(mated, thresholds.in_resamples(draws), draws)[0], curves.equal_error_rates(*rates)]
+            rates = curves.pooled_rates([resampler.counts(draws) for resampler in resamplers])
+            return [rejected_share(mated, moving.values(draws), draws)[0], curves.equal_error_rates(*rates)]
 
         replicates = resampling.run(subjects, statistics)
     at_target, at_crossing = (
@@ -148,15 +148,9 @@ def _searches(partitions: tuple[Scores, ...]) -> pd.DataFrame:
 
 
 def _rank1(searches: pd.DataFrame, subjects: int, resampling: Resampling) -> _Measure:
-    owners = searches["subject"].to_numpy()
-    counts = np.array(
-        [sum_by(owners, searches["is_first"].to_numpy(float), subjects), np.bincount(owners, minlength=subjects)]
-    )
-    replicates = None
-    if resampling.replicates:
-        ((right, searched),) = resampling.run(subjects, lambda draws: [counts @ draws])
-        replicates = right / np.where(searched > 0, searched, np.nan)
-    return _Measure(float(searches["is_first"].mean()), replicates, counts[1] - counts[0])
+    owners, is_first = searches["subject"].to_numpy(), searches["is_first"].to_numpy(bool)
+    replicates = rank1_replicates(owners, is_first, subjects, resampling) if resampling.replicates else None
+    return _Measure(float(is_first.mean()), replicates, sum_by(owners, 1.0 * ~is_first, subjects))
 
 
 def _interval(first: _Measure, second: _Measure, subjects: int) -> Interval:

@@ -18,6 +18,7 @@ from ..verification.decisions import accepted
 from ..verification.intervals import FEW_SUBJECTS, FalseMatchRate, rejected_share, share_interval
 from ..verification.ranked import MAX_KEPT_PAIRS, Ranked
 from ..verification.targets import Targets
+from ..verification.threshold_resamples import ThresholdResampler
 from ..verification.thresholds import Thresholds
 from ..wording import counted, listed
 from .grouping import Grouping
@@ -95,9 +96,10 @@ def group_rates(
         )
     replicates: list[Any] = [None] * len(groups)
     if resampling.replicates:
+        moving = ThresholdResampler(thresholds)
 
         def statistics(draws: Floats) -> list[Floats]:
-            cuts = thresholds.in_resamples(draws)
+            cuts = moving.values(draws)
             return [rejected_share(group.mated, cuts, draws)[0] for group in groups]
 
         replicates = resampling.run(len(study.subjects), statistics)

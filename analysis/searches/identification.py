@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..arrays import Floats, Ints, sum_by
+from ..arrays import Floats, Ints
 from ..errors import InputError, unknown
 from ..resampling import Interval, Resampling
 from ..result import Result, with_ends
@@ -17,7 +17,7 @@ from ..study.study import Study
 from ..verification.intervals import share_interval
 from ..wording import counted
 from .open_set import DEFAULT_FPIR, OpenSet, OpenSetTargets, Searches, open_set
-from .outcomes import Outcomes
+from .outcomes import Outcomes, rank1_replicates
 from .searchable import searchable
 
 TIES = ("against", "for")
@@ -163,11 +163,9 @@ def _rank(
         ranks, probes = found.ranks(ties), int(found.has_mate.sum())
         interval, curve = None, None
         if resampling.replicates:
-            counts = np.array([sum_by(found.subjects, 1.0 * kind, subjects) for kind in (ranks == 1, found.has_mate)])
-            ((right, searched),) = resampling.run(subjects, lambda draws: [counts @ draws])
-            interval = share_interval(
-                right[searched > 0] / searched[searched > 0], int((ranks == 1).sum()), found.subjects[found.has_mate]
-            )
+            owners, is_first = found.subjects[found.has_mate], ranks[found.has_mate] == 1
+            replicates = rank1_replicates(owners, is_first, subjects, resampling)
+            interval = share_interval(replicates, int(is_first.sum()), owners)
         if len(pooled.alarms.scores):
             curve = open_set(Searches.of(found, targets, ties), pooled, targets, partitions[0], resampling, subjects)
         tied = int(np.count_nonzero(found.found & (found.better == 0) & (found.equal > 0)))

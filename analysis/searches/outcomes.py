@@ -5,7 +5,8 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints
+from ..arrays import Bools, Floats, Ints, sum_by
+from ..resampling import Resampling
 from ..study.scores import Candidates, Scores
 
 
@@ -47,3 +48,10 @@ class Outcomes:
         """Zero where the mate was not found."""
         ranks: Ints = self.found * (1 + self.better + (self.equal if ties == "against" else 0))
         return ranks
+
+
+def rank1_replicates(owners: Ints, is_first: Bools, subjects: int, resampling: Resampling) -> Floats:
+    """The share of searches with a mate that rank it first, in each resample. NaN where one has no such search."""
+    counts = np.array([sum_by(owners, 1.0 * is_first, subjects), np.bincount(owners, minlength=subjects)])
+    ((right, searched),) = resampling.run(subjects, lambda draws: [counts @ draws])
+    return np.asarray(right / np.where(searched > 0, searched, np.nan))

@@ -5,6 +5,7 @@ the last, so the work grows only with the logarithm of the number of scores. Tha
 FMR.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
@@ -21,6 +22,7 @@ from .decisions import equal_error_rate
 from .intervals import rejected_share
 from .ladder import Ladder
 from .ranked import Ranked
+from .thresholds import Thresholds
 
 EXACT_DEPTH, THINNING = 16_000, 4
 PAIRS_AT_ONCE = 4_096
@@ -86,8 +88,18 @@ def _thinned(scores: Scores, rungs: Floats, above: Ints) -> tuple[Ints, Floats]:
     return np.concatenate(positions), np.concatenate(values)
 
 
-def rates(counts: Floats) -> Floats:
-    """FMR and FNMR × rungs × resamples. NaN where a resample has no such pairs."""
+def resamplers(thresholds: Thresholds) -> list[CurveResampler]:
+    """One for each partition, all at the same rungs."""
+    counts = thresholds.counts
+    return [
+        CurveResampler.of(scores, ladder, counts.coarse, thresholds.subjects)
+        for scores, ladder in zip(thresholds.partitions, counts.parts, strict=True)
+    ]
+
+
+def pooled_rates(parts: Sequence[Floats]) -> Floats:
+    """FMR and FNMR × rungs × resamples, from some partitions' counts. NaN where a resample has no such pairs."""
+    counts = np.sum(parts, axis=0)
     return np.asarray(counts[:, :-1] / np.where(counts[:, -1:] > 0, counts[:, -1:], np.nan))
 
 

@@ -15,6 +15,7 @@ from .decisions import accepted
 from .intervals import FalseMatchRate, rejected_share, share_interval
 from .ladder import Ladder
 from .ranked import Ranked
+from .threshold_resamples import ThresholdResampler
 from .thresholds import Thresholds
 
 
@@ -29,10 +30,7 @@ class Uncertainty:
 def uncertainties(thresholds: Thresholds, resampling: Resampling) -> list[Uncertainty]:
     """The first is over all partitions. Where there are several, each one's follows."""
     counts, partitions = thresholds.counts, thresholds.partitions
-    resamplers = [
-        curves.CurveResampler.of(scores, ladder, counts.coarse, thresholds.subjects)
-        for scores, ladder in zip(partitions, counts.parts, strict=True)
-    ]
+    moving, resamplers = ThresholdResampler(thresholds), curves.resamplers(thresholds)
     scopes = [_Scope(thresholds, partitions, counts.total, thresholds.mated, slice(None))]
     for place, (resampler, ladder) in enumerate(
         zip(resamplers, counts.parts, strict=True) if len(partitions) > 1 else ()
@@ -42,8 +40,8 @@ def uncertainties(thresholds: Thresholds, resampling: Resampling) -> list[Uncert
         )
 
     def statistics(draws: Floats) -> list[Floats]:
-        cuts, found = thresholds.in_resamples(draws), [resampler.counts(draws) for resampler in resamplers]
-        return [scope.statistics(cuts, curves.rates(np.sum(found[scope.place], axis=0)), draws) for scope in scopes]
+        cuts, found = moving.values(draws), [resampler.counts(draws) for resampler in resamplers]
+        return [scope.statistics(cuts, curves.pooled_rates(found[scope.place]), draws) for scope in scopes]
 
     return [
         scope.summary(found)

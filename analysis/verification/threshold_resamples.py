@@ -1,0 +1,63 @@
+"""Where an algorithm's thresholds lie in each resample of the subjects."""
+
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..study.narrowing import Part
+from ..study.pair_counts import PairCounts
+from .decisions import allowed_errors
+from .ranked import Ranked
+from .thresholds import Thresholds
+
+
+class ThresholdResampler:
+    """Meets each target rate anew, on the partitions where the thresholds were set."""
+
+    def __init__(self, thresholds: Thresholds) -> None:
+        self._thresholds = thresholds.elsewhere or thresholds
+        self._top: Ranked | None = None  # the best non-mated pairs, as many as any resample has needed
+
+    def values(self, draws: Floats) -> Floats:
+        """Wishes × resamples. NaN where a resample has no pairs to meet a target on."""
+        found = np.repeat(self._thresholds.values[:, None].astype(float), draws.shape[1], axis=1)
+        fmr, fnmr = self._thresholds.targets.fmr, self._thresholds.targets.fnmr
+        totals = self._pair_counts.in_resamples(draws) if fmr else np.zeros(draws.shape[1], int)
+        for replicate, own in enumerate(np.ascontiguousarray(draws.T, np.int64)):
+            if fmr:
+                found[: len(fmr), replicate] = self._for_fmr(own, int(totals[replicate]))
+            if fnmr:
+                found[len(fmr) : len(fmr) + len(fnmr), replicate] = self._for_fnmr(own)
+        return found
+
+    def _for_fnmr(self, draws: Ints) -> Floats | float:
+        mated = self._thresholds.mated
+        rejected = np.cumsum(draws.take(mated.subjects))
+        if not rejected[-1]:
+            return np.nan
+        allowed = [allowed_errors(target, int(rejected[-1])) for target in self._thresholds.targets.fnmr]
+        first_kept = mated.scores.take(np.searchsorted(rejected, allowed, "right"), mode="clip")
+        return np.asarray(np.nextafter(first_kept.astype(float), -np.inf))
+
+    def _for_fmr(self, draws: Ints, total: int) -> Floats | float:
+        if not total:
+            return np.nan
+        targets, pairs = self._thresholds.targets.fmr, self._thresholds.counts.total.non_mated
+        allowed = [allowed_errors(target, total) for target in targets]
+        top = self._top or self._deepen(2 * allowed_errors(max(targets), pairs) + 100)
+        while True:
+            running = np.cumsum((draws.take(top.subjects) * draws.take(top.other_subjects))[::-1])
+            if running[-1] > max(allowed):
+                return top.scores[::-1][np.searchsorted(running, allowed, side="right")]
+            top = self._deepen(2 * len(top.scores))
+
+    def _deepen(self, depth: int) -> Ranked:
+        ladder = self._thresholds.counts.total
+        rung = max(int(np.argmax(ladder.false_matches < depth)) - 1, 0)
+        self._top = Ranked.non_mated_from(self._thresholds.partitions, ladder, rung)
+        return self._top
+
+    @cached_property
+    def _pair_counts(self) -> PairCounts:
+        return PairCounts.of(list(map(Part.whole, self._thresholds.partitions)), self._thresholds.subjects)
