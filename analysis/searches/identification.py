@@ -1,6 +1,5 @@
 """The rank of each probe's mate, and the cumulative match characteristic."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -12,9 +11,9 @@ from ..errors import InputError, unknown
 from ..resampling import Interval, Resampling
 from ..result import Result, with_ends
 from ..study.scores import Scores, no_mated_pairs
-from ..study.sources import WHOLE_STUDY
 from ..study.study import Study
 from ..verification.intervals import share_interval
+from ..verification.partitioned import by_partition, nested_contents
 from ..wording import counted
 from .open_set import DEFAULT_FPIR, OpenSet, OpenSetTargets, Searches, open_set
 from .outcomes import Outcomes, rank1_replicates
@@ -63,7 +62,7 @@ class Identification(Result):
                 "rank1_interval": found.rank1_interval,
                 **{f"rank{rank}_rate": found.cmc[min(rank, len(found.cmc)) - 1] for rank in TABLE_RANKS},
             }
-            for about, found in self._parts()
+            for about, found in by_partition(self.algorithms)
         )
         return pd.DataFrame(map(with_ends, rows))
 
@@ -71,14 +70,14 @@ class Identification(Result):
     def curves(self) -> pd.DataFrame:
         return pd.concat(
             pd.DataFrame({**about, "rank": np.arange(len(found.cmc)) + 1, "correct": found.correct, "rate": found.cmc})
-            for about, found in self._parts()
+            for about, found in by_partition(self.algorithms)
         )
 
     @property
     def open_set(self) -> pd.DataFrame:
         return pd.DataFrame(
             about | with_ends(point)
-            for about, found in self._parts()
+            for about, found in by_partition(self.algorithms)
             if found.open_set
             for point in found.open_set.points
         )
@@ -87,25 +86,16 @@ class Identification(Result):
     def open_set_curves(self) -> pd.DataFrame:
         frames = [
             pd.DataFrame({**about, "threshold": curve.thresholds, "fpir": curve.ladder.fmr, "fnir": curve.ladder.fnmr})
-            for about, found in self._parts()
+            for about, found in by_partition(self.algorithms)
             if (curve := found.open_set)
         ]
         return pd.concat(frames or [pd.DataFrame()])
-
-    def _parts(self) -> Iterator[tuple[dict[str, str], Ranking]]:
-        for algorithm in self.algorithms:
-            yield {"algorithm": algorithm.name, "partition": WHOLE_STUDY}, algorithm
-            yield from (({"algorithm": algorithm.name, "partition": part.name}, part) for part in algorithm.partitions)
 
     def sections(self) -> list[tuple[list[str], pd.DataFrame]]:
         return [([], self.table), *([(["Open set"], self.open_set)] if len(self.open_set) else [])]
 
     def contents(self) -> dict[str, Any]:
-        algorithms = [
-            {**found.contents(), "partitions": [part.contents() for part in found.partitions]}
-            for found in self.algorithms
-        ]
-        return {"ties": self.ties, "algorithms": algorithms}
+        return {"ties": self.ties, "algorithms": nested_contents(self.algorithms)}
 
 
 def identify(

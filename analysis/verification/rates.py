@@ -1,6 +1,5 @@
 """Error rates at chosen thresholds, and measures that need none, over all partitions and within each."""
 
-from collections.abc import Iterator
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
@@ -11,9 +10,9 @@ from ..arrays import Floats
 from ..resampling import Interval, Resampling
 from ..result import Result, with_ends
 from ..study.scores import mated_scores
-from ..study.sources import WHOLE_STUDY
 from ..study.study import Study
 from .ladder import Ladder
+from .partitioned import by_partition, nested_contents
 from .separation import Separation
 from .targets import Costs, Targets
 from .thresholds import Thresholds
@@ -72,12 +71,14 @@ class Verification(Result):
     @property
     def points(self) -> pd.DataFrame:
         return pd.DataFrame(
-            about | with_ends(asdict(point)) for about, part in self._parts() for point in part.operating_points
+            about | with_ends(asdict(point))
+            for about, part in by_partition(self.algorithms)
+            for point in part.operating_points
         )
 
     @property
     def summaries(self) -> pd.DataFrame:
-        return pd.DataFrame(about | with_ends(part.summary) for about, part in self._parts())
+        return pd.DataFrame(about | with_ends(part.summary) for about, part in by_partition(self.algorithms))
 
     @property
     def curves(self) -> pd.DataFrame:
@@ -85,23 +86,14 @@ class Verification(Result):
         keys = ("false_matches", "false_non_matches", "fmr", "fnmr")
         return pd.concat(
             pd.DataFrame({**about, "threshold": part.thresholds, **{key: getattr(part.ladder, key) for key in keys}})
-            for about, part in self._parts()
+            for about, part in by_partition(self.algorithms)
         )
-
-    def _parts(self) -> Iterator[tuple[dict[str, str], Accuracy]]:
-        for algorithm in self.algorithms:
-            yield {"algorithm": algorithm.name, "partition": WHOLE_STUDY}, algorithm
-            yield from (({"algorithm": algorithm.name, "partition": part.name}, part) for part in algorithm.partitions)
 
     def sections(self) -> list[tuple[list[str], pd.DataFrame]]:
         return [([], self.points), ([], self.summaries)]
 
     def contents(self) -> dict[str, Any]:
-        algorithms = [
-            {**found.contents(), "partitions": [part.contents() for part in found.partitions]}
-            for found in self.algorithms
-        ]
-        return {"algorithms": algorithms, "costs": asdict(self.costs)}
+        return {"algorithms": nested_contents(self.algorithms), "costs": asdict(self.costs)}
 
 
 def verify(
