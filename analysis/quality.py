@@ -11,7 +11,7 @@ from .arrays import Floats, Ints
 from .errors import InputError, unknown
 from .resampling import Resampling, percentiles
 from .result import Result
-from .study.columns import SIDE_PREFIXES, Column, columns_of
+from .study.columns import SIDE_PREFIXES, Covariate, columns_of
 from .study.scores import Scores, mated_scores, mated_subjects
 from .study.study import Study
 from .verification.decisions import accepted
@@ -47,7 +47,7 @@ def ideal_fnmr(fnmr: Floats | float, discarded: Floats) -> Floats:
     return np.asarray(np.maximum(fnmr - discarded, 0) / (1 - discarded))
 
 
-def quality_columns(study: Study) -> dict[str, Column]:
+def quality_columns(study: Study) -> dict[str, Covariate]:
     has_sides = not any(scores.symmetric for scores in study.scores)
     return {
         name: column
@@ -112,7 +112,7 @@ def error_against_discard(
     )
 
 
-def _of_pairs(column: Column, given: Scores, measured: Scores, sign: int) -> Floats:
+def _of_pairs(column: Covariate, given: Scores, measured: Scores, sign: int) -> Floats:
     """A pair is as good as the worse of its samples."""
     spread = column.spread(given, sign * column.values.to_numpy(float))
     places = (measured.mated.probes, measured.mated.gallery, measured.mated.lines)

@@ -9,7 +9,7 @@ import pandas as pd
 
 from ..arrays import Ints
 from ..errors import InputError
-from ..study.columns import SIDE_PREFIXES, Column, column_of, columns_of
+from ..study.columns import SIDE_PREFIXES, Covariate, column_of, columns_of
 from ..study.narrowing import Part
 from ..study.scores import Scores
 from ..study.study import Study
@@ -81,7 +81,7 @@ class Grouping:
 def groupable(study: Study) -> list[str]:
     """Subjects' categories first, since those are what people most often ask about."""
 
-    def fits(column: Column) -> bool:
+    def fits(column: Covariate) -> bool:
         count = column.values.nunique()
         is_sided = column.describes in SIDE_PREFIXES and any(scores.symmetric for scores in study.scores)
         return (

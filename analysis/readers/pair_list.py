@@ -18,7 +18,7 @@ NEVER_BLANK = ("probe", "gallery", "label", "probe_subject", "gallery_subject", 
 
 
 @dataclass(frozen=True, eq=False)
-class Rows:
+class ListedPairs:
     """A list as it was read."""
 
     name: str
@@ -27,7 +27,7 @@ class Rows:
     notes: tuple[str, ...]
 
 
-def read_rows(listing: Listing, holds: Holds | None = None) -> Rows:
+def read_rows(listing: Listing, holds: Holds | None = None) -> ListedPairs:
     sheet, roles = listing.sheet, listing.columns.roles
     numbers = [roles["score"]] if "score" in roles else []
     texts = [column for column in sheet.columns if column not in numbers]
@@ -53,10 +53,10 @@ def read_rows(listing: Listing, holds: Holds | None = None) -> Rows:
             notes += [f"{sheet.name}: {remark}" for remark in remarks]
             if values is not None:
                 covariates[sheet.title(column)] = values
-    return Rows(sheet.name, found, pd.DataFrame(covariates, index=frame.index), tuple(notes))
+    return ListedPairs(sheet.name, found, pd.DataFrame(covariates, index=frame.index), tuple(notes))
 
 
-def stacked(parts: Sequence[Rows]) -> Rows:
+def stacked(parts: Sequence[ListedPairs]) -> ListedPairs:
     """The mated and the non-mated pairs of one algorithm, which came in separate files."""
     if len(parts) == 1:
         return parts[0]
@@ -65,10 +65,10 @@ def stacked(parts: Sequence[Rows]) -> Rows:
     roles = pd.concat([part.roles for part in parts], join="inner", ignore_index=True)
     covariates = pd.concat([part.covariates for part in parts], ignore_index=True)
     categories = {name: "category" for name, column in covariates.items() if column.dtype.kind == "O"}
-    return Rows(parts[0].name, roles, covariates.astype(categories), sum((part.notes for part in parts), ()))
+    return ListedPairs(parts[0].name, roles, covariates.astype(categories), sum((part.notes for part in parts), ()))
 
 
-def sources_of(rows: Rows, knows_sides: bool) -> Iterator[Source]:
+def sources_of(rows: ListedPairs, knows_sides: bool) -> Iterator[Source]:
     """One for each algorithm and partition that the list names."""
     splits = [role for role in ("algorithm", "partition") if role in rows.roles]
     for key, part in rows.roles.groupby(splits, sort=False) if splits else [((), rows.roles)]:
@@ -77,7 +77,7 @@ def sources_of(rows: Rows, knows_sides: bool) -> Iterator[Source]:
         yield replace(source, algorithm=named.get("algorithm"), partition=named.get("partition"))
 
 
-def _source(listed: Rows, part: pd.DataFrame, knows_sides: bool) -> Source:
+def _source(listed: ListedPairs, part: pd.DataFrame, knows_sides: bool) -> Source:
     name, notes = listed.name, list(listed.notes)
     # Probes come first, so that a search with no candidate at all still counts as a search.
     rows, probe_ids, probe_subjects, renamed = _samples(name, part, "probe")
@@ -101,8 +101,17 @@ def _source(listed: Rows, part: pd.DataFrame, knows_sides: bool) -> Source:
         knows_sides=knows_sides,
         ranked="rank" in part,
     )
-    about = (probe_ids, gallery_ids, True, lines, probe_subjects, gallery_subjects)
-    return Source(name, part["score"].to_numpy(), *about, diagonal="mated" if renamed else None, notes=tuple(notes))
+    return Source(
+        name,
+        part["score"].to_numpy(),
+        probe_ids,
+        gallery_ids,
+        lines=lines,
+        probe_subjects=probe_subjects,
+        gallery_subjects=gallery_subjects,
+        diagonal="mated" if renamed else None,
+        notes=tuple(notes),
+    )
 
 
 def _samples(name: str, part: pd.DataFrame, side: str) -> tuple[Ints, Texts, Texts | None, bool]:

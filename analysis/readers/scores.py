@@ -17,7 +17,7 @@ from .folder import Folder
 from .formats import bee
 from .grids import as_matrix, is_matrix
 from .list_columns import NO_COLUMN, Listing, find_listing
-from .pair_list import Rows, read_rows, sources_of, stacked
+from .pair_list import ListedPairs, read_rows, sources_of, stacked
 from .sheet import Sheet
 from .spec import ScoreFile
 from .vectors import looks_like_embeddings
@@ -76,7 +76,7 @@ def _read(files: list[ScoreFile], folder: Folder) -> list[tuple[Source, list[Tab
     return [(_matrix(as_matrix(content, file.header), file), [])]
 
 
-def _check_labels_are_no_decisions(rows: Rows) -> None:
+def _check_labels_are_no_decisions(rows: ListedPairs) -> None:
     ends = rows.roles.groupby("label")["score"].agg(["min", "max"])
     if len(ends) == 2 and ends["max"].min() < ends["min"].max():
         raise InputError(

@@ -18,7 +18,7 @@ Spread = tuple[Any, Any, Any]
 
 
 @dataclass(frozen=True, eq=False)
-class Column:
+class Covariate:
     study: Study
     name: str
     values: "pd.Series"
@@ -43,7 +43,7 @@ class Column:
         return probes, gallery, None
 
 
-def columns_of(study: Study) -> dict[str, Column]:
+def columns_of(study: Study) -> dict[str, Covariate]:
     """A sample's covariate is of both sides, and with a prefix of one."""
     samples = study.covariates.per_sample
     lists = [scores.covariates if isinstance(scores, PairList) else None for scores in study.scores]
@@ -57,10 +57,10 @@ def columns_of(study: Study) -> dict[str, Column]:
         frames["partition"] = pd.DataFrame({"partition": pd.Categorical(study.partitions, study.partitions)})
     if study.knows_subjects and "subject" not in frames["subject"] and "subject" not in samples:
         frames["subject"] = frames["subject"].assign(subject=pd.Categorical(study.subjects))
-    found: dict[str, Column] = {}
+    found: dict[str, Covariate] = {}
     for describes, frame in frames.items():
         for name, values in frame.items():
-            found.setdefault(str(name), Column(study, str(name), values, describes))
+            found.setdefault(str(name), Covariate(study, str(name), values, describes))
     return found
 
 
@@ -71,7 +71,7 @@ def _of_pairs(study: Study, lists: list[pd.DataFrame | None]) -> pd.DataFrame:
     return pd.concat([empty if found is None else found for found, empty in zip(lists, blank, strict=True)])
 
 
-def column_of(study: Study, name: str) -> Column:
+def column_of(study: Study, name: str) -> Covariate:
     columns = columns_of(study)
     if name not in columns:
         raise unknown("covariate", name, columns)

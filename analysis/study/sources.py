@@ -1,6 +1,6 @@
 """Scores as a file or an array gives them, before anyone knows whose they are."""
 
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from typing import TYPE_CHECKING, Literal
 
 import pandas as pd
@@ -47,7 +47,8 @@ class Source:
     values: Floats
     probe_ids: Texts
     gallery_ids: Texts
-    labelled: bool = True  # False where the ids are only positions
+    _: KW_ONLY
+    has_own_ids: bool = True  # False where the ids are only positions
     lines: Lines | None = None  # None for a matrix
     probe_subjects: Texts | None = None
     gallery_subjects: Texts | None = None

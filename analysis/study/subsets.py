@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import Bools, Ints
 from ..errors import InputError
-from .columns import Column, column_of
+from .columns import Covariate, column_of
 from .filters import Filter
 from .pair_list import PairList
 from .scores import Axis, Scores
@@ -48,7 +48,7 @@ def subset(study: Study, filters: Sequence[Filter]) -> Study:
     )
 
 
-def _part(scores: Scores, kept: list[tuple[Column, Bools]]) -> Scores | None:
+def _part(scores: Scores, kept: list[tuple[Covariate, Bools]]) -> Scores | None:
     masks = [np.ones(size, bool) for size in (len(scores.probes), len(scores.gallery), len(scores.values))]
     for column, keeps in kept:
         for mask, found in zip(masks, column.spread(scores, keeps), strict=True):

@@ -37,7 +37,7 @@ MISSING_SPELLINGS = sorted(
 )
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class TextSheet(Sheet):
     encoding: str
     delimiter: str
@@ -169,8 +169,18 @@ def open_text(file: File, converted_from: str | None = None) -> TextSheet:
         raise InputError(f"{file.name} is empty.")
     limits.check_columns(file.name, len(layout.header), limits.MAX_COLUMNS)
     mark = "." if converted_from else sure_decimal_mark(cell for row in layout.head for cell in row)
-    about = (text.encoding, layout.delimiter, layout.header_line, layout.header_line, max(map(len, lines)), mark)
-    return TextSheet(file, converted_from or "text", layout.header, layout.head, *about)
+    return TextSheet(
+        file,
+        converted_from or "text",
+        layout.header,
+        layout.head,
+        encoding=text.encoding,
+        delimiter=layout.delimiter,
+        header_line=layout.header_line,
+        skipped_lines=layout.header_line,
+        line_bytes=max(map(len, lines)),
+        sure_mark=mark,
+    )
 
 
 def _start(file: File) -> bytes:

@@ -68,11 +68,11 @@ def _check_mates_are_known(source: Source) -> None:
             f"give the "
             "mated and the non-mated scores as two files with names such as a_genuine.txt and a_impostor.txt."
         )
-    has_mates = source.labelled or source.truth or source.diagonal or source.probe_subjects is not None
+    has_mates = source.has_own_ids or source.truth or source.diagonal or source.probe_subjects is not None
     if source.why_no_diagonal and not has_mates:
         raise InputError(f"{source.name} has no ids. {source.why_no_diagonal}")
     rows, columns = len(source.probe_ids), len(source.gallery_ids)
-    if not source.labelled and source.probe_subjects is None and rows != columns:
+    if not source.has_own_ids and source.probe_subjects is None and rows != columns:
         raise InputError(
             f"{source.name} has {rows:,} rows and {columns:,} columns but no ids, so its mated pairs are unknown. "
             f"Add a "
@@ -114,7 +114,7 @@ def _equal_ids_are_one_sample(source: Source, symmetric: bool, ids_name_samples:
             "mated pairs or samples compared with themselves. Give the subjects, in a covariate table or as a pattern "
             "in the ids, or say what the diagonal is (--diagonal mated, or --diagonal self)."
         )
-    return symmetric or (ids_name_samples and source.labelled)
+    return symmetric or (ids_name_samples and source.has_own_ids)
 
 
 def _pair_list(

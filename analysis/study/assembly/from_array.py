@@ -11,10 +11,10 @@ from ...errors import InputError
 from ...names import as_text
 from ..sources import Source
 
-Labels = Sequence[Any] | Texts | None
+Names = Sequence[Any] | Texts | None
 
 
-def source_from_array(name: str, array: Any, subjects: tuple[Labels, ...], ids: tuple[Labels, ...]) -> Source:
+def source_from_array(name: str, array: Any, subjects: tuple[Names, ...], ids: tuple[Names, ...]) -> Source:
     if isinstance(array, pd.DataFrame) and ids[0] is None and not array.index.equals(pd.RangeIndex(len(array))):
         ids = (array.index.tolist(), array.columns.tolist())
     values = np.asarray(np.ma.filled(array.astype(float), np.nan) if isinstance(array, np.ma.MaskedArray) else array)
@@ -25,7 +25,6 @@ def source_from_array(name: str, array: Any, subjects: tuple[Labels, ...], ids: 
     for kind, (probes, gallery) in {"subjects": subjects, "ids": ids}.items():
         if (probes is None) != (gallery is None):
             raise InputError(f"In {name}, give both probe_{kind} and gallery_{kind}, or neither.")
-    labelled = ids[0] is not None
     probe_ids, gallery_ids = (
         np.array(list(map(str, range(size))), object) if labels is None else _texts(f"{side}_ids", labels, size)
         for side, labels, size in zip(("probe", "gallery"), ids, values.shape, strict=True)
@@ -36,7 +35,15 @@ def source_from_array(name: str, array: Any, subjects: tuple[Labels, ...], ids: 
         None if labels is None else _texts(f"{side}_subjects", labels, size)
         for side, labels, size in zip(("probe", "gallery"), subjects, values.shape, strict=True)
     )
-    return Source(name, values, probe_ids, gallery_ids, labelled, None, probe_subjects, gallery_subjects)
+    return Source(
+        name,
+        values,
+        probe_ids,
+        gallery_ids,
+        has_own_ids=ids[0] is not None,
+        probe_subjects=probe_subjects,
+        gallery_subjects=gallery_subjects,
+    )
 
 
 def check_unique(name: str, axis: str, ids: Texts) -> None:

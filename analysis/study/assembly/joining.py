@@ -37,7 +37,7 @@ def join(sources: Sequence[Source], tables: Sequence[Table], bands: Sequence[Ban
     sample_codes, ids = factorize(np.concatenate(axes))
     places = np.split(sample_codes, np.cumsum([len(axis) for axis in axes])[:-1])
     notes = [note for source in sources for note in source.notes]
-    positional = any(not source.labelled and source.probe_subjects is not None for source in sources)
+    positional = any(not source.has_own_ids and source.probe_subjects is not None for source in sources)
 
     keys = [table.joining_column(ids) for table in tables]
     is_per_sample = [matches > 0 and not names_subject(key) and not positional for key, matches in keys]
@@ -99,7 +99,7 @@ def _own_subjects(source: Source, table_names_them: bool, notes: list[str]) -> t
 
 def _ids_name_samples(source: Source, probes: Ints, gallery: Ints) -> bool:
     """Whether some subject goes by more than one id."""
-    if not source.labelled:
+    if not source.has_own_ids:
         return len(np.unique(probes)) < len(probes) or len(np.unique(gallery)) < len(gallery)
     ids = pd.unique(np.concatenate([source.probe_ids, source.gallery_ids]))
     return len(np.union1d(probes, gallery)) < len(ids)

@@ -168,7 +168,7 @@ def _trials(source: Source, key: Key, pairs: _Pairs, mated: Bools) -> Source:
         )
     (used_rows, rows), (used_columns, columns) = map(_renumbered, (pairs.rows, pairs.columns))
     listed_source = replace(_on_axes(source, key, pairs, used_rows, used_columns), values=values, notes=tuple(notes))
-    return replace(listed_source, lines=Lines(rows, columns, mated, covariates), embeddings=None, labelled=True)
+    return replace(listed_source, lines=Lines(rows, columns, mated, covariates), embeddings=None, has_own_ids=True)
 
 
 def _renumbered(codes: Ints) -> tuple[Ints, Ints]:
@@ -239,7 +239,7 @@ def _masked(source: Source, mask: Mask) -> Source:
     if compared.shape != source.values.shape:
         sizes = [" × ".join(f"{side:,}" for side in shape) for shape in (compared.shape, source.values.shape)]
         raise InputError(f"{mask.name} has {sizes[0]} cells, but {source.name} has {sizes[1]}.")
-    if source.labelled and ids[0] is not None and ids[1] is not None:
+    if source.has_own_ids and ids[0] is not None and ids[1] is not None:
         orders = [positions_in(ids[0], source.probe_ids), positions_in(ids[1], source.gallery_ids)]
         if any((order < 0).any() for order in orders):
             raise InputError(f"{mask.name} and {source.name} have different ids.")
@@ -247,13 +247,13 @@ def _masked(source: Source, mask: Mask) -> Source:
     is_all_against_all = (
         find_symmetry(source.values, positions_in(source.probe_ids, source.gallery_ids)) is not Symmetry.NONE
     )
-    if not source.labelled and not is_all_against_all:
+    if not source.has_own_ids and not is_all_against_all:
         start = f"{source.partition} " if source.partition else ""
         probes, gallery = (
             np.array([f"{start}{side} {place + 1}" for place in range(size)], dtype=object)
             for side, size in zip(("probe", "gallery"), compared.shape, strict=True)
         )
-        source = replace(source, probe_ids=probes, gallery_ids=gallery, labelled=True)
+        source = replace(source, probe_ids=probes, gallery_ids=gallery, has_own_ids=True)
     return replace(source, truth=Truth(mask.name, rows, columns), compared=None if compared.all() else compared)
 
 

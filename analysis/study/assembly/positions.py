@@ -1,4 +1,4 @@
-"""Giving ids to an unlabelled matrix, from tables whose rows are in the order of its own."""
+"""Giving ids to a matrix that has none, from tables whose rows are in the order of its own."""
 
 import re
 from collections.abc import Sequence
@@ -23,7 +23,7 @@ def positioned(sources: Sequence[Source], tables: Sequence[Table]) -> tuple[list
 
 
 def _positioned(source: Source, tables: Sequence[Table], keyed: dict[Table, Table]) -> Source:
-    needs_ids = not source.labelled and source.probe_subjects is None
+    needs_ids = not source.has_own_ids and source.probe_subjects is None
     named = [
         [table for table in tables if name and re.split("/|::", table.name.removesuffix(".gz"))[-1] == name]
         for name in source.described_in
@@ -74,13 +74,13 @@ def _positioned(source: Source, tables: Sequence[Table], keyed: dict[Table, Tabl
         probe_ids=ids[0],
         gallery_ids=ids[0] if is_one_table else ids[1],
         why_no_diagonal="",
-        labelled=has_own_ids or not is_one_table,
+        has_own_ids=has_own_ids or not is_one_table,
     )
 
 
 def _has_a_row_for_each_sample(table: Table, source: Source) -> bool:
     """For a matrix that has subjects but no ids, where a table may as well have a row for each subject."""
-    if source.labelled or table.join or source.probe_subjects is None or source.gallery_subjects is None:
+    if source.has_own_ids or table.join or source.probe_subjects is None or source.gallery_subjects is None:
         return False
     return (
         len(set(source.probe_subjects)) < len(table.cells) == len(source.probe_subjects) == len(source.gallery_subjects)

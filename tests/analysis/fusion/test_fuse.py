@@ -49,7 +49,7 @@ def test_fusion_keeps_self_comparisons_and_failures_apart(ids):
     for values in each:
         values[0, 5] = values[5, 0] = np.nan
     sources = [
-        Source(name, values, ids[:60], ids[:60], True, None, subjects, subjects)
+        Source(name, values, ids[:60], ids[:60], probe_subjects=subjects, gallery_subjects=subjects)
         for name, values in zip("AB", each, strict=True)
     ]
     cells = scorelens.inspect(scorelens.fuse(Study.assemble("test", sources))).table.iloc[0]
