@@ -5,10 +5,9 @@ import pandas as pd
 
 from ..errors import InputError, unknown
 from ..study.scores import pair_key
-from ..study.study import Study
+from ..study.study import GBU_ORDER, Study
 
 FUSION = "fusion"
-NAMES = ["Good", "Bad", "Ugly"]
 BUILT_FROM_OUTCOME = (
     "The partitions were made by ranking each subject's pairs by {0}. They are built from the outcome, so interpret "
     "only their interactions."
@@ -45,7 +44,7 @@ def made_partitions(study: Study, reference: str, pairs: pd.DataFrame) -> "pd.Ca
     )
     if (codes < 0).all():
         raise InputError("Partitions need subjects with at least three mated pairs, and this study has none.")
-    return pd.Categorical.from_codes(codes, pd.Index(NAMES))
+    return pd.Categorical.from_codes(codes, pd.Index(GBU_ORDER).str.title())
 
 
 def _reference_scores(study: Study, reference: str, unordered: bool) -> "pd.Series[float]":

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise, product
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -10,6 +10,7 @@ import pandas as pd
 from ..arrays import Ints
 from ..errors import InputError
 from ..study.columns import SIDE_PREFIXES, Covariate, column_of, columns_of
+from ..study.covariates import band_names
 from ..study.narrowing import Part
 from ..study.scores import Scores
 from ..study.study import Study
@@ -108,8 +109,7 @@ def _levels(values: "pd.Series") -> pd.Categorical:
     if values.nunique() <= MOST_NUMBERS_AS_LEVELS and values.dtype.kind != "M":
         return pd.Categorical(values).rename_categories(show)
     cuts = values.dropna().quantile(list(QUARTILES), interpolation="lower").unique()
-    ends = list(map(show, cuts))
-    names = [f"up to {ends[0]}", *(f"over {low} to {high}" for low, high in pairwise(ends)), f"over {ends[-1]}"]
+    names = band_names(list(map(show, cuts)))
     codes = np.where(values.isna(), -1, np.searchsorted(np.asarray(cuts), values.to_numpy()))
     return pd.Categorical(
         pd.Index(names).take(codes).where(codes >= 0), list(dict.fromkeys(names))

@@ -16,6 +16,10 @@ from ..settings import Settings
 from .assembly.table_join import TableJoin
 
 
+def band_names(ends: Sequence[str]) -> tuple[str, ...]:
+    return f"up to {ends[0]}", *(f"over {low} to {high}" for low, high in pairwise(ends)), f"over {ends[-1]}"
+
+
 class Band(Settings):
     """A number cut into named bands. Each band but the last ends with its value in `up_to`."""
 
@@ -35,11 +39,8 @@ class Band(Settings):
         texts = re.split(r"\s*;\s*|,?\s+" if re.search(r"[;\s]", ends.strip()) else ",", ends.strip())
         try:
             up_to = tuple(float(text.replace(",", ".")) for text in texts)
-            ranges = (f"over {low:g} to {high:g}" for low, high in pairwise(up_to))
             given = tuple(filter(None, map(str.strip, names.split(","))))
-            return cls(
-                column=column, up_to=up_to, names=given or (f"up to {up_to[0]:g}", *ranges, f"over {up_to[-1]:g}")
-            )
+            return cls(column=column, up_to=up_to, names=given or band_names([f"{end:g}" for end in up_to]))
         except ValueError:
             raise InputError("Give rising numbers, such as 23, 29, and no names or one more than numbers.") from None
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from ...arrays import Bools, Ints, Texts, factorize, positions_in
+from ...arrays import Bools, Ints, Texts, factorize, positions_in, renumber
 from ...errors import InputError
 from ...wording import counted
 from ..sources import Lines, Source, Truth
@@ -166,14 +166,10 @@ def _trials(source: Source, key: Key, pairs: _Pairs, mated: Bools) -> Source:
             f"'{pairs.probe_ids[pairs.rows[first]]}' and '{pairs.gallery_ids[pairs.columns[first]]}'. "
             f"They count as failed."
         )
-    (used_rows, rows), (used_columns, columns) = map(_renumbered, (pairs.rows, pairs.columns))
+    used_rows, rows = renumber(pairs.rows, len(pairs.probe_ids))
+    used_columns, columns = renumber(pairs.columns, len(pairs.gallery_ids))
     listed_source = replace(_on_axes(source, key, pairs, used_rows, used_columns), values=values, notes=tuple(notes))
     return replace(listed_source, lines=Lines(rows, columns, mated, covariates), embeddings=None, has_own_ids=True)
-
-
-def _renumbered(codes: Ints) -> tuple[Ints, Ints]:
-    is_used = np.bincount(codes) > 0
-    return np.flatnonzero(is_used), (np.cumsum(is_used) - 1)[codes]
 
 
 def _lines_of(listed: pd.Index, wanted: pd.Index) -> Ints:
