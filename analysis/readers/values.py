@@ -20,6 +20,8 @@ Values = pd.api.extensions.ExtensionArray
 MISSING = ("", "NA", "N/A", "#N/A", "#NA", "<NA>", "NaN", "NULL", "-", "–", "—", "?", ".")
 SPREADSHEET_ERRORS = ("#DIV/0!", "#VALUE!", "#NUM!", "#REF!")
 MISSING_FOLDED = frozenset(spelling.casefold() for spelling in (*MISSING, *SPREADSHEET_ERRORS))
+# A failed comparison, in upper or lower case.
+NO_SCORE = sorted({*MISSING_FOLDED, "none"})
 
 NUMBER = re.compile(r"[+-]?((\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?|inf(inity)?)", re.IGNORECASE)
 GROUPED = {

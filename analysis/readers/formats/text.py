@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import islice, product
 from pathlib import Path
 from typing import Any, Self
 
@@ -19,7 +19,7 @@ from ...wording import counted
 from .. import limits
 from ..file import File
 from ..sheet import HEAD_CELLS, HEAD_ROWS, NumberBlock, Sheet
-from ..values import MISSING, SPREADSHEET_ERRORS, Ambiguous, Locale, is_number, sure_decimal_mark
+from ..values import NO_SCORE, Ambiguous, Locale, is_number, sure_decimal_mark
 from .text_layout import SPACES, find_layout
 from .text_numbers import Irregular, number_block
 
@@ -27,13 +27,12 @@ HEAD_BYTES = 2**22
 LONGEST_HEAD_BYTES = 2**26
 BATCH_BYTES = 2**20
 THREADS = 2
-MISSING_SPELLINGS = sorted(
-    {
-        form
-        for text in (*MISSING, *SPREADSHEET_ERRORS, "None")
-        for case in (text, text.lower())
-        for form in (case, f" {case}")
-    }
+# Arrow compares cells letter for letter.
+NO_SCORE_SPELLINGS = sorted(
+    space + "".join(letters)
+    for text in NO_SCORE
+    for letters in product(*({letter, letter.upper()} for letter in text))
+    for space in ("", " ")
 )
 
 
@@ -68,7 +67,7 @@ class TextSheet(Sheet):
             delimiter=self.delimiter, newlines_in_values=True, invalid_row_handler=self._skip_blank
         )
         typing = pyarrow.csv.ConvertOptions(
-            column_types=types, include_columns=list(types), null_values=MISSING_SPELLINGS, decimal_point=mark
+            column_types=types, include_columns=list(types), null_values=NO_SCORE_SPELLINGS, decimal_point=mark
         )
         with self._reader(len(self.header), cutting, typing, numbers) as reader:
             yield from reader
@@ -144,7 +143,7 @@ class TextSheet(Sheet):
                     )
                 for column in numbers:
                     cell = cells[column].strip()
-                    if cell not in MISSING_SPELLINGS and (not is_number(cell) or {".": ",", ",": "."}[mark] in cell):
+                    if cell.lower() not in NO_SCORE and (not is_number(cell) or {".": ",", ",": "."}[mark] in cell):
                         return (
                             f"{where} has '{cell[:40]}' under '{self.header[column]}', where a number such as "
                             f"0{mark}5 belongs."

@@ -13,9 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..sheet import NumberBlock
-from ..values import MISSING_FOLDED
-
-NO_SCORE = sorted({*MISSING_FOLDED, "none"})
+from ..values import NO_SCORE
 
 
 class Irregular(ValueError):

@@ -246,3 +246,13 @@ def test_lists_with_subject_columns(write):
         scorelens.load(write("probe_subject,gallery_subject,score,match\na,a,0.4,0\na,b,0.6,1\n"))
     with pytest.raises(InputError, match="an id of its own"):
         scorelens.identify(scorelens.load(write("probe_subject,gallery_subject,score\n" + "a,a,0.9\na,b,0.1\n" * 2)))
+
+
+@pytest.mark.parametrize("cell", ["Null", "NONE", "n/A", " Na"])
+def test_a_list_and_a_matrix_spell_a_failure_alike(write, cell):
+    """It stands below the first lines, from which the columns are learned."""
+    rows = [(f"p{number}", cell if number == 150 else "0.5") for number in range(200)]
+    matrix = "probe,a,b\n" + "".join(f"{probe},0.25,{score}\n" for probe, score in rows)
+    listed = "probe,gallery,score\n" + "".join(f"{probe},b,{score}\n" for probe, score in rows)
+    for text in (matrix, listed):
+        assert scorelens.load(write(text)).scores[0].failures == (0, 1)
