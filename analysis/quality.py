@@ -70,7 +70,7 @@ def error_against_discard(
     """With no `names`, every number is tried. The threshold stays where it is on all pairs."""
     targets.only("A curve of error against discard")
     if resampling.replicates:
-        study.require_subjects("An interval (leave it out with --bootstrap 0)")
+        study.require_subjects("An interval (0 bootstrap replicates leave it out)")
     columns = quality_columns(study)
     if not columns:
         raise InputError("The study has no covariate of numbers that could be a quality measure. Add a table with one.")

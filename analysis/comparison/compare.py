@@ -54,7 +54,7 @@ def compare(
     if len(names) < 2:
         raise InputError(f"A comparison needs two algorithms, and has only {listed(names)}. Add another's scores.")
     if resampling.replicates:
-        study.require_subjects("An interval for a difference (leave it out with --bootstrap 0)")
+        study.require_subjects("An interval for a difference (0 bootstrap replicates leave it out)")
     only_these = replace(study, scores=tuple(scores for name in names for scores in study.select(name)[name]))
     rates = verify(only_these, targets, Resampling(0), Costs(), None, partition)
     notes = list(study.origin_notes)

@@ -217,7 +217,7 @@ def _notes(fit: ModelFit) -> list[str]:
         aliased = listed(compress(fit.design.names, ~fit.design.kept))
         notes.append(
             f"Not estimable, because a cell is empty or other terms already say the same: {aliased}. "
-            f"Tests cover what is left."
+            "Tests cover what is left."
         )
     notes += [
         f"The variance of {name} is estimated as zero: its levels differ no more than chance would make them."

@@ -193,7 +193,7 @@ def _inequity(
         if len(chosen) > 1 and not rates.all():
             notes.append(
                 f"The {kind.upper()} is 0 in {listed(rows['group'].iloc[chosen[rates == 0]], 6)}, so its ratios do "
-                f"not exist."
+                "not exist."
             )
             if has_intervals:  # the groups' own intervals still show how large the widest one must be
                 least = rows[f"{kind}_lower"].iloc[chosen].max() / rows[f"{kind}_upper"].iloc[chosen].min()

@@ -44,8 +44,9 @@ def embeddings_source(contents: list[Content], files: list[ScoreFile]) -> tuple[
         )
     if rows == length and sides == [None] and not files[0].metric:
         raise InputError(
-            f"{probes.name} is square, so it may hold embeddings or scores. Say which: --metric cosine for embeddings, "
-            "or --probes rows for scores."
+            f"{probes.name} is square, so it may hold embeddings or scores. Say which, on the Files page or by an "
+            "option: a metric for embeddings (--metric cosine, or metric='cosine'), or where the probes are for scores "
+            "(--probes rows, or probes='rows')."
         )
     placeholder = np.broadcast_to(np.float32(np.nan), (rows, columns))
     source = source_from_array(
@@ -71,9 +72,8 @@ def _described(grid: Grid, side: Side | None) -> tuple[Grid, Table | None]:
     key = table.id_column or MADE_ID
     if key == MADE_ID and list(grid.row_table.columns) == [subject := table.subjects_column(key)]:
         return replace(grid, subjects=(table.texts(subject or "").to_numpy(dtype=object), None)), None
-    return replace(grid, ids=(table.texts(key).to_numpy(dtype=object), None)), table if len(
-        table.cells.columns
-    ) > 1 else None
+    ids, has_covariates = table.texts(key).to_numpy(dtype=object), len(table.cells.columns) > 1
+    return replace(grid, ids=(ids, None)), table if has_covariates else None
 
 
 def _stored(probes: Grid, gallery: Grid, embeddings: Embeddings) -> Floats:
@@ -85,7 +85,7 @@ def _stored(probes: Grid, gallery: Grid, embeddings: Embeddings) -> Floats:
         if size > limits.MAX_UNPACKED_BYTES:
             raise InputError(
                 f"{what} would take {limits.size_text(size)}, and the limit is "
-                f"{limits.size_text(limits.MAX_UNPACKED_BYTES)}. Give a list of trials as labels (--labels)."
+                f"{limits.size_text(limits.MAX_UNPACKED_BYTES)}. Give a list of trials as labels."
             )
         limits.check_room(what, size, folder)
         with (folder / "values").open("wb") as raw:

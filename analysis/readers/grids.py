@@ -86,6 +86,5 @@ def converted(sheet: Sheet, texts: list[int], numbers: list[int]) -> tuple[np.nd
 
     folder = sheet.file.derived((sheet.name, texts, numbers, sheet.header[:1]), convert)
     about = json.loads((folder / "about").read_bytes())
-    return np.asarray(np.memmap(folder / "values", about["dtype"], "r", shape=(about["rows"], len(numbers)))), about[
-        "texts"
-    ]
+    values = np.memmap(folder / "values", about["dtype"], "r", shape=(about["rows"], len(numbers)))
+    return np.asarray(values), about["texts"]

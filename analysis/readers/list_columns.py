@@ -243,8 +243,7 @@ def _by_position(sheet: Sheet, columns: ListColumns, ids: list[int], scored: boo
         ):
             raise WhichColumn(
                 f"It is not clear which columns of {sheet.name} hold the probe and the gallery ({listed(names)}). "
-                f"Choose "
-                "them on the Files page, or as probe_column and gallery_column in a study.toml."
+                "Choose them on the Files page, or as probe_column and gallery_column in a study.toml."
             )
         return Listing(sheet, columns) if scored or columns.label is not None else None
     if len(rest) == 2 and (not wants_score or set(rest) <= set(ids)):
@@ -314,6 +313,6 @@ def _only_score(listing: Listing) -> int:
         options = listed(sheet.header[column] for column in named or numbers) or "it has no column of numbers"
         raise WhichColumn(
             f"It is not clear which column of {sheet.name} holds the scores ({options}). "
-            f"Choose it on the Files page, or as score_column in a study.toml."
+            "Choose it on the Files page, or as score_column in a study.toml."
         )
     return (named or numbers)[0]

@@ -81,8 +81,8 @@ def _check_labels_are_no_decisions(rows: ListedPairs) -> None:
     if len(ends) == 2 and ends["max"].min() < ends["min"].max():
         raise InputError(
             f"In {rows.name}, one threshold splits the column of matches exactly, so it may hold the matcher's "
-            f"decisions "
-            f'and not the truth. Choose it, or "{NO_COLUMN}", on the Files page, or as label_column in a study.toml.'
+            f'decisions and not the truth. Choose it, or "{NO_COLUMN}", on the Files page, or as label_column in a '
+            "study.toml."
         )
 
 
@@ -98,13 +98,13 @@ def _must_be_list(content: Content, file: ScoreFile) -> Listing:
 
 def _matrix(grid: Grid, file: ScoreFile) -> Source:
     if grid.format == bee.MASK:
-        raise InputError(f"{grid.name} is a mask and holds no scores. Give it as labels (--labels).")
+        raise InputError(f"{grid.name} is a mask and holds no scores. Give it as labels.")
     values, ids = grid.values, grid.ids
     if (ids[0] is None) != (ids[1] is None):
         if values.shape[0] != values.shape[1]:
             raise InputError(
                 f"{grid.name} has ids for its {'columns' if ids[0] is None else 'rows'} alone. Label both, or, if each "
-                "row is an embedding, say how to compare them (--metric cosine)."
+                "row is an embedding, read the file as embeddings (--metric cosine, or metric='cosine')."
             )
         ids = (ids[1], ids[1]) if ids[0] is None else (ids[0], ids[0])
     step = -1 if file.probes == "columns" else 1
@@ -125,6 +125,7 @@ def _why_no_diagonal(grid: Grid) -> str:
     if grid.unclaimed:
         return (
             f"It is not clear what {listed(grid.unclaimed)} in its file describe. Name them like probe_labels and "
-            "gallery_labels, or, if the mates are on the diagonal, say so (--diagonal mated)."
+            "gallery_labels, or, if the mates are on the diagonal, say so (on the Files page, with --diagonal mated, "
+            "or as diagonal='mated')."
         )
     return ""

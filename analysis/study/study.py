@@ -131,7 +131,8 @@ class Study:
         if not self.knows_subjects:
             raise InputError(
                 f"{purpose} needs to know whose each sample is, and the list says only which pairs are mated. "
-                "Give a subject pattern (--subject-pattern), or a covariate table with a subject column."
+                "Give a covariate table with a subject column, or a subject pattern (--subject-pattern, or "
+                "subject_pattern=)."
             )
 
     @property

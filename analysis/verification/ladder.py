@@ -92,7 +92,7 @@ def climb(
     if not any(scores.cells.non_mated for scores in partitions):
         raise InputError(
             f"{partitions[0].algorithm} has no non-mated pairs, so no threshold can be set. "
-            f"Are all its samples of one subject?"
+            "Are all its samples of one subject?"
         )
     mated = [np.sort(scores.mated.scores) for scores in partitions]
     sample = np.concatenate([scores.non_mated_sample(SAMPLE // len(partitions) + 1) for scores in partitions])

@@ -32,7 +32,7 @@ def support_notes(ladder: Ladder, targets: Targets) -> list[str]:
             elif target and allowed < FEW_FALSE_MATCHES:
                 notes.append(
                     f"At a target {name} of {target:g} the threshold rests on only {allowed} of {pairs}, so it is "
-                    f"uncertain."
+                    "uncertain."
                 )
     return notes
 

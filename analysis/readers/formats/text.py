@@ -159,7 +159,7 @@ def open_text(file: File, converted_from: str | None = None) -> TextSheet:
     if text is None or "\0" in str(text)[:-1]:
         raise InputError(
             f"{file.name} is in no format that can be read. Give CSV or other text, Excel, Parquet, NumPy, MATLAB "
-            f"or BEE."
+            "or BEE."
         )
     lines = list(islice(io.StringIO(str(text).rstrip("\0"), newline=None), HEAD_ROWS))
     lines = lines[: max(10, HEAD_CELLS * 8 * len(lines) // max(sum(map(len, lines)), 1))]

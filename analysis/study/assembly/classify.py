@@ -24,7 +24,8 @@ class LooksLikeDistance(InputError):
     def __init__(self, source: Source) -> None:
         super().__init__(
             f"In {source.name}, mated pairs score lower than non-mated ones, so the scores look like distances. "
-            "Say so with --distance (distance=True), or keep them as they are with --similarity (distance=False)."
+            "Say that lower is better (--distance, or distance=True), or that higher is (--similarity, or "
+            "distance=False)."
         )
         self.file = source.file
 
@@ -64,9 +65,8 @@ def classify(source: Source, probes: Axis, gallery: Axis, ids_name_samples: bool
 def _check_mates_are_known(source: Source) -> None:
     if source.lines and not source.lines.has_ids and source.lines.mated is None:
         raise InputError(
-            f"{source.name} has scores, but neither ids nor labels. Add a file of labels in the same order, or "
-            f"give the "
-            "mated and the non-mated scores as two files with names such as a_genuine.txt and a_impostor.txt."
+            f"{source.name} has scores, but neither ids nor labels. Add a file of labels in the same order, or give "
+            "the mated and the non-mated scores as two files with names such as a_genuine.txt and a_impostor.txt."
         )
     has_mates = source.has_own_ids or source.truth or source.diagonal or source.probe_subjects is not None
     if source.why_no_diagonal and not has_mates:
@@ -75,10 +75,9 @@ def _check_mates_are_known(source: Source) -> None:
     if not source.has_own_ids and source.probe_subjects is None and rows != columns:
         raise InputError(
             f"{source.name} has {rows:,} rows and {columns:,} columns but no ids, so its mated pairs are unknown. "
-            f"Add a "
-            "table of the probes and one of the gallery in that order, or a mask. "
-            "If each row is an embedding, say how to "
-            "compare them (--metric cosine). Only a square matrix is taken to have its mates on the diagonal."
+            "Add a table of the probes and one of the gallery in that order, or a mask. If each row is an embedding, "
+            "read the file as embeddings (--metric cosine, or metric='cosine'). Only a square matrix is taken to have "
+            "its mates on the diagonal."
         )
 
 
@@ -112,7 +111,8 @@ def _equal_ids_are_one_sample(source: Source, symmetric: bool, ids_name_samples:
         raise InputError(
             f"{source.name} is symmetric, and no subject has a second sample in it, so its diagonal may hold either "
             "mated pairs or samples compared with themselves. Give the subjects, in a covariate table or as a pattern "
-            "in the ids, or say what the diagonal is (--diagonal mated, or --diagonal self)."
+            "in the ids, or say whether the diagonal is 'mated' or 'self' (on the Files page, with --diagonal, or as "
+            "the option diagonal)."
         )
     return symmetric or (ids_name_samples and source.has_own_ids)
 

@@ -161,9 +161,8 @@ def _subjects_of_ids(
         table, key, column = naming[0]
         raise InputError(
             f"{counted(len(missing), 'id')} of the scores {'has' if len(missing) == 1 else 'have'} no row with a "
-            f"subject in "
-            f"{table.name}, starting with '{missing[0]}'. Add the rows, or choose other columns than '{key}' and "
-            f"'{column}'."
+            f"subject in {table.name}, starting with '{missing[0]}'. Add the rows, or choose other columns than "
+            f"'{key}' and '{column}'."
         )
     return subjects.to_numpy(dtype=object)
 

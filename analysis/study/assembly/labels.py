@@ -164,7 +164,7 @@ def _trials(source: Source, key: Key, pairs: _Pairs, mated: Bools) -> Source:
         notes.append(
             f"{key.name} lists {counted(int((~scored).sum()), 'trial')} with no score in {source.name}, starting with "
             f"'{pairs.probe_ids[pairs.rows[first]]}' and '{pairs.gallery_ids[pairs.columns[first]]}'. "
-            f"They count as failed."
+            "They count as failed."
         )
     used_rows, rows = renumber(pairs.rows, len(pairs.probe_ids))
     used_columns, columns = renumber(pairs.columns, len(pairs.gallery_ids))

@@ -111,8 +111,8 @@ def _tables_of_axes(source: Source, tables: list[Table]) -> list[list[Table]] | 
             if is_alike and not rival.cells.equals(lead.cells):
                 raise InputError(
                     f"Either {lead.name} or {rival.name} could describe the probes of {source.name}. "
-                    f"Say which side and "
-                    "partition each is for, on the Files page or as 'side' and 'partition' in a study.toml."
+                    "Say which side and partition each is for, on the Files page or as 'side' and 'partition' in a "
+                    "study.toml."
                 )
     return axes
 
