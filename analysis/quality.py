@@ -11,8 +11,8 @@ from .arrays import Floats, Ints
 from .errors import InputError, unknown
 from .resampling import Resampling, percentiles
 from .result import Result
-from .study.columns import SIDE_PREFIXES, Column, columns_of
-from .study.scores import Scores
+from .study.columns import SIDE_PREFIXES, Covariate, columns_of
+from .study.scores import Scores, mated_scores, mated_subjects
 from .study.study import Study
 from .verification.decisions import accepted
 from .verification.targets import Targets
@@ -47,7 +47,7 @@ def ideal_fnmr(fnmr: Floats | float, discarded: Floats) -> Floats:
     return np.asarray(np.maximum(fnmr - discarded, 0) / (1 - discarded))
 
 
-def quality_columns(study: Study) -> dict[str, Column]:
+def quality_columns(study: Study) -> dict[str, Covariate]:
     has_sides = not any(scores.symmetric for scores in study.scores)
     return {
         name: column
@@ -70,7 +70,7 @@ def error_against_discard(
     """With no `names`, every number is tried. The threshold stays where it is on all pairs."""
     targets.only("A curve of error against discard")
     if resampling.replicates:
-        study.require_subjects("An interval (leave it out with --bootstrap 0)")
+        study.require_subjects("An interval (0 bootstrap replicates leave it out)")
     columns = quality_columns(study)
     if not columns:
         raise InputError("The study has no covariate of numbers that could be a quality measure. Add a table with one.")
@@ -79,8 +79,8 @@ def error_against_discard(
     algorithm, partitions, notes = study.first(algorithm, partition)
     thresholds = Thresholds.of(study, partitions, targets)
     measured = thresholds.partitions
-    is_error = ~accepted(np.concatenate([scores.mated.scores for scores in measured]), thresholds.values[0])
-    subjects = np.concatenate([scores.probes.subjects[scores.mated.probes] for scores in measured])
+    is_error = ~accepted(mated_scores(measured), thresholds.values[0])
+    subjects = mated_subjects(measured)
     sign, rows, curves = -1 if lower_is_better else 1, [], []
     for name in dict.fromkeys(names) or [
         name for name, column in columns.items() if column.describes not in SIDE_PREFIXES
@@ -112,7 +112,7 @@ def error_against_discard(
     )
 
 
-def _of_pairs(column: Column, given: Scores, measured: Scores, sign: int) -> Floats:
+def _of_pairs(column: Covariate, given: Scores, measured: Scores, sign: int) -> Floats:
     """A pair is as good as the worse of its samples."""
     spread = column.spread(given, sign * column.values.to_numpy(float))
     places = (measured.mated.probes, measured.mated.gallery, measured.mated.lines)

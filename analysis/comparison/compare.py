@@ -1,6 +1,5 @@
 """Which of two algorithms is better, on the pairs that both have and the same resamples of the subjects."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
@@ -12,11 +11,10 @@ import pandas as pd
 
 from ..arrays import Floats, sum_by
 from ..errors import InputError
-from ..resampling import CONFIDENCE, Interval, Resampling, percentiles
-from ..searches.outcomes import Outcomes
+from ..resampling import ALPHA, Interval, Resampling, percentiles
+from ..searches.outcomes import Outcomes, rank1_replicates
 from ..searches.searchable import is_searchable
 from ..study.narrowing import in_common, without_failures
-from ..study.pair_list import PairList
 from ..study.scores import Scores
 from ..study.study import Study
 from ..verification import curve_resamples as curves
@@ -24,6 +22,7 @@ from ..verification.decisions import accepted
 from ..verification.intervals import FEW_SUBJECTS, counting_subjects, rejected_share
 from ..verification.rates import verify
 from ..verification.targets import Costs, Targets
+from ..verification.threshold_resamples import ThresholdResampler
 from ..verification.thresholds import Thresholds
 from ..wording import counted, joined, listed
 from .results import Comparison, Disagreement, Duel, agreement
@@ -55,7 +54,7 @@ def compare(
     if len(names) < 2:
         raise InputError(f"A comparison needs two algorithms, and has only {listed(names)}. Add another's scores.")
     if resampling.replicates:
-        study.require_subjects("An interval for a difference (leave it out with --bootstrap 0)")
+        study.require_subjects("An interval for a difference (0 bootstrap replicates leave it out)")
     only_these = replace(study, scores=tuple(scores for name in names for scores in study.select(name)[name]))
     rates = verify(only_these, targets, Resampling(0), Costs(), None, partition)
     notes = list(study.origin_notes)
@@ -76,7 +75,7 @@ def compare(
     searches, duels = cache(_searches), []
     for pair in combinations(names, 2):
         wholes, sides = [own(name) for name in pair], []
-        if any(isinstance(scores, PairList) and scores.ranked for whole in wholes for scores in whole):
+        if any(scores.ranked for whole in wholes for scores in whole):
             # The pairs that two lists of best candidates share depend on how each algorithm did.
             shared = list(map(tuple, wholes))
             notes.append("Lists of best candidates are compared by rank-1 alone, on the probes that both searched.")
@@ -122,12 +121,11 @@ def _side(alone: Study, partition: str | None, targets: Targets, resampling: Res
     counts, subjects, mated = thresholds.counts, len(alone.subjects), thresholds.mated
     replicates: list[Any] = [None, None]
     if resampling.replicates:
-        parts = zip(thresholds.partitions, counts.parts, strict=True)
-        resamplers = [curves.CurveResampler.of(scores, ladder, counts.coarse, subjects) for scores, ladder in parts]
+        moving, resamplers = ThresholdResampler(thresholds), curves.resamplers(thresholds)
 
         def statistics(draws: Floats) -> list[Floats]:
-            rates = curves.rates(np.sum([resampler.counts(draws) for resampler in resamplers], axis=0))
-            return [rejected_share(mated, thresholds.in_resamples(draws), draws)[0], curves.equal_error_rates(*rates)]
+            rates = curves.pooled_rates([resampler.counts(draws) for resampler in resamplers])
+            return [rejected_share(mated, moving.values(draws), draws)[0], curves.equal_error_rates(*rates)]
 
         replicates = resampling.run(subjects, statistics)
     at_target, at_crossing = (
@@ -150,19 +148,15 @@ def _searches(partitions: tuple[Scores, ...]) -> pd.DataFrame:
 
 
 def _rank1(searches: pd.DataFrame, subjects: int, resampling: Resampling) -> _Measure:
-    owners = searches["subject"].to_numpy()
-    counts = np.array(
-        [sum_by(owners, searches["is_first"].to_numpy(float), subjects), np.bincount(owners, minlength=subjects)]
-    )
-    replicates = None
-    if resampling.replicates:
-        ((right, searched),) = resampling.run(subjects, lambda draws: [counts @ draws])
-        replicates = right / np.where(searched > 0, searched, np.nan)
-    return _Measure(float(searches["is_first"].mean()), replicates, counts[1] - counts[0])
+    owners, is_first = searches["subject"].to_numpy(), searches["is_first"].to_numpy(bool)
+    replicates = rank1_replicates(owners, is_first, subjects, resampling) if resampling.replicates else None
+    return _Measure(float(is_first.mean()), replicates, sum_by(owners, 1.0 * ~is_first, subjects))
 
 
 def _interval(first: _Measure, second: _Measure, subjects: int) -> Interval:
     """Resampling is too sure where only a few subjects differ. There, a sign test of the subjects must agree."""
+    from scipy.special import bdtr
+
     if first.replicates is None or second.replicates is None or subjects < FEW_SUBJECTS:
         return np.nan, np.nan
     lower, upper = percentiles(first.replicates - second.replicates)
@@ -170,12 +164,8 @@ def _interval(first: _Measure, second: _Measure, subjects: int) -> Interval:
     if not worse + better:
         unseen = counting_subjects(0, subjects)[1]
         return min(lower, -unseen), max(upper, unseen)
-    chance = (
-        2 * sum(math.comb(worse + better, count) for count in range(min(worse, better) + 1)) / 2 ** (worse + better)
-        if worse + better < FEW_DIFFERING
-        else 0
-    )
-    return (min(lower, 0), max(upper, 0)) if chance > 1 - CONFIDENCE else (lower, upper)
+    is_chance = worse + better < FEW_DIFFERING and 2 * bdtr(min(worse, better), worse + better, 0.5) > ALPHA
+    return (min(lower, 0), max(upper, 0)) if is_chance else (lower, upper)
 
 
 def _duel(
@@ -226,8 +216,7 @@ def _disagreement(study: Study, names: tuple[str, str], first: Thresholds, secon
     def decisions(side: Thresholds, prefix: str) -> pd.DataFrame:
         frames = []
         for scores in side.partitions:
-            one, other = scores.probes.ids[scores.mated.probes], scores.gallery.ids[scores.mated.gallery]
-            one, other = (np.minimum(one, other), np.maximum(one, other)) if unordered else (one, other)
+            one, other = scores.mated_ids(unordered)
             found = {
                 f"{prefix}_score": scores.in_own_units(scores.mated.scores),
                 f"{prefix}_accepts": accepted(scores.mated.scores, side.values[0]),

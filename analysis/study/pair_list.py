@@ -27,8 +27,6 @@ class PairList(Scores):
     kinds: Ints
     covariates: pd.DataFrame
     unordered: bool  # all against all: both axes then hold the same samples in the same order
-    has_ids: bool = True
-    ranked: bool = False  # each search's best candidates
 
     @property
     def symmetric(self) -> bool:
@@ -36,7 +34,6 @@ class PairList(Scores):
 
     @cached_property
     def repeats(self) -> int:
-        """How many lines list a pair again. Each is a trial of its own."""
         keys = np.sort(self.rows.astype(np.int64) * len(self.gallery) + self.columns)
         return int(np.count_nonzero(keys[1:] == keys[:-1]))
 
@@ -72,8 +69,10 @@ class PairList(Scores):
     def has_mate(self) -> np.ndarray:
         """A list of each search's best candidates leaves out the mate that a search missed."""
         samples = np.bincount(self.gallery.subjects, minlength=self.probes.subjects.max() + 1)[self.probes.subjects]
-        is_own_sample = pd.Index(self.probes.ids, dtype=object).isin(self.gallery.ids)
-        found: np.ndarray = samples > is_own_sample
+        twins = self.gallery.positions(self.probes.ids)
+        is_own_sample = (twins >= 0) & (self.gallery.subjects[twins] == self.probes.subjects)
+        equal_ids_are_mates = (twins[self.mated.probes] == self.mated.gallery).any()
+        found: np.ndarray = samples > (0 if equal_ids_are_mates else is_own_sample)
         found[self.mated.probes] = True
         return found
 

@@ -19,7 +19,6 @@ from .assembly.keys import by_stem, told_apart, with_whole_gallery
 from .assembly.table import Table
 from .covariates import Band, Covariates
 from .filters import Filter
-from .pair_list import PairList
 from .scores import Axis, Scores
 from .sources import WHOLE_STUDY, Diagonal, Source
 
@@ -121,7 +120,7 @@ class Study:
 
     @property
     def has_ids(self) -> bool:
-        return all(scores.has_ids for scores in self.scores if isinstance(scores, PairList))
+        return all(scores.has_ids for scores in self.scores)
 
     def require_ids(self, purpose: str) -> None:
         if not self.has_ids:
@@ -132,7 +131,8 @@ class Study:
         if not self.knows_subjects:
             raise InputError(
                 f"{purpose} needs to know whose each sample is, and the list says only which pairs are mated. "
-                "Give a subject pattern (--subject-pattern), or a covariate table with a subject column."
+                "Give a covariate table with a subject column, or a subject pattern (--subject-pattern, or "
+                "subject_pattern=)."
             )
 
     @property

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import islice, product
 from pathlib import Path
 from typing import Any, Self
 
@@ -19,7 +19,7 @@ from ...wording import counted
 from .. import limits
 from ..file import File
 from ..sheet import HEAD_CELLS, HEAD_ROWS, NumberBlock, Sheet
-from ..values import MISSING, SPREADSHEET_ERRORS, Ambiguous, Locale, is_number, sure_decimal_mark
+from ..values import NO_SCORE, Ambiguous, Locale, is_number, sure_decimal_mark
 from .text_layout import SPACES, find_layout
 from .text_numbers import Irregular, number_block
 
@@ -27,17 +27,16 @@ HEAD_BYTES = 2**22
 LONGEST_HEAD_BYTES = 2**26
 BATCH_BYTES = 2**20
 THREADS = 2
-MISSING_SPELLINGS = sorted(
-    {
-        form
-        for text in (*MISSING, *SPREADSHEET_ERRORS, "None")
-        for case in (text, text.lower())
-        for form in (case, f" {case}")
-    }
+# Arrow compares cells letter for letter.
+NO_SCORE_SPELLINGS = sorted(
+    space + "".join(letters)
+    for text in NO_SCORE
+    for letters in product(*({letter, letter.upper()} for letter in text))
+    for space in ("", " ")
 )
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class TextSheet(Sheet):
     encoding: str
     delimiter: str
@@ -68,7 +67,7 @@ class TextSheet(Sheet):
             delimiter=self.delimiter, newlines_in_values=True, invalid_row_handler=self._skip_blank
         )
         typing = pyarrow.csv.ConvertOptions(
-            column_types=types, include_columns=list(types), null_values=MISSING_SPELLINGS, decimal_point=mark
+            column_types=types, include_columns=list(types), null_values=NO_SCORE_SPELLINGS, decimal_point=mark
         )
         with self._reader(len(self.header), cutting, typing, numbers) as reader:
             yield from reader
@@ -144,7 +143,7 @@ class TextSheet(Sheet):
                     )
                 for column in numbers:
                     cell = cells[column].strip()
-                    if cell not in MISSING_SPELLINGS and (not is_number(cell) or {".": ",", ",": "."}[mark] in cell):
+                    if cell.lower() not in NO_SCORE and (not is_number(cell) or {".": ",", ",": "."}[mark] in cell):
                         return (
                             f"{where} has '{cell[:40]}' under '{self.header[column]}', where a number such as "
                             f"0{mark}5 belongs."
@@ -160,7 +159,7 @@ def open_text(file: File, converted_from: str | None = None) -> TextSheet:
     if text is None or "\0" in str(text)[:-1]:
         raise InputError(
             f"{file.name} is in no format that can be read. Give CSV or other text, Excel, Parquet, NumPy, MATLAB "
-            f"or BEE."
+            "or BEE."
         )
     lines = list(islice(io.StringIO(str(text).rstrip("\0"), newline=None), HEAD_ROWS))
     lines = lines[: max(10, HEAD_CELLS * 8 * len(lines) // max(sum(map(len, lines)), 1))]
@@ -169,8 +168,18 @@ def open_text(file: File, converted_from: str | None = None) -> TextSheet:
         raise InputError(f"{file.name} is empty.")
     limits.check_columns(file.name, len(layout.header), limits.MAX_COLUMNS)
     mark = "." if converted_from else sure_decimal_mark(cell for row in layout.head for cell in row)
-    about = (text.encoding, layout.delimiter, layout.header_line, layout.header_line, max(map(len, lines)), mark)
-    return TextSheet(file, converted_from or "text", layout.header, layout.head, *about)
+    return TextSheet(
+        file,
+        converted_from or "text",
+        layout.header,
+        layout.head,
+        encoding=text.encoding,
+        delimiter=layout.delimiter,
+        header_line=layout.header_line,
+        skipped_lines=layout.header_line,
+        line_bytes=max(map(len, lines)),
+        sure_mark=mark,
+    )
 
 
 def _start(file: File) -> bytes:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from ...arrays import Bools, Ints, Texts, factorize, positions_in
+from ...arrays import Bools, Ints, Texts, factorize, positions_in, renumber
 from ...errors import InputError
 from ...wording import counted
 from ..sources import Lines, Source, Truth
@@ -164,16 +164,12 @@ def _trials(source: Source, key: Key, pairs: _Pairs, mated: Bools) -> Source:
         notes.append(
             f"{key.name} lists {counted(int((~scored).sum()), 'trial')} with no score in {source.name}, starting with "
             f"'{pairs.probe_ids[pairs.rows[first]]}' and '{pairs.gallery_ids[pairs.columns[first]]}'. "
-            f"They count as failed."
+            "They count as failed."
         )
-    (used_rows, rows), (used_columns, columns) = map(_renumbered, (pairs.rows, pairs.columns))
+    used_rows, rows = renumber(pairs.rows, len(pairs.probe_ids))
+    used_columns, columns = renumber(pairs.columns, len(pairs.gallery_ids))
     listed_source = replace(_on_axes(source, key, pairs, used_rows, used_columns), values=values, notes=tuple(notes))
-    return replace(listed_source, lines=Lines(rows, columns, mated, covariates), embeddings=None, labelled=True)
-
-
-def _renumbered(codes: Ints) -> tuple[Ints, Ints]:
-    is_used = np.bincount(codes) > 0
-    return np.flatnonzero(is_used), (np.cumsum(is_used) - 1)[codes]
+    return replace(listed_source, lines=Lines(rows, columns, mated, covariates), embeddings=None, has_own_ids=True)
 
 
 def _lines_of(listed: pd.Index, wanted: pd.Index) -> Ints:
@@ -239,7 +235,7 @@ def _masked(source: Source, mask: Mask) -> Source:
     if compared.shape != source.values.shape:
         sizes = [" × ".join(f"{side:,}" for side in shape) for shape in (compared.shape, source.values.shape)]
         raise InputError(f"{mask.name} has {sizes[0]} cells, but {source.name} has {sizes[1]}.")
-    if source.labelled and ids[0] is not None and ids[1] is not None:
+    if source.has_own_ids and ids[0] is not None and ids[1] is not None:
         orders = [positions_in(ids[0], source.probe_ids), positions_in(ids[1], source.gallery_ids)]
         if any((order < 0).any() for order in orders):
             raise InputError(f"{mask.name} and {source.name} have different ids.")
@@ -247,13 +243,13 @@ def _masked(source: Source, mask: Mask) -> Source:
     is_all_against_all = (
         find_symmetry(source.values, positions_in(source.probe_ids, source.gallery_ids)) is not Symmetry.NONE
     )
-    if not source.labelled and not is_all_against_all:
+    if not source.has_own_ids and not is_all_against_all:
         start = f"{source.partition} " if source.partition else ""
         probes, gallery = (
             np.array([f"{start}{side} {place + 1}" for place in range(size)], dtype=object)
             for side, size in zip(("probe", "gallery"), compared.shape, strict=True)
         )
-        source = replace(source, probe_ids=probes, gallery_ids=gallery, labelled=True)
+        source = replace(source, probe_ids=probes, gallery_ids=gallery, has_own_ids=True)
     return replace(source, truth=Truth(mask.name, rows, columns), compared=None if compared.all() else compared)
 
 
