@@ -11,7 +11,7 @@
 
   const send = window.fetch;
   window.fetch = async (...request) => {
-    const isCallback = String(request[0]).endsWith("_dash-update-component");
+    const isCallback = String(request[0]).includes("_dash-update-component");
     const response = await send(...request).catch((error) => {
       if (isCallback) complain("The server does not answer. Is scorelens still running?");
       throw error;

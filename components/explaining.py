@@ -34,6 +34,7 @@ def terms_button(*content: Any) -> Any:
         shadow="md",
         trapFocus=True,
         returnFocus=True,
+        withRoles=False,  # which would go on a wrapper of the button, where they are not allowed
     )
 
 

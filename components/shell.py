@@ -63,9 +63,10 @@ def register(app: Dash) -> None:
     app.clientside_callback(
         ClientsideFunction("address", "fromControls"), Input({"setting": ALL, "default": ALL, "redraws": ALL}, "value")
     )
-    app.callback(Output("navigation", "children"), Input("address", "data"))(_navigation)
     app.callback(Output("panel", "children"), Input("panel-address", "data"))(_panel)
     current = [State("url", "pathname"), State("url", "search")]
+    changes = [Input("address", "data"), Input("detail-address", "data")]
+    app.callback(Output("navigation", "children"), *changes, *current)(_navigation)
     app.callback(Output("content", "children"), Input("address", "data"), Input("refresh", "data"), *current)(_content)
     app.callback(Output("detail", "children"), Input("detail-address", "data"), prevent_initial_call=True)(_detail)
     app.callback(Output("account", "children"), Input("account", "id"))(_account)
@@ -89,9 +90,9 @@ def _account(_: str) -> Any:
     return html.Form(leave, action=local_path("/logout"), method="post")
 
 
-def _navigation(address: str) -> Any:
+def _navigation(_page_drawn: str, _detail_drawn: str, path: str, query: str | None) -> Any:
     try:
-        view = View.at(address)
+        view = View.at(path + (query or ""))
         current = page_of(view)
     except InputError:
         return None

@@ -82,7 +82,7 @@ def readable(table: pd.DataFrame, as_named: bool = False) -> list[ReadableColumn
 
 def _shown_as(name: str, table: pd.DataFrame) -> str:
     end = END.fullmatch(name)
-    return name if end is None else end[1] if end[1] in table.columns else "rate"
+    return name if end is None else end[1] if end[1] and end[1] in table.columns else "rate"
 
 
 def _cells(name: str, column: "pd.Series") -> list[str]:

@@ -3,6 +3,8 @@
 import math
 
 from ..analysis.covariates.family import Family
+from ..analysis.meta.baselines import BASELINES
+from ..analysis.meta.settings import DISTRIBUTIONS
 
 NO_VALUE = "–"
 MEASURES = {
@@ -22,13 +24,8 @@ METHODS = {
     "rmpl": "Marginal pseudo-likelihood (RMPL)",
 }
 PREDICTORS = {
-    "weibull": "Weibull",
-    "reversed_weibull": "Reversed Weibull",
-    "gev": "GEV",
-    "libmr": "Weibull as in libMR",
-    "top_score": "Top score",
-    "t_norm": "T-norm",
-    "gap": "Gap",
+    **{name: each.title for name, each in DISTRIBUTIONS.items()},
+    **{name: each.title for name, each in BASELINES.items()},
     "learned": "Learned",
 }
 

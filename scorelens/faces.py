@@ -7,8 +7,9 @@ from pathlib import Path
 import pandas as pd
 
 from .analysis.errors import InputError
-from .analysis.faces import matching
+from .analysis.faces import matching, measuring
 from .analysis.faces.album import Album
+from .analysis.faces.splitting import Protocol
 from .analysis.files import writing
 from .analysis.parallel import Progress, Runner, no_progress
 from .analysis.readers.folder import Folder
@@ -30,7 +31,7 @@ def match(
 
     `images` is a table of photographs, or a folder or zip. `probes` is a condition such as "expression=smiling".
     """
-    protocol = matching.Protocol([matchers] if isinstance(matchers, str) else matchers, probes, training_share, seed)
+    protocol = Protocol([matchers] if isinstance(matchers, str) else matchers, probes, training_share, seed)
     album, out = _album(images), Path(out)
     ours = (
         SPEC_FILE,
@@ -39,8 +40,8 @@ def match(
         matching.FAILURES_FILE,
         *(f"{name}.npz" for name in protocol.matchers),
     )
-    for name in (name for name in ours if (out / name).exists()):
-        raise InputError(f"{out / name} is there already. Choose another folder, or remove that file.")
+    if taken := [out / name for name in ours if (out / name).exists()]:
+        raise InputError(f"{taken[0]} is there already. Choose another folder, or remove that file.")
     with writing(f"The study in {out}"):
         out.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=out, prefix=".partial-") as scratch:
@@ -53,7 +54,7 @@ def match(
 
 def measure(images: str | Path, *, workers: int | None = None) -> pd.DataFrame:
     """A row for each photograph, with its image covariates. They are blank where `failure` says why."""
-    found = matching.measure(_album(images), Runner(workers))
+    found = measuring.measure(_album(images), Runner(workers))
     return found.table.assign(failure=found.failures["reason"])
 
 

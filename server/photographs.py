@@ -42,7 +42,8 @@ class PhotographJob(StudyJob):
         self.start()
 
     def run(self, runner: Runner) -> None:
-        from ..analysis.faces.matching import Protocol, write_study
+        from ..analysis.faces.matching import write_study
+        from ..analysis.faces.splitting import Protocol
 
         study, asked = self.study, self.request()
         tables = [file.file for file in study.draft.covariates if file.file not in asked.made]

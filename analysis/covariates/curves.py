@@ -64,9 +64,8 @@ def what_if(fit: ModelFit, chosen: Mapping[str, object], replicates: Replicates 
     """Covariates that are not chosen keep the study's own mix. An unchosen partition gives a row for each."""
     given = {name: _constant(fit, name, value) for name, value in chosen.items()}
     for low, high in (family.extremes for family in families(given)):
-        if {low, high} <= given.keys() & set(numbers_of(fit)) and numbers_in(given, low)[0] > numbers_in(given, high)[
-            0
-        ]:
+        has_both = {low, high} <= given.keys() & set(numbers_of(fit))
+        if has_both and numbers_in(given, low)[0] > numbers_in(given, high)[0]:
             raise InputError(f"'{low}' cannot be above '{high}'.")
     strata = strata_of(fit, PARTITION if PARTITION in factors_of(fit) and PARTITION not in given else None)
     block = Block.of(fit, Setter(fit.data.columns), [{**stratum, **given} for _, stratum, _ in strata])

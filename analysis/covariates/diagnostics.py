@@ -14,11 +14,12 @@ from ..glmm.columns import is_nested
 from ..glmm.fit import ModelFit
 from ..glmm.precision import gram
 from ..glmm.separation import cell_numbers
+from ..resampling import ALPHA
 from ..result import Result
 from ..wording import counted, listed
 from .blocks import over_subjects
-from .intervals import ALPHA, FEW_OUTCOMES, FEW_SUBJECTS
-from .terms import RELEVANT_MOVE, columns_of
+from .intervals import THIN_OUTCOMES, THIN_SUBJECTS
+from .terms import RELEVANT_MOVE, coefficients_of
 
 CALIBRATION_BINS, RESIDUAL_BINS, PAIRS_PER_BIN = 10, 40, 50
 CONFOUNDED, JOINTLY_CONFOUNDED = 0.7, 0.9
@@ -112,7 +113,7 @@ def _thin_cells(fit: ModelFit) -> pd.DataFrame:
             np.bincount(np.unique(subjects.codes * size + numbers) % size, minlength=size) if subjects else cells.trials
         )
         failures = cells.trials - cells.events
-        thin = (people < FEW_SUBJECTS) | (np.minimum(cells.events, failures) < FEW_OUTCOMES)
+        thin = (people < THIN_SUBJECTS) | (np.minimum(cells.events, failures) < THIN_OUTCOMES)
         rows += [
             (cells.name(cell), int(people[cell]), int(cells.events[cell]), int(failures[cell]))
             for cell in np.flatnonzero(thin).tolist()
@@ -124,7 +125,9 @@ def _confounded(fit: ModelFit) -> pd.DataFrame:
     """Pairs of main effects by their largest canonical correlation, which for two numbers is the plain one."""
     products = gram(fit.x, fit.data.shares)
     mains = {
-        str(term): own for term in fit.formula.terms if len(term.variables) == 1 and len(own := columns_of(fit, term))
+        str(term): own
+        for term in fit.formula.terms
+        if len(term.variables) == 1 and len(own := coefficients_of(fit, term))
     }
     whiteners = {name: np.linalg.inv(np.linalg.cholesky(products[own][:, own])) for name, own in mains.items()}
     rows = [
@@ -178,14 +181,14 @@ def _residuals(bins: pd.DataFrame) -> Check:
 
 
 def _thin(cells: pd.DataFrame) -> Check:
-    rule = f"{FEW_SUBJECTS} subjects, {FEW_OUTCOMES} successes and {FEW_OUTCOMES} failures"
+    rule = f"{THIN_SUBJECTS} subjects, {THIN_OUTCOMES} successes and {THIN_OUTCOMES} failures"
     if cells.empty:
         return "Thin cells", True, f"Every combination of levels in the model has at least {rule}."
     return (
         "Thin cells",
         False,
         f"{counted(len(cells), 'cell')} of the model {'falls' if len(cells) == 1 else 'fall'} short of {rule}. "
-        f"Rates there are uncertain.",
+        "Rates there are uncertain.",
     )
 
 

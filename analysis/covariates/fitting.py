@@ -6,12 +6,12 @@ import pandas as pd
 
 from ..glmm.fit import ModelFit, fit_model
 from ..glmm.formula import Formula
-from .setting import companions
+from .setting import parent_columns
 
 
 def fit_pairs(formula: Formula, pairs: pd.DataFrame, method: str = "auto", subject: str | None = None) -> ModelFit:
     """Fit any table. One of mated pairs brings along its notes on the algorithm and the threshold."""
-    fit = fit_model(formula, pairs, method, subject, companions(formula, pairs))
+    fit = fit_model(formula, pairs, method, subject, parent_columns(formula, pairs))
     return replace(fit, notes=(*pairs.attrs.get("notes", ()), *fit.notes))
 
 

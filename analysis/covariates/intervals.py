@@ -8,13 +8,13 @@ from scipy.special import ndtri, stdtr, stdtrit
 
 from ..arrays import Bools, Floats, Ints
 from ..glmm.fit import ModelFit
+from ..resampling import ALPHA
 
-ALPHA = 0.05
 # A quantile needs this many replicates beyond it. With fewer, the replicates give only a standard error.
 MIN_TAIL_REPLICATES = 10
 # Resampling says too little about a thin level, with fewer subjects or fewer of the rarer outcome than this: where
 # nothing failed, no resample has a failure either. The model then has a say as well.
-FEW_SUBJECTS, FEW_OUTCOMES = 20, 5
+THIN_SUBJECTS, THIN_OUTCOMES = 20, 5
 
 
 @dataclass(frozen=True, eq=False)

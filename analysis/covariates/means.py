@@ -16,7 +16,7 @@ from ..parallel import one_blas_thread
 from ..result import Result
 from ..wording import counted, listed
 from .blocks import Block, strata_of
-from .intervals import FEW_OUTCOMES, FEW_SUBJECTS, Evidence
+from .intervals import THIN_OUTCOMES, THIN_SUBJECTS, Evidence
 from .pairs import PARTITION
 from .setting import Setter
 
@@ -138,10 +138,10 @@ def _block_tables(
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     data, codes, size = block.fit.data, column.codes[inside], len(column.levels)
     events, trials = sum_by(codes, data.events[inside], size), sum_by(codes, data.trials[inside], size)
-    thin, subjects = np.minimum(events, trials - events) < FEW_OUTCOMES, None
+    thin, subjects = np.minimum(events, trials - events) < THIN_OUTCOMES, None
     if data.subjects:
         subjects = np.bincount(np.unique(data.subjects.codes[inside] * size + codes) % size, minlength=size)
-        thin |= subjects < FEW_SUBJECTS
+        thin |= subjects < THIN_SUBJECTS
     thin, evidence = thin[block.estimable], block.evidence(replicates)
     differences, exceeded = _differences(evidence, np.array(column.levels, object)[block.estimable], stratum, thin)
     bounds = evidence.bounds(thin)
@@ -214,11 +214,11 @@ def _notes(factor: str, rows: pd.DataFrame, replicates: Replicates | None) -> li
             "probabilities and not their log-odds, which would depend on the prior."
         )
     if replicates:
-        few = rows["subjects"] < FEW_SUBJECTS
+        few = rows["subjects"] < THIN_SUBJECTS
         if few.any():
             notes.append(
-                f"Under {FEW_SUBJECTS} subjects in {factor}: {names(few)}. "
-                f"Each takes the wider of the bootstrap and the model-based interval."
+                f"Under {THIN_SUBJECTS} subjects in {factor}: {names(few)}. "
+                "Each takes the wider of the bootstrap and the model-based interval."
             )
         if replicates.failed:
             notes.append(

@@ -9,7 +9,7 @@ import pandas as pd
 from ..arrays import Ints, factorize, renumber
 from ..defaults import DEFAULT_FMR
 from ..result import Result
-from ..study.scores import Scores
+from ..study.scores import Scores, mated_scores, mated_subjects
 from ..study.study import Study, in_partition_order
 from ..verification.decisions import accepted
 from ..verification.targets import Targets
@@ -40,8 +40,8 @@ class MatedPairs(Result):
     def summary(self) -> str:
         return (
             f"{self.algorithm} verifies {self.frame[RESPONSE].sum():,} of {len(self.frame):,} mated pairs at the "
-            f"threshold "
-            f"{self.threshold:.6g}, which accepts {self.false_matches:,} of {self.non_mated:,} non-mated pairs."
+            f"threshold {self.threshold:.6g}, which accepts {self.false_matches:,} of {self.non_mated:,} non-mated "
+            "pairs."
         )
 
     @property
@@ -87,8 +87,8 @@ def mated_pairs(
 
 
 def _frame(study: Study, partitions: list[Scores], threshold: float) -> pd.DataFrame:
-    scores = np.concatenate([found.mated.scores for found in partitions])
-    subjects = np.concatenate([found.probes.subjects[found.mated.probes] for found in partitions])
+    scores = mated_scores(partitions)
+    subjects = mated_subjects(partitions)
     samples = study.covariates.per_sample
     probes = _joined([(found.probes.ids, found.mated.probes) for found in partitions])
     gallery = _joined([(found.gallery.ids, found.mated.gallery) for found in partitions])

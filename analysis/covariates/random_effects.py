@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtri
 
 from ..arrays import sum_by
 from ..errors import InputError
 from ..glmm.fit import ModelFit
+from ..resampling import Z
 from ..result import Result
 from .blocks import strata_of
 from .fitting import fit_pairs, without_constants
@@ -65,7 +65,7 @@ def _by_partition(fit: ModelFit, pairs: pd.DataFrame, notes: list[str]) -> list[
 
 def _levels(fit: ModelFit) -> pd.DataFrame:
     data, frames, start = fit.data, [], 0
-    effects, margins = fit.estimate.effects, ndtri(0.975) * np.sqrt(fit.estimate.precision.effect_variances())
+    effects, margins = fit.estimate.effects, Z * np.sqrt(fit.estimate.precision.effect_variances())
     for grouping in fit.groupings:
         factor = grouping.factor
         own = slice(start, start := start + len(factor.levels))

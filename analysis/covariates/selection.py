@@ -13,9 +13,9 @@ from ..errors import InputError
 from ..glmm.formula import Formula, Term, Variable, parse
 from ..glmm.observations import observe
 from ..parallel import Runner
+from ..resampling import ALPHA
 from ..result import Result
 from .fitting import fit_pairs
-from .intervals import ALPHA
 from .pairs import PARTITION
 from .proposal import candidates
 from .terms import RELEVANT_MOVE, Kind, Move, kind_of

@@ -14,7 +14,7 @@ class NeverSeen(Exception):
     """The setting makes a combination that no row has, so the model has no coefficient for it."""
 
 
-def companions(formula: Formula, frame: pd.DataFrame) -> list[str]:
+def parent_columns(formula: Formula, frame: pd.DataFrame) -> list[str]:
     """Columns outside the formula that are needed to move its derived covariates, or to draw a map."""
     found: list[str] = []
     for family, used in families(name for name in formula.fixed_columns if name in frame).items():

@@ -15,8 +15,8 @@ from ..glmm.design import Indicators
 from ..glmm.fit import ModelFit
 from ..glmm.formula import Term
 from ..glmm.hypotheses import averaged_effects
+from ..resampling import ALPHA
 from ..result import Result
-from .intervals import ALPHA
 from .means import Means, Strata, factors_of, ls_means
 from .pairs import PARTITION, RESPONSE, MatedPairs
 

@@ -12,9 +12,9 @@ from ..glmm.fit import ModelFit
 from ..glmm.formula import Term
 from ..glmm.observations import Observations
 from ..glmm.precision import gram
+from ..resampling import ALPHA
 from .blocks import strata_of
 from .family import Family
-from .intervals import ALPHA
 from .means import factors_of
 from .pairs import PARTITION
 
@@ -50,7 +50,7 @@ def kind_of(term: Term, data: Observations) -> Kind:
     return Kind.SETTING if isinstance(column, Factor) or is_elapsed else Kind.IMAGE
 
 
-def columns_of(fit: ModelFit, term: Term) -> Ints:
+def coefficients_of(fit: ModelFit, term: Term) -> Ints:
     """The term's places among the estimates."""
     span = fit.design.spans[fit.formula.terms.index(term)]
     return np.asarray((np.cumsum(fit.design.kept) - 1)[span][fit.design.kept[span]])
@@ -65,8 +65,10 @@ class Move:
 
     @classmethod
     def of(cls, fit: ModelFit, term: Term) -> "Move":
-        shares, own = fit.data.shares, columns_of(fit, term)
-        lower = [columns_of(fit, other) for other in fit.formula.terms if set(other.variables) < set(term.variables)]
+        shares, own = fit.data.shares, coefficients_of(fit, term)
+        lower = [
+            coefficients_of(fit, other) for other in fit.formula.terms if set(other.variables) < set(term.variables)
+        ]
         # An interaction is judged by what it adds to its main effects.
         base, x = fit.x[:, np.concatenate([[0], *lower])], fit.x[:, own]
         x = x - base @ np.linalg.lstsq(gram(base, shares), base.T @ (shares[:, None] * x))[0]

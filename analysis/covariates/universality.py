@@ -8,9 +8,9 @@ import pandas as pd
 from ..errors import InputError
 from ..glmm.fit import ModelFit
 from ..glmm.formula import Term
+from ..resampling import ALPHA
 from ..result import Result
 from .fitting import fit_pairs
-from .intervals import ALPHA
 from .selection import BY_PARTITION
 from .terms import RELEVANT_MOVE, Move
 

@@ -8,10 +8,11 @@ import pandas as pd
 from ..glmm.fit import ModelFit
 from ..glmm.precision import gram
 from ..result import Result
-from .terms import Kind, columns_of, kind_of
+from .terms import Kind, coefficients_of, kind_of
 
 # A pair verifies when its log-odds plus a logistic draw, which has this variance, are above zero.
 LOGISTIC_VARIANCE = np.pi**2 / 3
+RANDOM = "random effects"
 UNEXPLAINED = "unexplained"
 
 
@@ -32,7 +33,10 @@ def variation(fit: ModelFit) -> Variation:
     rows = []
     for kind in Kind:
         added = [
-            column for term in fit.formula.terms if kind_of(term, fit.data) is kind for column in columns_of(fit, term)
+            column
+            for term in fit.formula.terms
+            if kind_of(term, fit.data) is kind
+            for column in coefficients_of(fit, term)
         ]
         if added:
             columns += added
@@ -42,8 +46,7 @@ def variation(fit: ModelFit) -> Variation:
             )
             rows.append((kind.value, "covariates", max(explained - before, 0)))
     random = [
-        (term.name, "random effects", len(term.groupings) * sd**2)
-        for term, sd in zip(fit.formula.random, fit.sds, strict=True)
+        (term.name, RANDOM, len(term.groupings) * sd**2) for term, sd in zip(fit.formula.random, fit.sds, strict=True)
     ]
     # A marginal model's logistic draw already holds the random effects.
     remainder = LOGISTIC_VARIANCE - fit.is_marginal * sum(variance for _, _, variance in random)

@@ -17,8 +17,6 @@ from .measuring import Measured, measure
 from .naming import FILE, SUBJECT
 from .splitting import FEWEST_SUBJECTS, MOST_TRAINING_IMAGES, Protocol
 
-__all__ = ["FAILURES_FILE", "PICTURES_FILE", "TABLE_FILE", "Protocol", "measure", "write_study"]
-
 TABLE_FILE, PICTURES_FILE, FAILURES_FILE = "measurements.csv", "pictures.npz", "failures.csv"
 
 

@@ -15,7 +15,7 @@ from ..result import Result
 from ..searches.identification import Identification, identify
 from ..searches.searchable import searchable
 from ..study.study import Study
-from .partition import Partition
+from .inputs import Inputs
 from .rules import AUTO_RULES, RULES, Rule
 from .spec import AUTO, FusionSpec
 from .weights import Shortlists, learn_log_weights
@@ -48,7 +48,7 @@ def fuse(study: Study, spec: FusionSpec, partition: str | None = None) -> tuple[
         raise InputError("Fusion takes the scores of at least two algorithms.")
     inputs = [{scores.partition: scores for scores in searchable(study, name, partition)[name]} for name in names]
     partitions = [
-        Partition.of([each[name] for each in inputs]) for name in inputs[0] if all(name in each for each in inputs)
+        Inputs.of([each[name] for each in inputs]) for name in inputs[0] if all(name in each for each in inputs)
     ]
     if not partitions:
         raise InputError("These algorithms have no partition in common.")
@@ -101,7 +101,7 @@ def compare_fusion(study: Study, spec: FusionSpec, partition: str | None = None)
     return Fusion(fused, weights, ranks, notes=(*study.origin_notes, *fused.notes[len(study.notes) :]))
 
 
-def _scores_most_probes(partitions: Sequence[Partition], rules: Sequence[str], settings: TailSettings) -> str:
+def _scores_most_probes(partitions: Sequence[Inputs], rules: Sequence[str], settings: TailSettings) -> str:
     if len(rules) == 1:
         return rules[0]
     return max(rules, key=lambda name: sum(found.scored(RULES[name], settings) for found in partitions))

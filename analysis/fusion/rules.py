@@ -8,11 +8,13 @@ import numpy as np
 from ..arrays import Floats
 from ..defaults import DEFAULT_DECISION
 from ..meta.searches import SearchBlock, mean_and_sd
+from ..meta.tails import cdf_of
 from ..meta.weibull import WeibullFits
 
 
 @dataclass(frozen=True)
 class Rule:
+    title: str
     # From a block of searches and its cells' scores, to values that are NaN where the algorithm has nothing to say.
     normalise: Callable[[SearchBlock, Floats], Floats]
     in_logs: bool = False  # the values are the logarithms of what is added
@@ -40,7 +42,7 @@ def _log_hazards(block: SearchBlock, cells: Floats) -> Floats:
 
 
 def _w_scores(block: SearchBlock, cells: Floats) -> Floats:
-    return np.asarray(-np.expm1(-np.exp(np.minimum(_log_hazards(block, cells), 50))))
+    return cdf_of(_log_hazards(block, cells))
 
 
 def _z_scores(block: SearchBlock, cells: Floats) -> Floats:
@@ -55,10 +57,10 @@ def predicts_success(block: SearchBlock) -> np.ndarray:
 
 
 RULES = {
-    "hazard": Rule(_log_hazards, in_logs=True),
-    "w_score": Rule(_w_scores),
-    "drop": Rule(_z_scores, drops_failures=True),
-    "z_score": Rule(_z_scores),
+    "hazard": Rule("Summed H", _log_hazards, in_logs=True),
+    "w_score": Rule("W-scores", _w_scores),
+    "drop": Rule("Drop predicted failures", _z_scores, drops_failures=True),
+    "z_score": Rule("Z-scores", _z_scores),
 }
 # Neither wins on all data. The first is taken in a tie, as it suffers less from a weak matcher.
 AUTO_RULES = ("hazard", "z_score")

@@ -9,7 +9,7 @@ from scipy.special import logsumexp, softmax
 
 from ..arrays import Bools, Floats, Ints
 from ..meta.settings import TailSettings
-from .partition import Partition
+from .inputs import Inputs
 from .rules import Rule
 
 RIVALS = 8  # of each algorithm's best non-mated cells; no other can come out on top
@@ -26,7 +26,7 @@ class Shortlists:
     mated: Bools
 
     @classmethod
-    def of(cls, partitions: Sequence[Partition], rules: Sequence[Rule], settings: TailSettings) -> list["Shortlists"]:
+    def of(cls, partitions: Sequence[Inputs], rules: Sequence[Rule], settings: TailSettings) -> list["Shortlists"]:
         """Under each rule. Every rule keeps the order of a search's scores, so the cells are the same for all."""
         values, mated = [], []
         for found in partitions:

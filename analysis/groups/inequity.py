@@ -1,60 +1,66 @@
 """One number for how unequal the groups' rates are.
 
-Noise alone makes rates unequal, so a percentile interval would never reach equality. Each summary is a sublinear
-function f of some coordinates x, so that f(x̂) − f(x̂ − x) ≤ f(x) ≤ f(x̂) + f(x − x̂). The interval takes the 95% points
-of those two terms.
+Noise alone makes rates unequal, so a percentile interval would never reach equality. A ratio is the largest of some
+contrasts of the log rates, and takes its ends from joint intervals for those. The Gini is a sublinear function f of the
+shares x, so that f(x̂) − f(x̂ − x) ≤ f(x) ≤ f(x̂) + f(x − x̂), and takes the 95% points of those two terms.
 """
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
 
 import numpy as np
 
 from ..arrays import Floats
 from ..resampling import ALPHA
 
+Ends = tuple[float, float, float]  # the value, and its interval
+# From a row for each group to rows of contrasts, in blocks.
+Contrasts = Callable[[Floats], Iterable[Floats]]
+
+RATIOS: dict[str, Contrasts] = {
+    "max_over_min": lambda logs: (logs[place] - np.delete(logs, place, axis=0) for place in range(len(logs))),
+    "max_over_geometric_mean": lambda logs: [logs - logs.mean(axis=0)],
+}
+
+
+def inequity(rates: Floats, log_noise: Floats | None = None, units: Floats | None = None) -> dict[str, Ends]:
+    """`log_noise` has draws of each group's error in its log rate.
+
+    Where a rate is zero, that noise applies to its entry in `units`, the rate of one error.
+    """
+    found = dict.fromkeys([*RATIOS, "gini"], (np.nan, np.nan, np.nan))
+    if len(rates) > 1 and rates.all():
+        found |= {name: _ratio(contrasts, np.log(rates), log_noise) for name, contrasts in RATIOS.items()}
+    if len(rates) > 1 and rates.any():
+        found["gini"] = _gini_with_ends(rates, log_noise, rates if units is None else np.where(rates > 0, rates, units))
+    return found
+
+
+def _ratio(contrasts: Contrasts, logs: Floats, noise: Floats | None) -> Ends:
+    """Each contrast is judged by its own noise, so that a small group cannot hide a gap between large ones."""
+    values = np.concatenate(list(contrasts(logs)))
+    if noise is None:
+        return float(np.exp(values.max())), np.nan, np.nan
+    errors, extremes = [], []
+    for block in contrasts(noise):
+        errors.append(block.std(axis=1, keepdims=True).clip(1e-12))
+        extremes.append([(block / errors[-1]).max(axis=0), (-block / errors[-1]).max(axis=0)])
+    down, up = np.quantile(np.max(extremes, axis=0), 1 - ALPHA, axis=1)
+    value, lower, upper = (np.max(values + reach * np.concatenate(errors)[:, 0]) for reach in (0, -down, up))
+    return float(np.exp(value)), float(np.exp(max(lower, 0))), float(np.exp(upper))
+
+
+def _gini_with_ends(rates: Floats, log_noise: Floats | None, scales: Floats) -> Ends:
+    shares = rates[:, None] / rates.mean()
+    value = float(_gini(shares)[0])
+    if log_noise is None:
+        return value, np.nan, np.nan
+    drawn = scales[:, None] * np.exp(log_noise)
+    noise = drawn / drawn.mean(axis=0) - shares
+    down, up = (float(np.quantile(_gini(sign * noise), 1 - ALPHA)) for sign in (1, -1))
+    return value, max(value - down, 0), min(value + up, 1)
+
 
 def _gini(shares: Floats) -> Floats:
     """Times n/(n − 1), so that it runs from 0 to 1. `shares` are rates over their mean, a row for each group."""
     count = len(shares)
     return np.asarray((2 * np.arange(count) - count + 1) @ np.sort(shares, axis=0) / (count * (count - 1)))
-
-
-@dataclass(frozen=True)
-class _Summary:
-    spread: Callable[[Floats], Floats]
-    is_ratio: bool  # of the logarithms of the rates, and else of the rates over their mean
-
-
-SUMMARIES = {
-    "max_over_min": _Summary(lambda logs: logs.max(axis=0) - logs.min(axis=0), True),
-    "max_over_geometric_mean": _Summary(lambda logs: logs.max(axis=0) - logs.mean(axis=0), True),
-    "gini": _Summary(_gini, False),
-}
-
-
-def inequity(
-    rates: Floats, log_noise: Floats | None = None, units: Floats | None = None
-) -> dict[str, tuple[float, float, float]]:
-    """Each summary with its interval. `log_noise` has draws of each group's error in its log rate.
-
-    Where a rate is zero, that noise applies to its entry in `units`, the rate of one error.
-    """
-    found = dict.fromkeys(SUMMARIES, (np.nan, np.nan, np.nan))
-    for name, summary in SUMMARIES.items():
-        if len(rates) < 2 or not (rates.all() if summary.is_ratio else rates.any()):
-            continue
-        place = np.log if summary.is_ratio else lambda values: values / values.mean(axis=0)
-        centre = place(rates[:, None])
-        ends = np.repeat(summary.spread(centre), 3)
-        if log_noise is None:
-            ends[1:] = np.nan
-        else:
-            noise = (
-                place((rates if units is None else np.where(rates > 0, rates, units))[:, None] * np.exp(log_noise))
-                - centre
-            )
-            ends[1:] += -np.quantile(summary.spread(noise), 1 - ALPHA), np.quantile(summary.spread(-noise), 1 - ALPHA)
-        value, lower, upper = np.exp(ends.clip(0)) if summary.is_ratio else ends.clip(0, 1)
-        found[name] = (value, lower, upper)
-    return found

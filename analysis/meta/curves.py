@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Bools, Floats, Ints
-from ..resampling import draw_subjects
+from ..resampling import ALPHA, draw_subjects
 from ..verification.decisions import equal_error_rate
 
 BAND_POINTS = np.linspace(0, 1, 201)[1:]
-QUANTILES = (0.025, 0.975)
+QUANTILES = (ALPHA / 2, 1 - ALPHA / 2)
 
 
 @dataclass(frozen=True, eq=False)

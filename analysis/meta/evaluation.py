@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from ..resampling import check_replicates, check_seed, subject_folds
+from ..resampling import Resampling, subject_folds
 from ..searches.searchable import with_truth
 from ..study.scores import Scores, probe_subjects
 from ..study.study import Study
 from ..wording import listed
+from .baselines import BASELINES
 from .curves import Curve, PredictorIntervals
 from .features import batch_features, clues, companions
 from .learned import Predictor, can_learn, cross_validated, train
@@ -18,7 +19,6 @@ from .searches import Columns, SearchBlock, correctness, each_batch, stacked
 from .settings import DISTRIBUTIONS, TailSettings
 from .trade_offs import LEARNED, MetaRecognition, TradeOff, too_few_to_learn
 
-BASELINES = ("top_score", "t_norm", "gap")
 FEW_FAILURES = 100
 
 
@@ -29,6 +29,9 @@ class Evaluation:
     cohorts: bool = False  # the paper's T-norm
     alone: bool = False  # the learned predictor does without the other algorithms
 
+    def __post_init__(self) -> None:
+        Resampling(self.replicates, self.seed)
+
 
 def meta(
     study: Study,
@@ -37,7 +40,6 @@ def meta(
     algorithm: str | None = None,
     partition: str | None = None,
 ) -> MetaRecognition:
-    check_replicates(evaluation.replicates, evaluation.seed) if evaluation.replicates else check_seed(evaluation.seed)
     chosen = with_truth(study, algorithm, partition)
     each = {name: settings.bounded(partitions) for name, partitions in chosen.items()}
     frames, trade_offs = zip(
@@ -55,12 +57,12 @@ def _evaluate(
     size, predictor = max(map(settings.size, partitions)), None
     others = [] if evaluation.alone else companions(study, partitions)
     measured = [_measure(study, scores, settings, size, others, cohorts) for scores in partitions]
-    probes, table = (pd.concat(tables, ignore_index=True) for tables in zip(*measured, strict=True))
+    probes, values, table = (pd.concat(tables, ignore_index=True) for tables in zip(*measured, strict=True))
     subjects = probe_subjects(partitions)
     correct, folds, first = probes["correct"].to_numpy(), subject_folds(subjects, evaluation.seed), partitions[0]
-    probes[LEARNED] = np.nan
+    values[LEARNED] = np.nan
     if can_learn(correct, folds):
-        probes[LEARNED] = cross_validated(table, correct, folds)
+        values[LEARNED] = cross_validated(table, correct, folds)
         intercept, weights = train(table, correct)
         predictor = Predictor(
             algorithm=first.algorithm,
@@ -71,9 +73,8 @@ def _evaluate(
             intercept=intercept,
             weights=weights,
         )
-    values = probes[[*DISTRIBUTIONS, *BASELINES, LEARNED]].assign(
-        top_score=probes["top_score"] * (-1 if first.distance else 1)
-    )
+    # The table already has the top score, in the algorithm's own units.
+    probes = probes.join(values.drop(columns="top_score"))
     curves = {name: Curve.of(values[name].to_numpy(), correct) for name in values.columns}
     uncertainty = (
         PredictorIntervals.of(curves, subjects, evaluation.replicates, evaluation.seed)
@@ -90,25 +91,24 @@ def _measure(
     learned_tail: int,
     others: list[str],
     cohorts: np.random.Generator | None,
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Each probe's predictions and outcome, and its features, from one pass over the scores."""
+) -> tuple[pd.DataFrame, ...]:
+    """Each probe's decision and outcome, its predictors' values and its features, from one pass over the scores."""
     looks = [top_matches, correctness(settings.rank), clues(study, scores, others)]
 
     def look(block: SearchBlock) -> Columns:
         seen = {name: values for each in looks for name, values in each(block).items()}
-        return seen | {"baseline": block.t_norm(cohorts) if cohorts else seen["t_norm"]}
+        return seen | {f"baseline: {name}": each.measure(block, cohorts) for name, each in BASELINES.items()}
 
-    predictions, features = [], []
+    decisions, values, features = [], [], []
     for longest, seen in each_batch(scores, replace(settings, tail=learned_tail), look):
         tails = longest.shortened(settings.size(scores))
         fits = {name: settings.fit(scores, tails, name) for name in DISTRIBUTIONS}
-        predictions.append(
-            decide(study, scores, tails, seen, fits[settings.distribution], settings.decision)
-            | {name: found.log_hazard(tails.top[:, None])[:, 0] for name, found in fits.items()}
-            | {"t_norm": seen["baseline"], "gap": tails.gap, "correct": seen["correct"]}
-        )
+        decided = decide(study, scores, tails, seen, fits[settings.distribution], settings.decision)
+        decisions.append(decided | {"correct": seen["correct"]})
+        hazards = {name: found.log_hazard(tails.top[:, None])[:, 0] for name, found in fits.items()}
+        values.append(hazards | {name: seen[f"baseline: {name}"] for name in BASELINES})
         features.append(batch_features(longest, seen, others))
-    return probe_table(scores, predictions), pd.DataFrame(stacked(features))
+    return probe_table(scores, decisions), pd.DataFrame(stacked(values)), pd.DataFrame(stacked(features))
 
 
 def _cautions(found: TradeOff) -> list[str]:

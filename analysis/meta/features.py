@@ -43,7 +43,7 @@ def clues(study: Study, scores: Scores, others: Sequence[str]) -> Look:
     rows = {name: other.probes.positions(scores.probes.ids) for name, other in helpers.items()}
 
     def look(block: SearchBlock) -> Columns:
-        seen = {"t_norm": block.t_norm()}
+        seen = {"t_norm": block.t_norm}
         for name, other in helpers.items():
             support = block.support(other, rows[name][block.candidates.probes], len(study.subjects))
             seen[f"rank: {name}"], seen[f"lead: {name}"] = support

@@ -15,7 +15,7 @@ from ..study.study import Study
 from ..wording import counted, listed
 from .learned import Predictor
 from .searches import Columns, SearchBlock, each_batch, stacked
-from .settings import TailSettings
+from .settings import DISTRIBUTIONS, TailSettings
 from .tails import FITTED, TailFits, Tails
 
 
@@ -46,7 +46,7 @@ def predict(
             replace(settings, tail=predictor.tail, rank=predictor.rank),
         )
     chosen = searchable(study, algorithm, partition)
-    needs_bound = settings.distribution == "reversed_weibull"
+    needs_bound = DISTRIBUTIONS[settings.distribution].needs_bound
     each = {name: settings.bounded(partitions) if needs_bound else settings for name, partitions in chosen.items()}
     frames = []
     for scores in (scores for partitions in chosen.values() for scores in partitions):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain, islice
 
 import numpy as np
@@ -35,12 +36,14 @@ class SearchBlock:
         np.minimum.at(first, rows, subjects[rows, columns])
         return first
 
-    def t_norm(self, cohorts: np.random.Generator | None = None) -> Floats:
-        """The top score in SDs of the other candidates. With `cohorts`, the mean over random subsets of those."""
-        others = np.isfinite(self.candidates.scores)
-        others[np.arange(len(others)), self.candidates.scores.argmax(axis=1)] = False
-        if cohorts is None:
-            return self._standardised_top(others)
+    @cached_property
+    def t_norm(self) -> Floats:
+        """The top score in SDs of the other candidates."""
+        return self._standardised_top(self._others)
+
+    def cohort_t_norm(self, cohorts: np.random.Generator) -> Floats:
+        """The mean over random subsets of those, as in the paper."""
+        others = self._others
         if self.scores.candidates_per_probe < COHORT_SHORTFALL + 10:
             raise InputError(
                 f"Each cohort leaves out {COHORT_SHORTFALL} candidates, and {self.scores.label} has too few for that."
@@ -68,6 +71,12 @@ class SearchBlock:
         ranks = 1 + np.sum((found.scores >= match[:, None]) & ~is_match, axis=1)
         with np.errstate(invalid="ignore", divide="ignore"):
             return np.where((rows >= 0) & (sd > 0), [ranks, (match - rival) / sd], np.nan)  # type: ignore[return-value]
+
+    @property
+    def _others(self) -> Bools:
+        others = np.isfinite(self.candidates.scores)
+        others[np.arange(len(others)), self.candidates.scores.argmax(axis=1)] = False
+        return others
 
     @property
     def _at_top(self) -> Bools:

@@ -14,12 +14,19 @@ from .weibull import ReversedWeibullFits, WeibullFits
 
 MEDIAN_SAMPLE = 500_000  # the median of twice as many scores is still exact
 
-# Each takes the tails, and the bound that only the reversed Weibull needs.
-DISTRIBUTIONS: dict[str, Callable[[Tails, float], TailFits]] = {
-    "weibull": lambda tails, _: WeibullFits.of(tails),
-    "reversed_weibull": ReversedWeibullFits.of,
-    "gev": lambda tails, _: GevFits.of(tails),
-    "libmr": lambda tails, _: WeibullFits.of(tails, rescaled=False),
+
+@dataclass(frozen=True)
+class Distribution:
+    title: str
+    fit: Callable[[Tails, float], TailFits]  # with the bound, as a similarity
+    needs_bound: bool = False
+
+
+DISTRIBUTIONS = {
+    "weibull": Distribution("Weibull", lambda tails, _: WeibullFits.of(tails)),
+    "reversed_weibull": Distribution("Reversed Weibull", ReversedWeibullFits.of, needs_bound=True),
+    "gev": Distribution("GEV", lambda tails, _: GevFits.of(tails)),
+    "libmr": Distribution("Weibull as in libMR", lambda tails, _: WeibullFits.of(tails, rescaled=False)),
 }
 
 
@@ -48,7 +55,7 @@ class TailSettings:
 
     def fit(self, scores: Scores, tails: Tails, distribution: str | None = None) -> TailFits:
         bound = np.nan if self.bound is None else -self.bound if scores.distance else self.bound
-        return DISTRIBUTIONS[distribution or self.distribution](tails, bound)
+        return DISTRIBUTIONS[distribution or self.distribution].fit(tails, bound)
 
     def bounded(self, partitions: Sequence[Scores]) -> "TailSettings":
         """With the default bound: a tenth further out than the best score is from the median. It uses no identity."""

@@ -104,7 +104,11 @@ class TailFits(ABC):
     def parameters(self) -> dict[str, Floats]: ...
 
     def cdf(self, scores: Floats) -> Floats:
-        return np.asarray(-np.expm1(-np.exp(np.minimum(self.log_hazard(scores), 50))))
+        return cdf_of(self.log_hazard(scores))
+
+
+def cdf_of(log_hazard: Floats) -> Floats:
+    return np.asarray(-np.expm1(-np.exp(np.minimum(log_hazard, 50))))
 
 
 def flipped(log_rate: Floats) -> Floats:

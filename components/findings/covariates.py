@@ -6,12 +6,12 @@ import pandas as pd
 from ...analysis.covariates.contours import ContourMap
 from ...analysis.covariates.curves import EffectCurve
 from ...analysis.covariates.diagnostics import FINE, Diagnostics
-from ...analysis.covariates.intervals import ALPHA
 from ...analysis.covariates.means import Strata
 from ...analysis.covariates.selection import KEPT, Selection
 from ...analysis.covariates.side_by_side import CARRIES_OVER, SideBySide
 from ...analysis.covariates.universality import DIFFERS, UNIVERSAL, Universality
-from ...analysis.covariates.variation import UNEXPLAINED, Variation
+from ...analysis.covariates.variation import RANDOM, UNEXPLAINED, Variation
+from ...analysis.resampling import ALPHA
 from ...analysis.wording import counted, joined, listed
 from ..wording import level_name, percent, spoken
 
@@ -88,9 +88,7 @@ def of_curve(found: EffectCurve) -> str:
 
 def of_variation(found: Variation) -> str:
     shares = found.table.groupby("kind")["share"].sum()
-    covariates, random, rest = (
-        percent(shares.get(kind, 0.0), 0) for kind in ("covariates", "random effects", UNEXPLAINED)
-    )
+    covariates, random, rest = (percent(shares.get(kind, 0.0), 0) for kind in ("covariates", RANDOM, UNEXPLAINED))
     return (
         f"The fixed terms explain {covariates} of the variation and the random effects {random}, "
         f"and {rest} remains unexplained."

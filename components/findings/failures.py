@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...analysis.fusion.fuse import Fusion
-from ...analysis.meta.evaluation import BASELINES
+from ...analysis.meta.baselines import BASELINES
 from ...analysis.meta.predictions import Predictions
 from ...analysis.meta.probe_fits import ProbeFits
 from ...analysis.meta.reliability import SURE, Reliability

@@ -101,10 +101,9 @@ def check_access():
     """Fails on any serious or critical finding of axe-core."""
 
     def check(page):
-        page.wait_for_function(
-            "!document.querySelector('[data-dash-is-loading=true]')"
-            " && !document.getAnimations().some((each) => each instanceof CSSTransition)"
-        )
+        expect(page.locator("[data-dash-is-loading=true]")).to_have_count(0)
+        # Or contrast would be measured halfway between two colours.
+        page.evaluate("document.getAnimations().forEach((each) => each instanceof CSSTransition && each.finish())")
         found = Axe().run(page).response["violations"]
         serious = [violation for violation in found if violation["impact"] in ("serious", "critical")]
         assert [(violation["id"], node["html"]) for violation in serious for node in violation["nodes"]] == []

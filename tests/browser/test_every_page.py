@@ -15,7 +15,7 @@ def test_every_page_is_accessible_and_explains_its_abbreviations(page, add_files
             page.emulate_media(color_scheme=scheme)
             expect(page.locator("html")).to_have_attribute("data-mantine-color-scheme", scheme)
             check_access(page)
-        for word in set(re.findall(r"\b[A-Z]{2,}\b", page.locator(".page").inner_text())) - EVERYDAY:
+        for word in set(re.findall(r"\b(?:type )?[A-Z]{2,}\b", page.locator(".page").inner_text())) - EVERYDAY:
             assert terms_in(word), f"{word} is not explained on {page.url}"
 
     expect(page.locator(".drop-zone")).to_be_visible()

@@ -127,7 +127,9 @@ def test_a_shared_link_by_keyboard_in_the_dark(browser, examples, tmp_path, chec
         page.goto(f"{server.address}/studies/{study}/accuracy?fmr=0.01")
         check_access(page)
         reach(page.get_by_label("Name"))
-        page.keyboard.type("colleague\tcorrect horse\n")
+        page.keyboard.type("colleague")
+        page.keyboard.press("Tab")
+        page.keyboard.type("correct horse\n")
         expect(page.locator(".det .finding")).to_contain_text("FMR of 1%")
         expect(page.locator("html")).to_have_attribute("data-mantine-color-scheme", "dark")
         expect(page).to_have_title("Accuracy · matrix · scorelens")
@@ -165,8 +167,6 @@ def test_a_shared_link_by_keyboard_in_the_dark(browser, examples, tmp_path, chec
         for _ in range(3):
             page.keyboard.press("ArrowDown")
         page.keyboard.press("Space")
-        expect(page.locator(".tail h2")).to_contain_text(
-            page.locator('#probes [row-index="2"] [col-id="probe"]').inner_text()
-        )
+        expect(page.locator(".tail h2")).to_have_text("Tails of 2 probes")
         check_access(page)
     page.context.close()

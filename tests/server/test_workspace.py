@@ -1,16 +1,24 @@
 import gzip
+import io
+import zipfile
 
 import pandas as pd
 import pytest
 from flask import g
+from PIL import Image
+from scorelens.analysis.parallel import Runner
 from scorelens.analysis.readers.settling import settled
+from scorelens.analysis.readers.spec import StudySpec
 from scorelens.analysis.study.covariates import Band
 from scorelens.analysis.study.filters import Filter
 from scorelens.components.pages import PAGES
 from scorelens.components.pages.covariates import TABS, request
 from scorelens.components.view import View
+from scorelens.server import uploads
 from scorelens.server.accounts import LOCAL_USER
+from scorelens.server.jobs import Outdated
 from scorelens.server.names import safe_name
+from scorelens.server.photographs import PhotographJob
 from scorelens.server.workspace import NoSuchStudy, Workspace
 
 from scorelens import InputError
@@ -114,7 +122,11 @@ def test_every_page_draws_and_every_table_downloads(client, study, examples, wai
     for slug, page in PAGES.items():
         for name in page.tables:
             answer = client.get(f"/tables/{study.entry.id}/{slug}?table={name}&{query}")
-            if name in ("reliability", "referral"):  # the examples have too few wrong top matches to learn from
+            if name in (
+                "reliability",
+                "referral",
+                "to-check",
+            ):  # the examples have too few wrong top matches to learn from
                 assert (answer.status_code, "wrong" in answer.text) == (400, True), answer.text
             else:
                 assert (answer.status_code, answer.mimetype) == (200, "text/csv"), answer.text
@@ -128,3 +140,31 @@ def test_bands_are_kept_with_the_study(workspace, study):
         study.set_band(Band.typed("focus", "300", ""))
     with pytest.raises(InputError, match="rising"):
         Band.typed("focus", "29, 23", "")
+
+
+def test_files_of_one_name_in_two_folders_stay_two(workspace, tmp_path):
+    for name, mated in {"A": 9, "B": 7}.items():
+        (tmp_path / "data" / name).mkdir(parents=True)
+        (tmp_path / "data" / name / "scores.csv").write_text(f"{mated},1\n2,8\n")
+    named = (f'[[scores]]\nfile = "{name}/scores.csv"\nalgorithm = "{name}"\n' for name in "AB")
+    (tmp_path / "data/study.toml").write_text("".join(named))
+    study = workspace.create(LOCAL_USER)
+    uploads.link(study, tmp_path / "data", ["A/scores.csv", "B/scores.csv", "study.toml"])
+    assert {scores.algorithm: scores.mated.scores[0] for scores in study.load(study.draft).scores} == {"A": 9, "B": 7}
+
+
+def test_a_photograph_job_does_not_bring_back_a_zip_that_was_removed(workspace, upload):
+    with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
+        for number in range(3):
+            with archive.open(f"{number}.png", "w") as stream:
+                Image.effect_noise((64, 64), 40).save(stream, "PNG")
+    study = workspace.open(LOCAL_USER, upload("faces.zip", content.getvalue())[0])
+    with pytest.raises(Outdated):
+        PhotographJob(study).run(Runner(1, lambda *_: study.save_draft(StudySpec())))
+    assert study.draft == StudySpec()
+
+
+def test_renaming_reads_no_file_again(study):
+    before = study.load()
+    study.rename("Another")
+    assert (study.load().name, study.load().scores) == ("Another", before.scores)

@@ -2,13 +2,13 @@
 
 import numpy as np
 import plotly.graph_objects as go
-from scipy.special import ndtri
 
 from ....analysis.covariates.curves import EffectCurve
 from ....analysis.covariates.diagnostics import Diagnostics
 from ....analysis.covariates.random_effects import RandomEffects
-from ....analysis.covariates.variation import UNEXPLAINED, Variation
+from ....analysis.covariates.variation import RANDOM, UNEXPLAINED, Variation
 from ....analysis.glmm.fit import ModelFit
+from ....analysis.resampling import Z
 from ...wording import heading, percent, spoken
 from ..style import BLUE, GREY, ORANGE, RATE_TICKS, RED, band, chart, line, series_style, text, translucent
 
@@ -24,7 +24,7 @@ def coefficients(fit: ModelFit) -> go.Figure:
         "mode": "markers",
         "x": table["estimate"],
         "y": list(map(text, table["term"])),
-        "error_x": {"array": ndtri(0.975) * table["se"], "width": 0},
+        "error_x": {"array": Z * table["se"], "width": 0},
         "customdata": table["se"],
         "hovertemplate": "%{y}<br>%{x:.4f}, SE %{customdata:.4f}",
     }
@@ -57,7 +57,7 @@ def shares(found: Variation) -> go.Figure:
         "orientation": "h",
         "x": table["share"],
         "y": [text(heading(source)) for source in table["source"]],
-        "marker": {"color": table["kind"].map({"covariates": BLUE, "random effects": ORANGE, UNEXPLAINED: GREY})},
+        "marker": {"color": table["kind"].map({"covariates": BLUE, RANDOM: ORANGE, UNEXPLAINED: GREY})},
         "text": list(map(percent, table["share"])),
         "textposition": "outside",
         "cliponaxis": False,

@@ -6,7 +6,8 @@ import dash_mantine_components as dmc
 from dash import Dash, Input, Output, State, html, no_update
 
 from ....analysis.fusion.fuse import Fusion, compare_fusion
-from ....analysis.fusion.spec import FusionSpec
+from ....analysis.fusion.rules import RULES
+from ....analysis.fusion.spec import AUTO, FusionSpec
 from ....server.memory import remembered
 from ... import controls
 from ...findings import failures as findings
@@ -15,13 +16,7 @@ from ...widgets import caption, card, csv_link, detail, empty_state, figure_card
 from ..page import Page
 from . import request
 
-RULE_NAMES = {
-    "auto": "Automatic",
-    "hazard": "Summed H",
-    "w_score": "W-scores",
-    "drop": "Drop predicted failures",
-    "z_score": "Z-scores",
-}
+RULE_NAMES = {AUTO: "Automatic"} | {name: rule.title for name, rule in RULES.items()}
 OUTCOMES_EXPLAINED = (
     "A true accept is a right match that is trusted, and a miss one that is doubted. "
     "A tie with the mate counts as wrong."

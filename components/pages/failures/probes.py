@@ -89,7 +89,7 @@ def grid_card(view: View, predictions: Predictions) -> Any:
     )
     cut = f" The {MAX_ROWS:,} least trusted are listed; the CSV has all." if len(shown) < len(predictions.table) else ""
     explanation = caption(
-        f"Click a probe, or press Space on it, to see its tail. Ctrl overlays up to {MOST_OVERLAID}. "
+        f"Click a probe to see its tail. Ctrl+click or Space overlays up to {MOST_OVERLAID}. "
         f"The higher log H, the further the top score stands out.{cut}"
     )
     onward = dcc.Link(

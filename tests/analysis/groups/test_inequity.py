@@ -17,3 +17,9 @@ def test_inequity_intervals_hold_the_truth_even_where_it_is_equality(rates):
     ]
     for name, (value, _, _) in truth.items():
         assert np.mean([found[name][1] - 1e-9 <= value <= found[name][2] for found in studies]) > 0.92
+
+
+def test_a_noisy_group_does_not_hide_a_gap_between_two_others():
+    noise = np.array([[0.05], [0.05], [1.5]]) * np.random.default_rng(0).normal(size=(3, 1_000))
+    _, lower, _ = inequity(np.array([0.01, 0.03, 0.02]), noise)["max_over_min"]
+    assert 2.4 < lower < 3

@@ -70,3 +70,9 @@ def test_a_list_of_the_best_candidates_predicts_as_the_matrix_does(values, write
 def test_meta_recognition_on_bssr1(real, name, percent):
     found = scorelens.meta(real(name), tail=75).to_dict()["algorithms"][0]["eer"]
     assert {key: round(100 * found[key], 1) for key in percent} == percent
+
+
+def test_moving_the_decision_point_equals_evaluating_again(values):
+    study = Study.from_matrix(values)
+    moved, again = scorelens.meta(study).deciding_at(1.5), scorelens.meta(study, decision=1.5)
+    assert (moved.to_dict(), moved.predictions.to_dict()) == (again.to_dict(), again.predictions.to_dict())

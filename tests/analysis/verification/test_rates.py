@@ -1,4 +1,3 @@
-from dataclasses import replace
 from unittest import mock
 
 import numpy as np
@@ -6,37 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scorelens.analysis.study import scores
-from scorelens.components.figures import figure
 from sklearn.metrics import roc_auc_score, roc_curve
 
 import scorelens
 from scorelens import Study
-
-
-def test_figures_stay_small_whatever_the_number_of_scores(demo):
-    rates, compared = scorelens.verify(demo, bootstrap=20).result, scorelens.compare(demo, bootstrap=20).result
-    many = replace(rates, algorithms=rates.algorithms * 10)
-    drawn = [figure(found, scale=scale) for found in (rates, many) for scale in ("probit", "log", "roc", "threshold")]
-    drawn += [figure(compared), figure(compared.duels[0].disagreement), scorelens.quality(demo, bootstrap=0).figure()]
-    assert max(len(found.to_json()) for found in drawn) < 10**6
-
-
-def test_the_commands(command, examples):
-    files = (examples / "matrix.csv", examples / "pairs.csv", "--covariates", examples / "samples.csv")
-    assert (
-        len(command("verify", *files, "--fnmr", 0.1, "--threshold", 50, "--json")["algorithms"][0]["operating_points"])
-        == 2
-    )
-    assert (
-        command("identify", files[0], *files[2:], "--without-mates", "--fpir", 0.1, "--json")["algorithms"][0][
-            "open_set"
-        ][0]["fpir_target"]
-        == 0.1
-    )
-    assert command("compare", *files, "--json")["comparisons"][0]["second"] == "pairs"
-    assert [row["group"] for row in command("groups", *files, "--by", "gender", "--json")["rows"]] == ["female", "male"]
-    assert "focus" in command("quality", *files)
-    assert "takes one" in command("groups", *files, "--by", "gender", "--fmr", 0.1, "--threshold", 3, status=2)
 
 
 def test_a_failed_comparison_is_a_rejection(point, trials):

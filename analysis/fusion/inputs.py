@@ -41,7 +41,7 @@ class Aligned:
 
 
 @dataclass(frozen=True, eq=False)
-class Partition:
+class Inputs:
     """One partition's inputs, on the union of their probes and of their galleries."""
 
     inputs: list[Scores]
@@ -49,7 +49,7 @@ class Partition:
     gallery: Axis
 
     @classmethod
-    def of(cls, inputs: list[Scores]) -> "Partition":
+    def of(cls, inputs: list[Scores]) -> "Inputs":
         found = cls(
             inputs, Axis.union([scores.probes for scores in inputs]), Axis.union([scores.gallery for scores in inputs])
         )
@@ -101,7 +101,7 @@ class Partition:
                 matrix[probes] = values
                 rows, columns = np.divmod(np.flatnonzero(~compared), len(self.gallery))
                 self_rows[columns] = rows + probes.start
-            return Matrix(*about, matrix, False, Symmetry.NONE, self_rows)
+            return Matrix(*about, matrix, distance=False, symmetry=Symmetry.NONE, self_rows=self_rows)
         lines = [(np.nonzero(compared), probes.start, values[compared]) for probes, values, compared in parts]
         rows, columns = (
             np.concatenate([cell[0] + start for cell, start, _ in lines]),
@@ -117,5 +117,5 @@ class Partition:
             kinds,
             pd.DataFrame(index=range(len(rows))),
             False,
-            ranked=any(isinstance(scores, PairList) and scores.ranked for scores in self.inputs),
+            ranked=any(scores.ranked for scores in self.inputs),
         )

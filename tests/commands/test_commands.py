@@ -8,7 +8,6 @@ import pandas as pd
 import pytest
 from scorelens.components.figures.style import CONFIG
 from scorelens.components.tables import to_csv
-from scorelens.components.wording import percent
 
 import scorelens
 
@@ -126,5 +125,19 @@ def test_users_text_stays_text(examples, write, command):
     assert "\x1b" not in command("inspect", scores, "--covariates", samples)
 
 
-def test_a_rate_is_never_rounded_to_an_end():
-    assert [percent(rate) for rate in (0, 0.00004, 0.5, 0.9996, 1)] == ["0.0%", "0.004%", "50.0%", "99.96%", "100.0%"]
+def test_the_accuracy_commands(command, examples):
+    files = (examples / "matrix.csv", examples / "pairs.csv", "--covariates", examples / "samples.csv")
+    assert (
+        len(command("verify", *files, "--fnmr", 0.1, "--threshold", 50, "--json")["algorithms"][0]["operating_points"])
+        == 2
+    )
+    assert (
+        command("identify", files[0], *files[2:], "--without-mates", "--fpir", 0.1, "--json")["algorithms"][0][
+            "open_set"
+        ][0]["fpir_target"]
+        == 0.1
+    )
+    assert command("compare", *files, "--json")["comparisons"][0]["second"] == "pairs"
+    assert [row["group"] for row in command("groups", *files, "--by", "gender", "--json")["rows"]] == ["female", "male"]
+    assert "focus" in command("quality", *files)
+    assert "takes one" in command("groups", *files, "--by", "gender", "--fmr", 0.1, "--threshold", 3, status=2)
