@@ -92,6 +92,18 @@ def scale_rows(out: Floats, matrix: Floats, scales: Floats) -> None:
 
 
 @compiled
+def weigh_rates(out: Floats, index: Ints, weights: Floats, odds: Floats) -> None:
+    """out[i, j] = Σₖ weights[j, index[i, 0], k] * odds[i, k] / (1 + odds[i, k]), for two sets of weights."""
+    for row in range(odds.shape[0]):
+        first = second = 0.0
+        for k in range(odds.shape[1]):
+            rate = odds[row, k] / (1.0 + odds[row, k])
+            first += weights[0, index[row, 0], k] * rate
+            second += weights[1, index[row, 0], k] * rate
+        out[row, 0], out[row, 1] = first, second
+
+
+@compiled
 def binomial_terms(log_odds: Floats, odds_below_one: Floats, events: Floats, trials: Floats, *out: Floats) -> None:
     """Fill `out` with each row's residual, weight, d log(weight) / d log-odds, and linear part of the loss.
 

@@ -43,17 +43,14 @@ class Problem:
 
 
 class Binomial:
-    """The rows' negative log-likelihood and its derivatives, at one log-odds for each row or at a row of them."""
+    """The rows' negative log-likelihood and its derivatives."""
 
     def __init__(self, log_odds: Floats, events: Floats, trials: Floats) -> None:
         odds_below_one = np.abs(log_odds)
         np.exp(np.negative(odds_below_one, out=odds_below_one), out=odds_below_one)
-        if log_odds.ndim > 1:
-            events, trials = (np.repeat(counts, log_odds.shape[1]) for counts in (events, trials))
         # Four arrays and not one of four rows: the allocator reuses smaller ones, and maps larger ones afresh.
-        terms = tuple(np.empty(log_odds.size) for _ in range(4))
-        kernels.binomial_terms(log_odds.ravel(), odds_below_one.ravel(), events, trials, *terms)
+        terms = tuple(np.empty(len(log_odds)) for _ in range(4))
+        kernels.binomial_terms(log_odds, odds_below_one, events, trials, *terms)
         self.log_odds = log_odds
-        self.residuals, self.weights, self.skew, self.row_losses = (term.reshape(log_odds.shape) for term in terms)
-        np.log1p(odds_below_one, out=odds_below_one)
-        self.row_losses += np.multiply(odds_below_one, trials.reshape(log_odds.shape), out=odds_below_one)
+        self.residuals, self.weights, self.skew, self.row_losses = terms
+        self.row_losses += np.multiply(np.log1p(odds_below_one, out=odds_below_one), trials, out=odds_below_one)

@@ -7,13 +7,15 @@ import numpy as np
 from scipy.special import roots_hermitenorm
 
 from ..arrays import Floats
+from . import kernels
 from .laplace import LaplacePoint
 from .precision import gram
 from .problem import Binomial
 
 # A subject with only successes has a lopsided posterior, whose edge sharpens as the SD grows.
 FEWEST_NODES, NODES_PER_SD, MOST_NODES = 9, 16, 201
-BLOCK_VALUES = 2**15
+BLOCK_VALUES = 2**14
+MAX_LOG_ODDS = 300  # of each of two parts, so that their odds multiply without overflow
 
 
 @cache
@@ -36,20 +38,25 @@ class QuadraturePoint(LaplacePoint):
         spread = np.sqrt(layout.copies / self.precision.diagonal)
         self.nodes = self.modes[:, None] + spread[:, None] * nodes
 
-        losses = np.zeros(self.nodes.shape)
-        for block, rows in self._rows_at_nodes():
-            losses[:, block] = layout.per_effect(rows.row_losses)
+        fixed, effects = (values.clip(-MAX_LOG_ODDS, MAX_LOG_ODDS) for values in (self.fixed, self.sd[0] * self.nodes))
+        losses = (
+            -layout.per_effect(fixed, problem.events)[:, None] - layout.per_effect(problem.events)[:, None] * effects
+        )
+        for rows, odds in self._odds_at_nodes(fixed, effects):
+            kernels.scatter(losses, layout.effects[rows], problem.trials[rows], np.log1p(odds, out=odds))
         logs = log_weights - losses / layout.copies[:, None] - self.nodes**2 / 2
         largest = logs.max(axis=1, keepdims=True)
         self.posterior = np.exp(logs - largest)
         totals = self.posterior.sum(axis=1)
         self.posterior /= totals[:, None]
 
-        residuals, sd_slope = np.zeros(len(self.fixed)), 0.0
-        for block, rows in self._rows_at_nodes():
-            weighted = rows.residuals * self._by_row(self.posterior[:, block])
-            residuals += weighted.sum(axis=1)
-            sd_slope -= np.vdot(layout.per_effect(weighted), self.nodes[:, block])
+        # Each row's posterior means of its rate, and of its rate times the node.
+        weights, levels = np.stack([self.posterior, self.posterior * self.nodes]), layout.effects[:, 0]
+        means = np.empty((len(fixed), 2))
+        for rows, odds in self._odds_at_nodes(fixed, effects):
+            kernels.weigh_rates(means[rows], layout.effects[rows], weights, odds)
+        residuals = problem.events - problem.trials * means[:, 0]
+        sd_slope = problem.trials @ means[:, 1] - problem.events @ weights[1].sum(axis=1).take(levels)
         prior_loss, prior_slope = problem.prior(self.parameters[: problem.width])
         self.loss = -float(layout.copies @ (np.log(totals * spread) + largest[:, 0]))
         self.value = self.loss + prior_loss
@@ -61,28 +68,23 @@ class QuadraturePoint(LaplacePoint):
         moments = np.zeros((3, len(self.fixed)))
         mean_scores = np.zeros((layout.leading, width + 1))
         hessian = np.zeros((width + 1, width + 1))
-        for block, rows in self._rows_at_nodes():
-            weights, nodes = rows.weights * self._by_row(self.posterior[:, block]), self._by_row(self.nodes[:, block])
-            moments += [np.sum(weights * nodes**power, axis=1) for power in range(3)]
-            for residuals, node, share in zip(
-                rows.residuals.T.copy(), self.nodes.T[block], self.posterior.T[block], strict=True
-            ):
-                scores = np.column_stack([layout.per_effect(problem.x, residuals), node * layout.per_effect(residuals)])
-                mean_scores += share[:, None] * scores
-                hessian -= gram(scores, share / layout.copies)
+        for node, share in zip(self.nodes.T.copy(), self.posterior.T.copy(), strict=True):
+            rows = Binomial(layout.per_row(self.sd * node, self.fixed), problem.events, problem.trials)
+            moments += [rows.weights * layout.per_row(share * node**power) for power in range(3)]
+            totals = layout.per_effect(rows.residuals)
+            scores = np.column_stack([layout.per_effect(problem.x, rows.residuals), node * totals])
+            mean_scores += share[:, None] * scores
+            hessian -= gram(scores, share / layout.copies)
         cross = moments[1] @ problem.x
         curvature = np.block(
             [[gram(problem.x, moments[0]) + problem.prior_precision, cross[:, None]], [cross, moments[2].sum()]]
         )
         return np.asarray(hessian + curvature + gram(mean_scores, 1 / layout.copies))
 
-    def _rows_at_nodes(self) -> Iterator[tuple[slice, Binomial]]:
-        """A few nodes at a time, so that memory does not grow with their number."""
-        step = max(BLOCK_VALUES // len(self.fixed), 1)
-        for start in range(0, self.nodes.shape[1], step):
-            block = slice(start, start + step)
-            log_odds = self._by_row(self.sd[0] * self.nodes[:, block]) + self.fixed[:, None]
-            yield block, Binomial(log_odds, self.problem.events, self.problem.trials)
-
-    def _by_row(self, by_level: Floats) -> Floats:
-        return by_level.take(self.problem.layout.effects[:, 0], axis=0)
+    def _odds_at_nodes(self, fixed: Floats, effects: Floats) -> Iterator[tuple[slice, Floats]]:
+        """In blocks of rows that stay in the cache. Odds multiply, so no row and node needs an exponential."""
+        fixed_odds, effect_odds, step = np.exp(fixed), np.exp(effects), BLOCK_VALUES // effects.shape[1]
+        for rows in (slice(start, start + step) for start in range(0, len(fixed), step)):
+            odds = effect_odds.take(self.problem.layout.effects[rows, 0], axis=0)
+            kernels.scale_rows(odds, odds, fixed_odds[rows])
+            yield rows, odds

@@ -7,7 +7,7 @@ from itertools import chain, islice
 
 import numpy as np
 
-from ..arrays import Bools, Floats
+from ..arrays import Bools, Floats, Ints
 from ..errors import InputError
 from ..searches.outcomes import Outcomes
 from ..study.scores import Candidates, Scores
@@ -23,17 +23,20 @@ class SearchBlock:
     scores: Scores
     candidates: Candidates
     tails: Tails
+    rank: int
 
     @classmethod
     def of(cls, scores: Scores, candidates: Candidates, settings: TailSettings) -> "SearchBlock":
-        return cls(scores, candidates, Tails.of(candidates.scores, settings.size(scores), settings.rank))
+        return cls(scores, candidates, Tails.of(candidates.scores, settings.size(scores), settings.rank), settings.rank)
 
     def top_matches(self) -> np.ndarray:
         """Of subjects that tie, the first by name, so that the gallery's order changes nothing."""
-        subjects = self.candidates.subjects
-        rows, columns = np.divmod(np.flatnonzero(self._at_top), subjects.shape[1])
-        first = np.full(len(subjects), np.iinfo(np.int32).max, subjects.dtype)
-        np.minimum.at(first, rows, subjects[rows, columns])
+        scores, subjects = self.candidates.scores, self.candidates.subjects
+        first: Ints = subjects[np.arange(len(scores)), scores.argmax(axis=1)]
+        # Above rank 1 the tail leaves out the second score, and cannot show a tie.
+        if len(tied := np.flatnonzero((self.tails.rest[:, 0] == self.tails.top) | (self.rank > 1))):
+            is_top = scores[tied] == self.tails.top[tied, None]
+            first[tied] = np.where(is_top, subjects[tied], first[tied, None]).min(axis=1)
         return first
 
     @cached_property

@@ -78,6 +78,8 @@ class Tails:
 
     def usable(self) -> tuple[Floats, Bools]:
         """The tails that can be fitted, each with its lowest score in place of absent ones, and which are present."""
+        if self.fitted.all() and self.present.all():
+            return self.rest, self.present
         present, scores = self.present[self.fitted], self.rest[self.fitted]
         np.copyto(scores, self.lowest[self.fitted, None], where=~present)
         return scores, present

@@ -54,15 +54,28 @@ def voxceleb(folder: Path) -> Iterator[Row]:
     yield Row(f"VoxCeleb, {len(table):,} mated pairs", "GPBoost", _fit_seconds(formula, table), peer, 10)
 
 
-def crossed(levels: int = 2_000, pairs: int = 40_000) -> Iterator[Row]:
+def crossed() -> Iterator[Row]:
+    """GPBoost's faster mode estimates the log-determinant by sampling, and its exact one is timed on the smaller."""
+    yield from _crossed(40_000, ("cholesky", "iterative"))
+    yield from _crossed(200_000, ("iterative",))
+
+
+def _crossed(pairs: int, modes: Sequence[str], levels: int = 2_000) -> Iterator[Row]:
     random = np.random.default_rng(0)
     codes, x = random.integers(levels, size=(2, pairs)), random.normal(size=pairs)
     log_odds = 1 + 0.5 * x + random.normal(0, 1, levels)[codes[0]] + random.normal(0, 0.7, levels)[codes[1]]
     table = pd.DataFrame({"subject": codes[0].astype(str), "site": codes[1].astype(str), "x": x})
     table["verified"] = (random.logistic(size=pairs) < log_odds).astype(int)
     formula = "verified ~ x + (1|subject) + (1|site)"
-    peer = _gpboost_seconds(formula, table, ["subject", "site"], runs=1)
-    yield Row(f"Two crossed factors of {levels:,} levels", "GPBoost", _fit_seconds(formula, table, 1), peer, 1)
+    fit, ours = scorelens.fit_glmm(formula, table, "laplace"), _fit_seconds(formula, table, 1)
+    for mode in modes:
+        peer = run_python("gpboost_fit.py", mode, 1, x=fit.x, y=table["verified"].to_numpy(float), groups=codes.T)
+        if mode == "cholesky":
+            _check(fit.log_likelihood, peer["log_likelihood"])
+        work = f"Crossed {levels:,} × {levels:,} levels, {pairs:,} pairs"
+        yield Row(
+            work, f"GPBoost, {mode} ({peer['log_likelihood'] - fit.log_likelihood:+.2f})", ours, peer["seconds"], 1
+        )
 
 
 def glmmtmb() -> Iterator[Row]:
@@ -85,15 +98,13 @@ def _bootstrap_seconds(formula: str, table: pd.DataFrame, replicates: int, worke
     return seconds(lambda: bootstrap(fit.result, replicates, 0, Runner(workers)), 1)
 
 
-def _gpboost_seconds(
-    formula: str, table: pd.DataFrame, groups: Sequence[str], runs: int = 3, x: np.ndarray | None = None
-) -> float:
+def _gpboost_seconds(formula: str, table: pd.DataFrame, groups: Sequence[str], x: np.ndarray | None = None) -> float:
     """In the faster of its modes. The iterative one is for several random effects."""
     fit = scorelens.fit_glmm(_variances_apart(formula), table, "laplace")
     codes = np.column_stack([pd.factorize(table[column])[0] for column in groups])
     peers = [
         run_python(
-            "gpboost_fit.py", mode, runs, x=fit.x if x is None else x, y=table["verified"].to_numpy(float), groups=codes
+            "gpboost_fit.py", mode, 3, x=fit.x if x is None else x, y=table["verified"].to_numpy(float), groups=codes
         )
         for mode in ("cholesky", "iterative")[: len(groups)]
     ]

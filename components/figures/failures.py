@@ -60,6 +60,8 @@ def _curves(found: TradeOff, number: int | None) -> list[Trace]:
         )
         trace["line"] |= {"width": 2 if index else 3} | ({} if number is None else {"color": colour})
         is_hidden = index and (number is not None or predictor in AT_FIRST_HIDDEN)
+        if not index:  # the page reads this curve when it is clicked
+            trace |= {key: trace[key].tolist() for key in ("x", "y", "customdata")}
         traces.append(trace | {"visible": "legendonly" if is_hidden else True, "meta": "" if index else "decides"})
     point = _points("The decision point", found.chosen, np.array([found.chosen.rung(found.settings.decision)]))
     marker = {"color": colour, "size": 11, "line": {"color": "white", "width": 1.5}}
@@ -77,14 +79,13 @@ def _curves(found: TradeOff, number: int | None) -> list[Trace]:
 
 
 def _points(name: str, curve: Curve, drawn: np.ndarray) -> Trace:
-    # Lists, since the page reads them when the curve is clicked.
     # Halfway to the next threshold, so that a clicked point is found again after rounding.
     finite = np.clip(curve.thresholds, -1e6, 1e6)
     between = (finite + np.append(finite[1:], finite[-1] + 1)) / 2
     return {
-        "x": curve.mrfar[drawn].tolist(),
-        "y": curve.mrmdr[drawn].tolist(),
-        "customdata": np.column_stack([curve.false_accepts, curve.misses, between])[drawn].tolist(),
+        "x": curve.mrfar[drawn],
+        "y": curve.mrmdr[drawn],
+        "customdata": np.column_stack([curve.false_accepts, curve.misses, between])[drawn],
         "hovertemplate": f"<b>{text(name)}</b><br>Trusts %{{customdata[0]:,}} of {curve.failures:,} wrong matches "
         f"(%{{x:.1%}})<br>Doubts %{{customdata[1]:,}} of {curve.successes:,} right matches (%{{y:.1%}})",
     }

@@ -29,8 +29,9 @@ def source_from_array(name: str, array: Any, subjects: tuple[Names, ...], ids: t
         np.array(list(map(str, range(size))), object) if labels is None else _texts(f"{side}_ids", labels, size)
         for side, labels, size in zip(("probe", "gallery"), ids, values.shape, strict=True)
     )
-    check_unique(name, "row", probe_ids)
-    check_unique(name, "column", gallery_ids)
+    if ids[0] is not None:
+        check_unique(name, "row", probe_ids)
+        check_unique(name, "column", gallery_ids)
     probe_subjects, gallery_subjects = (
         None if labels is None else _texts(f"{side}_subjects", labels, size)
         for side, labels, size in zip(("probe", "gallery"), subjects, values.shape, strict=True)
