@@ -16,6 +16,7 @@ class Term:
 TERMS = (
     Term("Non-mated pair", "non-mated", "Two samples of different subjects, which ought to be rejected."),
     Term("Mated pair", "mated", "Two samples of the same subject, which ought to be accepted."),
+    Term("Subject", "subject", "The person, or other thing, that samples are of."),
     Term("Probe", "probe", "The sample that is presented, to be verified or searched for."),
     Term("Gallery", "gallery", "The enrolled samples with which a probe is compared."),
     Term("Mate", "mate", "The probe's own subject in the gallery."),
@@ -26,19 +27,20 @@ TERMS = (
     Term("Threshold", "threshold", "The score that a pair must beat to be accepted."),
     Term("Verification rate", "verif(?:ication rate|ies|ied)", "The share of mated pairs that are accepted: 1 − FNMR."),
     Term(
-        "False non-match rate (FNMR)",
+        "False non-match, FNMR",
         "FNMR|false non-match(?:es| rate)?",
-        "How often two samples of the same subject are wrongly rejected.",
+        "A false non-match is two samples of the same subject wrongly rejected. The FNMR is their share of such pairs.",
     ),
     Term(
-        "False match rate (FMR)",
+        "False match, FMR",
         "FMR|false match(?:es| rate)?",
-        "How often samples of two different subjects are wrongly accepted.",
+        "A false match is two different subjects' samples wrongly accepted. The FMR is their share of such pairs.",
     ),
     Term(
         "Equal error rate (EER)",
         "EER|equal error rate",
-        "The error at the threshold where both kinds of error are equally common. Lower is better.",
+        "The point at which wrong acceptances and wrong rejections are equally common, of pairs or, for a predictor, "
+        "of top matches. Lower is better.",
     ),
     Term("DET curve", "DET|detection error trade-off", "The FNMR against the FMR at every threshold. Lower is better."),
     Term("ROC curve", "ROC|receiver operating", "The verification rate against the FMR. Higher is better."),
@@ -52,7 +54,11 @@ TERMS = (
     ),
     Term("Search", "search(?:es)?", "One probe compared with the whole gallery, which ranks the candidates."),
     Term("Top match", "top match(?:es)?", "The candidate with the best score in a search."),
-    Term("Rank", r"rank(?:-\d+)?", "The mate's place among a search's candidates. At rank 1 it is the top match."),
+    Term(
+        "Rank",
+        r"rank(?:-\d+)?",
+        "The mate's place among a search's candidates. The rank-5 rate is the share of mates in the first five.",
+    ),
     Term("CMC curve", "CMC|cumulative match", "The share of searches whose mate is within each rank."),
     Term("Open set", "open[ -]set", "Searching when the probe's subject may not be in the gallery."),
     Term("FPIR", "FPIR", "How often a search with no mate raises a false alarm."),
@@ -71,7 +77,7 @@ TERMS = (
     Term(
         "95% interval",
         "interval",
-        "The range in which the true value lies, 95 times in 100, given who happened to be tested.",
+        "A range that allows for the luck of who was tested. 95 in 100 such ranges hold the true value.",
     ),
     Term(
         "Resampling (bootstrap)",
@@ -80,12 +86,12 @@ TERMS = (
     ),
     Term("Seed", "seed", "The number that fixes the random draws, so that a run can be repeated exactly."),
     Term("Points", "(?<=[0-9] )point", "Percentage points: from 90% to 88% is 2 points."),
-    Term("Significant", "significant(?:ly)?", "Larger than chance would make it, more than 95 times in 100."),
+    Term("Significant", "significant(?:ly)?", "Chance alone would give so large an effect under 5 times in 100."),
     Term("p", "(?-i:p)", "How often chance alone would give so large an effect. Under 0.05 is called significant."),
     Term(
         "Adjusted rate",
         "adjusted|held equal|least-squares mean",
-        "The rate that the model gives one condition, with all others kept at this study's own mix.",
+        "The rate that the model gives one condition, with the mix of all others kept the same.",
     ),
     Term("Typical subject", "typical subject", "One who is neither harder nor easier than the median subject."),
     Term("Factor", "factor", "A covariate with a few kinds of value, its levels. Gender and pose are factors."),
@@ -148,7 +154,7 @@ TERMS = (
     ),
     Term("MRFAR", "MRFAR", "The share of wrong top matches that are trusted."),
     Term("MRMDR", "MRMDR", "The share of right top matches that are doubted."),
-    Term("Tail", "tail", "The best scores of a search after its top one. They show how well strangers score."),
+    Term("Tail", "tail", "A search's best scores. Those after the top one show how well strangers score."),
     Term(
         "Weibull, reversed Weibull and GEV",
         "(?:reversed )?Weibull|GEV",

@@ -76,11 +76,16 @@ class ModelRequest:
 
 
 def opening_pairs(study: Study, algorithm: str, pairs_at: PairsAt) -> MatedPairs:
-    """What a model is proposed from: the same at every threshold, and for all algorithms with the same covariates."""
-    unordered = {name: all(scores.symmetric for scores in found) for name, found in study.select().items()}
-    return pairs_at(
-        DEFAULT_FMR, next((name for name in unordered if unordered[name] == unordered.get(algorithm)), algorithm)
-    )
+    """What a model is proposed from: the same at every threshold, and for all algorithms with the same pairs."""
+
+    def samples(name: str) -> list[object]:
+        found = study.select(name)[name]
+        return [
+            (scores.symmetric, scores.cells.mated, set(scores.probes.ids), set(scores.gallery.ids)) for scores in found
+        ]
+
+    own = samples(algorithm) if algorithm != study.algorithms[0] else None
+    return pairs_at(DEFAULT_FMR, next(name for name in study.algorithms if name == algorithm or samples(name) == own))
 
 
 def opening_formula(study: Study, pairs: MatedPairs) -> tuple[Formula, tuple[str, ...]]:

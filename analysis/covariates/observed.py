@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,21 +10,26 @@ import pandas as pd
 
 from ..arrays import Floats
 from ..errors import InputError, unknown
-from ..resampling import Resampling
+from ..resampling import Resampling, percentiles
 from ..result import Result
 from ..study.study import Study
-from ..verification.intervals import share_interval
+from ..verification.intervals import FEW_SUBJECTS, share_interval
 from ..verification.targets import Targets
 from ..verification.thresholds import equivalent_fmr
-from .pairs import OWN_COLUMNS, RESPONSE, SUBJECT, mated_pairs
+from ..wording import counted
+from .family import Family
+from .pairs import OWN_COLUMNS, PARTITION, RESPONSE, SUBJECT, mated_pairs
 
 MAX_LEVELS = 25
+READABLE_LEVELS = 12
+NO_ORDER = "A pair's two samples have no order, since all were compared with all."
 
 
 @dataclass(frozen=True, eq=False)
 class ObservedRates(Result):
     by: str
-    rows: pd.DataFrame  # the algorithm that verifies most comes first, and its worst level
+    best: str  # the algorithm that verifies most over all levels
+    rows: pd.DataFrame  # for each algorithm, from the best one's worst level on
 
     @property
     def table(self) -> pd.DataFrame:
@@ -33,64 +39,112 @@ class ObservedRates(Result):
         return [([f"Verification rate by {self.by}"], self.rows)]
 
     def contents(self) -> dict[str, Any]:
-        return {"by": self.by, "rows": self.rows}
+        return {"by": self.by, "best": self.best, "rows": self.rows}
 
 
 @dataclass(frozen=True, eq=False)
 class Conditions:
-    """Several algorithms' mated pairs, each judged at its own threshold."""
+    """The mated pairs that several algorithms all have, each judged at its own threshold."""
 
-    frames: dict[str, pd.DataFrame]  # the algorithm that verifies most comes first
-    names: list[str]  # of the covariates that all have, the one that tells most about that algorithm first
+    pairs: pd.DataFrame
+    verified: pd.DataFrame  # a column for each algorithm
     notes: tuple[str, ...]
 
     @classmethod
     def of(cls, study: Study, targets: Targets, algorithms: Sequence[str], partition: str | None) -> "Conditions":
-        frames = {}
-        for name in algorithms or study.select(None, partition):
-            fmr = equivalent_fmr(study, study.select(name, partition)[name], targets)
-            frame = mated_pairs(study, fmr, name, partition).frame
-            frames[name] = frame.dropna(subset="score") if targets.failures == "drop" else frame
-        frames = dict(sorted(frames.items(), key=lambda item: -item[1][RESPONSE].mean()))
-        best = next(iter(frames.values()))
-        names = [
-            name
-            for name, column in best.items()
-            if name not in OWN_COLUMNS and column.dtype.kind in "Ob" and 1 < column.nunique() <= MAX_LEVELS
-            if all(name in frame for frame in frames.values())
-        ]
-        return cls(frames, sorted(map(str, names), key=lambda name: -_evidence(best, name)), study.origin_notes)
+        chosen = {name: study.select(name, partition)[name] for name in algorithms or study.select(None, partition)}
+        if any(scores.ranked for partitions in chosen.values() for scores in partitions):
+            raise InputError(
+                "A list of best candidates lacks the mates that it missed, so it gives no rates by condition."
+            )
+        unordered = [name for name, partitions in chosen.items() if any(scores.symmetric for scores in partitions)]
+        frames, notes = {}, list(study.origin_notes)
+        for name, partitions in chosen.items():
+            found = mated_pairs(study, equivalent_fmr(study, partitions, targets), name, partition)
+            frame = found.frame.dropna(subset="score") if targets.failures == "drop" else found.frame
+            frames[name] = frame.set_axis(_keys(frame, bool(unordered))) if len(chosen) > 1 else frame
+            notes += found.notes
+        verified = pd.concat({name: frame[RESPONSE] for name, frame in frames.items()}, axis=1, join="inner")
+        if verified.empty:
+            raise InputError("No mated pair has a score from every algorithm.")
+        if len(verified) < max(map(len, frames.values())):
+            notes.append(f"These rates are of the {counted(len(verified), 'mated pair')} that every algorithm has.")
+        if unordered:
+            notes.append(NO_ORDER)
+        pairs = frames[(unordered or list(chosen))[0]].loc[verified.index]
+        return cls(pairs.reset_index(drop=True), verified.reset_index(drop=True), tuple(dict.fromkeys(notes)))
+
+    @cached_property
+    def best(self) -> str:
+        return str(self.verified.sum().idxmax())
+
+    @cached_property
+    def names(self) -> list[str]:
+        """Of the covariates. First comes the one that tells most about the best algorithm in a few levels."""
+        levels = {
+            str(name): column.nunique()
+            for name, column in self.pairs.items()
+            if name not in OWN_COLUMNS and column.dtype.kind in "Ob"
+        }
+        usable = (name for name, count in levels.items() if 1 < count <= MAX_LEVELS)
+        return sorted(usable, key=lambda name: (levels[name] > READABLE_LEVELS, -self._evidence(name)))
 
     def rates(self, by: str | None, resampling: Resampling) -> ObservedRates:
         if not self.names:
-            raise InputError(f"The pairs have no covariate with 2 to {MAX_LEVELS} levels.")
-        if (by := by or self.names[0]) not in self.names:
+            raise InputError(
+                f"The pairs have no covariate with 2 to {MAX_LEVELS} levels. A number can be cut into bands."
+            )
+        by = by or self.names[0]
+        if by not in self.names and Family(by).pair not in self.names:
             raise unknown("category of the pairs", by, self.names)
-        tables = {name: _rates(frame.dropna(subset=by), by, resampling) for name, frame in self.frames.items()}
-        rows = pd.concat(tables, names=["algorithm"]).reset_index(0).reset_index(drop=True)
-        return ObservedRates(by, rows, notes=self.notes)
+        by = by if by in self.names else Family(by).pair
+        groups = self.verified.groupby([self.pairs[by], self.pairs[SUBJECT]])
+        sizes, sums = groups.size().unstack(fill_value=0), groups.sum()
+        verified = np.stack([sums[name].unstack(fill_value=0).to_numpy(float) for name in sums.columns])
+        best = self.verified.columns.tolist().index(self.best)
+        order = np.argsort(verified[best].sum(axis=1) / sizes.to_numpy().sum(axis=1), kind="stable")
+        names = pd.MultiIndex.from_product([sums.columns, sizes.index[order].astype(str)], names=["algorithm", "level"])
+        rows = _rates(verified[:, order], sizes.to_numpy(float)[order], best, resampling).set_axis(names).reset_index()
+        missing = int(self.pairs[by].isna().sum())
+        left_out = [f"Left out, since {by} is missing: {missing:,} of {len(self.pairs):,} pairs."] * bool(missing)
+        return ObservedRates(by, self.best, rows, notes=(*self.notes, *left_out))
+
+    def _evidence(self, name: str) -> float:
+        """Chi-square, less BIC's price for each level."""
+        outcomes = self.verified[self.best]
+        groups, rate = outcomes.groupby(self.pairs[name]), outcomes.mean()
+        spread = (groups.size() * (groups.mean() - rate) ** 2).sum() / max(rate * (1 - rate), 1e-12)
+        return float(spread - groups.ngroups * np.log(len(outcomes)))
 
 
-def _evidence(frame: pd.DataFrame, name: str) -> float:
-    """Chi-square, less BIC's price for each level."""
-    groups, rate = frame.groupby(name)[RESPONSE], frame[RESPONSE].mean()
-    spread = (groups.size() * (groups.mean() - rate) ** 2).sum() / max(rate * (1 - rate), 1e-12)
-    return float(spread - groups.ngroups * np.log(len(frame)))
+def _keys(frame: pd.DataFrame, unordered: bool) -> pd.MultiIndex:
+    one, other = (frame[side].to_numpy(object) for side in ("probe", "gallery"))
+    if unordered:
+        one, other = np.minimum(one, other), np.maximum(one, other)
+    keys = pd.DataFrame({PARTITION: frame[PARTITION].to_numpy(object), "one": one, "other": other})
+    return pd.MultiIndex.from_frame(keys.assign(repeat=keys.groupby(list(keys.columns), sort=False).cumcount()))
 
 
-def _rates(frame: pd.DataFrame, by: str, resampling: Resampling) -> pd.DataFrame:
-    counts = frame.groupby([by, SUBJECT])[RESPONSE].agg(["sum", "size"]).unstack(fill_value=0)
-    verified, pairs = counts["sum"].to_numpy(float), counts["size"].to_numpy(float)
-    rows = pd.DataFrame({"level": counts.index.astype(str), "rate": verified.sum(axis=1) / pairs.sum(axis=1)})
+def _rates(verified: Floats, pairs: Floats, best: int, resampling: Resampling) -> pd.DataFrame:
+    """From counts by algorithm, level and subject. `pairs` are the same for every algorithm."""
 
     def resampled(draws: Floats) -> list[Floats]:
         with np.errstate(invalid="ignore"):
             return [verified @ draws / (pairs @ draws)]
 
-    if resampling.replicates:
-        (replicates,) = resampling.run(len(pairs.T), resampled)
-        subjects = (np.repeat(np.arange(len(own)), own.astype(int)) for own in pairs)
-        ends = map(share_interval, replicates, verified.sum(axis=1), subjects)
-        rows[["lower", "upper"]] = np.array(list(ends), float)
-    sizes = {"verified": verified.sum(axis=1), "pairs": pairs.sum(axis=1), "subjects": (pairs > 0).sum(axis=1)}
-    return rows.assign(**{name: size.astype(int) for name, size in sizes.items()}).sort_values("rate", kind="stable")
+    replicates = resampling.run(len(pairs.T), resampled)[0] if resampling.replicates else None
+    rows = []
+    for algorithm, level in np.ndindex(verified.shape[:2]):
+        own, sizes = verified[algorithm, level], pairs[level].astype(int)
+        row = {"rate": own.sum() / sizes.sum(), "verified": int(own.sum()), "pairs": sizes.sum()}
+        row["subjects"] = np.count_nonzero(sizes)
+        if replicates is not None:
+            subjects = np.repeat(np.arange(len(sizes)), sizes)
+            interval = share_interval(replicates[algorithm, level], int(own.sum()), subjects)
+            row["lower"], row["upper"] = interval or (np.nan, np.nan)
+            differ = np.count_nonzero(own != verified[best, level])
+            lead = percentiles(replicates[algorithm, level] - replicates[best, level])[0]
+            row["ahead_of_best"] = bool(lead > 0 and differ >= FEW_SUBJECTS)
+        rows.append(row)
+    columns = ["rate", "lower", "upper", "verified", "pairs", "subjects", "ahead_of_best"]
+    return pd.DataFrame(rows).filter(columns)

@@ -16,6 +16,7 @@ RIVALS = 8  # of each algorithm's best non-mated cells; no other can come out on
 MAX_PROBES = 1_500
 # A weak pull towards equal weights settles what the data leave open.
 PRIOR_SD = 5.0
+LOG_SHARPNESS, LEADS = (-1, 1, 3, 6, 9), (1, 3, 6)
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,8 +31,10 @@ class Shortlists:
         """Under each rule. Every rule keeps the order of a search's scores, so the cells are the same for all."""
         values, mated = [], []
         for found in partitions:
+            by_id = np.argsort(found.gallery.ids)  # so that the gallery's order does not choose among ties
             for block in found.aligned(settings):
-                places = _deciding_places(block.cells, mates := found.mated(block.probes))
+                mates = found.mated(block.probes)
+                places = by_id[_deciding_places(block.cells.take(by_id, axis=2), mates.take(by_id, axis=1))]
                 repeated = np.diff(places, axis=1, prepend=-1) == 0
                 values.append([np.where(repeated, np.nan, block.normalised(rule, places)) for rule in rules])
                 mated.append(np.take_along_axis(mates, places, axis=1))
@@ -66,5 +69,8 @@ def learn_log_weights(rule: Rule, lists: Shortlists, probes: Bools) -> Floats:
         # The floor keeps hopeless searches from ruling the weights, as they would in a plain likelihood.
         return float(np.sum(parameters**2) / (2 * PRIOR_SD**2) - np.sum(np.log(chances + 0.1)))
 
-    found = minimize(loss, np.zeros(len(values) + 1), method="L-BFGS-B", bounds=[(-20, 20)] * (len(values) + 1)).x[1:]
+    # The loss has several minima, so the search starts from the best of a grid.
+    leads = [np.zeros(len(values)), *(lead * (row - row.mean()) for row in np.eye(len(values)) for lead in LEADS)]
+    start = min((np.append(sharpness, lead) for sharpness in LOG_SHARPNESS for lead in leads), key=loss)
+    found = minimize(loss, start, method="L-BFGS-B", bounds=[(-20, 20)] * len(start), options={"ftol": 1e-7}).x[1:]
     return np.asarray(found - logsumexp(found))

@@ -27,12 +27,14 @@ def rejected_share(mated: Ranked, thresholds: Floats, draws: Floats) -> Floats:
 
 
 def share_interval(replicates: Floats, errors: int, subjects: Ints) -> Interval | None:
-    """From resamples, for trials that each belong to one subject. It is too sure where few errors were seen."""
+    """From resamples, for trials that each belong to one subject. It is too sure where few errors were seen,
+    or where all subjects did alike.
+    """
     if not len(subjects):
         return None
     count = len(np.unique(subjects))
     lower, upper = percentiles(replicates)
-    if min(errors, len(subjects) - errors) < FEW_ERRORS or count < FEW_SUBJECTS:
+    if min(errors, len(subjects) - errors) < FEW_ERRORS or count < FEW_SUBJECTS or np.isclose(lower, upper):
         exact = counting_subjects(errors / len(subjects), count)
         lower, upper = float(np.fmin(lower, exact[0])), float(np.fmax(upper, exact[1]))
     return lower, upper

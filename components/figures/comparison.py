@@ -4,7 +4,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from ...analysis.comparison.results import Comparison, Disagreement
-from ...analysis.covariates.observed import ObservedRates
+from ...analysis.covariates.observed import NO_ORDER, ObservedRates
 from ..wording import MEASURES, level_name, spoken
 from .style import BLUE, COLOURS, GREY, MARKERS, ORANGE, RATE_TICKS, chart, dots_with_bars, rule, series_style, text
 
@@ -79,12 +79,18 @@ def by_condition(found: ObservedRates) -> go.Figure:
             "%{customdata[2]:,} subjects)",
         }
         traces.append(trace | about)
+    is_ordered = found.by.endswith("_pair") and NO_ORDER not in found.notes
     labels = [_short(level_name(found.by, level)) for level in levels]
     return chart(
         f"Verification rate by {spoken(found.by)}",
         traces,
         xaxis={"title": "Mated pairs that are verified", "range": [-0.02, 1.02], **RATE_TICKS},
-        yaxis={"tickvals": list(range(len(levels))), "ticktext": labels, "range": [len(levels) - 0.5, -0.5]},
+        yaxis={
+            "title": "Gallery/probe" if is_ordered else None,
+            "tickvals": list(range(len(levels))),
+            "ticktext": labels,
+            "range": [len(levels) - 0.5, -0.5],
+        },
         showlegend=True,
     )
 

@@ -51,7 +51,7 @@ def distributions(found: Distributions) -> go.Figure:
                 "hovertemplate": name + "<br>%{customdata:,} pairs near %{x:.4g}",
             }
         )
-    yaxis = {"title": "Share of pairs", "tickformat": ".0%", "rangemode": "tozero"}
+    yaxis = {"title": "Share of pairs", "tickformat": ".1~%", "rangemode": "tozero"}
     return chart(f"Scores of {found.algorithm}", traces, xaxis={"title": score_axis(found.distance)}, yaxis=yaxis)
 
 

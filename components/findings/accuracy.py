@@ -30,6 +30,8 @@ def of_verification(found: Verification) -> str:
     where = f"a target FMR of {target(point.fmr_target)}" + (f" on {found.set_on}" if found.set_on else "")
     interval = point.fnmr_interval and (1 - point.fnmr_interval[1], 1 - point.fnmr_interval[0])
     sentence = f"At {where}, {best.name} verifies {percent(1 - point.fnmr)} of mated pairs{_between(interval)}"
+    if len({algorithm.ladder.mated for algorithm in found.algorithms}) > 1:
+        return f"{sentence}. The algorithms have different pairs, so these rates do not rank them."
     if len(found.algorithms) > 1:
         equals = sum(algorithm.operating_points[0].fnmr == point.fnmr for algorithm in found.algorithms) - 1
         return f"{sentence}, " + (

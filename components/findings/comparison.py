@@ -4,6 +4,7 @@ import pandas as pd
 
 from ...analysis.comparison.results import Comparison, Duel
 from ...analysis.covariates.observed import ObservedRates
+from ...analysis.verification.intervals import FEW_SUBJECTS
 from ...analysis.wording import listed
 from ..wording import level_name, percent, spoken
 
@@ -35,18 +36,17 @@ def of_conditions(found: ObservedRates) -> str:
     def levels(rows: pd.DataFrame) -> str:
         return listed((level_name(found.by, level) for level in rows["level"].unique()), 4)
 
-    rows, best = found.table, found.table["algorithm"].iloc[0]
-    own, others = rows[rows["algorithm"] == best], rows[rows["algorithm"] != best]
-    low, high = own["rate"].min(), own["rate"].max()
-    sentence = (
-        f"By {spoken(found.by)}, {best} verifies from {percent(low)} ({levels(own[own['rate'] == low])}) "
-        f"to {percent(high)} ({levels(own[own['rate'] == high])})."
-        if low < high
-        else f"{best} verifies {percent(low)} whatever the {spoken(found.by)}."
+    rows, best = found.table, found.best
+    own = rows[rows["algorithm"] == best]
+    large = own[own["subjects"] >= FEW_SUBJECTS]
+    among = f", among levels with at least {FEW_SUBJECTS} subjects" * (0 < len(large) < len(own))
+    own = large if len(large) else own
+    low, high = (
+        f"{percent(end)} ({levels(own[own['rate'] == end])})" for end in (own["rate"].min(), own["rate"].max())
     )
-    if "lower" not in rows or others.empty:
+    sentence = f"By {spoken(found.by)}, {best} verifies {low if low == high else f'from {low} to {high}'}{among}."
+    if "ahead_of_best" not in rows or rows["algorithm"].nunique() < 2:
         return sentence
-    ahead = others[others["lower"] > others["level"].map(own.set_index("level")["upper"])]
-    if ahead.empty:
-        return f"{sentence} Nowhere is another algorithm clearly ahead of it."
+    if (ahead := rows[rows["ahead_of_best"]]).empty:
+        return f"{sentence} Nowhere is another algorithm shown to be ahead of it."
     return f"{sentence} Another algorithm is clearly ahead under {levels(ahead)}."

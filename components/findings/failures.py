@@ -10,7 +10,7 @@ from ...analysis.meta.reliability import SURE, Reliability
 from ...analysis.meta.tail_checks import GoodnessOfFit, TailSweep
 from ...analysis.meta.tails import FITTED
 from ...analysis.meta.trade_offs import MetaRecognition, TradeOff
-from ...analysis.wording import counted, listed
+from ...analysis.wording import counted, joined, listed
 from ..wording import PREDICTORS, percent
 
 SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
@@ -43,7 +43,7 @@ def of_best(found: TradeOff) -> str:
         return "There are too few right or wrong top matches to compare the predictors."
     best, *rivals = (PREDICTORS[name] for name in found.uncertainty.best)
     if rivals:
-        return f"{best} has the lowest EER, but these data cannot tell it apart from: {listed(rivals)}."
+        return f"{best} has the lowest EER, but these data cannot tell it apart from {joined(rivals, 'or')}."
     return f"{best} is the best on these data: its EER is clearly below every other's."
 
 
@@ -92,7 +92,7 @@ def of_goodness(found: GoodnessOfFit) -> str:
     if gaps.empty:
         return "No probe has a tail that can be fitted."
     return (
-        f"The {PREDICTORS[str(gaps.idxmin())]} fits closest, within {100 * gaps.min():.0f} points. "
+        f"The {PREDICTORS[str(gaps.idxmin())]} fits closest, within {100 * gaps.min():.0f} points of the diagonal. "
         "A close fit need not predict failures best."
     )
 

@@ -56,6 +56,8 @@ def of_discards(found: Discards) -> str:
         f"Discarding the worst 20% by {best['covariate']} takes the FNMR from {percent(best['fnmr'])} to "
         f"{percent(best['fnmr_after'])}"
     )
+    if best["mated"] < found.rows["mated"].max():
+        change += f" on the {best['mated']:,} pairs that have it"
     verdicts = {
         "yes": ", so it predicts failure.",
         "too few to tell": ", but too few subjects have errors, or successes, to tell.",

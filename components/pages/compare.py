@@ -8,6 +8,7 @@ from dash import html
 from ...analysis.comparison.compare import compare
 from ...analysis.comparison.results import Comparison, Duel
 from ...analysis.covariates.observed import Conditions, ObservedRates
+from ...analysis.errors import InputError
 from ...server.memory import remembered
 from .. import controls
 from ..findings import comparison as findings
@@ -29,8 +30,8 @@ DIFFERENCES_EXPLAINED = (
 
 
 CONDITIONS_EXPLAINED = (
-    "Plain rates with 95% intervals, each algorithm on its own pairs and at its own threshold. Nothing is held equal: "
-    "the Covariates page does that. Pairs of levels read gallery/probe."
+    "Plain rates with 95% intervals, each algorithm at its own threshold. Other conditions are not allowed for: "
+    "the Covariates page does that."
 )
 
 
@@ -48,9 +49,11 @@ def _by_condition(view: View) -> ObservedRates:
 
 
 def _conditions_cards(view: View) -> list[Any]:
-    if not view.study.knows_subjects or not (names := _conditions(view).names):
-        return []
-    found, labels = _by_condition(view), {name: heading(name) for name in sorted(names, key=heading)}
+    try:
+        found, names = _by_condition(view), _conditions(view).names
+    except InputError as reason:
+        return [section("Where each fails"), caption(str(reason))]
+    labels = {name: heading(name) for name in sorted(names, key=heading)}
     return [
         section("Where each fails", controls.shown(view, "condition", labels, names[0], as_list=True)),
         figure_card(
@@ -58,6 +61,7 @@ def _conditions_cards(view: View) -> list[Any]:
             findings.of_conditions(found),
             view.table_link("conditions"),
             caption(CONDITIONS_EXPLAINED),
+            notes(found.notes),
             name="conditions-compared",
         ),
     ]

@@ -28,7 +28,7 @@ const STEPS = { ArrowRight: 1, ArrowDown: 1, PageDown: 1, " ": 1, ArrowLeft: -1,
 addEventListener("keydown", (event) => {
   if (!current() || event.ctrlKey || event.metaKey || event.altKey) return;
   if (event.key === "Escape") location.hash = "";
-  if (event.key === "f") document.documentElement.requestFullscreen();
+  if (event.key.toLowerCase() === "f") document.documentElement.requestFullscreen();
   if (!(event.key in STEPS)) return;
   event.preventDefault();
   location.replace(`#slide-${Math.min(Math.max(current() + STEPS[event.key], 1), slides.length)}`);

@@ -28,7 +28,6 @@ def run_report(study: Study, settings: ReportSettings, runner: Runner, bootstrap
     _check(study, settings)
     chosen = [name for name in BUILDERS if name in settings.sections]
     is_asked_for = {
-        "compare": settings.condition,
         "groups": settings.groups,
         "quality": settings.quality,
         "covariates": settings.formula,

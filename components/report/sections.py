@@ -96,19 +96,16 @@ def _compare(run: Run) -> Found:
     exhibits = [
         Exhibit(comparison.of_comparison(found), figure(found), {"Paired differences": found.table}, notes=found.notes)
     ]
-    conditions = run.study.knows_subjects and Conditions.of(run.study, run.settings.targets, (), run.settings.partition)
-    if conditions and conditions.names:
-        rates = conditions.rates(run.settings.condition, run.resampling)
-        height = min(150 + 16 * len(rates.table), 700)
-        exhibits.append(
-            Exhibit(
-                comparison.of_conditions(rates),
-                figure(rates),
-                numbers={f"Rates by {rates.by}": rates.table},
-                height=height,
-            )
-        )
-        method += " The rates by condition hold nothing equal, and pairs of levels read gallery/probe."
+    try:
+        conditions = Conditions.of(run.study, run.settings.targets, (), run.settings.partition)
+        by = run.settings.condition
+        rates = conditions.rates(by if by in conditions.names else None, run.resampling)
+    except InputError as reason:
+        return exhibits, f"{method} There are no rates by condition. {reason}"
+    notes = (*rates.notes, *[f"These pairs cannot be split by {by}."] * (by not in (None, rates.by)))
+    numbers, height = {f"Rates by {rates.by}": rates.table}, min(150 + 16 * len(rates.table), 700)
+    exhibits.append(Exhibit(comparison.of_conditions(rates), figure(rates), {}, numbers, notes, height))
+    method += " The rates by condition allow for no other condition."
     return exhibits, method
 
 

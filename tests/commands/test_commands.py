@@ -141,3 +141,15 @@ def test_the_accuracy_commands(command, examples):
     assert [row["group"] for row in command("groups", *files, "--by", "gender", "--json")["rows"]] == ["female", "male"]
     assert "focus" in command("quality", *files)
     assert "takes one" in command("groups", *files, "--by", "gender", "--fmr", 0.1, "--threshold", 3, status=2)
+
+
+def test_the_proposed_model_suits_an_algorithm_with_other_pairs(command, examples, write):
+    matrix, samples = (
+        pd.read_csv(examples / "matrix.csv", index_col=0),
+        pd.read_csv(examples / "samples.csv", index_col=0),
+    )
+    women = write(matrix[samples.gender[matrix.index] == "female"].to_csv(), "women.csv")
+    files = (examples / "matrix.csv", women, "--covariates", examples / "samples.csv")
+    assert (
+        "gender" not in command("model", *files, "--algorithm", "women", "--bootstrap", 0, "--json")["fit"]["formula"]
+    )

@@ -10,6 +10,7 @@ from ....analysis.covariates.pairs import MatedPairs
 from ....analysis.defaults import DEFAULT_FMR, MODEL_REPLICATES
 from ....analysis.glmm.fit import ModelFit
 from ....analysis.glmm.formula import Formula
+from ....analysis.study.study import Study
 from ....server.memory import remembered
 from ....server.models import Bootstrap, TermSelection, fit_of, opening_model, pairs_of
 from ...job_status import status
@@ -23,9 +24,12 @@ def pairs(view: View, algorithm: str | None = None) -> MatedPairs:
 
 
 def opening_pairs(view: View) -> MatedPairs:
-    return model.opening_pairs(
-        view.study, view.algorithm, lambda fmr, name: pairs_of(view.study, fmr, name, *_partitions(view))
-    )
+    return _opening_pairs(view.study, view.algorithm, *_partitions(view))
+
+
+@remembered
+def _opening_pairs(study: Study, algorithm: str, partition_by: str | None, partition: str | None) -> MatedPairs:
+    return model.opening_pairs(study, algorithm, lambda fmr, name: pairs_of(study, fmr, name, partition_by, partition))
 
 
 def _partitions(view: View) -> tuple[str | None, str | None]:

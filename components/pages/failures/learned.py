@@ -33,7 +33,7 @@ def content(view: View) -> list[Any]:
     if request.evaluated(view).algorithms[0].predictor is None:
         needs = f"It takes at least {MIN_EXAMPLES} right and {MIN_EXAMPLES} wrong top matches, of several subjects."
         return [empty_state("Too little to learn from", needs)]
-    found = _reliability(view)
+    found, rank = _reliability(view), request.settings(view).rank
     save = dmc.Button("Save this predictor", id="save-predictor", size="xs")
     return [
         table_card(
@@ -41,7 +41,7 @@ def content(view: View) -> list[Any]:
             found.doubtful,
             findings.of_doubtful(found),
             view.table_link("to-check"),
-            CROSS_VALIDATED,
+            CROSS_VALIDATED + f" A search counts as right if its mate is within rank {rank}." * (rank > 1),
             name="to-check",
         ),
         beside(
@@ -74,7 +74,8 @@ def content(view: View) -> list[Any]:
 def _apply_card(view: View) -> Any:
     current = view.handle.predictor
     finding = (
-        f"The predictor that was learned on {current.algorithm} makes this study's decisions."
+        f"The predictor that was learned on {current.algorithm} makes this study's decisions. "
+        "They are listed under Which to distrust."
         if current
         else "This study has no ground truth to learn from. Add a predictor that was saved from one that has."
     )

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from scorelens.analysis.study.sources import Source
 
@@ -61,3 +62,18 @@ def test_the_default_fusion(bssr1, reference):
     london = reference / "data/london"
     study = scorelens.load(sorted(london.glob("*_probes_x_frontal_gallery.csv")), london / "covariates.csv")
     assert scorelens.identify(scorelens.fuse(study)).table.rank1_correct[0] >= 530 - 5
+
+
+@pytest.mark.parametrize("rule", ["hazard", "w_score"])
+def test_the_gallerys_order_changes_no_learned_weight(reference, write, rule):
+    tables = [pd.read_csv(reference / "data/bssr1" / name, index_col=0).T for name in ("face-C.csv", "finger-left.csv")]
+    notes = [
+        scorelens.fuse(
+            scorelens.load(
+                [write(table.iloc[:, ::step].to_csv(), f"{name}.csv") for name, table in zip("AB", tables, strict=True)]
+            ),
+            rule,
+        ).notes
+        for step in (1, -1)
+    ]
+    assert notes[0] == notes[1]
