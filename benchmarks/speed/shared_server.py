@@ -16,7 +16,7 @@ from scorelens.server.workspace import Workspace
 from ..support.client import Server, User
 
 USERS, SECONDS, PASSWORD = 10, 40, "a benchmark's password"
-EXAMPLES = Path(__file__).parent.parent / "data" / "examples"
+EXAMPLES = Path(__file__).parents[2] / "data" / "examples"
 PAGES = (
     "data",
     "data?data_tab=matrix",
