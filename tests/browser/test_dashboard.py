@@ -242,4 +242,6 @@ def test_a_button_that_fails_says_why(page, add_files, write, open_study, go_to,
     tab("Algorithms and fusion")
     page.get_by_role("button", name="Add it to the study").click()
     expect(page.locator(".messages .failed")).to_contain_text("no probe in common")
+    expect(page.get_by_role("button", name="Add it to the study")).to_be_enabled()
+    page.close()  # so that no complaint about the refusal comes later
     errors.clear()

@@ -37,7 +37,7 @@ def test_is_a_speaker_system_worse_for_women_or_some_nationalities(
     report = offline_report()
     expect(report.locator(".summary")).to_contain_text(answer)
     expect(report.locator(".summary")).to_contain_text("91% (UK) to 73% (Norway)")
-    expect(report.locator(".summary .terms")).to_contain_text("same subject are wrongly rejected")
+    expect(report.locator(".summary .terms")).to_contain_text("same subject wrongly rejected")
     check_access(report)
 
 

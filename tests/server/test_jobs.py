@@ -16,7 +16,7 @@ from scorelens.analysis.parallel import Cluster, Runner
 from scorelens.analysis.report_settings import ReportSettings
 from scorelens.analysis.study.filters import Filter
 from scorelens.components.report.job import ReportJob
-from scorelens.server import study_jobs as stored_job
+from scorelens.server import study_jobs
 from scorelens.server.accounts import LOCAL_USER
 from scorelens.server.jobs import Jobs, State
 from scorelens.server.models import Bootstrap, fit_of, pairs_of
@@ -106,7 +106,7 @@ def test_only_the_same_request_is_answered_from_the_store(workspace, study, uplo
     )
     assert not bootstrap_of(study, seed=1).is_stored
     with monkeypatch.context() as changed:
-        changed.setattr(stored_job, "method_version", lambda: "other code")
+        changed.setattr(study_jobs, "method_version", lambda: "other code")
         assert not bootstrap_of(study).is_stored
     upload("samples.csv", (examples / "samples.csv").read_bytes().replace(b"female", b"woman"), study.entry.id)
     study.publish(study.draft)
