@@ -24,7 +24,7 @@ from ...analysis.result import Result
 from ..figures.style import CONFIG, words_of
 from ..glossary import Term, terms_in
 from ..tables import header, readable, to_csv
-from .run import Exhibit
+from .parts import Exhibit
 
 HTML_FILE, FINDINGS_FILE = "report.html", "findings.json"
 MOST_PRINTED = 150

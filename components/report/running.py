@@ -15,7 +15,7 @@ from ...analysis.report_settings import ReportSettings
 from ...analysis.resampling import Resampling
 from ...analysis.study.study import Study
 from .document import Chapter, Report
-from .run import Run
+from .parts import Run
 from .sections import BUILDERS, OF_ONE_ALGORITHM
 
 # The model's bootstrap takes about as long as all the rest.
@@ -27,11 +27,7 @@ def run_report(study: Study, settings: ReportSettings, runner: Runner, bootstrap
     """A section that the study cannot support is left out, with the reason. A wrong setting is an error."""
     _check(study, settings)
     chosen = [name for name in BUILDERS if name in settings.sections]
-    is_asked_for = {
-        "groups": settings.groups,
-        "quality": settings.quality,
-        "covariates": settings.formula,
-    }
+    is_asked_for = {"groups": settings.groups, "quality": settings.quality, "covariates": settings.formula}
     chapters, left_out, done, total = [], {}, 0, sum(WEIGHTS.get(name, 1) for name in chosen)
     for name in chosen:
         (title, build), weight = BUILDERS[name], WEIGHTS.get(name, 1)

@@ -29,7 +29,7 @@ from ...analysis.wording import counted
 from ..figures import figure
 from ..findings import accuracy, comparison, covariates, data, failures, groups
 from ..wording import METHODS, PREDICTORS, spoken, target
-from .run import Exhibit, Found, Run
+from .parts import Exhibit, Found, Run
 
 OF_ONE_ALGORITHM = ("groups", "quality", "covariates", "failures")
 DEFAULT_GROUPS, MOST_MAPS = 3, 2
