@@ -39,6 +39,11 @@ def of_conditions(found: ObservedRates) -> str:
     rows, best = found.table, found.best
     own = rows[rows["algorithm"] == best]
     large = own[own["subjects"] >= FEW_SUBJECTS]
+    if len(large) == 1 < len(own):
+        return (
+            f"By {spoken(found.by)}, only {levels(large)} has at least {FEW_SUBJECTS} subjects, so the levels cannot "
+            f"be compared. There {best} verifies {percent(large['rate'].iloc[0])}."
+        )
     among = f", among levels with at least {FEW_SUBJECTS} subjects" * (0 < len(large) < len(own))
     own = large if len(large) else own
     low, high = (
