@@ -44,6 +44,10 @@ def target(rate: float) -> str:
     return f"{rate * 100:.10f}".rstrip("0").rstrip(".") + "%"
 
 
+def shortened(label: str, letters: int) -> str:
+    return label if len(label) <= letters else f"{label[: letters - 1]}…"
+
+
 def spoken(column: str) -> str:
     """expression_pair is "expression", and same_location is "same location"."""
     family = Family.of(column)

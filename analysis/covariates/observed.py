@@ -12,6 +12,7 @@ from ..arrays import Floats
 from ..errors import InputError, unknown
 from ..resampling import Resampling, percentiles
 from ..result import Result
+from ..study.scores import pair_key
 from ..study.study import Study
 from ..verification.intervals import FEW_SUBJECTS, share_interval
 from ..verification.targets import Targets
@@ -118,9 +119,7 @@ class Conditions:
 
 
 def _keys(frame: pd.DataFrame, unordered: bool) -> pd.MultiIndex:
-    one, other = (frame[side].to_numpy(object) for side in ("probe", "gallery"))
-    if unordered:
-        one, other = np.minimum(one, other), np.maximum(one, other)
+    one, other = pair_key(frame["probe"].to_numpy(object), frame["gallery"].to_numpy(object), unordered)
     keys = pd.DataFrame({PARTITION: frame[PARTITION].to_numpy(object), "one": one, "other": other})
     return pd.MultiIndex.from_frame(keys.assign(repeat=keys.groupby(list(keys.columns), sort=False).cumcount()))
 

@@ -5,7 +5,7 @@ import plotly.graph_objects as go
 
 from ...analysis.comparison.results import Comparison, Disagreement
 from ...analysis.covariates.observed import NO_ORDER, ObservedRates
-from ..wording import MEASURES, level_name, spoken
+from ..wording import MEASURES, level_name, shortened, spoken
 from .style import BLUE, COLOURS, GREY, MARKERS, ORANGE, RATE_TICKS, chart, dots_with_bars, rule, series_style, text
 
 MOST_DOTS = 800  # of each kind
@@ -57,7 +57,7 @@ def differences(found: Comparison) -> go.Figure:
 
 
 def _short(name: str) -> str:
-    return text(name if len(name) <= MOST_LETTERS else f"{name[: MOST_LETTERS - 1]}…")
+    return text(shortened(name, MOST_LETTERS))
 
 
 def by_condition(found: ObservedRates) -> go.Figure:

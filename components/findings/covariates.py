@@ -22,14 +22,13 @@ def of_strata(found: Strata) -> str:
     """Which factors matter, and the largest difference that the data support."""
     differences = []
     for means in found.means:
-        rows = means.rows.to_dict("records")
-        for row in rows:
-            by = row["by"] if means.by else None
-            rates = {other["level"]: other["rate"] for other in rows if not by or other["by"] == by}
-            differences += [
-                (row["rate"] - rates[lower], means.factor, by, row["level"], lower, row["rate"])
-                for lower in row["exceeds"]
-            ]
+        rows = [(row["by"] if means.by else None, row) for row in means.rows.to_dict("records")]
+        rates = {(by, row["level"]): row["rate"] for by, row in rows}
+        differences += [
+            (row["rate"] - rates[by, lower], means.factor, by, row["level"], lower, row["rate"])
+            for by, row in rows
+            for lower in row["exceeds"]
+        ]
     names = [means.factor for means in found.means]
     if not differences:
         return f"With the other conditions held equal, no significant difference is shown for {_named(names, 'or')}."

@@ -10,7 +10,7 @@ import plotly.graph_objects as go
 from scipy.special import logit
 
 from ....analysis.covariates.means import Means, Strata
-from ...wording import heading, level_name, percent, target
+from ...wording import heading, level_name, percent, shortened, target
 from ..style import GREY, RATE_TICKS, Trace, chart, series_style, shade, text
 
 ALL_STRATA = "All together"
@@ -44,7 +44,7 @@ def plot(found: Strata, log_odds: bool = False) -> go.Figure:
         for trace in _stratum(rows[rows["stratum"] == name].dropna(subset="rate"), name, index, offset, scale)
     ]
     ticks = rows.drop_duplicates("x")
-    labels = [label if len(label) <= 24 else f"{label[:23]}…" for label in ticks["label"]]
+    labels = [shortened(label, 24) for label in ticks["label"]]
     crowded = max(map(len, labels)) * edges[-1] > LETTERS_ACROSS
     y_ticks = {"tickvals": logit(LOG_ODDS_TICKS), "ticktext": list(map(target, LOG_ODDS_TICKS))}
     return chart(
