@@ -103,9 +103,10 @@ def check_access():
     def check(page):
         expect(page.locator("[data-dash-is-loading=true]")).to_have_count(0)
         # Or contrast would be measured halfway between two colours.
-        page.evaluate("document.getAnimations().forEach((each) => each instanceof CSSTransition && each.finish())")
+        page.add_style_tag(content="*, ::before, ::after { transition: none !important; }")
         found = Axe().run(page).response["violations"]
         serious = [violation for violation in found if violation["impact"] in ("serious", "critical")]
-        assert [(violation["id"], node["html"]) for violation in serious for node in violation["nodes"]] == []
+        faults = [f"{node['html']}: {node['failureSummary']}" for violation in serious for node in violation["nodes"]]
+        assert faults == [], "\n".join(faults)
 
     return check

@@ -54,7 +54,9 @@ def log_in(page, name):
     expect(page.get_by_role("button", name="Log out")).to_be_visible()
 
 
-def test_upload_share_and_report_under_a_prefix(page, address, add_files, open_study, pick, examples, tmp_path):
+def test_upload_share_and_report_under_a_prefix(
+    page, address, add_files, open_study, pick, examples, tmp_path, check_access
+):
     log_in(page, "ana")
     add_files(examples / "matrix.csv")
     page.get_by_label("Algorithm").fill(ODD)
@@ -62,6 +64,7 @@ def test_upload_share_and_report_under_a_prefix(page, address, add_files, open_s
     expect(page.locator("#preview")).to_contain_text(ODD)
     page.get_by_text("Or take large files").click()
     pick("Files on the server", "samples.csv")
+    check_access(page)
     page.get_by_role("button", name="Add", exact=True).click()
     expect(page.locator("#preview")).to_contain_text("glasses")
     open_study()
@@ -77,6 +80,7 @@ def test_upload_share_and_report_under_a_prefix(page, address, add_files, open_s
     pick("Account", "ben")
     page.get_by_role("button", name="Share", exact=True).click()
     expect(page.locator(".conditions")).to_contain_text("ben may read")
+    check_access(page)
     page.get_by_role("button", name="Log out").click()
     expect(page.get_by_label("Password")).to_be_visible()
 

@@ -26,7 +26,7 @@ def folder_chooser(study_id: str) -> Any:
         **{"aria-label": "Files on the server"},
     )
     row = html.Div(
-        [files, dmc.Button("Add", id="folder-add", variant="light", **{"data-study": study_id})], className="row"
+        [files, dmc.Button("Add", id="folder-add", variant="default", **{"data-study": study_id})], className="row"
     )
     return folded("Or take large files from the server's data folder", row, html.Div(id="folder-problem"))
 
