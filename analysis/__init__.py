@@ -1,1 +1,1 @@
-"""The numbers: studies, readers and statistics. Nothing here knows of pages or plots."""
+"""The numbers: studies, their reading and statistics. Nothing here knows of pages or plots."""

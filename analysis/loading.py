@@ -1,69 +1,113 @@
-"""Reading a study's files."""
+"""A study from what a user names: a study.toml, files, or DataFrames and arrays."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
-from .errors import InputError
-from .readers.content import Bundle
-from .readers.file import stem
-from .readers.folder import Folder
-from .readers.labels import read_labels
-from .readers.proposing import paired, spec_within, with_file, with_signature_sets
-from .readers.scores import read_scores
-from .readers.spec import CovariateFile, LabelFile, Reading, ScoreFile, StudySpec
-from .readers.tables import read_table
-from .study.assembly.labels import with_labels
-from .study.assembly.positions import positioned
+import numpy as np
+import pandas as pd
+
+from .errors import InputError, unknown
+from .reading.detect.options import FILE_KEYS, fits
+from .reading.detect.parts import expanded
+from .reading.formats import packed
+from .reading.formats.file import PART, base_name
+from .reading.formats.folder import Folder
+from .reading.formats.sheet import Bundle
+from .reading.pipeline import Reading
+from .reading.spec import Options, Role
 from .study.filters import Filter
 from .study.study import Study
 from .study.subsets import subset
+from .study_file import SPEC_FILE, StudySpec
 
-Paths = str | PathLike[str] | Sequence[str | PathLike[str]]
+# A path, a DataFrame or an array, or several. Scores may also come by the names of their algorithms.
+Input = str | PathLike[str] | pd.DataFrame | np.ndarray
+Inputs = Input | Sequence[Input] | Mapping[str, Input | Sequence[Input]]
 
 
 def load(
-    scores: Paths, covariates: Paths | None, labels: Paths | None, options: Reading, where: Sequence[Filter]
+    files: Mapping[Role, Inputs | None], options: Options, file_options: Mapping[str, Any], where: Sequence[Filter]
 ) -> Study:
-    """From a study.toml or from score files. Options that are set overrule the study.toml."""
-    paths = _paths(scores)
-    is_spec = len(paths) == 1 and paths[0].suffix == ".toml"
-    with Folder.temporary(paths[0].parent if is_spec else Path()) as folder:
-        spec = StudySpec.read(paths[0]) if is_spec else _spec_of(paths, folder)
-        overruled = options.model_dump(exclude_none=True)
-        keys = tuple(LabelFile(file=str(path.absolute())) for path in _paths(labels or ()))
-        tables = (CovariateFile(file=str(path.absolute())) for path in _paths(covariates or ()))
-        changes = {
-            "scores": tuple(
-                file.model_copy(update=overruled | ({"labels": None} if keys else {})) for file in spec.scores
-            ),
-            "covariates": (*spec.covariates, *tables),
-            "labels": keys or spec.labels,
-            "filters": (*spec.filters, *where),
-        }
-        spec = with_signature_sets(spec.model_copy(update=changes), folder)
-        return derive(read_whole(spec, folder), spec, folder.path.absolute())
+    """The options that are set overrule a study.toml's keys, and the labels its labels."""
+    first = _each(files["scores"])
+    path = Path(first[0]) if len(first) == 1 and isinstance(first[0], str | PathLike) else None
+    is_toml = path is not None and path.suffix.casefold() == ".toml"
+    with Folder.temporary(path.parent if path and is_toml else Path()) as folder:
+        spec = StudySpec.read(path) if path and is_toml else path and spec_within(str(path), folder)
+        if spec and files["labels"] is not None:
+            spec = spec.changed(labels=(), scores=tuple(file.changed(labels=None) for file in spec.scores))
+        given = {**files, "scores": None} if spec else files
+        spec = spec or StudySpec()
+        for role, inputs in given.items():
+            for algorithm, own in inputs.items() if isinstance(inputs, Mapping) else [(None, inputs)]:
+                for name in names_of(own, str(algorithm or role), folder):
+                    spec = spec.with_file(role, name, **({"algorithm": algorithm} if algorithm else {}))
+        spec = _overruled(expanded(spec, folder), options, file_options).changed(filters=(*spec.filters, *where))
+        study = derive(read_whole(Reading(spec, folder), spec), spec, folder.path.absolute())
+        return replace(study, origin=None) if folder.held else study
 
 
-def read_whole(spec: StudySpec, folder: Folder) -> Study:
-    """What the files hold, before any filter or fusion."""
-    if not spec.scores:
-        raise InputError("The study has no scores. Add a score matrix, a list of scored pairs or embeddings.")
-    found = list(read_scores(spec.score_files(), folder))
-    sources = [source for source, _ in found]
-    tables = [
-        *(table for _, own in found for table in own),
-        *(read_table(folder.open(file.file), file) for file in spec.covariates),
+def _each(inputs: Any) -> list[Any]:
+    """A list of numbers, or of lists, is one array."""
+    is_several = isinstance(inputs, list | tuple) and all(
+        isinstance(each, str | PathLike | pd.DataFrame | pd.Series | np.ndarray) for each in inputs
+    )
+    return [] if inputs is None else list(inputs) if is_several else [inputs]
+
+
+def names_of(inputs: Inputs | None, title: str, folder: Folder) -> list[str]:
+    """The names by which the folder opens them. Those in memory are called by the title."""
+    return [
+        str(Path(each).absolute()) if isinstance(each, str | PathLike) else folder.hold(title, each)
+        for each in _each(inputs)
     ]
-    sources, tables = positioned(sources, tables)
-    keys = {
-        file: read_labels(folder.open(file.file), file)
-        for file in dict.fromkeys(filter(None, map(spec.labels_of, sources)))
-    }
-    sources = [with_labels(source, keys[file] if (file := spec.labels_of(source)) else None) for source in sources]
-    name = spec.name or spec.scores[0].algorithm or stem(spec.scores[0].file)
-    return Study.assemble(name, sources, tables, spec.bands, synthetic=spec.synthetic, formula=spec.formula)
+
+
+def _overruled(spec: StudySpec, options: Options, file_options: Mapping[str, Any]) -> StudySpec:
+    overruling = {key: value for key, value in options if value is not None}
+    for place in spec.entries:
+        keys = [FILE_KEYS.get(key, key) for key in overruling]
+        spec = spec.with_keys(place, {key: None for key in keys if fits(key, place, spec)})
+    for name, keys in file_options.items():
+        names = {place: {base_name(file.file), *_path_ends(file.file)} for place, file in spec.entries.items()}
+        if not (places := [place for place in names if name in names[place]]):
+            raise unknown("file", name, (base_name(file.file) for file in spec.entries.values()))
+        for place in reversed(places):
+            spec = spec.with_keys(place, keys)
+    return spec.changed(**overruling)
+
+
+def _path_ends(file: str) -> set[str]:
+    parts = file.replace("\\", "/").split("/")
+    return {"/".join(parts[start:]) for start in range(len(parts))}
+
+
+def spec_within(name: str, folder: Folder) -> StudySpec | None:
+    """An archive's own study.toml, whose paths then lead into the archive."""
+    bundle = folder.whole(name)
+    if not isinstance(bundle, Bundle) or bundle.format not in (packed.ZIP, packed.TAR):
+        return None
+    inside = [part for part in bundle.parts if base_name(part) == SPEC_FILE]
+    if len(inside) != 1:
+        return None
+    spec, start = (
+        StudySpec.read(packed.member(bundle.file, inside[0], bundle.format).path, SPEC_FILE),
+        inside[0].removesuffix(SPEC_FILE),
+    )
+    members = {file: start + file.removeprefix("./") for file in spec.file_names}
+    if not bundle.parts.keys() & members.values():
+        raise InputError(f"{bundle.file.name} has a {SPEC_FILE}, but not its files. Unpack it beside them.")
+    return spec.with_file_names({file: f"{name}{PART}{member}" for file, member in members.items()})
+
+
+def read_whole(reading: Reading, spec: StudySpec) -> Study:
+    """What the files hold, before any filter or fusion."""
+    study = reading.study()
+    about: dict[str, Any] = {"name": spec.name or study.name, "synthetic": spec.synthetic, "formula": spec.formula}
+    return replace(study, covariates=study.covariates.with_bands(spec.bands), **about)
 
 
 def derive(whole: Study, spec: StudySpec, folder: Path) -> Study:
@@ -73,22 +117,3 @@ def derive(whole: Study, spec: StudySpec, folder: Path) -> Study:
 
         study = with_fusion(study, fuse(study, fusion)[0])
     return replace(study, origin=(spec, folder))
-
-
-def _spec_of(paths: list[Path], folder: Folder) -> StudySpec:
-    """Each file is one algorithm, unless it is half of one or an archive of a study."""
-    spec = StudySpec()
-    for path in paths:
-        content = folder.peek(str(path))
-        if (isinstance(content, Bundle) and content.belong_together) or spec_within(str(path), folder):
-            spec = with_file(spec, str(path), folder)
-        else:
-            # Files of one name in several folders are named for their folders.
-            is_shared = sum(stem(other.name) == stem(path.name) for other in paths) > 1
-            algorithm = f"{path.absolute().parent.name}/{stem(path.name)}" if is_shared else stem(str(path))
-            spec = spec.model_copy(update={"scores": (*spec.scores, ScoreFile(file=str(path), algorithm=algorithm))})
-    return paired(spec, folder)
-
-
-def _paths(given: Paths) -> list[Path]:
-    return [Path(given)] if isinstance(given, str | PathLike) else [Path(path) for path in given]

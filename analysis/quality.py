@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from .arrays import Floats, Ints
-from .errors import InputError, unknown
+from .errors import InputError, spelled, unknown
 from .resampling import Resampling, percentiles
 from .result import Result
 from .study.columns import SIDE_PREFIXES, Covariate, columns_of
@@ -74,6 +74,7 @@ def error_against_discard(
     columns = quality_columns(study)
     if not columns:
         raise InputError("The study has no covariate of numbers that could be a quality measure. Add a table with one.")
+    names = [spelled(name, columns) for name in names]
     for name in set(names) - columns.keys():
         raise unknown("numeric covariate", name, columns)
     algorithm, partitions, notes = study.first(algorithm, partition)

@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from .notes import Caveat
+
 SYNTHETIC = "These data are synthetic."
 SUBSET = "This is the subset where"
 
@@ -24,7 +26,7 @@ class Result(ABC):
     @property
     def origin_notes(self) -> tuple[str, ...]:
         """What anything derived from this result must say too."""
-        return tuple(dict.fromkeys(note for note in self.notes if note == SYNTHETIC or note.startswith(SUBSET)))
+        return tuple(dict.fromkeys(note for note in self.notes if is_on_origin(note)))
 
     def sections(self) -> list[tuple[list[str], pd.DataFrame]]:
         """The result for reading: tables, each under some lines of heading."""
@@ -37,6 +39,11 @@ class Result(ABC):
     def to_dict(self) -> dict[str, Any]:
         """Plain data that any JSON writer accepts. A value that does not exist is None."""
         return {key: plain(value) for key, value in {**self.contents(), "notes": self.notes}.items()}
+
+
+def is_on_origin(note: str) -> bool:
+    """Whether a note is about the study, and not about one result."""
+    return isinstance(note, Caveat) or note == SYNTHETIC or note.startswith(SUBSET)
 
 
 def plain(value: Any) -> Any:

@@ -19,3 +19,7 @@ class Settings(BaseModel):
             key = " ".join(str(part + 1 if isinstance(part, int) else part) for part in error["loc"])
             problem = "is not a known key" if error["type"] == "extra_forbidden" else f"is wrong: {error['msg']}"
             raise InputError(f"In {where}, '{key}' {problem}.") from None
+
+    def changed(self, **values: Any) -> Self:
+        """A copy with these values, which are not checked."""
+        return self.model_copy(update=values)

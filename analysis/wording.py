@@ -18,3 +18,14 @@ def listed(names: Iterable[object], most: int = 8) -> str:
 def joined(words: list[str], conjunction: str = "and") -> str:
     """As in "a, b and c"."""
     return f" {conjunction} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def as_rate(given: str | float) -> float:
+    """A fraction, from one or from a percentage such as "0.1%". Raises ValueError."""
+    text = str(given).strip().replace(",", ".")
+    return float(f"{text[:-1].strip()}e-2") if text.endswith("%") else float(text)
+
+
+def exactly(number: float) -> str:
+    """With the digits that it takes to read the same number back, as a threshold must."""
+    return repr(float(number)).removesuffix(".0")

@@ -1,6 +1,7 @@
 // What the frame does when a page is drawn anew: name it, and keep the keyboard's place in it.
 (() => {
   let focused = null;
+  let form = null;
   document.addEventListener("focusin", (event) => (focused = event.target));
   document.addEventListener("pointerdown", () => (focused = null));
 
@@ -14,6 +15,9 @@
     if (focused && !focused.isConnected && document.activeElement === document.body) {
       successor(focused)?.focus({ preventScroll: true });
     }
+    const opened = document.querySelector("#file-form h2");
+    if (opened && opened.textContent !== form && !document.querySelector(".question")) opened.closest(".card").scrollIntoView({ block: "nearest" });
+    form = opened?.textContent;
     for (const link of document.querySelectorAll("nav a")) link.ariaCurrent = link.matches(".current") ? "page" : null;
     const names = ["h1.unseen", ".study-name a"].map((place) => document.querySelector(place)?.textContent);
     const title = [...names, "scorelens"].filter(Boolean).join(" · ");

@@ -36,13 +36,14 @@
     const url = `${root()}api/studies/${begun.study}/uploads/${begun.upload}`;
     const abandon = () => ask(url, { method: "DELETE", keepalive: true }).catch(() => target);
     addEventListener("pagehide", abandon);
+    let answer = {};
     try {
       for (let offset = 0; offset < file.size; offset += begun.chunk) {
         const isLast = offset + begun.chunk >= file.size;
         const share = Math.floor((100 * offset) / file.size);
         words.textContent = isLast ? `${file.name}: reading…` : `${file.name}: ${share}% sent`;
         // The last chunk adds the file to the study, where the Files page can remove it.
-        await ask(`${url}/${offset}`, { method: "PUT", body: file.slice(offset, offset + begun.chunk), signal: isLast ? null : signal });
+        answer = await ask(`${url}/${offset}`, { method: "PUT", body: file.slice(offset, offset + begun.chunk), signal: isLast ? null : signal });
         bar.value = offset + begun.chunk;
       }
     } catch (error) {
@@ -51,6 +52,7 @@
     } finally {
       removeEventListener("pagehide", abandon);
     }
+    return answer;
   }
 
   async function sendAll(lines, study) {
@@ -58,9 +60,15 @@
     let arrived = false;
     for (const upload of lines) {
       try {
-        await send(upload, target);
-        upload.row.remove();
-        arrived = true;
+        const { apart } = await send(upload, target);
+        if (apart) {
+          const link = Object.assign(document.createElement("a"), { textContent: "Open it", href: `${root()}studies/${apart}/data` });
+          upload.bar.remove();
+          upload.words.replaceChildren(`${upload.file.name} is a whole study, and was added to your studies. `, link);
+        } else {
+          upload.row.remove();
+          arrived = true;
+        }
       } catch (error) {
         upload.bar.remove();
         upload.row.className = "failed";

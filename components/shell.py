@@ -10,7 +10,7 @@ from dash import ALL, ClientsideFunction, Dash, Input, Output, State, dcc, html
 from ..analysis.errors import InputError
 from ..server.context import current_user, current_workspace
 from ..server.study_jobs import StudyJob
-from . import downloads, job_status, thumbnails
+from . import downloads, job_status, provenance, thumbnails
 from .explaining import terms_button
 from .figures.style import FONT
 from .pages import PAGES, page_of, studies
@@ -71,6 +71,7 @@ def register(app: Dash) -> None:
     app.callback(Output("detail", "children"), Input("detail-address", "data"), prevent_initial_call=True)(_detail)
     app.callback(Output("account", "children"), Input("account", "id"))(_account)
     downloads.register(app.server)
+    provenance.register(app)
     thumbnails.register(app.server)
     job_status.register(app, _job)
     for register_page in (studies.register, adding.register, *(page.register for page in PAGES.values())):
@@ -137,9 +138,12 @@ def _content(last_drawn: str, refresh: object, path: str, query: str | None) -> 
     except InputError as error:
         return empty_state("Nothing here", str(error), "See your studies", local_path("/"))
     heading = html.H1(page.title, className="unseen")
+    unsaved = html.Div(provenance.unsaved_notice(view), id="unsaved")
+    has_results = page not in (PAGES["files"], PAGES["manage"])
+    caveats = _guarded(lambda: provenance.caveats_above(view), lambda _: None) if has_results else None
     # The key makes the browser draw a new page afresh, and not over the components of the last.
     return html.Div(
-        [heading, *_guarded(lambda: page.content(view), lambda message: [problem(message)])],
+        [heading, unsaved, caveats, *_guarded(lambda: page.content(view), lambda message: [problem(message)])],
         className="stack",
         key=last_drawn,
     )

@@ -8,7 +8,8 @@ from typing import Any
 
 import pandas as pd
 
-from ..analysis.study.sources import WHOLE_STUDY
+from ..analysis.study.scores import WHOLE_STUDY
+from ..analysis.wording import exactly
 from .wording import MEASURES, NO_VALUE, PREDICTORS, heading, percent, target
 
 HEADERS = {
@@ -34,7 +35,8 @@ FORMATS: dict[str, Callable[[Any], str]] = {
     **dict.fromkeys(("value", "d_prime"), "{:.3f}".format),
     **dict.fromkeys(("measure", "summary"), MEASURES.__getitem__),
     **dict.fromkeys(("predictor", "rival"), PREDICTORS.__getitem__),
-    **dict.fromkeys(("threshold", "score", "top_score", "first_score", "second_score"), "{:.7g}".format),
+    "threshold": exactly,
+    **dict.fromkeys(("score", "top_score", "first_score", "second_score"), "{:.7g}".format),
     **dict.fromkeys(("df", "den_df"), lambda df: f"{df:,.1f}" if df < math.inf else NO_VALUE),
     **dict.fromkeys(("move", "move_at_most"), lambda move: f"{100 * move:.1f} points"),
     **dict.fromkeys(("f", "t", "z", "ratio", "correlation", "mean_log_odds", "effect"), "{:.2f}".format),

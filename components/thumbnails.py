@@ -8,7 +8,7 @@ from dash import html
 from flask import Flask, Response
 
 from ..analysis.errors import InputError
-from ..analysis.readers.folder import Folder
+from ..analysis.reading.formats.folder import Folder
 from ..server.context import open_study
 from ..server.memory import remembered
 from ..server.open_study import OpenStudy

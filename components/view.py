@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from decimal import Decimal
 from functools import cached_property
 from typing import TypeVar
 from urllib.parse import parse_qsl, urlencode
@@ -11,6 +10,7 @@ from flask import request
 
 from ..analysis.errors import InputError
 from ..analysis.study.study import Study
+from ..analysis.wording import as_rate
 from ..server.context import open_study
 from ..server.open_study import OpenStudy
 
@@ -71,12 +71,10 @@ class View:
 
     def number(self, name: str, default: Number) -> Number:
         """A rate may be given as a percentage."""
-        given = self.settings.get(name, str(default)).strip().replace(",", ".")
+        given = self.settings.get(name, str(default))
         try:
-            if given.endswith("%") and isinstance(default, float):
-                return type(default)(float(Decimal(given[:-1]) / 100))
-            return type(default)(given)
-        except (ValueError, ArithmeticError):
+            return type(default)(as_rate(given) if isinstance(default, float) else given)
+        except ValueError:
             kind = "a whole number" if isinstance(default, int) else "a number"
             raise InputError(f"The setting '{name}' must be {kind}, and '{self.settings[name]}' is not.") from None
 

@@ -9,7 +9,7 @@ import dash_mantine_components as dmc
 import pandas as pd
 from dash import dcc, html
 
-from ..analysis.result import SUBSET, SYNTHETIC, Result
+from ..analysis.result import Result, is_on_origin
 from ..server.memory import KEPT, remembered
 from .explaining import terms_button, with_hints
 from .figures import figure
@@ -41,6 +41,11 @@ def card(
 def options(labels: Mapping[str, str]) -> list[dict[str, str]]:
     """For a list or a switch, from each value's label."""
     return [{"value": value, "label": label} for value, label in labels.items()]
+
+
+def plain_id(named: object) -> str:
+    """Stands for users' text in a component's id. Dash does not find an id again that has more than ASCII in it."""
+    return str(named).encode().hex()
 
 
 def remove_button(title: str, **more: Any) -> html.Button:
@@ -127,8 +132,8 @@ def caption(text: str) -> html.P:
 
 
 def notes(texts: Iterable[str]) -> html.Ul | None:
-    """The header and the figures' titles already say that a study is synthetic, or a subset."""
-    items = [html.Li(text) for text in dict.fromkeys(texts) if text != SYNTHETIC and not text.startswith(SUBSET)]
+    """What is true of the whole study stands once on a page, above all cards."""
+    items = [html.Li(text) for text in dict.fromkeys(texts) if not is_on_origin(text)]
     return html.Ul(items, className="notes") if items else None
 
 

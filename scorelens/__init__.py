@@ -9,31 +9,32 @@ _checkout = Path(__file__).resolve().parent.parent
 if not (_checkout / "scorelens" / "analysis").is_dir():
     __path__.append(str(_checkout))
 
+from .analysis.defaults import VERSION as __version__  # noqa: E402, F401
+
 if TYPE_CHECKING:
     from .accuracy import compare, conditions, groups, identify, quality, verify
     from .analysis.errors import InputError
-    from .analysis.study.study import Study
     from .faces import match, measure
     from .failures import fuse, goodness_of_fit, meta, predict, reliability, tail_sweep
     from .modelling import fit_glmm, mated_pairs, partition_table, propose_model, select_model, side_by_side
     from .reporting import report
-    from .studies import inspect, load, subset
+    from .studies import Study, combine, inspect, load, subset
 
 _NAMES = {
     "accuracy": "compare conditions groups identify quality verify",
     "analysis.errors": "InputError",
-    "analysis.study.study": "Study",
     "faces": "match measure",
     "failures": "fuse goodness_of_fit meta predict reliability tail_sweep",
     "modelling": "fit_glmm mated_pairs partition_table propose_model select_model side_by_side",
     "reporting": "report",
-    "studies": "inspect load subset",
+    "studies": "Study combine inspect load subset",
 }
 _MODULES = {name: module for module, names in _NAMES.items() for name in names.split()}
 
 __all__ = [
     "InputError",
     "Study",
+    "combine",
     "compare",
     "conditions",
     "fit_glmm",

@@ -16,6 +16,7 @@ from .analysis.searches.open_set import DEFAULT_FPIR, OpenSetTargets
 from .analysis.study.study import Study
 from .analysis.verification import rates
 from .analysis.verification.targets import Costs, Targets
+from .analysis.wording import as_rate
 from .output import Output
 
 Numbers = float | Sequence[float] | None
@@ -62,7 +63,7 @@ def identify(
 
     The FPIR needs probes that have no mate. `without_mates` searches every probe with its mate taken out as well.
     """
-    wishes = _numbers(fpir) or (() if _numbers(threshold) else DEFAULT_FPIR)
+    wishes = _rates(fpir) or (() if _numbers(threshold) else DEFAULT_FPIR)
     targets = OpenSetTargets(wishes, _numbers(threshold), rank, without_mates)
     return Output(identification.identify(study, ties, algorithm, partition, targets, Resampling(bootstrap, seed)))
 
@@ -138,12 +139,17 @@ def quality(
 
 
 def _targets(fmr: Numbers, fnmr: Numbers, threshold: Numbers, set_on: str | None, failures: str) -> Targets:
-    wishes = _numbers(fmr), _numbers(fnmr), _numbers(threshold)
+    wishes = _rates(fmr), _rates(fnmr), _numbers(threshold)
     return Targets(*(wishes if any(wishes) else ((DEFAULT_FMR,), (), ())), set_on, failures)
 
 
 def _numbers(given: Numbers) -> tuple[float, ...]:
     return () if given is None else tuple(np.atleast_1d(np.asarray(given, float)).tolist())
+
+
+def _rates(given: Numbers) -> tuple[float, ...]:
+    """Each may also be a percentage, such as "1%"."""
+    return () if given is None else tuple(map(as_rate, np.atleast_1d(given).tolist()))
 
 
 def _names(given: str | Sequence[str]) -> tuple[str, ...]:

@@ -12,8 +12,8 @@ from .analysis.faces.album import Album
 from .analysis.faces.splitting import Protocol
 from .analysis.files import writing
 from .analysis.parallel import Progress, Runner, no_progress
-from .analysis.readers.folder import Folder
-from .analysis.readers.spec import SPEC_FILE
+from .analysis.reading.formats.folder import Folder
+from .analysis.study_file import SPEC_FILE
 
 
 def match(

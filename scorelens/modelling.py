@@ -10,19 +10,20 @@ from .analysis.covariates.contours import ContourMap, contour_map
 from .analysis.covariates.curves import EffectCurve, Rates, effect_curve, what_if
 from .analysis.covariates.diagnostics import Diagnostics, diagnose
 from .analysis.covariates.fitting import fit_pairs
-from .analysis.covariates.means import WEIGHTS, Means, Strata, check_means, ls_means, strata
+from .analysis.covariates.means import WEIGHTS, Means, Strata, check_means, factors_of, ls_means, strata
 from .analysis.covariates.proposal import Proposal, propose
 from .analysis.covariates.random_effects import RandomEffects, random_effects
 from .analysis.covariates.selection import Selection, select
 from .analysis.covariates.universality import Universality, universality
 from .analysis.covariates.variation import Variation, variation
 from .analysis.defaults import DEFAULT_FMR, MODEL_REPLICATES
-from .analysis.errors import InputError
+from .analysis.errors import InputError, spelled
 from .analysis.glmm.bootstrap import Replicates, bootstrap
 from .analysis.glmm.fit import ModelFit
 from .analysis.glmm.formula import parse
 from .analysis.parallel import Runner
 from .analysis.study.study import Study
+from .analysis.wording import as_rate
 from .output import Output
 
 
@@ -44,6 +45,7 @@ class Fit(Output[ModelFit]):
         weights: str = WEIGHTS[0],
     ) -> Output[Means]:
         """LS-means with joint 95% intervals, from a subject bootstrap or, with `bootstrap=0`, from the model."""
+        factor, by = spelled(factor, factors_of(self.result)), by and spelled(by, factors_of(self.result))
         check_means(self.result, factor, by, weights)
         return Output(ls_means(self.result, factor, by, self._resample(bootstrap, seed, workers), weights))
 
@@ -107,7 +109,7 @@ def mated_pairs(
 
     `partition_by` makes Good, Bad and Ugly partitions from that algorithm's scores, or from their "fusion".
     """
-    return mated.mated_pairs(study, fmr, algorithm, partition, partition_by).frame
+    return mated.mated_pairs(study, as_rate(fmr), algorithm, partition, partition_by).frame
 
 
 def partition_table(
@@ -116,7 +118,7 @@ def partition_table(
     """Verification rates of algorithms by partitions, as in the paper's Table 1."""
     return Output(
         comparing.partition_table(
-            [mated.mated_pairs(study, fmr, name, None, partition_by) for name in study.algorithms]
+            [mated.mated_pairs(study, as_rate(fmr), name, None, partition_by) for name in study.algorithms]
         )
     )
 

@@ -4,8 +4,8 @@ from typing import Any
 
 from .analysis.glmm.bootstrap import bootstrap
 from .analysis.parallel import Progress, Runner, no_progress
-from .analysis.readers.spec import StudySpec
 from .analysis.study.study import Study
+from .analysis.study_file import StudySpec
 from .components.report.document import Report
 from .components.report.running import run_report
 

@@ -11,12 +11,14 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from ..analysis.errors import InputError
+from ..analysis.errors import InputError, Undecided
+from ..analysis.faces.album import names_in
 from ..analysis.meta.learned import Predictor
-from ..analysis.readers.content import Bundle
-from ..analysis.readers.folder import Folder
-from ..analysis.readers.formats import packed
-from ..analysis.readers.spec import SPEC_FILE, StudySpec
+from ..analysis.reading.formats import packed
+from ..analysis.reading.formats.file import base_name
+from ..analysis.reading.formats.folder import Folder
+from ..analysis.reading.formats.sheet import Bundle
+from ..analysis.study_file import SPEC_FILE, StudySpec
 from .names import safe_name
 from .open_study import OpenStudy
 
@@ -62,18 +64,33 @@ def exported(study: OpenStudy) -> Iterator[bytes]:
     return blocks()
 
 
-def restore(study: OpenStudy, path: Path) -> bool:
-    """Make a new study the one in this archive. False if the file is no exported study."""
-    if study.draft.file_names or not zipfile.is_zipfile(path):
-        return False
+def holds_a_study(path: Path) -> bool:
+    """An export, a report's zip, or any other with a study.toml in it."""
+    return zipfile.is_zipfile(path) and any(base_name(name) == SPEC_FILE for name in names_in(path))
+
+
+def _opened(path: Path) -> Bundle:
     bundle = Folder(path.parent, path.parent / ".unpacked").whole(path.name)
-    if not isinstance(bundle, Bundle) or not bundle.parts.keys() >= {ABOUT, SPEC_FILE}:
+    assert isinstance(bundle, Bundle)
+    return bundle
+
+
+def of_report(path: Path) -> StudySpec | None:
+    """The study.toml of a zip that has none of the files that it names, as a report's has not."""
+    if SPEC_FILE not in (bundle := _opened(path)).parts:
+        return None
+    spec = StudySpec.read(packed.member(bundle.file, SPEC_FILE).path, SPEC_FILE)
+    return None if bundle.parts.keys() & {name.removeprefix("./") for name in spec.file_names} else spec
+
+
+def restore(study: OpenStudy, path: Path) -> bool:
+    """Make a new study the one in this archive. False if it is no exported study."""
+    if not set(names := names_in(path)) >= {ABOUT, SPEC_FILE}:
         return False
+    bundle = _opened(path)
     predictor = _predictor(packed.member(bundle.file, ABOUT).path, path.name)
     spec = StudySpec.read(packed.member(bundle.file, SPEC_FILE).path, SPEC_FILE)
-    for name in (
-        name for name in spec.file_names if name not in bundle.parts or name != safe_name(name) or name == SPEC_FILE
-    ):
+    for name in (name for name in spec.file_names if name not in names or name != safe_name(name) or name == SPEC_FILE):
         raise InputError(f"{path.name} is not whole: it lacks {name}.")
     unpacked = {name: packed.member(bundle.file, name).path for name in spec.file_names}
     try:
@@ -81,12 +98,20 @@ def restore(study: OpenStudy, path: Path) -> bool:
             shutil.move(member, study.files / name)
         if predictor:
             study.set_predictor(predictor)
-        study.publish(spec)
+        _publish_or_ask(study, spec)
     except BaseException:
         for name in unpacked:
             study.remove_file(name)
         raise
     return True
+
+
+def _publish_or_ask(study: OpenStudy, spec: StudySpec) -> None:
+    """A study that an earlier release read by a guess may now have a question, which the Files page asks."""
+    try:
+        study.publish(spec)
+    except Undecided:
+        study.save_draft(spec)
 
 
 def _predictor(about: Path, name: str) -> Predictor | None:

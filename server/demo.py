@@ -9,7 +9,7 @@ from threading import Lock
 from ..analysis.demo.definition import DATA, Definition
 from ..analysis.demo.writing import write_demo
 from ..analysis.files import writing
-from ..analysis.readers.spec import SPEC_FILE, StudySpec
+from ..analysis.study_file import SPEC_FILE, StudySpec
 from .accounts import DEMO_USER
 from .open_study import OpenStudy
 from .workspace import Workspace

@@ -1,19 +1,78 @@
 """A stored study's files as a `Study`, which is remembered between requests."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+import pandas as pd
+
+from ..analysis.errors import InputError
 from ..analysis.loading import derive, read_whole
-from ..analysis.readers.folder import Folder
-from ..analysis.readers.spec import StudySpec
+from ..analysis.reading.describing import corner
+from ..analysis.reading.detect.decisions import Question
+from ..analysis.reading.formats.folder import Folder
+from ..analysis.reading.pipeline import Reading
+from ..analysis.reading.spec import FileSpec, Place
 from ..analysis.study.study import Study
+from ..analysis.study_file import StudySpec
 from ..analysis.wording import counted
 from .memory import remembered
 
 
+@dataclass(frozen=True, eq=False)
+class FileAsRead:
+    file: FileSpec  # with all that was decided
+    name: str
+    format: str
+    columns: list[str]
+    variables: list[str]
+    corner: pd.DataFrame
+
+
+@dataclass(frozen=True, eq=False)
+class Attempt:
+    """What came of reading the files, without the tables that it took."""
+
+    outcome: Study | InputError
+    files: dict[Place, FileAsRead]
+    doubts: list[Question]
+    unused: dict[str, str]
+
+    @property
+    def study(self) -> Study:
+        if isinstance(self.outcome, InputError):
+            raise self.outcome
+        return self.outcome
+
+
+class _Failed(Exception):
+    """Carries an attempt past the cache, since its cause may be gone the next time."""
+
+
+def attempt(spec: str, files: Path, cache: Path, revision: str) -> Attempt:
+    try:
+        return _read_once(spec, files, cache, revision)
+    except _Failed as failed:
+        failure: Attempt = failed.args[0]
+        return failure
+
+
 @remembered
-def read_once(spec: str, files: Path, cache: Path, revision: str) -> Study:
-    return read_whole(StudySpec.model_validate_json(spec), Folder(files, cache))
+def _read_once(spec: str, files: Path, cache: Path, revision: str) -> Attempt:
+    chosen = StudySpec.model_validate_json(spec)
+    reading = Reading(chosen, Folder(files, cache))
+    try:
+        return _ended(reading, read_whole(reading, chosen))
+    except InputError as error:
+        raise _Failed(_ended(reading, error)) from None
+
+
+def _ended(reading: Reading, outcome: Study | InputError) -> Attempt:
+    files = {
+        place: FileAsRead(entry.file, entry.name, sheet.format, sheet.columns, list(sheet.beside), corner(sheet))
+        for place, entry in reading.entries.items()
+        for sheet in [entry.sheet]
+    }
+    return Attempt(outcome, files, reading.log.doubts, reading.unused)
 
 
 @remembered

@@ -7,7 +7,7 @@ from itertools import count
 from pathlib import PureWindowsPath
 
 from ..analysis.errors import InputError
-from ..analysis.readers.spec import SPEC_FILE
+from ..analysis.study_file import SPEC_FILE
 
 MAX_NAME_BYTES = 150
 

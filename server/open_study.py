@@ -12,20 +12,20 @@ from threading import RLock
 from ..analysis.errors import InputError
 from ..analysis.fusion.spec import FusionSpec
 from ..analysis.meta.learned import Predictor
-from ..analysis.readers.file import cache_name
-from ..analysis.readers.folder import Folder
-from ..analysis.readers.spec import SPEC_FILE, StudySpec
+from ..analysis.reading.formats.file import cache_name, outer, stem
+from ..analysis.reading.formats.folder import Folder
 from ..analysis.study.covariates import Band
 from ..analysis.study.filters import Filter
 from ..analysis.study.study import Study
+from ..analysis.study_file import SPEC_FILE, StudySpec
 from .database import Database
 from .files import replacing
 from .jobs import Jobs
-from .loading import derive_once, read_once, summary
+from .loading import Attempt, attempt, derive_once, summary
 from .memory import forget_all
 
 UNNAMED = "New study"
-DRAFT_FILE = "draft.toml"
+DRAFT_FILE, WAITING = "draft.toml", "waiting"
 RIGHTS = ("read", "edit", "own")
 
 _locks: defaultdict[Path, RLock] = defaultdict(RLock)
@@ -139,7 +139,8 @@ class OpenStudy:
         with self.changing():
             _write(self.folder / DRAFT_FILE, spec)
         if not self.is_ready:
-            self.database.run("UPDATE studies SET name = ? WHERE id = ?", spec.name or UNNAMED, self.entry.id)
+            first = next((stem(outer(file.file)) for file in spec.scores), None)
+            self.database.run("UPDATE studies SET name = ? WHERE id = ?", spec.name or first or UNNAMED, self.entry.id)
 
     @property
     def reader(self) -> Folder:
@@ -151,11 +152,15 @@ class OpenStudy:
 
     def whole(self, spec: StudySpec | None = None) -> Study:
         """Before any filter or fusion."""
-        spec = (spec or self.spec).model_copy(update={"filters": (), "fusions": (), "name": None, "report": None})
+        spec = spec or self.spec
         for path in (self.files / name for name in spec.file_names):
             if path.is_symlink() and not path.exists():
                 raise InputError(f"{path.name} is no longer in the server's data folder. Put it back, or add it again.")
-        return read_once(spec.model_dump_json(), self.files, self.cache, self.revision(spec))
+        return self.attempt(spec).study
+
+    def attempt(self, spec: StudySpec) -> Attempt:
+        spec = spec.changed(filters=(), fusions=(), name=None, report=None)
+        return attempt(spec.model_dump_json(), self.files, self.cache, self.revision(spec))
 
     def revision(self, spec: StudySpec) -> str:
         """Changes whenever the study's numbers could."""
@@ -167,10 +172,32 @@ class OpenStudy:
         """Make these choices the study. If they cannot be read, nothing changes."""
         with self.changing():
             self._store(spec)
-            (self.folder / DRAFT_FILE).unlink(missing_ok=True)
-            for path in self.files.iterdir():
-                if path.name not in (SPEC_FILE, *spec.file_names):
-                    self.remove_file(path.name)
+            self._end_draft(spec)
+
+    def discard(self) -> None:
+        """Go back to the study as it was saved."""
+        with self.changing():
+            if self.is_ready:
+                shutil.rmtree(self.folder / WAITING, ignore_errors=True)
+                self._end_draft(self.spec)
+
+    def _end_draft(self, kept: StudySpec) -> None:
+        (self.folder / DRAFT_FILE).unlink(missing_ok=True)
+        for name in set(self.stored_files) - set(kept.file_names):
+            self.remove_file(name)
+
+    @property
+    def stored_files(self) -> list[str]:
+        return sorted(path.name for path in self.files.iterdir() if path.name != SPEC_FILE)
+
+    @property
+    def waiting(self) -> list[Path]:
+        """Files that arrived under a name that the draft has, until the user says whether they replace or add."""
+        return sorted(self.folder.glob(f"{WAITING}/*/*"))
+
+    @property
+    def has_unsaved_changes(self) -> bool:
+        return self.is_ready and self.may("edit") and (self.draft != self.spec or bool(self.waiting))
 
     def set_band(self, band: Band) -> None:
         """In place of any earlier bands of that number."""

@@ -7,7 +7,7 @@ from pathlib import Path
 from ..analysis.errors import InputError
 from ..analysis.faces.album import Album
 from ..analysis.parallel import Runner
-from ..analysis.readers.spec import Photographs
+from ..analysis.study_file import Photographs
 from .jobs import Outdated
 from .names import free_name
 from .study_jobs import StudyJob

@@ -5,15 +5,15 @@ import os
 import re
 import secrets
 import shutil
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import IO
 
 from ..analysis.errors import InputError
 from ..analysis.files import writing
-from ..analysis.readers import limits
-from ..analysis.readers.spec import MAX_SPEC_BYTES
+from ..analysis.reading.formats import limits
+from ..analysis.study_file import MAX_SPEC_BYTES
 from .adopting import adopt
 from .names import distinct_names, safe_name
 from .open_study import OpenStudy
@@ -40,8 +40,10 @@ def begin(study: OpenStudy, name: str, size: int) -> str:
     return upload
 
 
-def receive(study: OpenStudy, upload: str, offset: int, chunk: IO[bytes]) -> bool:
-    """Write one chunk, and say whether it was the last. The same chunk may be sent twice."""
+def receive(
+    study: OpenStudy, upload: str, offset: int, chunk: IO[bytes], create: Callable[[], OpenStudy]
+) -> OpenStudy | None:
+    """Write one chunk, and after the last return the study that the file went to. A chunk may be sent twice."""
     study.require("edit")
     folder = _place(study, upload)
     if not folder.is_dir():
@@ -60,8 +62,8 @@ def receive(study: OpenStudy, upload: str, offset: int, chunk: IO[bytes]) -> boo
             raise InputError(f"{path.name} is longer than it was said to be. Choose the file again.")
         if finished := path.stat().st_size == size:
             with writing(path.name):
-                adopt(study, path)
-        return finished
+                return adopt(study, path, create)
+        return None
     finally:
         if finished:
             shutil.rmtree(folder, ignore_errors=True)
@@ -94,7 +96,7 @@ def offered(folder: Path) -> list[str]:
     )
 
 
-def link(study: OpenStudy, folder: Path, names: Sequence[str]) -> None:
+def link(study: OpenStudy, folder: Path, names: Sequence[str], create: Callable[[], OpenStudy]) -> None:
     """The files stay where they are."""
     known, stored = offered(folder), distinct_names(names)
     for name in sorted(names, key=lambda name: name.endswith(".toml")):
@@ -105,6 +107,6 @@ def link(study: OpenStudy, folder: Path, names: Sequence[str]) -> None:
             with writing(name):
                 (path := place / stored[name]).unlink()
                 path.symlink_to((folder / name).resolve())
-                adopt(study, path)
+                adopt(study, path, create)
         finally:
             shutil.rmtree(place, ignore_errors=True)

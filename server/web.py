@@ -1,5 +1,6 @@
 """The Flask server, and its routes that are not pages."""
 
+from functools import partial
 from typing import Any
 
 from flask import Flask, Response, request
@@ -49,8 +50,12 @@ def _begin_upload() -> dict[str, Any]:
     }
 
 
-def _receive_chunk(study_id: str, upload: str, offset: int) -> dict[str, bool]:
-    return {"finished": uploads.receive(open_study(study_id), upload, offset, request.stream)}
+def _receive_chunk(study_id: str, upload: str, offset: int) -> dict[str, Any]:
+    """`apart` is the study that the file became, if it is one of its own."""
+    create = partial(current_workspace().create, current_user())
+    home = uploads.receive(open_study(study_id), upload, offset, request.stream, create)
+    apart = {"apart": home.entry.id} if home and home.entry.id != study_id else {}
+    return {"finished": home is not None, **apart}
 
 
 def _abandon_upload(study_id: str, upload: str) -> dict[str, str]:

@@ -6,7 +6,7 @@ import tomllib
 from pathlib import Path
 
 import pytest
-from scorelens.analysis.readers.spec import StudySpec
+from scorelens.analysis.study_file import StudySpec
 
 ROOT = Path(__file__).parent.parent
 PAGES = [path.relative_to(ROOT).as_posix() for path in sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])]

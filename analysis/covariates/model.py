@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from ..defaults import DEFAULT_FMR
-from ..errors import InputError
+from ..errors import InputError, spelled
 from ..glmm.bootstrap import bootstrap
 from ..glmm.fit import ModelFit
 from ..glmm.formula import Formula, parse
@@ -116,10 +116,12 @@ def summarise(
             else (parse(request.formula), ())
         )
     fit = fit_pairs(formula, pairs.frame, request.method)
-    factors = request.factors or [name for name in factors_of(fit) if name != request.by]
+    by = request.by and spelled(request.by, factors_of(fit))
+    factors = [spelled(name, factors_of(fit)) for name in request.factors or ()]
+    factors = factors or [name for name in factors_of(fit) if name != by]
     for factor in factors:
-        check_means(fit, factor, request.by, request.weights)
+        check_means(fit, factor, by, request.weights)
     resampled = bootstrap(fit, request.replicates, request.seed, runner) if request.replicates and factors else None
-    means = tuple(ls_means(fit, factor, request.by, resampled, request.weights) for factor in factors)
+    means = tuple(ls_means(fit, factor, by, resampled, request.weights) for factor in factors)
     notes = (*fit.notes, *notes, *(note for found in means for note in found.notes))
     return ModelSummary(pairs, selection, fit, means, notes=tuple(dict.fromkeys(notes)))

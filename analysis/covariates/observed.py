@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Floats
-from ..errors import InputError, unknown
+from ..errors import InputError, spelled, unknown
 from ..resampling import Resampling, percentiles
 from ..result import Result
 from ..study.scores import pair_key
@@ -95,7 +95,7 @@ class Conditions:
             raise InputError(
                 f"The pairs have no covariate with 2 to {MAX_LEVELS} levels. A number can be cut into bands."
             )
-        by = by or self.names[0]
+        by = spelled(by or self.names[0], [*self.names, *(name.removesuffix(Family("").pair) for name in self.names)])
         if by not in self.names and Family(by).pair not in self.names:
             raise unknown("category of the pairs", by, self.names)
         by = by if by in self.names else Family(by).pair

@@ -14,7 +14,7 @@ from ..study.study import Study, in_partition_order
 from ..verification.decisions import accepted
 from ..verification.targets import Targets
 from ..verification.thresholds import Thresholds
-from ..wording import counted
+from ..wording import counted, exactly
 from .family import Family, pair_label
 from .partitions import BUILT_FROM_OUTCOME, made_partitions
 
@@ -40,8 +40,8 @@ class MatedPairs(Result):
     def summary(self) -> str:
         return (
             f"{self.algorithm} verifies {self.frame[RESPONSE].sum():,} of {len(self.frame):,} mated pairs at the "
-            f"threshold {self.threshold:.6g}, which accepts {self.false_matches:,} of {self.non_mated:,} non-mated "
-            "pairs."
+            f"threshold {exactly(self.threshold)}, which accepts {self.false_matches:,} of {self.non_mated:,} "
+            "non-mated pairs."
         )
 
     @property

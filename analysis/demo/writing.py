@@ -11,8 +11,9 @@ from scipy.special import expit, logit, ndtr
 
 from ..arrays import Floats
 from ..errors import InputError
-from ..readers.spec import SPEC_FILE, CovariateFile, ScoreFile, StudySpec
+from ..reading.spec import CovariateFile, ScoreFile
 from ..resampling import check_seed
+from ..study_file import SPEC_FILE, StudySpec
 from ..verification.decisions import allowed_errors
 from .definition import Definition
 from .population import draw_images, draw_subjects, pair_up

@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from ..result import Result
-from ..study.assembly.classify import mated_score_worse
 from ..study.pair_list import PairList
 from ..study.scores import Scores, no_mated_pairs
 from ..study.study import Study
@@ -50,6 +49,7 @@ def inspect(study: Study, algorithm: str | None = None, partition: str | None = 
         "pair": chosen[0].mated_covariates,
     }
     covariates = [_describe(frame[name], level) for level, frame in levels.items() for name in frame.columns]
+    remarks = [note for scores in chosen for note in _remarks(study, scores)]
     return Inspection(
         name=study.name,
         synthetic=study.synthetic,
@@ -58,7 +58,7 @@ def inspect(study: Study, algorithm: str | None = None, partition: str | None = 
         covariates=pd.DataFrame(covariates, columns=["name", "describes", "type", "values", "missing"]),
         joins=tuple(found.summary for found in study.covariates.joins),
         unjoined=_unjoined(study),
-        notes=(*study.origin_notes, *study.notes, *(note for scores in chosen for note in _remarks(study, scores))),
+        notes=tuple(dict.fromkeys([*study.origin_notes, *study.notes, *remarks])),
     )
 
 
@@ -105,18 +105,6 @@ def _remarks(study: Study, scores: Scores) -> list[str]:
     remarks = []
     if not scores.cells.mated:
         remarks.append(no_mated_pairs(scores))
-    if mated_score_worse(scores):
-        remarks.append(
-            f"{scores.label}: mated pairs score worse than non-mated ones. "
-            f"Is {'lower' if scores.distance else 'higher'} really better?"
-        )
-    if scores.has_ids and scores.repeats:
-        remarks.append(f"{scores.label}: {counted(scores.repeats, 'line')} list a pair again. Each counts as a trial.")
-    if scores.ranked and not scores.has_mate.all():
-        remarks.append(
-            f"{scores.label}: {counted(int((~scores.has_mate).sum()), 'probe')} seem to have no mate. If a mate was "
-            "enrolled but never returned, add true pairs or a table of the whole gallery, so that it counts as missed."
-        )
     if study.knows_subjects and scores.is_search and len(flat := _flat_probes(scores)):
         remarks.append(
             f"{scores.label}: {counted(len(flat), 'probe')} with the same score for every candidate, "

@@ -16,15 +16,17 @@ import pandas as pd
 from ..arrays import Floats
 from ..errors import InputError
 from ..names import words
-from ..readers.content import Content
-from ..readers.file import PART
-from ..readers.folder import Folder
-from ..readers.formats.packed import ZIP_FAULTS
-from ..readers.spec import CovariateFile
-from ..readers.tables import read_table
-from ..study.assembly.table import Table
+from ..reading.detect.column_types import decide_types
+from ..reading.detect.decisions import Entry, Log
+from ..reading.detect.joins import subject_column
+from ..reading.detect.opening import open_entry
+from ..reading.formats.file import PART
+from ..reading.formats.folder import Folder
+from ..reading.formats.packed import ZIP_FAULTS
+from ..reading.read.values import covariates
+from ..reading.spec import CovariateFile
 from ..wording import counted, listed
-from .naming import ENDINGS, FILE, SUBJECT, Finder, folder_subjects, has_ending
+from .naming import ENDINGS, FILE, SUBJECT, Finder, Listing, folder_subjects, has_ending
 
 TABLE_ENDINGS = (".csv", ".tsv", ".xlsx", ".parquet")
 MAX_IMAGES, MAX_IMAGE_BYTES = 20_000, 200 * 10**6
@@ -66,7 +68,7 @@ def holds_photographs(path: Path) -> bool:
 class Album:
     place: Path
     members: list[str]  # where each photograph is in it
-    table: Table  # with the columns FILE and SUBJECT first, and without the eyes
+    table: Listing  # with the columns FILE and SUBJECT first, and without the eyes
     eyes: Floats | None  # x and y of the eye on the picture's left, then of the other. None if they are aligned already
     folder_note: str | None  # where the subjects were left to the folders
 
@@ -77,7 +79,7 @@ class Album:
         `tables` may describe them if it has none.
         """
         if not path.is_dir() and path.suffix.casefold() != ".zip":
-            return cls._described(path.parent, Finder(None), reader.open(str(path.absolute())))
+            return cls._described(path.parent, Finder(None), _open(str(path.absolute()), reader))
         names = names_in(path)
         images = list(filter(is_image, names))
         if not images:
@@ -88,48 +90,55 @@ class Album:
                 f"{path.name} holds several tables ({listed(inside)}). Keep the one that lists the photographs."
             )
         if inside:
-            content = reader.open(f"{path.absolute()}{'/' if path.is_dir() else PART}{inside[0]}")
-            return cls._described(path, Finder(images, inside[0].rpartition("/")[0]), content)
+            entry = _open(f"{path.absolute()}{'/' if path.is_dir() else PART}{inside[0]}", reader)
+            return cls._described(path, Finder(images, inside[0].rpartition("/")[0]), entry)
         finder = Finder(images)
-        for content in map(reader.open, tables):
-            if finder.file_column(read_table(content, CovariateFile(file=content.name))):
-                return cls._described(path, finder, content)
+        for entry in (_open(name, reader) for name in tables):
+            if finder.file_column(_listing(entry)):
+                return cls._described(path, finder, entry)
         subjects, note = folder_subjects(_checked(images))
-        return cls(
-            path, images, Table(path.name, pd.DataFrame({FILE: images, SUBJECT: subjects}, dtype="str")), None, note
-        )
+        cells = pd.DataFrame({FILE: images, SUBJECT: subjects}, dtype="str")
+        return cls(path, images, Listing(path.name, cells, pd.DataFrame()), None, note)
 
     @classmethod
-    def _described(cls, place: Path, finder: Finder, content: Content) -> "Album":
-        table = read_table(content, CovariateFile(file=content.name))
+    def _described(cls, place: Path, finder: Finder, entry: Entry[CovariateFile]) -> "Album":
+        table = _listing(entry)
         key = finder.file_column(table)
         if key is None:
             raise InputError(
                 f"{table.name} has no column with the photographs' file names. Its columns are: "
                 f"{listed(table.cells.columns)}."
             )
-        files = table.texts(key)
+        files = table.cells[key]
         if not files.is_unique or (files == "").any():
             raise InputError(
                 f"In {table.name}, each row needs a file of its own, and "
                 f"'{files[files.duplicated() | (files == '')].iloc[0]}' is not one."
             )
-        eye_columns, subject = _eye_columns(table), table.subjects_column(key)
+        eye_columns, subject = _eye_columns(table), subject_column(entry)
         eyes = np.column_stack([_numbers(table, name) for name in eye_columns]) if eye_columns else None
         others = table.cells.drop(columns=[key, FILE, SUBJECT, *filter(None, [subject]), *eye_columns], errors="ignore")
         members = _checked(finder.located(files))
-        subjects, note = (table.texts(subject).tolist(), None) if subject else folder_subjects(members)
+        subjects, note = (table.cells[subject].tolist(), None) if subject else folder_subjects(members)
         cells = pd.concat([pd.DataFrame({FILE: files, SUBJECT: subjects}, dtype="str"), others], axis=1)
-        return cls(place, members, Table(table.name, cells, typed=table.typed), eyes, note)
+        return cls(place, members, Listing(table.name, cells, table.typed), eyes, note)
 
     @cached_property
     def typed(self) -> pd.DataFrame:
         """The table with its numbers and dates written in one way, however it had them."""
-        cells = self.table.cells
-        typed = {name: self.table.typed(column)[0] for name, column in cells.drop(columns=[FILE, SUBJECT]).items()}
-        return pd.DataFrame(
-            {name: column if typed.get(name) is None else typed[name] for name, column in cells.items()}
-        )
+        typed = self.table.typed.drop(columns=[FILE, SUBJECT], errors="ignore")
+        return pd.DataFrame({name: typed.get(name, column) for name, column in self.table.cells.items()})
+
+
+def _open(name: str, reader: Folder) -> Entry[CovariateFile]:
+    entry = open_entry(("covariates", 0), CovariateFile(file=name), reader, Log())
+    decide_types(entry)
+    return entry
+
+
+def _listing(entry: Entry[CovariateFile]) -> Listing:
+    cells = pd.DataFrame({name: entry.sheet.texts(name) for name in entry.sheet.columns})
+    return Listing(entry.name, cells, covariates(entry.sheet, entry.file, []))
 
 
 def contents(place: Path, members: Sequence[str]) -> Iterator[io.BytesIO | str]:
@@ -153,7 +162,7 @@ def _checked(members: list[str]) -> list[str]:
     return members
 
 
-def _eye_columns(table: Table) -> list[str]:
+def _eye_columns(table: Listing) -> list[str]:
     def fits(name: str, side: str, axis: str) -> bool:
         said, spellings = words(name), (f"{side[0]}e{axis}", f"{side[0]}{axis}", f"{side}eye{axis}")
         return "".join(said) in spellings or set(said) - {"eye"} == {side, axis}
@@ -171,8 +180,8 @@ def _eye_columns(table: Table) -> list[str]:
     return found
 
 
-def _numbers(table: Table, name: str) -> Floats:
-    column, notes = table.typed(table.cells[name])
+def _numbers(table: Listing, name: str) -> Floats:
+    column = table.typed.get(name)
     if column is None or column.dtype.kind != "f":
-        raise InputError(f"In {table.name}, '{name}' must hold numbers of pixels. {' '.join(notes)}".strip())
+        raise InputError(f"In {table.name}, '{name}' must hold numbers of pixels.")
     return np.asarray(column.to_numpy(float))

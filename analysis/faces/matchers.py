@@ -9,7 +9,7 @@ import pandas as pd
 from sklearn.decomposition import PCA
 
 from ..arrays import Floats, Ints
-from ..study.assembly.embeddings import Metric
+from ..study.embeddings import Metric
 from .chips import OVAL, SIZE, self_quotient
 
 MOST_COMPONENTS = 250

@@ -7,8 +7,9 @@ import numpy as np
 from ..arrays import Bools, Floats, factorize, scratch_matrix
 from ..errors import InputError
 from ..parallel import Runner
-from ..readers.spec import CovariateFile, ScoreFile, StudySpec
-from ..study.assembly.embeddings import Embeddings
+from ..reading.spec import CovariateFile, ScoreFile
+from ..study.embeddings import Embeddings
+from ..study_file import StudySpec
 from ..wording import counted
 from .album import Album
 from .drawing import write_pictures

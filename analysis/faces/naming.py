@@ -11,7 +11,6 @@ import pandas as pd
 
 from ..errors import InputError
 from ..names import names_subject, sample_stem, unambiguous
-from ..study.assembly.table import Table
 
 ENDINGS = (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".bmp", ".pgm", ".ppm", ".webp")
 FILE, SUBJECT = "file", "subject"
@@ -19,6 +18,15 @@ FILE, SUBJECT = "file", "subject"
 
 def has_ending(name: str) -> bool:
     return name.casefold().endswith(ENDINGS)
+
+
+@dataclass(frozen=True, eq=False)
+class Listing:
+    """A table with a row for each photograph."""
+
+    name: str
+    cells: pd.DataFrame  # as text
+    typed: pd.DataFrame  # the columns that could be read as numbers, dates or categories
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,9 +42,9 @@ class Finder:
             for name in (name.replace("\\", "/") for name in names)
         ]
 
-    def file_column(self, table: Table) -> str | None:
+    def file_column(self, table: Listing) -> str | None:
         """Row numbers and ids can equal the stems of other rows' files, so a column must be the only one that fits."""
-        columns = {str(name): table.texts(str(name)) for name in table.cells if not names_subject(str(name))}
+        columns = {str(name): table.cells[name] for name in table.cells if not names_subject(str(name))}
 
         def mostly(fits: Iterable[bool]) -> bool:
             return 2 * sum(fits) > min(len(table.cells), len(self._stems or table.cells))

@@ -10,8 +10,8 @@ from PIL import Image
 
 from ..errors import InputError
 from ..names import sample_stem, unambiguous, without_endings
-from ..readers.folder import Folder
-from ..readers.formats import numpy_files, packed
+from ..reading.formats import arrays, packed
+from ..reading.formats.folder import Folder
 from .album import names_in
 
 THUMBNAIL = 64
@@ -31,15 +31,12 @@ class Pictures:
     def read(cls, name: str, folder: Folder) -> "Pictures":
         file = folder.whole(name).file
         parts = [part for part in PARTS if f"{part}.npy" in names_in(file.path)]
-        arrays = {part: numpy_files.mapped(packed.member(file, f"{part}.npy")) for part in parts}
+        held = {part: arrays.mapped(packed.member(file, f"{part}.npy")) for part in parts}
         if parts[:2] != list(PARTS[:2]):
             raise InputError(f"{name} holds no thumbnails.")
-        if (
-            arrays["thumbnails"].shape != (len(arrays["ids"]), THUMBNAIL, THUMBNAIL)
-            or arrays["thumbnails"].dtype != np.uint8
-        ):
+        if held["thumbnails"].shape != (len(held["ids"]), THUMBNAIL, THUMBNAIL) or held["thumbnails"].dtype != np.uint8:
             raise InputError(f"The thumbnails in {name} are damaged.")
-        return cls(arrays)
+        return cls(held)
 
     def place_of(self, sample: str) -> int | None:
         """Scores from elsewhere may name a photograph without its ending, or by its stem."""

@@ -101,7 +101,14 @@ class Inputs:
                 matrix[probes] = values
                 rows, columns = np.divmod(np.flatnonzero(~compared), len(self.gallery))
                 self_rows[columns] = rows + probes.start
-            return Matrix(*about, matrix, distance=False, symmetry=Symmetry.NONE, self_rows=self_rows)
+            return Matrix(
+                *about,
+                matrix,
+                distance=False,
+                symmetry=Symmetry.NONE,
+                self_rows=self_rows,
+                accept_equal=self.inputs[0].accept_equal,
+            )
         lines = [(np.nonzero(compared), probes.start, values[compared]) for probes, values, compared in parts]
         rows, columns = (
             np.concatenate([cell[0] + start for cell, start, _ in lines]),
@@ -118,4 +125,6 @@ class Inputs:
             pd.DataFrame(index=range(len(rows))),
             False,
             ranked=any(scores.ranked for scores in self.inputs),
+            all_mated=all(scores.all_mated for scores in self.inputs),
+            accept_equal=self.inputs[0].accept_equal,
         )

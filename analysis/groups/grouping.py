@@ -44,14 +44,19 @@ class Grouping:
         sizes = tuple(len(factor.categories) for factor in factors)
         if not 0 < np.prod(sizes) <= MOST_GROUPS:
             raise InputError(f"{' × '.join(names)} gives {np.prod(sizes):,} groups, and 1 to {MOST_GROUPS} are needed.")
-        codes = [
+        codes: list[list[tuple[Ints | None, ...]]] = [
             [
                 column.spread(scores, factor.codes.astype(np.intp))
                 for column, factor in zip(columns, factors, strict=True)
             ]
             for scores in partitions
         ]
-        return cls(tuple(names), list(product(*(map(str, factor.categories) for factor in factors))), codes, sizes)  # type: ignore[arg-type]
+        return cls(
+            tuple(column.name for column in columns),
+            list(product(*(map(str, factor.categories) for factor in factors))),
+            codes,
+            sizes,
+        )
 
     def parts(self, group: int, partitions: Sequence[Scores]) -> list[Part]:
         """A pair is in a group when every side that the covariates describe is."""

@@ -20,7 +20,7 @@ from ..verification.ranked import MAX_KEPT_PAIRS, Ranked
 from ..verification.targets import Targets
 from ..verification.threshold_resamples import ThresholdResampler
 from ..verification.thresholds import Thresholds
-from ..wording import counted, listed
+from ..wording import counted, exactly, listed
 from .grouping import Grouping
 from .inequity import inequity
 
@@ -52,7 +52,7 @@ class GroupRates(Result):
         return self.rows
 
     def sections(self) -> list[tuple[list[str], pd.DataFrame]]:
-        heading = f"{self.algorithm} by {' and '.join(self.by)}, at the one threshold {self.threshold:.7g}"
+        heading = f"{self.algorithm} by {' and '.join(self.by)}, at the one threshold {exactly(self.threshold)}"
         return [([heading], self.rows), (["How unequal the groups are"], self.inequity)]
 
     def contents(self) -> dict[str, Any]:
@@ -77,10 +77,13 @@ def group_rates(
     partition: str | None = None,
 ) -> GroupRates:
     targets.only("A table of groups")
-    study.require_subjects("A table of groups")
     name, partitions, notes = study.first(algorithm, partition)
+    if not study.knows_subjects:
+        resampling = Resampling(0)
+        notes.append("There are no intervals, since it is not known whose samples were compared.")
     grouping = Grouping.of(study, by, partitions)
     thresholds = Thresholds.of(study, partitions, targets)
+    by = grouping.names
     ladder, (threshold,) = thresholds.counts.total, thresholds.values
     rung = np.searchsorted(ladder.thresholds, threshold)
     if ladder.false_matches[rung] > MAX_KEPT_PAIRS:
@@ -104,6 +107,8 @@ def group_rates(
 
         replicates = resampling.run(len(study.subjects), statistics)
     rows = pd.DataFrame(map(_row, groups, replicates))
+    if not study.knows_subjects:
+        rows["subjects"] = np.nan
     if outside := ladder.mated - rows["mated"].sum():
         notes.append(
             f"{counted(outside, 'mated pair')} are in no group: a value is missing, or their two samples differ in it."
@@ -174,7 +179,7 @@ def _inequity(
 ) -> pd.DataFrame:
     is_large = (rows["subjects"] >= FEW_SUBJECTS).to_numpy()
     has_enough = is_large.sum() > 1
-    if not is_large.all():
+    if (rows["subjects"] < FEW_SUBJECTS).any():
         fate = "They are left out of the summaries" if has_enough else "The summaries have no intervals"
         notes.append(
             f"Groups with under {FEW_SUBJECTS} subjects are very uncertain: {listed(rows['group'][~is_large], 6)}. "

@@ -13,6 +13,7 @@ from ..result import Result, with_ends
 from ..study.scores import Scores, no_mated_pairs
 from ..study.study import Study
 from ..verification.intervals import share_interval
+from ..verification.notes import tie_notes
 from ..verification.partitioned import by_partition, nested_contents
 from ..wording import counted
 from .open_set import DEFAULT_FPIR, OpenSet, OpenSetTargets, Searches, open_set
@@ -34,11 +35,16 @@ class Ranking:
     correct: Ints  # probes whose mate is within each rank, from 1
     rank1_interval: Interval | None
     open_set: OpenSet | None
+    is_cut_short: bool  # by lists of the best candidates
     partitions: tuple["Ranking", ...] = ()
 
     @property
     def cmc(self) -> Floats:
         return self.correct / (self.probes or np.nan)
+
+    def rate_at(self, rank: int) -> float:
+        """Past the whole gallery nothing changes, and past a list of the best candidates nothing is known."""
+        return np.nan if self.is_cut_short and rank > len(self.cmc) else float(self.cmc[min(rank, len(self.cmc)) - 1])
 
     def contents(self) -> dict[str, Any]:
         found = {key: getattr(self, key) for key in ("name", "probes", "without_mate", "tied", "cmc", "rank1_interval")}
@@ -60,7 +66,7 @@ class Identification(Result):
                 "tied": found.tied,
                 "rank1_rate": found.cmc[0],
                 "rank1_interval": found.rank1_interval,
-                **{f"rank{rank}_rate": found.cmc[min(rank, len(found.cmc)) - 1] for rank in TABLE_RANKS},
+                **{f"rank{rank}_rate": found.rate_at(rank) for rank in TABLE_RANKS},
             }
             for about, found in by_partition(self.algorithms)
         )
@@ -124,7 +130,8 @@ def identify(
             if found.without_mate
         ),
     ]
-    for found in rankings:
+    for found, partitions in zip(rankings, chosen.values(), strict=True):
+        notes += tie_notes(partitions[0], targets.thresholds, found.open_set.ladder) if found.open_set else []
         alone = found.open_set.ladder.non_mated if found.open_set else 0
         notes += [
             f"{counted(alone, 'search', 'searches')} with no mate are too few to support a target FPIR of {target:g}."
@@ -135,6 +142,11 @@ def identify(
         notes.append(
             "Every probe has a mate, so there is no FPIR. To search each without its mate, add --without-mates."
         )
+    notes += [
+        f"{found.name}: the lists end at rank {len(found.cmc)}, and so does the curve."
+        for found in rankings
+        if found.is_cut_short
+    ]
     if targets.without_mates:
         notes.append("For the FPIR, each probe was also searched with its mate taken out of the gallery.")
     return Identification(ties, rankings, notes=(*study.origin_notes, *dict.fromkeys(notes)))
@@ -146,7 +158,8 @@ def _rank(
     if not any(scores.has_mate.any() for scores in partitions):
         raise InputError(no_mated_pairs(partitions[0]))
     parts, subjects = list(map(Outcomes.of_all, partitions)), len(study.subjects)
-    candidates = max(len(scores.gallery_subjects) for scores in partitions)
+    lengths = [scores.search_width for scores in partitions if scores.ranked]
+    candidates = min(lengths) if lengths else max(len(scores.gallery_subjects) for scores in partitions)
     pooled = Searches.of(whole := Outcomes.joined(parts), targets, ties)
 
     def ranking(name: str, found: Outcomes) -> Ranking:
@@ -159,8 +172,8 @@ def _rank(
         if len(pooled.alarms.scores):
             curve = open_set(Searches.of(found, targets, ties), pooled, targets, partitions[0], resampling, subjects)
         tied = int(np.count_nonzero(found.found & (found.better == 0) & (found.equal > 0)))
-        correct = np.cumsum(np.bincount(ranks, minlength=candidates + 1)[1:])
-        return Ranking(name, probes, len(ranks) - probes, tied, correct, interval, curve)
+        correct = np.cumsum(np.bincount(ranks, minlength=candidates + 1)[1 : candidates + 1])
+        return Ranking(name, probes, len(ranks) - probes, tied, correct, interval, curve, bool(lengths))
 
     within = [
         ranking(scores.partition, found) for scores, found in zip(partitions, parts, strict=True) if len(parts) > 1

@@ -13,6 +13,7 @@ from ..study.scores import Scores
 from ..verification.decisions import accepted, allowed_errors
 from ..verification.intervals import rejected_share, share_interval
 from ..verification.ladder import Ladder
+from ..verification.notes import cuts_around
 from ..verification.ranked import Ranked
 from ..verification.targets import check_rate
 from .outcomes import Outcomes
@@ -62,7 +63,7 @@ class Searches:
             [[allowed_errors(target, total) for total in running[-1].tolist()] for target in targets.fpir]
         )
         found = [self.alarms.scores[::-1].take((running <= row).sum(axis=0), mode="clip") for row in allowed]
-        fixed = [np.full(draws.shape[1], -value if scores.distance else value) for value in targets.thresholds]
+        fixed = [np.full(draws.shape[1], cut) for cut in scores.cuts_for(targets.thresholds)]
         return np.array([*(np.where(running[-1] > 0, row, np.nan) for row in found), *fixed], float)
 
 
@@ -71,7 +72,7 @@ def open_set(
 ) -> OpenSet:
     """The thresholds are those of the `pooled` searches, so that one serves all partitions."""
     values = pooled.thresholds(targets, scores, np.ones((subjects, 1)))[:, 0]
-    ladder = Ladder.of(own.hits.scores, own.alarms.scores, values)
+    ladder = Ladder.of(own.hits.scores, own.alarms.scores, np.append(values, cuts_around(scores, targets.thresholds)))
     intervals: list[Any] = [(None, None)] * len(values)
     rungs = np.searchsorted(ladder.thresholds, values)
     if resampling.replicates:
@@ -90,7 +91,7 @@ def open_set(
             )
             for value, rung, fpir, fnir in zip(values, rungs, *resampling.run(subjects, statistics), strict=True)
         ]
-    own_units = scores.in_own_units(ladder.thresholds)
+    own_units = scores.thresholds_at(ladder.thresholds)
     points = (
         {
             "fpir_target": target,

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ..errors import InputError
+from ..errors import InputError, Undecided
 from ..study.scores import Scores, no_mated_pairs
 from ..study.study import Study
 from ..wording import counted
@@ -36,6 +36,9 @@ def searchable(study: Study, algorithm: str | None, partition: str | None) -> di
         if reason:
             raise InputError(reason)
     study.require_subjects("A search")
+    for question in (scores.search_question for partitions in chosen.values() for scores in partitions):
+        if question:
+            raise Undecided(question)
     return chosen
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..errors import unknown
+from ..errors import spelled, unknown
 from .pair_list import PairList
 from .scores import Scores
 from .study import Study
@@ -73,6 +73,6 @@ def _of_pairs(study: Study, lists: list[pd.DataFrame | None]) -> pd.DataFrame:
 
 def column_of(study: Study, name: str) -> Covariate:
     columns = columns_of(study)
-    if name not in columns:
+    if (name := spelled(name, columns)) not in columns:
         raise unknown("covariate", name, columns)
     return columns[name]

@@ -1,8 +1,8 @@
 """What is known about a study's subjects and samples."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Self
 
@@ -13,7 +13,7 @@ from pydantic import FiniteFloat, model_validator
 from ..arrays import Ints
 from ..errors import InputError, unknown
 from ..settings import Settings
-from .assembly.table_join import TableJoin
+from .table_join import TableJoin
 
 
 def band_names(ends: Sequence[str]) -> tuple[str, ...]:
@@ -59,11 +59,25 @@ class Covariates:
     joins: tuple[TableJoin, ...] = ()
 
     @classmethod
-    def sort_out(
-        cls, per_subject: pd.DataFrame, per_sample: pd.DataFrame, subjects: Ints, bands: Sequence[Band]
+    def of(
+        cls,
+        of_subjects: Mapping[str, pd.DataFrame],
+        of_samples: Mapping[str, pd.DataFrame],
+        names: pd.Index,
+        ids: pd.Index,
+        subjects: Ints,
+        joins: Sequence[TableJoin],
     ) -> "Covariates":
-        """A column that is constant within each subject belongs to the subject. `subjects` has each sample's."""
-        per_subject, varying = per_subject.copy(), {}
+        """From tables by their names, for the subjects with these `names` and the samples with these `ids`.
+
+        `subjects` has each sample's. A column that is constant within each subject belongs to the subject.
+        """
+        shared = merged(of_subjects, names).columns.intersection(merged(of_samples, ids).columns)
+        spread = {
+            name: frame.filter(shared).reindex(names[subjects]).set_axis(ids) for name, frame in of_subjects.items()
+        }
+        per_sample = merged({**spread, **of_samples}, ids)
+        per_subject, varying = merged(of_subjects, names).drop(columns=shared).reset_index(drop=True), {}
         for name, column in per_sample.items():
             known = column.notna().to_numpy()
             first = column[known].set_axis(subjects[known])
@@ -75,14 +89,37 @@ class Covariates:
                 per_subject[name] = first.reindex(range(len(per_subject))).array
             else:
                 varying[name] = column
-        per_sample = pd.DataFrame(varying, index=per_sample.index)
+        return cls(per_subject, pd.DataFrame(varying, index=ids), tuple(joins))
+
+    def with_bands(self, bands: Sequence[Band]) -> "Covariates":
+        per_subject, per_sample = self.per_subject.copy(), self.per_sample.copy()
         for band in bands:
             home = per_sample if band.column in per_sample else per_subject
             if band.column not in home:
                 raise unknown("covariate", band.column, [*per_subject, *per_sample])
             home[f"{band.column}_band"] = band.cut(home[band.column])
-        return cls(per_subject, per_sample)
+        return replace(self, per_subject=per_subject, per_sample=per_sample)
 
     @property
     def names(self) -> list[str]:
         return [*self.per_subject.columns, *self.per_sample.columns]
+
+
+def merged(frames: Mapping[str, pd.DataFrame], ids: pd.Index) -> pd.DataFrame:
+    """Tables, by their names, may each hold some of the columns or rows, but must agree where they overlap."""
+    columns: dict[str, pd.Series] = {}
+    for table, frame in frames.items():
+        for name in frame.columns:
+            column = frame[name].reindex(ids)
+            if name in columns:
+                earlier, later = columns[name].astype(object), column.astype(object)
+                for at in ids[earlier.notna() & later.notna() & (earlier != later)]:
+                    first = next(key for key, own in frames.items() if name in own and pd.notna(own[name].get(at)))
+                    raise InputError(
+                        f"{first} and {table} disagree on '{name}' of '{at}': '{earlier[at]}' and '{later[at]}'."
+                    )
+                column = earlier.where(earlier.notna(), later).infer_objects()
+                if column.dtype.kind not in "iufM":
+                    column = column.map(str, na_action="ignore").astype("category")
+            columns[name] = column
+    return pd.DataFrame(columns, index=ids)

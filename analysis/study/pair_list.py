@@ -68,6 +68,8 @@ class PairList(Scores):
     @cached_property
     def has_mate(self) -> np.ndarray:
         """A list of each search's best candidates leaves out the mate that a search missed."""
+        if self.all_mated:
+            return np.ones(len(self.probes), bool)
         samples = np.bincount(self.gallery.subjects, minlength=self.probes.subjects.max() + 1)[self.probes.subjects]
         twins = self.gallery.positions(self.probes.ids)
         is_own_sample = (twins >= 0) & (self.gallery.subjects[twins] == self.probes.subjects)

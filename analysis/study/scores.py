@@ -7,16 +7,17 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ..arrays import Bools, Floats, Ints, Texts, positions_in
-from .sources import WHOLE_STUDY
 
 # Blocks of this many cells stay in the processor's cache.
 BLOCK_CELLS = 2**18
 NO_SUBJECT = -1
+WHOLE_STUDY = "All"  # the partition of scores that are in none
 
 Rows = slice | Ints
 
@@ -84,6 +85,9 @@ class Scores(ABC):
     _: KW_ONLY
     has_ids: bool = True
     ranked: bool = False  # only each search's best candidates
+    all_mated: bool = False  # every probe has a mate in the gallery, even if no search returned it
+    accept_equal: bool = False  # a score that equals a threshold is accepted
+    search_question: str = ""  # that must be answered before these scores are taken as searches
 
     @property
     def label(self) -> str:
@@ -196,11 +200,30 @@ class Scores(ABC):
 
     def similarities(self, values: Floats) -> Floats:
         """A fresh array of floats from any part of `values`."""
-        dtype = np.result_type(values.dtype, np.float32)
+        dtype = self._precision
         found: Floats = np.fmax(
             np.negative(values, dtype=dtype) if self.distance else values, -np.inf, dtype=dtype, order="C"
         )
         return np.asarray(found)
+
+    def cuts_for(self, thresholds: Sequence[float]) -> Floats:
+        """The similarities that a score must exceed, for thresholds in its own units.
+
+        A threshold is rounded as the scores are, so that 0.4 equals a score of 0.4 that is stored in 32 bits.
+        """
+        with np.errstate(over="ignore"):
+            cuts = (np.array(thresholds, float) * (-1 if self.distance else 1)).astype(self._precision)
+        return np.asarray(np.nextafter(cuts, -np.inf) if self.accept_equal else cuts, float)
+
+    def thresholds_at(self, cuts: Floats) -> Floats:
+        """The thresholds in the scores' own units that `cuts_for` turns into these."""
+        if self.accept_equal:
+            cuts = np.where(np.isfinite(cuts), np.nextafter(cuts.astype(self._precision), np.inf), cuts)
+        return self.in_own_units(cuts)
+
+    @property
+    def _precision(self) -> np.dtype[Any]:
+        return np.result_type(self.values.dtype, np.float32)
 
     def in_own_units(self, similarities: Floats) -> Floats:
         """What users see: their own direction, and NaN for a failure."""
@@ -216,7 +239,8 @@ def no_mated_pairs(scores: Scores) -> str:
     return (
         f"{scores.label} has no mated pairs: no probe (such as '{scores.probes.ids[0]}') shares its subject with "
         f"another sample in the gallery (such as '{scores.gallery.ids[0]}'). Give the subjects, in a covariate table "
-        "with a subject column or as a pattern in the ids."
+        "with a subject column (--subject-column) or as a pattern in the ids (--subject-pattern), or name a list's "
+        "column of labels (--label-column)."
     )
 
 

@@ -1,26 +1,18 @@
 """The study itself."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
-import numpy as np
-import pandas as pd
-
-from ..arrays import Texts, factorize
+from ..arrays import Texts
 from ..errors import InputError, unknown
+from ..notes import Assumption, Caveat
 from ..result import SUBSET, SYNTHETIC
 from ..wording import counted, listed
-from .assembly.classify import classify
-from .assembly.from_array import source_from_array
-from .assembly.joining import join
-from .assembly.keys import by_stem, told_apart, with_whole_gallery
-from .assembly.table import Table
-from .covariates import Band, Covariates
+from .covariates import Covariates
 from .filters import Filter
-from .scores import Axis, Scores
-from .sources import WHOLE_STUDY, Diagonal, Source
+from .scores import WHOLE_STUDY, Scores
 
 GBU_ORDER = ("good", "bad", "ugly")
 
@@ -38,54 +30,10 @@ class Study:
     fusions: tuple[str, ...] = ()  # the algorithms that were made from the others
     filters: tuple[Filter, ...] = ()  # which made it from a larger study
     origin: tuple[Any, Path] | None = None  # the spec and the folder that give this study again, if there are such
-    notes: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()  # on how it was read
 
-    @classmethod
-    def assemble(
-        cls,
-        name: str,
-        sources: Sequence[Source],
-        tables: Sequence[Table] = (),
-        bands: Sequence[Band] = (),
-        **about: Any,
-    ) -> "Study":
-        ids = factorize(
-            np.concatenate([side for source in sources for side in (source.probe_ids, source.gallery_ids)])
-        )[1]
-        tables = [by_stem(table, ids) for table in tables]
-        sources, tables = told_apart([with_whole_gallery(source, tables) for source in sources], tables)
-        joined = join(sources, tables, bands)
-        scores = tuple(
-            classify(source, Axis(source.probe_ids, probes), Axis(source.gallery_ids, gallery), ids_name_samples)
-            for source, (probes, gallery, ids_name_samples) in zip(sources, joined.subject_codes, strict=True)
-        )
-        _check_distinct(scores)
-        knows_subjects = all(source.lines is None or source.lines.has_ids for source in sources) and all(
-            np.array_equal(found.probes.subjects[found.mated.probes], found.gallery.subjects[found.mated.gallery])
-            for found in scores
-        )
-        return cls(name, scores, joined.subjects, joined.covariates, knows_subjects, notes=joined.notes, **about)
-
-    @classmethod
-    def from_matrix(
-        cls,
-        array: Any,
-        probe_subjects: Sequence[Any] | None = None,
-        gallery_subjects: Sequence[Any] | None = None,
-        *,
-        probe_ids: Sequence[Any] | None = None,
-        gallery_ids: Sequence[Any] | None = None,
-        covariates: pd.DataFrame | None = None,
-        distance: bool | None = None,
-        diagonal: Diagonal | None = None,
-        algorithm: str = "scores",
-    ) -> "Study":
-        """A study of one matrix with a row for each probe. The array is not copied, and may be a memory map."""
-        if diagonal not in (None, *get_args(Diagonal)):
-            raise unknown("kind of diagonal", str(diagonal), get_args(Diagonal))
-        source = source_from_array("the array", array, (probe_subjects, gallery_subjects), (probe_ids, gallery_ids))
-        source = replace(source, distance=distance, diagonal=diagonal, algorithm=algorithm)
-        return cls.assemble(algorithm, [source], [] if covariates is None else [Table.of_frame(covariates)])
+    def __post_init__(self) -> None:
+        _check_distinct(self.scores)
 
     @property
     def algorithms(self) -> list[str]:
@@ -136,10 +84,16 @@ class Study:
             )
 
     @property
+    def assumptions(self) -> list[Assumption]:
+        """What was taken for granted in reading it, each with the option that overrules it."""
+        return [note for note in self.notes if isinstance(note, Assumption)]
+
+    @property
     def origin_notes(self) -> tuple[str, ...]:
-        """What every result must say about where its data came from."""
+        """What every result must say about where its data came from, and how they were read."""
         subset = f"{SUBSET} {' and '.join(map(str, self.filters))}."
-        return (SYNTHETIC,) * self.synthetic + (subset,) * bool(self.filters)
+        caveats = tuple(note for note in self.notes if isinstance(note, Caveat))
+        return (SYNTHETIC,) * self.synthetic + (subset,) * bool(self.filters) + caveats
 
     def __repr__(self) -> str:
         parts = (counted(len(self.algorithms), "algorithm"), counted(len(self.partitions), "partition"))

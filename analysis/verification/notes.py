@@ -1,11 +1,13 @@
 """What a reader must know about thresholds and the pairs behind them."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
+from ..arrays import Floats
 from ..study.scores import Scores
-from ..wording import counted
+from ..wording import counted, exactly
 from .decisions import allowed_errors
 from .ladder import Ladder
 from .targets import Targets
@@ -35,6 +37,26 @@ def support_notes(ladder: Ladder, targets: Targets) -> list[str]:
                     "uncertain."
                 )
     return notes
+
+
+def cuts_around(scores: Scores, thresholds: Sequence[float]) -> Floats:
+    """Two rows: the cuts that accept a score equal to each threshold, and those that reject it."""
+    return np.array([replace(scores, accept_equal=rule).cuts_for(thresholds) for rule in (True, False)])
+
+
+def tie_notes(scores: Scores, thresholds: Sequence[float], ladder: Ladder) -> list[str]:
+    """The ladder has a rung at each of the `cuts_around` the thresholds."""
+    below, at = np.searchsorted(ladder.thresholds, cuts_around(scores, thresholds))
+    ties = (ladder.false_non_matches - ladder.false_matches)[at] - (ladder.false_non_matches - ladder.false_matches)[
+        below
+    ]
+    fate = "accepted" if scores.accept_equal else "rejected. To accept them, add --accept-equal (accept_equal=True)"
+    return [
+        f"{scores.algorithm}: {counted(int(count), 'score')} of exactly {exactly(threshold)}, the threshold, "
+        f"{'is' if count == 1 else 'are'} {fate}."
+        for threshold, count in zip(thresholds, ties, strict=True)
+        if count
+    ]
 
 
 def count_notes(partitions: Sequence[Scores], ladder: Ladder) -> list[str]:

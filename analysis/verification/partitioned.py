@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, Protocol, Self, TypeVar
 
-from ..study.sources import WHOLE_STUDY
+from ..study.scores import WHOLE_STUDY
 
 
 class Partitioned(Protocol):

@@ -122,7 +122,7 @@ def accuracy(name: str, thresholds: Thresholds, costs: Costs, doubts: list[Uncer
     def measured(name: str, ladder: Ladder, chosen: slice, doubt: Uncertainty | None) -> Accuracy:
         mated = np.sort(mated_scores(partitions[chosen]))
         separation = Separation.of(mated, counts.tallies[chosen], costs)
-        own_units = partitions[0].in_own_units(ladder.thresholds)
+        own_units = partitions[0].thresholds_at(ladder.thresholds)
         return Accuracy(
             name, partitions[0].distance, ladder, own_units, _points(thresholds, ladder, doubt), separation, doubt
         )

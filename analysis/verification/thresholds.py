@@ -11,7 +11,7 @@ from ..study.narrowing import without_failures
 from ..study.scores import Scores
 from ..study.study import Study
 from .ladder import Climb, climb
-from .notes import count_notes, failure_notes, support_notes
+from .notes import count_notes, cuts_around, failure_notes, support_notes, tie_notes
 from .ranked import Ranked
 from .targets import Targets
 
@@ -31,14 +31,15 @@ class Thresholds:
         notes = failure_notes(partitions) if targets.failures == "drop" else []
         measured = list(map(without_failures, partitions) if targets.failures == "drop" else partitions)
         first = measured[0]
-        fixed = np.array(targets.thresholds, float) * (-1 if first.distance else 1)
+        fixed, tied = first.cuts_for(targets.thresholds), cuts_around(first, targets.thresholds)
         if targets.set_on is not None:
             setting = study.select(first.algorithm, targets.set_on)[first.algorithm]
             elsewhere = cls.of(study, setting, replace(targets, set_on=None))
-            counts = climb(measured, fixed=elsewhere.values, tally=tally)
+            counts = climb(measured, fixed=np.append(elsewhere.values, tied), tally=tally)
             notes += [
                 f"The thresholds were set on the partition {targets.set_on}.",
                 *support_notes(elsewhere.counts.total, targets),
+                *tie_notes(first, targets.thresholds, counts.total),
             ]
             return cls(
                 measured,
@@ -49,15 +50,17 @@ class Thresholds:
                 elsewhere,
                 (*notes, *count_notes(measured, counts.total)),
             )
-        counts = climb(measured, targets.fmr, targets.fnmr, fixed, tally)
+        counts = climb(measured, targets.fmr, targets.fnmr, tied.ravel(), tally)
         rungs = [*map(counts.total.rung_for, targets.fmr), *map(counts.total.rung_for_fnmr, targets.fnmr)]
         values = np.concatenate([counts.total.thresholds[rungs], fixed])
         notes += [*support_notes(counts.total, targets), *count_notes(measured, counts.total)]
+        notes += tie_notes(first, targets.thresholds, counts.total)
         return cls(measured, targets, values, counts, len(study.subjects), None, tuple(notes))
 
     @property
     def in_own_units(self) -> Floats:
-        return self.partitions[0].in_own_units(self.values)
+        given = self.targets.thresholds
+        return np.concatenate([self.partitions[0].thresholds_at(self.values[: len(self.values) - len(given)]), given])
 
     @cached_property
     def mated(self) -> Ranked:

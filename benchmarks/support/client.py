@@ -102,7 +102,8 @@ class User:
         study = self.upload(files, chunk)
         seen = re.search(r'"id":"seen","data":(\[.*?\])', self.page(f"/studies/{study}/files"))
         assert seen
-        assert "/data" in self.call("publish", f"/studies/{study}/files", "none", seen=json.loads(seen[1]))
+        stores = {"seen": json.loads(seen[1]), "drawn": {"opened": None}}
+        assert "/data" in self.call("publish", f"/studies/{study}/files", "none", "", **stores)
         return study
 
     def page(self, address: str) -> str:

@@ -1,6 +1,7 @@
 """A result in, a figure out."""
 
 from collections.abc import Callable
+from html import escape
 from typing import Any
 
 import plotly.graph_objects as go
@@ -26,6 +27,7 @@ from ...analysis.meta.probe_fits import ProbeFits
 from ...analysis.meta.reliability import Reliability
 from ...analysis.meta.tail_checks import GoodnessOfFit, TailSweep
 from ...analysis.meta.trade_offs import MetaRecognition
+from ...analysis.notes import Caveat
 from ...analysis.quality import Discards
 from ...analysis.result import SUBSET, SYNTHETIC, Result
 from ...analysis.searches.identification import Identification
@@ -74,7 +76,9 @@ def figure(result: Result, **options: Any) -> go.Figure:
     draw: Callable[..., go.Figure] = DRAWERS.get(type(result), data.table)
     drawn = draw(result, **options)
     origins = [
-        "synthetic data" if note == SYNTHETIC else note.removeprefix(SUBSET).strip(" .") for note in result.origin_notes
+        "synthetic data" if note == SYNTHETIC else note.removeprefix(SUBSET).strip(" .")
+        for note in result.origin_notes
+        if not isinstance(note, Caveat)
     ]
     if origins:
         drawn.layout.title.text += text(f" ({', '.join(origins)})")
@@ -82,7 +86,9 @@ def figure(result: Result, **options: Any) -> go.Figure:
 
 
 def to_html(result: Result) -> str:
-    """One file that opens offline."""
-    return str(
-        figure(result).to_html(config=CONFIG | {"displayModeBar": "hover", "displaylogo": False}, include_plotlyjs=True)
-    )
+    """One file that opens offline, with the notes under the figure."""
+    config = CONFIG | {"displayModeBar": "hover", "displaylogo": False}
+    page = str(figure(result).to_html(config=config, include_plotlyjs=True))
+    notes = "".join(f"<li>{escape(note)}</li>" for note in result.notes)
+    start, end, rest = page.rpartition("</body>")
+    return f'{start}<ul style="font: 13px sans-serif">{notes}</ul>{end}{rest}'

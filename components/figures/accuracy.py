@@ -109,7 +109,7 @@ def error_rates(found: Verification, scale: str = "probit") -> go.Figure:
 def _hover(name: str, ladder: Ladder, thresholds: Floats, rungs: Ints, rates: tuple[str, str]) -> dict[str, Any]:
     columns = (thresholds, ladder.fmr, ladder.false_matches, ladder.fnmr, ladder.false_non_matches)
     template = (
-        f"<b>{text(name)}</b><br>Threshold %{{customdata[0]:.6~g}}"
+        f"<b>{text(name)}</b><br>Threshold about %{{customdata[0]:.6~g}}"
         f"<br>{rates[0]} %{{customdata[1]:.3~p}} (%{{customdata[2]:,}} of {ladder.non_mated:,})"
         f"<br>{rates[1]} %{{customdata[3]:.3~p}} (%{{customdata[4]:,}} of {ladder.mated:,})"
     )

@@ -5,7 +5,7 @@ import math
 from ...analysis.resampling import Interval
 from ...analysis.searches.identification import Identification
 from ...analysis.verification.rates import Verification
-from ...analysis.wording import counted
+from ...analysis.wording import counted, exactly
 from ..wording import percent, target
 
 
@@ -14,8 +14,8 @@ def of_verification(found: Verification) -> str:
     if math.isnan((fixed := first.operating_points[0]).fmr_target) and math.isnan(fixed.fnmr_target):
         # Algorithms have units of their own, so one threshold does not rank them.
         return (
-            f"At the threshold {fixed.threshold:g}, {first.name} verifies {percent(1 - fixed.fnmr)} of mated pairs "
-            f"and accepts {percent(fixed.fmr, 2)} of non-mated ones."
+            f"At the threshold {exactly(fixed.threshold)}, {first.name} verifies {percent(1 - fixed.fnmr)} of "
+            f"mated pairs and accepts {percent(fixed.fmr, 2)} of non-mated ones."
         )
     is_fnmr_set = found.algorithms[0].operating_points[0].fnmr_target >= 0
     best = min(

@@ -8,7 +8,7 @@ from dash import ALL, Dash, Input, Output, State, ctx, html, no_update
 from ...analysis.errors import InputError
 from ...server.context import current_workspace
 from ..view import View, local_path
-from ..widgets import caption, card, options, problem, remove_button, stack
+from ..widgets import caption, card, options, plain_id, problem, remove_button, stack
 from .page import Page
 
 RIGHTS = {"read": "May read", "edit": "May edit"}
@@ -56,7 +56,7 @@ def _sharing(view: View) -> Any:
         html.Li(
             [
                 html.Span(f"{user} may {may}"),
-                remove_button(f"Stop sharing with {user}", id={"unshare": user}),
+                remove_button(f"Stop sharing with {user}", id={"unshare": plain_id(user)}),
             ]
         )
         for user, may in handle.shares.items()
@@ -102,7 +102,9 @@ def register(app: Dash) -> None:
         )
         try:
             if "unshare" in ctx.triggered_id:
-                handle.share(ctx.triggered_id["unshare"], None)
+                for user in handle.shares:
+                    if plain_id(user) == ctx.triggered_id["unshare"]:
+                        handle.share(user, None)
             elif ctx.triggered_id["manage"] == "rename":
                 handle.rename(entered["name"])
             else:

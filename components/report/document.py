@@ -18,9 +18,10 @@ from plotly.offline import get_plotlyjs
 
 from ...analysis.defaults import LIBRARIES, VERSION
 from ...analysis.files import writing
-from ...analysis.readers.spec import SPEC_FILE, StudySpec
+from ...analysis.notes import Caveat
 from ...analysis.report_settings import ReportSettings
-from ...analysis.result import Result
+from ...analysis.result import Result, is_on_origin
+from ...analysis.study_file import SPEC_FILE, StudySpec
 from ..figures.style import CONFIG, words_of
 from ..glossary import Term, terms_in
 from ..tables import header, readable, to_csv
@@ -75,6 +76,11 @@ class Report(Result):
         first = terms_in("\n".join(self.table["finding"]))
         return first, sorted(set(terms_in("\n".join(words))) - set(first), key=lambda term: term.name.casefold())
 
+    @property
+    def caveats(self) -> list[str]:
+        """What was assumed or lost in reading the files."""
+        return [note for note in self.notes if isinstance(note, Caveat)]
+
     def contents(self) -> dict[str, Any]:
         return {
             "name": self.name,
@@ -98,6 +104,7 @@ class Report(Result):
             config=CONFIG,
             plotly=get_plotlyjs(),
             readable=readable,
+            is_on_origin=is_on_origin,
             unescape=unescape,
             most=MOST_PRINTED,
         )

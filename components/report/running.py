@@ -9,11 +9,12 @@ from ...analysis.covariates.pairs import MatedPairs
 from ...analysis.errors import InputError
 from ...analysis.glmm.bootstrap import Replicates
 from ...analysis.glmm.fit import ModelFit
+from ...analysis.notes import Caveat
 from ...analysis.parallel import Runner
-from ...analysis.readers.spec import StudySpec
 from ...analysis.report_settings import ReportSettings
 from ...analysis.resampling import Resampling
 from ...analysis.study.study import Study
+from ...analysis.study_file import StudySpec
 from .document import Chapter, Report
 from .parts import Run
 from .sections import BUILDERS, OF_ONE_ALGORITHM
@@ -51,7 +52,7 @@ def run_report(study: Study, settings: ReportSettings, runner: Runner, bootstrap
         left_out,
         settings,
         *_provenance(study, settings),
-        notes=(*study.origin_notes, *scope),
+        notes=(*(note.anonymous if isinstance(note, Caveat) else note for note in study.origin_notes), *scope),
     )
 
 

@@ -11,7 +11,7 @@ import zipfile
 from pathlib import Path
 
 import numpy as np
-from scorelens.analysis.readers.spec import SPEC_FILE, StudySpec
+from scorelens.analysis.study_file import SPEC_FILE, StudySpec
 
 import scorelens
 

@@ -6,7 +6,7 @@ from typer import Option
 
 from ..analysis.defaults import DEFAULT_FMR, RATE_REPLICATES
 from ..analysis.verification.targets import Costs
-from .options import Bootstrap, Common, Failures, OneFmr, OneThreshold, Rank, SetOn, Thresholds
+from .options import Bootstrap, Common, Failures, OneFmr, OneThreshold, Rank, SetOn, Thresholds, rate
 
 if TYPE_CHECKING:
     from ..analysis.result import Result
@@ -15,9 +15,12 @@ if TYPE_CHECKING:
 def verify(
     common: Common,
     fmr: Annotated[
-        list[float] | None, Option(help=f"A target false match rate. Repeatable. [default: {DEFAULT_FMR}]")
+        list[float] | None,
+        Option(parser=rate, metavar="RATE", help=f"A target false match rate. Repeatable. [default: {DEFAULT_FMR}]"),
     ] = None,
-    fnmr: Annotated[list[float] | None, Option(help="A target false non-match rate. Repeatable.")] = None,
+    fnmr: Annotated[
+        list[float] | None, Option(parser=rate, metavar="RATE", help="A target false non-match rate. Repeatable.")
+    ] = None,
     threshold: Thresholds = None,
     set_on: SetOn = None,
     failures: Failures = "reject",
@@ -45,7 +48,10 @@ def verify(
 def identify(
     common: Common,
     ties: Annotated[Literal["against", "for"], Option(help="How a tie with the mate counts.")] = "against",
-    fpir: Annotated[list[float] | None, Option(help="A target false positive identification rate. Repeatable.")] = None,
+    fpir: Annotated[
+        list[float] | None,
+        Option(parser=rate, metavar="RATE", help="A target false positive identification rate. Repeatable."),
+    ] = None,
     threshold: Thresholds = None,
     rank: Rank = 1,
     without_mates: Annotated[
@@ -62,7 +68,7 @@ def identify(
 
 def compare(
     common: Common,
-    fmr: Annotated[float, Option(help="The target false match rate.")] = DEFAULT_FMR,
+    fmr: Annotated[float, Option(parser=rate, metavar="RATE", help="The target false match rate.")] = DEFAULT_FMR,
     against: Annotated[
         list[str] | None, Option(help="What to compare --algorithm with. Repeatable. [default: all]")
     ] = None,

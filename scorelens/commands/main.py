@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import typer
 
+from ..analysis.defaults import VERSION
 from ..analysis.errors import InputError
 from . import accuracy, failures, modelling, reporting, server, studies
 from .options import Common
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 
 app = typer.Typer(
     help="Find out under which conditions a recognition system fails, and which of its results to distrust. "
-    "With no command, the dashboard starts.",
+    "With no command, the dashboard starts, and --version prints the version.",
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
@@ -62,6 +63,9 @@ _add_analysis(reporting.report, (".html", ".zip"))
 
 def main(arguments: Sequence[str] | None = None) -> None:
     arguments = list(sys.argv[1:] if arguments is None else arguments)
+    if arguments == ["--version"]:
+        typer.echo(f"scorelens {VERSION}")
+        sys.exit(0)
     if not arguments or (arguments[0].startswith("-") and arguments[0] != "--help"):
         arguments.insert(0, "serve")
     try:

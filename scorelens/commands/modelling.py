@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from typer import Option
 
 from ..analysis.defaults import DEFAULT_FMR, MODEL_REPLICATES
-from .options import Common
+from .options import Common, rate
 
 if TYPE_CHECKING:
     from ..analysis.result import Result
@@ -17,7 +17,7 @@ def model(
     formula: Annotated[
         str | None, Option(help="Such as 'verified ~ gender + (1|subject)'. [default: a proposed model]")
     ] = None,
-    fmr: Annotated[float, Option(help="The target false match rate.")] = DEFAULT_FMR,
+    fmr: Annotated[float, Option(parser=rate, metavar="RATE", help="The target false match rate.")] = DEFAULT_FMR,
     method: Annotated[str, Option(help="auto, laplace, quadrature, rspl, or the paper's rmpl.")] = "auto",
     select: Annotated[bool, Option("--select", help="Choose the terms by blocked forward selection.")] = False,
     partition_by: Annotated[

@@ -1,18 +1,29 @@
 """The options that several commands share, and the study that they name."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from typer import Argument, Option
+from typer import Argument, BadParameter, Option
 
 from ..analysis.defaults import DEFAULT_FMR
 from ..analysis.errors import InputError
+from ..analysis.wording import as_rate
 
 if TYPE_CHECKING:
     from ..analysis.study.study import Study
+
+
+def rate(text: str) -> float:
+    """A fraction, or a percentage such as 1%."""
+    try:
+        return as_rate(text)
+    except ValueError:
+        raise BadParameter(f"'{text}' is no rate such as 0.01 or 1%.") from None
+
 
 Tail = Annotated[
     int | None, Option(help="How many of each search's best scores to fit. [default: 15% of the candidates]")
@@ -26,7 +37,10 @@ Decision = Annotated[
 Bound = Annotated[float | None, Option(help="The reversed Weibull's bound. [default: just beyond the best score]")]
 Thresholds = Annotated[list[float] | None, Option(help="A fixed threshold, in the scores' own units. Repeatable.")]
 OneThreshold = Annotated[float | None, Option(help="A fixed threshold, in place of a target FMR.")]
-OneFmr = Annotated[float | None, Option(help=f"The target false match rate over all pairs. [default: {DEFAULT_FMR}]")]
+OneFmr = Annotated[
+    float | None,
+    Option(parser=rate, metavar="RATE", help=f"The target false match rate over all pairs. [default: {DEFAULT_FMR}]"),
+]
 SetOn = Annotated[str | None, Option(help="The partition on which to meet the target. [default: those measured]")]
 Failures = Annotated[Literal["reject", "drop"], Option(help="How a comparison with no score counts.")]
 Bootstrap = Annotated[int, Option(help="Resamples of the subjects for the intervals; 0 gives none.")]
@@ -39,18 +53,40 @@ class Common:
     study: Annotated[list[Path], Argument(help="A study.toml, or score files with one algorithm each.")]
     covariates: Annotated[list[Path] | None, Option(help="A table of samples or of subjects. Repeatable.")] = None
     labels: Annotated[Path | None, Option(help="A mask, a trials key or a list of true pairs.")] = None
+    probe_column: Annotated[list[str] | None, Option(help="A list's probe ids: a name, or a number from 1.")] = None
+    gallery_column: Annotated[list[str] | None, Option(help="A list's gallery ids.")] = None
+    score_column: Annotated[list[str] | None, Option(help="A list's scores. Repeat it for several algorithms.")] = None
+    label_column: Annotated[str | None, Option(help="The column that says which pairs are mated, or (none).")] = None
+    mated_label: Annotated[list[str] | None, Option(help="The label of a mated pair. Repeatable.")] = None
+    non_mated_label: Annotated[list[str] | None, Option(help="The label of a non-mated pair. Repeatable.")] = None
+    attack_label: Annotated[list[str] | None, Option(help="The label of an attack. Repeatable.")] = None
+    feature_columns: Annotated[str | None, Option(help="The columns of embeddings, as a,b,c or 2-129.")] = None
+    metric: Annotated[
+        Literal["cosine", "euclidean"] | None, Option(help="The files hold embeddings, to compare in this way.")
+    ] = None
+    id_column: Annotated[str | None, Option(help="The ids in a table of covariates or embeddings.")] = None
+    subject_column: Annotated[str | None, Option(help="The subjects in such a table.")] = None
+    join: Annotated[
+        Literal["id", "stem", "position", "row_number"] | None, Option(help="How the tables join the scores.")
+    ] = None
+    subject_pattern: Annotated[str | None, Option(help="A regular expression that finds the subject in an id.")] = None
     probes: Annotated[
         Literal["rows", "columns"] | None, Option(help="Where a matrix has its probes. [default: rows]")
     ] = None
     distance: Annotated[
         bool | None, Option("--distance/--similarity", help="Whether lower or higher scores are better.")
     ] = None
-    diagonal: Annotated[Literal["self", "mated"] | None, Option(help="What a cell with equal ids on both axes is.")] = (
+    diagonal: Annotated[Literal["self", "mated"] | None, Option(help="What equal ids on both sides are.")] = None
+    all_mated: Annotated[bool | None, Option(help="Whether every probe of a candidate list has a mate.")] = None
+    accept_equal: Annotated[bool | None, Option(help="Whether a score that equals a threshold is accepted.")] = None
+    header: Annotated[bool | None, Option(help="Whether the scores' first row names their columns.")] = None
+    encoding: Annotated[str | None, Option(help="Of text that is not UTF-8, such as windows-1251.")] = None
+    comments: Annotated[bool | None, Option(help="Whether a line that starts with # is a comment.")] = None
+    missing: Annotated[list[str] | None, Option(help="A spelling of a missing value or failed score. Repeatable.")] = (
         None
     )
-    subject_pattern: Annotated[str | None, Option(help="A regular expression that finds the subject in an id.")] = None
-    metric: Annotated[
-        Literal["cosine", "euclidean"] | None, Option(help="The files hold embeddings, to compare in this way.")
+    file_option: Annotated[
+        list[str] | None, Option(metavar="FILE:KEY=VALUE", help="A key of study.toml for one file. Repeatable.")
     ] = None
     where: Annotated[list[str] | None, Option(help="Only a subset, such as gender=f or age>=30. Repeatable.")] = None
     algorithm: Annotated[str | None, Option(help="Only this algorithm.")] = None
@@ -84,16 +120,33 @@ class Common:
 
     @cached_property
     def loaded(self) -> "Study":
+        from ..analysis.reading.spec import Options
         from ..studies import load
 
+        options = {key: getattr(self, key) for key in Options.model_fields}
         return load(
             self.study,
             self.covariates,
             labels=self.labels,
-            metric=self.metric,
+            file_options=_file_options(self.file_option or []),
             where=self.where or (),
-            probes=self.probes,
-            distance=self.distance,
-            diagonal=self.diagonal,
-            subject_pattern=self.subject_pattern,
+            **options,
         )
+
+
+def _file_options(texts: list[str]) -> dict[str, dict[str, Any]]:
+    """Such as ages.csv:side=probes or ages.csv:types.taken=day_first. A key that is given again has several values."""
+    files: dict[str, dict[str, Any]] = {}
+    for text in texts:
+        if not (parts := re.fullmatch(r"(.+?):([a-z_]+)(?:\.(.+?))?=(.*)", text)):
+            raise InputError(
+                f"--file-option takes FILE:KEY=VALUE, as in ages.csv:side=probes, and '{text}' is not that."
+            )
+        file, key, column, value = parts.groups()
+        keys = files.setdefault(file, {})
+        if column:
+            keys[key] = {**keys.get(key, {}), column: value}
+        else:
+            earlier = keys.get(key, [])
+            keys[key] = [*([earlier] if isinstance(earlier, str) else earlier), value] if earlier else value
+    return files

@@ -25,7 +25,7 @@ def show(
     json: Annotated[bool, Option("--json", help="Print JSON in place of tables.")] = False,
 ) -> None:
     """Show what each file holds, whether or not it makes a study."""
-    from ..analysis.readers.describing import describe_files
+    from ..analysis.reading.describing import describe_files
     from .terminal import deliver
 
     deliver(describe_files(files), json, None)

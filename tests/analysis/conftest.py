@@ -4,10 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 from scorelens.analysis.study import scores as scores_module
-from scorelens.analysis.study.sources import Source
 
 import scorelens
-from scorelens import Study
 
 SIZE = 300
 
@@ -95,11 +93,10 @@ def matrices():
 def study_of(ids):
     def assemble(each, probes=ids, orders=None):
         orders = orders or [np.arange(SIZE)] * len(each)
-        sources = [
-            Source(name, values[:, order], probes, ids[order])
-            for name, values, order in zip("ABC", each, orders, strict=False)
+        frames = [
+            pd.DataFrame(values[:, order], probes, ids[order]) for values, order in zip(each, orders, strict=True)
         ]
-        return Study.assemble("test", sources)
+        return scorelens.load(dict(zip("ABC", frames, strict=False)), probes="rows")
 
     return assemble
 

@@ -115,11 +115,13 @@ def test_bad_files_get_one_message_and_what_was_entered_stays(page, add_files, e
     expect(page.locator(".problem")).to_contain_text("starting with 'S07_3'")
     expect(page.get_by_role("button", name="Open the study")).to_be_disabled()
     page.reload()
-    expect(page.get_by_label("Algorithm")).to_have_value("Vendor <b>A</b>")
+    expect(page.locator(".files")).to_contain_text("Vendor <b>A</b>")
 
     add_files(write(samples, "samples.csv"))
-    expect(page.locator("#preview")).to_contain_text("“lower is better” was chosen")
-    expect(page.get_by_label("Lower")).to_be_checked()
+    page.get_by_role("button", name="Replace it").click()
+    expect(page.locator(".answers .chosen")).to_contain_text(
+        "Lower is better (chosen)240 mated and 9,360 non-mated pairs, EER 5.43%"
+    )
     open_study()
     expect(page.locator(".scores")).to_contain_text("Distance (lower is more alike)")
 

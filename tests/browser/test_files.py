@@ -29,6 +29,15 @@ def shows(page, cells):
     expect(page.locator("#preview")).to_contain_text(re.compile(r"\s*".join(cells.split())))
 
 
+def answer(page, label):
+    page.locator(".answers button", has_text=label).click()
+
+
+def open_form(page, name):
+    page.locator(".files").get_by_role("button", name=name, exact=True).click()
+    expect(page.locator(".file h2")).to_have_text(name)
+
+
 @pytest.mark.parametrize("family", FAMILIES)
 def test_real_files_need_no_choice(page, add_files, open_study, reference, family):
     names, cells = FAMILIES[family]
@@ -58,14 +67,16 @@ def test_what_is_ambiguous_is_asked_and_the_choices_work_in_a_command(
     vectors = people + np.random.default_rng(1).normal(size=(200, 8)) / 3
     np.savez(tmp_path / "net.npz", small=vectors[:, :4], large=vectors, ids=samples.iloc[:, 0].to_numpy(str))
     add_files(tmp_path / "net.npz", tmp_path / "samples.xlsx")
-    expect(page.locator("#preview")).to_contain_text("holds several parts")
-    pick("Which variable", "large")
+    expect(page.locator(".question")).to_contain_text("holds several parts")
+    answer(page, "large")
     shows(page, "200 200 400 19,500")
-    expect(page.locator(".joined")).to_contain_text("joins 200 of 200 samples")
-    expect(page.locator("#preview")).to_contain_text("'taken' was left out")
-    pick("taken", "Date, day first")
+    expect(page.locator(".files")).to_contain_text("Joins 200 of 200 samples")
+    expect(page.locator(".files .unused")).to_contain_text("net.npz::small")
+    expect(page.locator(".question")).to_contain_text("taken: 2024-02-01 to 2024-04-03")
+    answer(page, "Day first")
     expect(page.locator("#preview")).to_contain_text(re.compile("Covariates:.*taken"))
-    page.get_by_text("Euclidean", exact=True).click()
+    open_form(page, "net.npz::large")
+    pick("Compare by", "Euclidean")
     expect(page.locator("#preview")).to_contain_text("compared by Euclidean distance")
     with page.expect_download() as saved:
         page.get_by_role("link", name="study.toml").click()
@@ -111,4 +122,50 @@ def test_the_data_page_zooms_crosses_and_filters(page, add_files, open_study, pi
     expect(page.locator(".det h2")).to_contain_text("(gender = female)")
     page.locator(".top .subset").click()
     page.get_by_title("Remove gender = female").click()
+    expect(page.locator(".top .subset")).to_have_count(0)
+
+
+def test_a_list_is_read_by_naming_its_columns_and_labels(page, add_files, pick, write, check_access):
+    rows = (f"{'ja' if number % 2 else 'nein'};{number % 2 + number / 100:.2f};{number}" for number in range(40))
+    add_files(write("\n".join(["Güte;Maß;Größe", *rows]), "Prüfung.csv"))
+    pick("Its form", "A list of pairs")
+    pick("Score columns", "Maß")
+    pick("Label column", "Güte")
+    expect(page.locator(".question")).to_contain_text("20 mated and 20 non-mated pairs, EER 0.00%")
+    check_access(page)
+    answer(page, "'ja' is mated")
+    shows(page, "20 20")
+    expect(page.locator(".file")).to_contain_text("ja")
+
+
+def test_no_change_is_used_or_lost_without_a_word(page, add_files, open_study, go_to, examples, write, check_access):
+    add_files(examples / "matrix.csv", examples / "samples.csv")
+    open_study()
+    go_to("Files")
+    expect(page.locator(".files tbody tr")).to_have_count(2)
+    expect(page.locator(".unsaved")).to_have_count(0)
+    add_files(write((examples / "pairs.csv").read_text(), "matrix.csv"))
+    expect(page.locator(".question")).to_contain_text("Replace or add?")
+    answer(page, "Add it")
+    shows(page, "240 9,360.* 240 1,178")
+    page.get_by_title("Remove samples.csv").click()
+    expect(page.locator("#preview")).to_contain_text("Saving deletes what the study no longer uses: samples.csv")
+    go_to("Data")
+    expect(page.locator(".unsaved")).to_contain_text("not saved")
+    check_access(page)
+    page.get_by_role("button", name="Discard").click()
+    expect(page.locator(".unsaved")).to_have_count(0)
+    go_to("Files")
+    expect(page.locator(".files td:first-child")).to_have_text(["matrix.csv", "samples.csv"])
+
+
+def test_a_condition_with_any_characters_can_be_removed(page, add_files, open_study, pick, examples, write):
+    table = pd.read_csv(examples / "samples.csv").rename(columns={"focus": "Schärfe"})
+    add_files(examples / "matrix.csv", write(table.to_csv(index=False), "samples.csv"))
+    open_study()
+    pick("Keep only a subset", "Schärfe")
+    page.get_by_label("Value", exact=True).fill("0.4")
+    page.get_by_role("button", name="Keep this subset").click()
+    expect(page.locator(".top .subset")).to_have_text("Subset: Schärfe ≥ 0.4")
+    page.get_by_title("Remove Schärfe ≥ 0.4").click()
     expect(page.locator(".top .subset")).to_have_count(0)

@@ -1,5 +1,7 @@
 """Five evaluators' questions, each from its files to its answer, with no formula typed."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 from scorelens.server.workspace import Workspace
@@ -62,8 +64,13 @@ def test_which_face_matcher_to_buy_and_under_which_poses_it_fails(
 def test_which_searches_to_check_and_whether_fusion_helps(page, reference, add_files, go_to, tab, check_access):
     add_files(*(reference / "data/bssr1" / name for name in ("face-C.csv", "finger-left.csv")))
     expect(page.locator("#preview")).to_contain_text("finger-left")
-    for form in page.locator(".file").all():
-        form.get_by_text("Columns").click()
+    face, finger = (page.locator(".question", has_text=name) for name in ("face-C.csv", "finger-left.csv"))
+    expect(face).to_contain_text(re.compile("The rows.*rank-1 457 of 517The columns.*rank-1 461 of 517"))
+    expect(page.get_by_role("button", name="Open the study")).to_be_disabled()
+    check_access(page)
+    for question in (face, finger):
+        question.get_by_role("button", name="The columns").click()
+        expect(question).to_have_count(0)
     page.get_by_role("button", name="Open the study").click()
     go_to("Failure prediction")
     expect(page.locator(".mret .finding")).to_contain_text("wrong in 56 of 517 searches")

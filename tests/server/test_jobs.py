@@ -18,6 +18,7 @@ from scorelens.analysis.study.filters import Filter
 from scorelens.components.report.job import ReportJob
 from scorelens.server import study_jobs
 from scorelens.server.accounts import LOCAL_USER
+from scorelens.server.adopting import settle
 from scorelens.server.jobs import Jobs, State
 from scorelens.server.models import Bootstrap, fit_of, pairs_of
 from scorelens.server.workspace import Workspace
@@ -109,6 +110,7 @@ def test_only_the_same_request_is_answered_from_the_store(workspace, study, uplo
         changed.setattr(study_jobs, "method_version", lambda: "other code")
         assert not bootstrap_of(study).is_stored
     upload("samples.csv", (examples / "samples.csv").read_bytes().replace(b"female", b"woman"), study.entry.id)
+    settle(study, *study.waiting, "replace")
     study.publish(study.draft)
     assert not bootstrap_of(study).is_stored
 

@@ -53,8 +53,8 @@ def test_files_of_the_data_folder_are_opened_in_place(workspace, examples, tmp_p
     study = workspace.create(LOCAL_USER)
     for name in ("outside.csv", "../scores.csv"):
         with pytest.raises(InputError, match="no file"):
-            uploads.link(study, folder, [name])
-    uploads.link(study, folder, ["trial/matrix.csv", "trial/samples.csv"])
+            uploads.link(study, folder, [name], None)
+    uploads.link(study, folder, ["trial/matrix.csv", "trial/samples.csv"], None)
     assert (study.load(study.draft).scores[0].cells.mated, (study.files / "matrix.csv").is_symlink()) == (240, True)
     study.delete()
     assert len(uploads.offered(folder)) == 3
@@ -90,7 +90,7 @@ def test_a_full_disk_gives_a_message_and_loses_nothing(study, upload, monkeypatc
 
 
 def test_a_runaway_pattern_is_stopped(write, monkeypatch):
-    monkeypatch.setattr("scorelens.analysis.study.assembly.joining.PATTERN_SECONDS", 0.05)
+    monkeypatch.setattr("scorelens.analysis.reading.read.subjects.PATTERN_SECONDS", 0.05)
     name = "a" * 60 + "!"
     with pytest.raises(InputError, match="takes too long"):
         scorelens.load(write(f",{name},b\n{name},9,1\nb,2,8\n"), subject_pattern="^((a|aa)+)$")

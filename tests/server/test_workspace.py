@@ -7,15 +7,16 @@ import pytest
 from flask import g
 from PIL import Image
 from scorelens.analysis.parallel import Runner
-from scorelens.analysis.readers.settling import settled
-from scorelens.analysis.readers.spec import StudySpec
 from scorelens.analysis.study.covariates import Band
 from scorelens.analysis.study.filters import Filter
+from scorelens.analysis.study_file import StudySpec
 from scorelens.components.pages import PAGES
 from scorelens.components.pages.covariates import TABS, request
+from scorelens.components.pages.files.state import Draft
 from scorelens.components.view import View
 from scorelens.server import uploads
 from scorelens.server.accounts import LOCAL_USER
+from scorelens.server.adopting import settle
 from scorelens.server.jobs import Outdated
 from scorelens.server.names import safe_name
 from scorelens.server.photographs import PhotographJob
@@ -83,6 +84,7 @@ def test_a_subset_is_kept_with_the_study_and_its_choices_work_in_a_command(clien
 
 def test_a_new_file_never_overwrites_one_in_use(client, study, upload):
     upload("matrix.csv", b"probe,gallery,score\na,b,oops\n", study.entry.id)
+    settle(study, *study.waiting, "replace")
     assert study.draft.file_names == ["matrix (upload 2).csv", "samples.csv"]
     with pytest.raises(InputError):
         study.publish(study.draft)
@@ -93,7 +95,8 @@ def test_a_file_can_be_replaced_again_and_shows_its_own_direction(client, study,
     scores = pd.read_csv(examples / "matrix.csv", index_col=0)
     for sign in (-1, 1, -1):
         upload("matrix.csv", (sign * scores).to_csv().encode(), study.entry.id)
-        study.publish(settled(study.draft, study.load)[0])
+        settle(study, *study.waiting, "replace")
+        study.publish(Draft.of(study).proposed)
         assert [found.distance for found in study.load().scores] == [sign < 0]
 
 
@@ -149,7 +152,7 @@ def test_files_of_one_name_in_two_folders_stay_two(workspace, tmp_path):
     named = (f'[[scores]]\nfile = "{name}/scores.csv"\nalgorithm = "{name}"\n' for name in "AB")
     (tmp_path / "data/study.toml").write_text("".join(named))
     study = workspace.create(LOCAL_USER)
-    uploads.link(study, tmp_path / "data", ["A/scores.csv", "B/scores.csv", "study.toml"])
+    uploads.link(study, tmp_path / "data", ["A/scores.csv", "B/scores.csv", "study.toml"], None)
     assert {scores.algorithm: scores.mated.scores[0] for scores in study.load(study.draft).scores} == {"A": 9, "B": 7}
 
 

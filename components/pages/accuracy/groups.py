@@ -11,6 +11,7 @@ from ....analysis.errors import InputError
 from ....analysis.groups.grouping import groupable
 from ....analysis.groups.rates import GroupRates, group_rates
 from ....analysis.verification.thresholds import equivalent_fmr
+from ....analysis.wording import exactly
 from ....server.memory import remembered
 from ... import controls
 from ...findings import groups as findings
@@ -88,7 +89,7 @@ def content(view: View) -> list[Any]:
             ),
         ),
         table_card(
-            f"At the one threshold {found.threshold:.7g}",
+            f"At the one threshold {exactly(found.threshold)}",
             found.rows,
             "",
             link,

@@ -12,7 +12,7 @@ from ....analysis.errors import InputError
 from ....analysis.study.columns import columns_of
 from ....analysis.study.filters import Filter
 from ...view import View
-from ...widgets import caption, options, problem, remove_button, stack
+from ...widgets import caption, options, plain_id, problem, remove_button, stack
 
 MOST_LISTED = 5_000
 TESTS = {
@@ -27,7 +27,7 @@ def form(view: View) -> Any:
         html.Li(
             [
                 html.Span(str(condition)),
-                remove_button(f"Remove {condition}", id={"unfilter": str(condition)}),
+                remove_button(f"Remove {condition}", id={"unfilter": plain_id(condition)}),
             ]
         )
         for condition in dict.fromkeys(view.handle.spec.filters)
@@ -106,7 +106,7 @@ def register(app: Dash) -> None:
         if len(ctx.triggered) != 1 or not ctx.triggered[0]["value"]:
             return no_update, no_update, no_update
         handle = View.at(address).handle
-        filters = [found for found in handle.spec.filters if str(found) != ctx.triggered_id.get("unfilter")]
+        filters = [found for found in handle.spec.filters if plain_id(found) != ctx.triggered_id.get("unfilter")]
         if "filter" in ctx.triggered_id:
             test, values = entered[:2]
             filters.append(

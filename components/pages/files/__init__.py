@@ -9,114 +9,112 @@ from dash.exceptions import PreventUpdate
 
 from ....analysis.errors import InputError
 from ....analysis.exploration.inspection import inspect
-from ....analysis.readers.folder import Folder
-from ....analysis.readers.settling import settled
-from ....analysis.readers.spec import StudySpec
+from ....analysis.notes import Caveat
+from ....analysis.reading.detect.decisions import Question
+from ....analysis.reading.spec import Place
 from ....analysis.study.scores import no_mated_pairs
-from ....analysis.study.study import Study
 from ....analysis.wording import counted, listed
-from ....server.open_study import OpenStudy
+from ...provenance import caveat_list, unsaved_notice
 from ...tables import header
 from ...view import View, local_path, page_path
 from ...widgets import caption, card, icon, notes, problem, table
 from ..page import Page
 from . import adding, photographs
-from .entered import additions, entries, role, with_fields
-from .forms import forms, study_fields
+from .actions import act, enter, listing_version
+from .forms import MOST_CHOICES, Fields, file_form, keys_of, study_fields
+from .listing import files_table
+from .questions import question_cards
+from .state import Draft
 
-FIELDS = {"file": ALL, "key": ALL}
 PREVIEW_COLUMNS = ["algorithm", "partition", "probes", "gallery", "mated", "non_mated"]
 
 
 def content(view: View) -> list[Any]:
-    with view.handle.changing():
-        spec, seen = view.handle.draft, dcc.Store(id="seen", data=[secrets.token_hex(8), view.handle.draft_version])
-    files = html.Div(
-        [
-            adding.drop_zone(view.handle.entry.id),
-            adding.folder_chooser(view.handle.entry.id),
-            html.Div(photographs.card(view), id="photographs"),
-            html.Div(forms(spec, view.handle.reader), id="file-forms", className="stack"),
-        ],
-        className="stack",
+    handle = view.handle
+    with handle.changing():
+        spec, seen = handle.draft, dcc.Store(id="seen", data=[secrets.token_hex(8), handle.draft_version])
+    files = [
+        html.Div(id="questions", className="stack"),
+        html.Div(photographs.card(view), id="photographs"),
+        html.Div(id="file-table"),
+        html.Div(id="file-form"),
+        adding.drop_zone(handle.entry.id),
+        adding.folder_chooser(handle.entry.id),
+    ]
+    save = dmc.Button(
+        "Save and open" if handle.is_ready else "Open the study",
+        id="publish",
+        rightSection=icon("arrow"),
+        disabled=True,
     )
-    reading = html.Div([dmc.Loader(size="sm"), "Reading the files…"], className="working")
+    link = local_path(f"/api/studies/{handle.entry.id}/study.toml")
     summary = [
-        card(
-            "The study",
-            html.Div(study_fields(spec), className="stack"),
-            actions=[
-                html.A(
-                    "study.toml",
-                    href=local_path(f"/api/studies/{view.handle.entry.id}/study.toml"),
-                    download="",
-                    title="Download these choices, for the commands",
-                )
-            ],
-        ),
         card(
             "What was read",
             html.Div(id="publish-problem"),
-            html.Div(reading, id="preview", className="stack"),
-            actions=[
-                dmc.Button(
-                    "Save and open" if view.handle.is_ready else "Open the study",
-                    id="publish",
-                    rightSection=icon("arrow"),
-                    disabled=True,
-                )
-            ],
+            html.Div(
+                html.Div([dmc.Loader(size="sm"), "Reading the files…"], className="working"),
+                id="preview",
+                className="stack",
+            ),
+            actions=[save],
             name="preview",
             drawn_words=" ".join(map(header, PREVIEW_COLUMNS)),
         ),
+        card(
+            "The study",
+            html.Div(study_fields(spec), className="stack"),
+            actions=[html.A("study.toml", href=link, download="", title="Download these choices, for the commands")],
+        ),
     ]
-    return [html.Div([seen, files, html.Div(summary, className="stack summary")], className="wizard")]
+    # What the page's buttons and fields refer to by their places. A lone file's form is open from the start.
+    lone = spec.scores[0].file if len(spec.entries) == len(spec.scores) == 1 else None
+    drawn = dcc.Store(id="drawn", data={"opened": lone and ("scores", 0), "file": lone, "columns": [], "form": None})
+    return [
+        html.Div(
+            [seen, drawn, html.Div(files, className="stack"), html.Div(summary, className="stack summary")],
+            className="wizard",
+        )
+    ]
 
 
-def _preview(study: Study, remarks: list[str]) -> list[Any]:
+def _preview(draft: Draft) -> list[Any]:
+    if draft.spec.photographs and not draft.spec.scores:
+        return [caption("There are no scores yet. Match the photographs, or add scores from elsewhere.")]
+    if draft.missing or isinstance(draft.attempt.outcome, Question):
+        return [caption("The files can be read once the question is answered.")]
+    study = draft.handle.load(draft.proposed)
     found = inspect(study)
     unmated = [no_mated_pairs(scores) for scores in study.scores if not scores.cells.mated]
-    warnings = [*remarks, *(f"{message} As it is, only failure prediction is possible." for message in unmated[:1])]
+    warnings = [f"{message} As it is, only failure prediction is possible." for message in unmated[:1]]
+    if deleted := [name for name in draft.handle.stored_files if name not in draft.spec.file_names]:
+        warnings.append(f"Saving deletes what the study no longer uses: {listed(deleted)}.")
     subjects = counted(found.subjects, "subject") if found.subjects else "The subjects are unknown"
     return [
         *(dmc.Alert(warning, color="yellow", icon=icon("alert")) for warning in warnings),
         table(found.scores[PREVIEW_COLUMNS]),
         caption(f"{subjects}. Covariates: {listed(found.covariates['name'], 40) or 'none'}."),
+        caveat_list([note for note in study.notes if isinstance(note, Caveat)]),
         notes(note for note in found.notes if note not in unmated),
     ]
 
 
-def _as_entered(handle: OpenStudy, fields: list[dict[str, Any]], removed: set[str]) -> StudySpec:
-    entered = {(field["id"]["file"], field["id"]["key"]): field.get("value") for field in fields}
-    return with_fields(handle.draft, entered, removed, handle.reader)
+def _drawn(draft: Draft, place: Place | None) -> dict[str, Any]:
+    """The form is drawn anew only if `form` changes. Otherwise it stays, and with it whatever is being typed."""
+    drawn: dict[str, Any] = {"version": listing_version(draft), "opened": place, "form": None}
+    if place:
+        file, read = draft.spec.entries[place], draft.attempt.files.get(place)
+        columns = read.columns[:MOST_CHOICES] if read else []
+        drawn |= {
+            "file": file.file,
+            "columns": columns,
+            "form": repr((place, file.file, keys_of(place, file, read), columns)),
+        }
+    return drawn
 
 
-def _shape(spec: StudySpec, folder: Folder) -> object:
-    """What the forms must be drawn anew for."""
-    files = entries(spec)
-    return [
-        (owner, role(file, folder), file.header, getattr(file, "holds", None)) for owner, file in files.items()
-    ], list(additions(spec))
-
-
-def _edit(handle: OpenStudy, fields: list[dict[str, Any]], removed: set[str]) -> tuple[list[Any], Study | None, Any]:
-    """The preview, the study if it can be read, and the forms if they must be drawn anew."""
-    before, reader = handle.draft, handle.reader
-    entered = _as_entered(handle, fields, removed)
-    handle.save_draft(entered)
-    try:
-        spec, study, remarks = settled(entered, handle.load)
-        preview = _preview(study, remarks)
-    except InputError as error:
-        spec, study, preview = entered, None, [problem(str(error).replace(f"{handle.files}/", ""))]
-    if entered.photographs and not entered.scores:
-        preview = [caption("There are no scores yet. Match the photographs, or add scores from elsewhere.")]
-    if before.photographs and not entered.photographs:
-        set_props("photographs", {"children": None})
-    if spec != entered:
-        handle.save_draft(spec)
-    is_same = spec.scores == entered.scores and _shape(spec, reader) == _shape(before, reader)
-    return preview, study, no_update if is_same else forms(spec, reader)
+def _values(fields: list[dict[str, Any]], owner: str) -> dict[str, Any]:
+    return {field["id"][owner]: field.get("value") for field in fields}
 
 
 def register(app: Dash) -> None:
@@ -125,42 +123,78 @@ def register(app: Dash) -> None:
     @app.callback(
         Output("preview", "children"),
         Output("publish", "disabled"),
-        Output("file-forms", "children"),
-        Output({"joined": ALL, "owner": ALL}, "children"),
-        Input(FIELDS, "value"),
-        Input({"remove": ALL}, "n_clicks"),
+        Output("questions", "children"),
+        Output("file-table", "children"),
+        Output("file-form", "children"),
+        Output({"file": ALL}, "placeholder"),
+        Output("drawn", "data"),
+        Output("unsaved", "children"),
+        Input({"study": ALL}, "value"),
+        Input({"file": ALL}, "value"),
+        Input({"act": ALL, "at": ALL}, "n_clicks"),
+        State("drawn", "data"),
         State("address", "data"),
         State("seen", "data"),
     )
-    def edit(values: list[Any], removals: list[int | None], address: str, seen: list[str]) -> tuple[Any, ...]:
-        if not values:
+    def edit(study_values: list[Any], _fields: Any, _clicks: Any, drawn: Any, address: str, seen: list[str]) -> Any:
+        if not study_values:
             raise PreventUpdate
-        handle = View.at(address).handle
-        removed = {button["id"]["remove"] for button in ctx.inputs_list[1] if button.get("value")}
+        view, (study_fields, file_fields, buttons) = View.at(address), ctx.inputs_list
+        handle, unchanged = view.handle, [no_update] * len(file_fields)
+        clicked = next((button["id"] for button in buttons if button.get("value")), None)
         try:
             with handle.editing(seen[0], seen[1]):
-                preview, study, redrawn = _edit(handle, ctx.inputs_list[0], removed)
+                opened = enter(handle, drawn, _values(study_fields, "study"), _values(file_fields, "file"))
+                opened = act(handle, drawn, clicked["act"], clicked["at"], opened) if clicked else opened
+                draft = Draft.of(handle)
         except InputError as error:
-            preview, study, redrawn = [problem(error)], None, no_update
-        joins = {found.table: found.summary for found in study.covariates.joins} if study else {}
-        return preview, study is None, redrawn, [joins.get(place["id"]["joined"]) for place in ctx.outputs_list[3]]
+            return [problem(error)], True, no_update, no_update, no_update, unchanged, no_update, no_update
+        if not draft.spec.photographs:
+            set_props("photographs", {"children": None})
+        try:
+            preview, can_be_saved = _preview(draft), draft.is_answered
+        except InputError as error:
+            preview, can_be_saved = [problem(str(error).replace(f"{handle.files}/", ""))], False
+        now = _drawn(draft, opened)
+        form: Any = no_update
+        placeholders: list[Any] = unchanged
+        if clicked or now["form"] != drawn["form"]:
+            form = opened and file_form(draft.spec, opened, draft.attempt.files.get(opened), handle.reader)
+        elif opened:
+            fields = Fields("file", draft.spec.entries[opened], draft.attempt.files.get(opened))
+            placeholders = [
+                fields.placeholder(key) or (no_update if key == "role" else "") for key in _values(file_fields, "file")
+            ]
+        return (
+            preview,
+            not can_be_saved,
+            question_cards(draft),
+            files_table(draft, opened),
+            form,
+            placeholders,
+            now,
+            unsaved_notice(view),
+        )
 
     @app.callback(
         Output("url", "href", allow_duplicate=True),
         Output("publish-problem", "children"),
         Input("publish", "n_clicks"),
-        State(FIELDS, "value"),
+        State({"study": ALL}, "value"),
+        State({"file": ALL}, "value"),
+        State("drawn", "data"),
         State("address", "data"),
         State("seen", "data"),
         prevent_initial_call=True,
     )
-    def publish(clicks: int | None, values: list[Any], address: str, seen: list[str]) -> tuple[Any, Any]:
+    def publish(clicks: int | None, _study: Any, _file: Any, drawn: Any, address: str, seen: list[str]) -> Any:
         if not clicks:
             return no_update, no_update
         handle = View.at(address).handle
         try:
             with handle.editing(seen[0], seen[1]):
-                handle.publish(_as_entered(handle, ctx.states_list[0], set()))
+                enter(handle, drawn, _values(ctx.states_list[0], "study"), _values(ctx.states_list[1], "file"))
+                handle.publish(Draft.of(handle).proposed)
         except InputError as error:
             return no_update, problem(error)
         return page_path(handle.entry.id, "data"), None

@@ -48,7 +48,7 @@ def register(app: Dash) -> None:
             return no_update, no_update, no_update
         study = open_study(study_id) if study_id else workspace.create(current_user())
         try:
-            uploads.link(study, workspace.data_folder, names)
+            uploads.link(study, workspace.data_folder, names, lambda: workspace.create(current_user()))
         except InputError as error:
             if not study_id:
                 study.delete()

@@ -1,28 +1,34 @@
-"""The form for each of a study's files."""
+"""The form of one file, and that of the study as a whole. A field that is left empty shows what was detected."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any
 
 import dash_mantine_components as dmc
 from dash import html
 
 from ....analysis.errors import InputError
-from ....analysis.readers.content import Bundle, Content
-from ....analysis.readers.describing import first_cells
-from ....analysis.readers.file import PART, outer
-from ....analysis.readers.folder import Folder
-from ....analysis.readers.list_columns import NO_COLUMN, Listing, WhichColumn, find_listing
-from ....analysis.readers.scores import holds_embeddings, listing_of
-from ....analysis.readers.sheet import Sheet
-from ....analysis.readers.spec import AnyFile, CovariateFile, LabelFile, ListFile, ScoreFile, StudySpec
-from ....analysis.readers.tables import proposed_types, table_sheet
-from ...explaining import terms_button
-from ...widgets import folded, icon, options, problem, remove_button
-from .entered import STUDY, TYPE, additions, entries, role
+from ....analysis.reading.formats.file import PART
+from ....analysis.reading.formats.folder import Folder
+from ....analysis.reading.formats.sheet import Bundle
+from ....analysis.reading.spec import NO_COLUMN, FileSpec, Place, used_columns
+from ....analysis.study_file import StudySpec
+from ....analysis.wording import listed
+from ....server.loading import FileAsRead
+from ...widgets import card, folded, options, table
+from .edits import BLANK, TYPE, field_value
 
-ROLES = {"scores": "Scores", "embeddings": "Embeddings", "labels": "Labels", "covariates": "Covariates"}
-LIST_COLUMNS = {"probe": "Probe", "gallery": "Gallery", "score": "Score", "label": "Mated or not"}
+ROLES = {"scores": "Scores", "labels": "Labels", "covariates": "Covariates"}
+LAYOUTS = {
+    "matrix": "A matrix",
+    "list": "A list of pairs",
+    "embeddings": "Embeddings",
+    "candidates": "Candidates, side by side",
+    "two_columns": "Mated beside non-mated",
+    "one_row": "One row of scores",
+    "lfw": "LFW's pairs",
+}
 TYPES = {
     "number": "Number",
     "decimal_comma": "Number, as 1.234,5",
@@ -32,254 +38,189 @@ TYPES = {
     "month_first": "Date, month first",
     "unused": "Not used",
 }
-MAY_BE_A_LIST = 10  # columns
 MOST_CHOICES, MOST_TYPED = 500, 100
+TEXT, COLUMN, COLUMNS, VALUES = "text", "column", "columns", "values"
+
+# Each key's label, and its kind of field or its choices.
+FIELDS: dict[str, tuple[str, str | Mapping[str, str]]] = {
+    "algorithm": ("Algorithm", TEXT),
+    "partition": ("Partition", TEXT),
+    "layout": ("Its form", LAYOUTS),
+    "distance": ("Better scores are", {"false": "Higher", "true": "Lower"}),
+    "distance_columns": ("Columns where lower is better", COLUMNS),
+    "probes": ("Probes are the", {"rows": "Rows", "columns": "Columns"}),
+    "probe_column": ("Probe column", COLUMNS),
+    "gallery_column": ("Gallery column", COLUMNS),
+    "score_column": ("Score columns", COLUMNS),
+    "label_column": ("Label column", COLUMN),
+    "mated_label": ("Mated label", VALUES),
+    "non_mated_label": ("Non-mated label", VALUES),
+    "attack_label": ("Attack label", VALUES),
+    "probe_subject_column": ("Probe's subject", COLUMN),
+    "gallery_subject_column": ("Gallery's subject", COLUMN),
+    "rank_column": ("Rank column", COLUMN),
+    "holds": ("Its pairs are", {"mated": "All mated", "non_mated": "All non-mated"}),
+    "all_mated": ("Probes whose mate was not returned", {"true": "Have one, and missed it", "false": "Have none"}),
+    "metric": ("Compare by", {"cosine": "Cosine", "euclidean": "Euclidean"}),
+    "feature_columns": ("Feature columns", COLUMNS),
+    "id": ("Id column", COLUMN),
+    "subject": ("Subject column", COLUMN),
+    "join": ("Joins by", {"id": "Id", "stem": "File stem", "position": "Position", "row_number": "Row numbers"}),
+    "side": ("Describes", {"probes": "The probes", "gallery": "The gallery", "both": "Both sides"}),
+    "diagonal": ("The same id on both sides is", {"self": "A sample compared with itself", "mated": "A mated pair"}),
+    "subject_pattern": ("Subject pattern", TEXT),
+    "header": ("The first row is", {"true": "A header", "false": "Data"}),
+    "encoding": ("Encoding, if not UTF-8", TEXT),
+    "comments": ("Lines that start with #", {"true": "Are comments", "false": "Are data"}),
+    "missing": ("Missing or failed is written", VALUES),
+    "name": ("Study name", TEXT),
+    "accept_equal": ("A score at the threshold is", {"false": "Rejected", "true": "Accepted"}),
+}
+LABELS = "label_column mated_label non_mated_label attack_label"
+SUBJECTS = "probe_subject_column gallery_subject_column"
+# The keys that come first, and those under "More".
+SHOWN = {
+    "matrix": ("algorithm partition layout distance probes", f"probe_column gallery_column {SUBJECTS}"),
+    "list": (
+        f"algorithm partition layout distance probe_column gallery_column score_column {LABELS}",
+        f"{SUBJECTS} rank_column all_mated holds",
+    ),
+    "embeddings": ("algorithm partition layout metric id subject feature_columns side", ""),
+    "candidates": ("algorithm partition layout distance all_mated", "probe_column gallery_column score_column"),
+    "covariates": ("id subject join side", "partition"),
+}
+FOR_ANY = "header encoding comments missing"
 
 
-def forms(spec: StudySpec, folder: Folder) -> list[Any]:
-    added = [
-        html.Section(html.Header([html.H2(name), _remove_button(name)]), className="card file")
-        for name in additions(spec)
-    ]
-    return [*(_form(Fields(key), file, spec, folder) for key, file in entries(spec).items()), *added]
-
-
+@dataclass(frozen=True)
 class Fields:
-    """Makes the fields of one file, or of the study as a whole."""
+    owner: str  # "file" or "study"
+    given: FileSpec | StudySpec
+    read: FileAsRead | None = None
 
-    def __init__(self, owner: str) -> None:
-        self.owner = owner
+    def make(self, key: str, **more: Any) -> Any:
+        (label, kind), value = FIELDS[key], field_value(getattr(self.given, key))
+        shared = {"id": {self.owner: key}, "label": label, "placeholder": self.placeholder(key), **more}
+        if kind == TEXT:
+            return dmc.TextInput(value=value or "", **{"debounce": True, **shared})
+        if kind == VALUES:
+            return dmc.TagsInput(value=value or [], data=[BLANK] * (key == "missing"), **shared)
+        if kind == COLUMNS:
+            return dmc.MultiSelect(value=value or [], data=self._columns(value or []), searchable=True, **shared)
+        data = self._columns([value] if value else []) if kind == COLUMN else options(kind)  # type: ignore[arg-type]
+        return dmc.Select(value=value, data=data, clearable=True, searchable=len(data) > 8, **shared)
 
-    def text(self, key: str, label: str, value: str | None, **more: Any) -> Any:
-        return dmc.TextInput(id=self._id(key), label=label, value=value or "", **{"debounce": True, **more})
+    def placeholder(self, key: str) -> str:
+        if key.startswith(TYPE):
+            return (
+                TYPES.get(self.read.file.types.get(self.read.columns[int(key.removeprefix(TYPE))], ""), "")
+                if self.read
+                else ""
+            )
+        if key not in FIELDS or getattr(self.given, key) is not None:
+            return ""
+        detected, kind = field_value(getattr(self.read.file, key, None)) if self.read else None, FIELDS[key][1]
+        if isinstance(detected, list):
+            return listed(detected, 3)
+        return (
+            kind.get(str(detected), "Automatic")
+            if isinstance(kind, Mapping)
+            else detected or ("" if kind == TEXT else "Automatic")
+        )
 
-    def switch(self, key: str, label: str | None, labels: Mapping[str, str], value: str) -> Any:
-        size = {"fullWidth": True} if label else {"size": "xs"}
-        switch = dmc.SegmentedControl(id=self._id(key), data=options(labels), value=value, **size)
-        return dmc.InputWrapper(switch, label=label) if label else switch
-
-    def choice(
-        self,
-        key: str,
-        label: str,
-        labels: Mapping[str, str],
-        value: str | None,
-        proposed: str | None = None,
-        **more: Any,
-    ) -> Any:
-        """Left empty, it shows what is proposed."""
-        shown = {"placeholder": proposed or "Automatic", "clearable": True, "searchable": len(labels) > 8}
-        return dmc.Select(id=self._id(key), label=label, data=options(labels), value=value, **shown, **more)
-
-    def _id(self, key: str) -> dict[str, str]:
-        return {"file": self.owner, "key": key}
-
-
-def _as_options(names: list[str]) -> dict[str, str]:
-    return {name: name for name in names[:MOST_CHOICES] if name}
-
-
-def _remove_button(name: str) -> html.Button:
-    return remove_button(f"Remove {name}", id={"remove": name})
+    def _columns(self, chosen: list[str]) -> list[str]:
+        """What was chosen stays among them even if the file no longer has it, so that it can be taken out."""
+        known = [*self.read.columns[:MOST_CHOICES], *self.read.variables] if self.read else []
+        return list(dict.fromkeys([*known, *chosen, NO_COLUMN]))
 
 
 def study_fields(spec: StudySpec) -> list[Any]:
-    fields = Fields(STUDY)
+    fields = Fields("study", spec)
     hint = "If no table names the subjects: a regular expression that finds one in an id"
-    diagonals = {"self": "A sample compared with itself", "mated": "A mated pair"}
     return [
-        fields.text("name", "Study name", spec.name),
-        fields.text(
-            "subject_pattern",
-            "Subject pattern",
-            spec.subject_pattern,
-            placeholder="Such as ^([^_]+)_",
-            debounce=400,
-            description=hint,
+        fields.make("name", placeholder="As its first algorithm"),
+        fields.make("subject_pattern", placeholder="Such as ^([^_]+)_", debounce=400, description=hint),
+        html.Div([fields.make("diagonal"), fields.make("accept_equal", placeholder="Rejected")], className="fields"),
+    ]
+
+
+def keys_of(place: Place, file: FileSpec, read: FileAsRead | None) -> tuple[list[str], list[str]]:
+    """The keys that the form shows first, and the others. One that is set is always there, so that it can be undone."""
+    layout = getattr(read.file if read else file, "layout", None) if place[0] != "covariates" else "covariates"
+    first, more = SHOWN.get(layout or "", SHOWN["list"])
+    is_text = read is None or read.format in ("text", "workbook")
+    others = [
+        *more.split(),
+        *(FOR_ANY.split() if is_text else ["missing"]),
+        *(key for key, value in file if value is not None),
+    ]
+    keys = [key for key in dict.fromkeys([*first.split(), *others]) if key in FIELDS and key in type(file).model_fields]
+    return [key for key in keys if key in first.split()], [key for key in keys if key not in first.split()]
+
+
+def file_form(spec: StudySpec, place: Place, read: FileAsRead | None, folder: Folder) -> html.Section:
+    file = spec.entries[place]
+    fields, (first, more) = Fields("file", file, read), keys_of(place, file, read)
+    role = dmc.SegmentedControl(id={"file": "role"}, data=options(ROLES), value=place[0], size="xs")
+    others = [*map(fields.make, more), *_choice("labels", "Labels from", file, [each.file for each in spec.labels])]
+    return card(
+        file.file,
+        html.Div(
+            [*_choice("file", "Which part", file, _siblings(file.file, folder)), *map(fields.make, first)],
+            className="fields",
         ),
-        fields.choice("diagonal", "Diagonal: the same id on both sides is", diagonals, spec.diagonal),
-    ]
+        folded(
+            "More", html.Div(others, className="fields"), is_open=any(getattr(file, key) is not None for key in more)
+        ),
+        _types(fields, file, read) if read else None,
+        folded("First rows", table(read.corner, as_named=True), is_open=True) if read else None,
+        actions=[
+            role,
+            html.Button(
+                "Reset", id={"act": "reset", "at": 0}, title="Forget the choices for this file", className="quiet"
+            ),
+        ],
+        name="file",
+    )
 
 
-def _form(fields: Fields, file: AnyFile, spec: StudySpec, folder: Folder) -> html.Section:
-    body: list[Any] = []
-    try:
-        if not (folder.path / outer(file.file)).exists():
-            raise InputError("The study.toml names this file. Add it above.")
-        body += _part_choice(fields, file, folder)
-        if not isinstance(content := folder.peek(file.file), Bundle):
-            body += (
-                _covariate_fields(fields, file, content)
-                if isinstance(file, CovariateFile)
-                else _score_fields(fields, file, content, spec)
-            )
-    except InputError as error:
-        body.append(problem(error))
-    header = [
-        icon("file"),
-        html.H2(file.file),
-        terms_button(list(ROLES.values()), body),
-        fields.switch("role", None, ROLES, role(file, folder)),
-        _remove_button(fields.owner),
-    ]
-    return html.Section([html.Header(header), *body], className="card file")
-
-
-def _part_choice(fields: Fields, file: AnyFile, folder: Folder) -> list[Any]:
-    """For a file of several matrices, of which only one is meant."""
-    holder = folder.peek(file.file)
-    if not isinstance(holder, Bundle) and PART in file.file:
-        holder = folder.whole(file.file.rpartition(PART)[0])
-    if not isinstance(holder, Bundle) or holder.belong_together:
+def _choice(key: str, label: str, file: FileSpec, names: Iterable[str]) -> list[Any]:
+    value = getattr(file, key, None)
+    names = list(dict.fromkeys([*names, *filter(None, [value])]))
+    if key not in type(file).model_fields or len(names) < 2:
         return []
-    chosen = (
-        file.file.rpartition(PART)[2]
-        if holder is not folder.peek(file.file) and file.file != holder.file.name
+    data = options({name: name.rpartition(PART)[2] for name in names})
+    return [dmc.Select(id={"file": key}, label=label, data=data, value=value, placeholder="Automatic")]
+
+
+def _siblings(name: str, folder: Folder) -> list[str]:
+    """The parts of the file that this one is a part of."""
+    holder = name.rpartition(PART)[0] or name
+    with suppress(InputError):
+        if isinstance(bundle := folder.peek(holder), Bundle):
+            return [f"{holder}{PART}{part}" for part in bundle.parts]
+    return []
+
+
+def _types(fields: Fields, file: FileSpec, read: FileAsRead) -> Any:
+    taken = set(used_columns(read.file)) if getattr(read.file, "layout", None) != "matrix" else set(read.columns)
+    typed = [
+        (at, name) for at, name in enumerate(read.columns[:MOST_CHOICES]) if name not in taken or name in file.types
+    ]
+    choices = [
+        dmc.Select(
+            id={"file": f"{TYPE}{at}"},
+            label=name,
+            data=options(TYPES),
+            value=file.types.get(name),
+            placeholder=fields.placeholder(f"{TYPE}{at}"),
+            clearable=True,
+            size="xs",
+        )
+        for at, name in typed[:MOST_TYPED]
+    ]
+    return (
+        folded("Types of the columns", html.Div(choices, className="fields types"), is_open=bool(file.types))
+        if choices
         else None
     )
-    parts = {f"{holder.file.name}{PART}{name}": name for name in holder.main}
-    return [fields.choice("file", "Which variable", parts, chosen and file.file, "Choose one", error=chosen is None)]
-
-
-def _score_fields(fields: Fields, file: ScoreFile | LabelFile, content: Content, spec: StudySpec) -> list[Any]:
-    main, more = [fields.text("partition", "Partition", file.partition, placeholder="None")], []
-    listing, is_list = None, False
-    try:
-        if isinstance(file, ScoreFile):
-            listing = listing_of(content, file)
-        elif isinstance(content, Sheet):
-            listing = find_listing(content, file, scored=False)
-    except WhichColumn:
-        is_list = True
-    except InputError:
-        pass  # the summary says what is wrong, and the fields must be there to mend it
-    if isinstance(file, ScoreFile):
-        main = [
-            fields.text("algorithm", "Algorithm", file.algorithm),
-            *main,
-            *_how_scored(fields, file, content, listing),
-        ]
-        if len(spec.labels) > 1 or file.labels:
-            names = [*(labels.file for labels in spec.labels), file.labels or ""]
-            more.append(fields.choice("labels", "Labels from", _as_options(names), file.labels))
-    if isinstance(content, Sheet) and not (isinstance(file, ScoreFile) and holds_embeddings(content, file)):
-        columns = (
-            _list_fields(fields, file, listing, content, spec)
-            if listing or is_list or len(content.header) <= MAY_BE_A_LIST
-            else []
-        )
-        (main if listing or is_list else more).extend(columns)
-    return _laid_out(main, [*more, *_header_choice(fields, file, content)], listing.sheet if listing else content)
-
-
-def _how_scored(fields: Fields, file: ScoreFile, content: Content, listing: Listing | None) -> list[Any]:
-    if holds_embeddings(content, file):
-        sides = {"probes": "Probes", "gallery": "Gallery"}
-        return [
-            fields.switch(
-                "metric", "Compare by", {"cosine": "Cosine", "euclidean": "Euclidean"}, file.metric or "cosine"
-            ),
-            fields.choice("side", "These are the", sides, file.side, "Both: all against all"),
-        ]
-    direction = fields.switch(
-        "distance", "Better scores are", {"higher": "Higher", "lower": "Lower"}, "lower" if file.distance else "higher"
-    )
-    found = [] if file.holds == "non_mated" else [direction]
-    if listing is None:
-        found.append(
-            fields.switch("probes", "Probes are the", {"rows": "Rows", "columns": "Columns"}, file.probes or "rows")
-        )
-    elif listing.columns.label is None:
-        found.append(
-            fields.choice(
-                "holds",
-                "It holds",
-                {"mated": "Only mated pairs", "non_mated": "Only non-mated pairs"},
-                file.holds,
-                "Both kinds",
-            )
-        )
-    return found
-
-
-def _list_fields(fields: Fields, file: ListFile, listing: Listing | None, content: Sheet, spec: StudySpec) -> list[Any]:
-    sheet, found = (listing.sheet, listing.columns.roles) if listing else (content, {})
-    if len(sheet.columns) == 1:
-        return []
-    proposed = {key: sheet.header[found[key]] if key in found else "None" for key in LIST_COLUMNS if listing}
-    if listing and not listing.knows_sides and spec.labels and isinstance(file, ScoreFile):
-        proposed |= dict.fromkeys(("probe", "gallery"), "As in the labels")
-    return [
-        fields.choice(
-            f"{key}_column",
-            f"{label} column",
-            _as_options([NO_COLUMN] * (key == "label") + sheet.header),
-            getattr(file, f"{key}_column"),
-            proposed.get(key),
-        )
-        for key, label in LIST_COLUMNS.items()
-        if key != "score" or isinstance(file, ScoreFile)
-    ]
-
-
-def _covariate_fields(fields: Fields, file: CovariateFile, content: Content) -> list[Any]:
-    sheet, names = table_sheet(content, file)
-    columns = _as_options(names)
-    main = [
-        fields.choice("id", "Id column", columns, file.id),
-        fields.choice("subject", "Subject column", columns, file.subject),
-        fields.choice("join", "Joins by", {"id": "Id", "stem": "File stem", "position": "Position"}, file.join),
-        fields.choice(
-            "side", "Describes", {"probes": "The probes", "gallery": "The gallery", "both": "Both sides"}, file.side
-        ),
-    ]
-    more = [
-        fields.text("partition", "Partition", file.partition, placeholder="All"),
-        *_header_choice(fields, file, content),
-    ]
-    proposed = {}
-    with suppress(InputError):
-        proposed = dict(list(proposed_types(content, file).items())[:MOST_TYPED])
-    is_open = any(kind is None and name not in file.types for name, kind in proposed.items())
-    types = [
-        fields.choice(
-            TYPE + name,
-            name,
-            TYPES,
-            file.types.get(name),
-            TYPES[kind] if kind else "Please choose",
-            size="xs",
-            error=not kind and name not in file.types,
-        )
-        for name, kind in proposed.items()
-    ]
-    fields_and_rows = _laid_out(main, more, sheet)
-    joined = html.P(id={"joined": sheet.name, "owner": fields.owner}, className="caption joined")
-    return [
-        fields_and_rows[0],
-        joined,
-        folded("Types of the columns", html.Div(types, className="fields types"), is_open=is_open),
-        *fields_and_rows[1:],
-    ]
-
-
-def _header_choice(fields: Fields, file: AnyFile, content: Content) -> list[Any]:
-    if not isinstance(content, Sheet) or not content.header_may_be_data:
-        return []
-    value = None if file.header is None else "yes" if file.header else "no"
-    return [fields.choice("header", "The first row is", {"yes": "A header", "no": "Data"}, value)]
-
-
-def _laid_out(main: list[Any], more: list[Any], content: Content) -> list[Any]:
-    header, rows = first_cells(content)
-    head = html.Thead(html.Tr(list(map(html.Th, header))))
-    corner = html.Div(
-        html.Table([head, html.Tbody([html.Tr(list(map(html.Td, row))) for row in rows])]),
-        className="table",
-        tabIndex=0,
-    )
-    title = f"First rows of this {content.format}" if content.format != "text" else "First rows"
-    return [
-        html.Div(main, className="fields"),
-        folded(title, corner, html.Div(more, className="fields") if more else None),
-    ]

@@ -51,7 +51,7 @@ def card(view: View) -> Any:
         ),
         dmc.Button("Run", id="photo-run"),
     ]
-    remove = remove_button(f"Remove {photographs.file}", id={"remove": photographs.file})
+    remove = remove_button(f"Remove {photographs.file}", id={"act": "remove-photographs", "at": 0})
     body = [working] if working and record and record.is_under_way else [html.Div(form, className="row"), working]
     header = html.Header([icon("file"), html.H2(photographs.file), terms_button(list(TASKS.values()), form), remove])
     return html.Section(

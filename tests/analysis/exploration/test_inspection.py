@@ -4,7 +4,7 @@ FACE = "bssr1/face-C.csv"
 
 
 def test_the_flat_bssr1_probe_is_reported(real):
-    assert "1 probe with the same score" in scorelens.inspect(real(FACE)).notes[0]
+    assert "1 probe with the same score" in scorelens.inspect(real(FACE)).notes[-1]
 
 
 def test_all_against_all(real):

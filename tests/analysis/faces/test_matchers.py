@@ -2,7 +2,7 @@ import numpy as np
 from PIL import Image
 from scorelens.analysis.faces import chips
 from scorelens.analysis.faces.matchers import LocalRegionPCA
-from scorelens.analysis.study.assembly.embeddings import Embeddings
+from scorelens.analysis.study.embeddings import Embeddings
 
 import scorelens
 from benchmarks.validation.matchers import accuracy, with_side_light

@@ -1,7 +1,6 @@
 import numpy as np
 import pandas as pd
 import pytest
-from scorelens.analysis.study.sources import Source
 
 import scorelens
 from scorelens import InputError, Study
@@ -15,12 +14,8 @@ def test_the_default_fusion_is_the_better_of_two_rules(matrices, study_of, rank_
     assert rank_one(scorelens.fuse(study)) == max(rivals)
 
 
-def test_a_gallery_too_small_for_tail_fits_is_fused_by_default(ids, matrices, rank_one):
-    sources = [
-        Source(name, values[:4, :4], ids[:4], ids[:4])
-        for name, values in zip("AB", matrices(lifts=(9, 9)), strict=True)
-    ]
-    study = Study.assemble("test", sources)
+def test_a_gallery_too_small_for_tail_fits_is_fused_by_default(matrices, rank_one):
+    study = scorelens.load({name: values[:4, :4] for name, values in zip("AB", matrices(lifts=(9, 9)), strict=True)})
     assert rank_one(scorelens.fuse(study)) == [4]
     with pytest.raises(InputError, match="enough different scores for the hazard rule"):
         scorelens.fuse(study, "hazard")
@@ -49,11 +44,8 @@ def test_fusion_keeps_self_comparisons_and_failures_apart(ids):
     each = [noise + noise.T + 4 * (subjects[:, None] == subjects) for noise in random.normal(size=(2, 60, 60))]
     for values in each:
         values[0, 5] = values[5, 0] = np.nan
-    sources = [
-        Source(name, values, ids[:60], ids[:60], probe_subjects=subjects, gallery_subjects=subjects)
-        for name, values in zip("AB", each, strict=True)
-    ]
-    cells = scorelens.inspect(scorelens.fuse(Study.assemble("test", sources))).table.iloc[0]
+    studies = {name: Study.from_matrix(values, subjects, subjects) for name, values in zip("AB", each, strict=True)}
+    cells = scorelens.inspect(scorelens.fuse(scorelens.combine(studies))).table.iloc[0]
     assert (cells.self_comparisons, cells.mated, cells.failed_non_mated) == (60, 60, 2)
 
 

@@ -40,6 +40,10 @@ def test_a_missed_mate_counts_where_the_ids_are_the_subjects(write):
 
 def test_a_probe_in_the_gallery_is_not_its_own_mate(write):
     path = write("probe,rank,gallery,score\na1,1,a2,9\na1,2,b1,2\nb1,1,a1,3\nb1,2,c1,1\nc1,1,d1,2\nc1,2,e1,1\n")
-    assert scorelens.load(path, subject_pattern="^.").scores[0].has_mate.tolist() == [True, False, False]
+    assert scorelens.load(path, subject_pattern="^.", all_mated=False).scores[0].has_mate.tolist() == [
+        True,
+        False,
+        False,
+    ]
     with pytest.raises(InputError, match="no mated pairs"):
         scorelens.identify(scorelens.load(path))

@@ -1,0 +1,113 @@
+"""A file while it is being decided on, and the three kinds of decision."""
+
+import re
+import shlex
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Generic, TypeVar
+
+from ...errors import Undecided
+from ...notes import Assumption
+from ...wording import joined
+from ..formats.file import base_name, outer
+from ..formats.sheet import Sheet
+from ..spec import FileSpec, Options, Place, used_columns
+
+Keys = dict[str, Any]
+AnyFile = TypeVar("AnyFile", bound=FileSpec, covariant=True)
+
+SHARED_KEYS = {"id": "id_column", "subject": "subject_column"}  # as they are called where they are for all files
+MOST_ANSWERS = 6
+
+
+class Question(Undecided):
+    """`answers` has the keys that each sets in the file at `place`. A user must fill in a value of `...`"""
+
+    is_pressing = False  # of one that the study can be read without: whether some analyses cannot
+
+    def __init__(self, text: str, place: Place, file: str, answers: Mapping[str, Keys], proposed: str = "") -> None:
+        self.text, self.place, self.answers, self.proposed = text, place, dict(answers), proposed
+        options = dict.fromkeys(as_options(keys, place, file) for keys in list(answers.values())[:MOST_ANSWERS])
+        keywords = dict.fromkeys(as_keyword(key, place) for keys in answers.values() for key in keys)
+        ways = f"{joined(list(options), 'or')} (in Python, {', '.join(keywords)})"
+        super().__init__(f"{text} Answer on the Files page, or with {ways}.")
+
+
+def as_keyword(key: str, place: Place) -> str:
+    """The keyword of `load` that sets this key of this file."""
+    is_for_scores = key in ("header", "probes", "probe_column", "gallery_column")
+    shared = SHARED_KEYS.get(key, key)
+    is_shared = shared in Options.model_fields and (place[0] == "scores" or not is_for_scores)
+    return f"{shared}=" if is_shared else "file_options="
+
+
+def as_options(keys: Keys, place: Place, file: str) -> str:
+    """The same as a command's options."""
+    words = []
+    for key, given in keys.items():
+        flag = as_keyword(key, place).rstrip("=").replace("_", "-")
+        pairs = [(f"{key}.{name}", kind) for name, kind in given.items()] if key == "types" else [(key, given)]
+        for name, value in pairs:
+            values = ["…"] if value is ... else list(map(str, value)) if isinstance(value, tuple) else [str(value)]
+            if key == "file":
+                words.append(base_name(outer(value)) + value.removeprefix(outer(value)))
+            elif flag == "file-options":
+                words += [word for text in values[:3] for word in ("--file-option", f"{base_name(file)}:{name}={text}")]
+            elif isinstance(value, bool):
+                words.append(f"--{flag}" if value else "--similarity" if key == "distance" else f"--no-{flag}")
+            else:
+                values = [",".join(values[:3] + ["…"] * (len(values) > 3))] if key == "feature_columns" else values
+                words += [word for text in values for word in (f"--{flag}", text)]
+    return " ".join(word if re.fullmatch(r"[\w.,:=/…-]+", word) else shlex.quote(word) for word in words)
+
+
+@dataclass(frozen=True)
+class Log:
+    notes: list[str] = field(default_factory=list)
+    doubts: list[Question] = field(default_factory=list)  # questions that need no answer for the study to be read
+    unjoined: list[str] = field(default_factory=list)  # optional tables that were left out
+
+
+@dataclass(eq=False)
+class Entry(Generic[AnyFile]):
+    place: Place
+    given: AnyFile  # as the user has it
+    file: AnyFile  # with the decisions so far
+    sheet: Sheet
+    log: Log
+    may_be_turned: bool = False  # nothing in a list says which of its two ids is the probe
+
+    @property
+    def name(self) -> str:
+        return self.sheet.name
+
+    @property
+    def free(self) -> list[str]:
+        """The columns that have no role yet."""
+        taken = {*used_columns(self.file), *(name for name, kind in self.file.types.items() if kind == "unused")}
+        return [column for column in self.sheet.columns if column not in taken]
+
+    def know(self, **keys: Any) -> bool:
+        """Set those of the keys that are still open, and say whether any was."""
+        new = {key: value for key, value in keys.items() if getattr(self.file, key) is None and value is not None}
+        self.file = self.file.changed(**new)
+        return bool(new)
+
+    def assume(self, statement: str, instead: Keys, examples: str = "", **keys: Any) -> None:
+        """Go by a convention, unless the keys are set already. `instead` would overrule it."""
+        if self.know(**keys) or not keys:
+            keywords = ", ".join(dict.fromkeys(as_keyword(key, self.place) for key in instead))
+            advice = f"Overrule with {as_options(instead, self.place, self.name)} ({keywords})."
+            self.log.notes.append(Assumption(statement, examples, advice))
+
+    def question(self, text: str, answers: Mapping[str, Keys], proposed: str = "") -> Question:
+        return Question(text, self.place, self.name, answers, proposed)
+
+    def which(self, what: str, key: str, columns: list[str]) -> Question:
+        options = joined([f"'{column}'" for column in columns[:MOST_ANSWERS]], "or")
+        return self.question(
+            f"In {self.name}, either {options} could hold {what}.", {column: {key: column} for column in columns}
+        )
+
+    def set_types(self, **types: str) -> None:
+        self.file = self.file.changed(types=types | self.file.types)

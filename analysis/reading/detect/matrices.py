@@ -1,0 +1,100 @@
+"""Where a matrix has its ids: in its first row and column, or in variables beside it."""
+
+import re
+
+from ...names import names_subject, words
+from ...wording import listed
+from ..formats.cells import kind_of
+from ..formats.frames import as_texts
+from ..formats.sheet import Sheet
+from ..spec import NO_COLUMN, SIDES, LabelFile, Side, named
+from . import hints
+from .decisions import Entry
+from .opening import name_columns
+
+AXIS_WORDS = {
+    "probes": hints.PROBE_WORDS | {"row", "rows", "rownames", "q", "p"},
+    "gallery": hints.GALLERY_WORDS | {"col", "cols", "column", "columns", "colnames", "g"},
+}
+SUMMARIES = r"(?i)mean|average|avg|total|sum|median|std|min|max"
+
+
+def is_matrix(sheet: Sheet) -> bool:
+    return len(sheet.columns) > 1 and 2 * len(sheet.of_kind("text", "vectors")) <= len(sheet.columns)
+
+
+def decide_matrix(entry: Entry[LabelFile]) -> None:
+    """`probe_column` has the rows' ids. The columns' ids are in the header, unless `gallery_column` is set."""
+    sheet = entry.sheet
+    if sheet.beside:
+        _ids_from_variables(entry)
+        return
+    first, *rest = sheet.columns
+    ids = _id_column(sheet)
+    has_header = hints.has_names(sheet) or bool(sheet.has_header and entry.file.probe_column)
+    # Row numbers are ids only beside columns that have numbers for ids.
+    index = [first] if hints.is_index(sheet, first) else []
+    if index == [ids] and hints.counts(sheet.head(first)) and not (has_header and kind_of(rest) == "whole"):
+        ids = None
+    if ids and all(re.match(r"X\d", name) for name in rest) and all(cell[:1].isdigit() for cell in sheet.head(ids)):
+        name_columns(entry, first, *(name[1:] for name in rest))  # R puts the X before a column's name, and not a row's
+    entry.know(probe_column=(ids or NO_COLUMN,), gallery_column=None if has_header else (NO_COLUMN,))
+    entry.set_types(**{name: "unused" for name in index if name not in named(entry.file.probe_column)})
+    _check_columns_hold_scores(entry)
+
+
+def _id_column(sheet: Sheet) -> str | None:
+    """One that is called so, else the first unless it only counts the rows, else one of text."""
+    first, *rest = sheet.columns
+    texts = sheet.of_kind("text")
+    called_so = [name for name in sheet.columns if hints.is_made_of(name, hints.HEADER_WORDS)]
+    # A first column of whole numbers that is headed like the others holds scores.
+    is_like_others = hints.without_digits(first) in map(hints.without_digits, rest[:20])
+    may_be_first = first in texts or (sheet.kinds[first] == "whole" and bool(sheet.has_header) and not is_like_others)
+    options = [name for name in called_so if name in texts] + called_so
+    if may_be_first and not hints.counts(sheet.head(first)):
+        options.append(first)
+    options += [name for name in texts if hints.are_distinct(sheet.head(name))]
+    return options[0] if options else first if may_be_first else None
+
+
+def _check_columns_hold_scores(entry: Entry[LabelFile]) -> None:
+    sheet, columns = entry.sheet, [name for name in entry.free if name not in entry.file.types]
+    rows = {cell for name in named(entry.file.probe_column) for cell in sheet.head(name)}
+    plain = [name for name in columns if not re.search(r"\d", name) and name not in rows]
+    odd = [name for name in columns if sheet.kinds[name] in ("text", "vectors") or re.fullmatch(SUMMARIES, name)]
+    odd += [name for name in columns if sheet.has_header and not sheet.is_named(name)]
+    odd = odd or (plain if 2 * len(plain) < len(columns) and all(re.search(r"\d", cell) for cell in rows) else [])
+    if odd:
+        raise entry.question(
+            f"In {entry.name}, {listed(odd)} is unlike the matrix's other columns, and may hold no scores.",
+            {"Leave out": {"types": dict.fromkeys(odd, "unused")}, "Scores": {"types": dict.fromkeys(odd, "number")}},
+        )
+
+
+def _ids_from_variables(entry: Entry[LabelFile]) -> None:
+    """Vectors such as probe_ids and gallery_labels describe one axis, and ids or labels alone every axis they fit."""
+    for side, own in zip(("probe", "gallery"), SIDES, strict=True):
+        ids, subjects = describing(entry, own, f"{side}_column", f"{side}_subject_column")
+        entry.know(**{f"{side}_column": (ids or NO_COLUMN,), f"{side}_subject_column": subjects})
+
+
+def describing(entry: Entry[LabelFile], side: Side | None, *keys: str) -> list[str | None]:
+    """The variables beside an array that give the ids and the subjects of one side. `keys` are where they go."""
+    chosen: list[str | None] = []
+    for key, wants_subjects in zip(keys, (False, True), strict=True):
+        fitting = {}
+        for name, vector in entry.sheet.beside.items():
+            said = set(words(name))
+            sides = [each for each in SIDES if said & AXIS_WORDS[each]]
+            rest = said - AXIS_WORDS["probes"] - AXIS_WORDS["gallery"]
+            is_subjects = names_subject("_".join(sorted(rest))) or bool(rest & hints.CLASS_WORDS)
+            is_wanted = is_subjects if wants_subjects else rest <= hints.SAMPLE_WORDS and not is_subjects
+            if vector is not None and vector.ndim == 1 and is_wanted and (sides in ([side], []) or side is None):
+                fitting[name] = as_texts(vector).factorize()[0].tobytes() if wants_subjects else vector.tobytes()
+        if len(set(fitting.values())) > 1 and not getattr(entry.file, key):
+            raise entry.which(
+                f"the {'subjects' if wants_subjects else 'ids'} of the {side or 'rows'}", key, list(fitting)
+            )
+        chosen.append(next(iter(fitting), None))
+    return chosen

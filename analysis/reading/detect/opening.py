@@ -1,0 +1,162 @@
+"""What is decided alike for every file: its encoding, its header, and which columns its keys name."""
+
+import codecs
+import re
+from dataclasses import replace
+from typing import Any, TypeVar
+
+from ...errors import InputError, spelled, unknown
+from ...notes import Caveat
+from ...wording import counted, listed
+from ..formats import limits
+from ..formats.cells import is_missing, is_number, kind_of, value_of
+from ..formats.folder import Folder
+from ..formats.sheet import Sheet
+from ..formats.text import TextSheet, open_text
+from ..read.lists import label_key
+from ..spec import NO_COLUMN, FileSpec, Place, is_column_key
+from . import hints
+from .decisions import Entry, Log
+from .label_values import LABEL_VALUES
+
+# Kaldi names a table for its two columns: utt2dur, spk2gender.
+KALDI_NAME = re.compile(r"(?:^|[/:._-])(utt|spk|reco|seg)2([a-z_]+)(?:\.\w+)?(?:\.gz)?$")
+
+Opened = TypeVar("Opened", bound=FileSpec)
+
+
+def open_entry(place: Place, file: Opened, folder: Folder, log: Log) -> Entry[Opened]:
+    entry = Entry(place, file, file, folder.open(file.file), log)
+    if place[0] == "covariates":
+        limits.check_columns(entry.name, len(entry.sheet.header), limits.MAX_TABLE_COLUMNS)
+    if isinstance(entry.sheet, TextSheet):
+        text = _decoded(entry, entry.sheet)
+        _decide_header(entry, text.with_header(True), text.with_header(False))
+        entry.sheet = text.with_header(bool(entry.file.header))
+    if entry.file.columns:
+        name_columns(entry, *entry.file.columns)
+    if len(entry.sheet.places) < len(titles := entry.sheet.titles):
+        repeated = next(title for at, title in enumerate(titles) if entry.sheet.places[title] != at)
+        raise InputError(f"In {entry.name}, more than one column is named '{repeated}'. Rename one of them.")
+    entry.file = entry.file.changed(**{key: resolved(entry.sheet, key, value) for key, value in entry.file})
+    return entry
+
+
+def name_columns(entry: Entry[FileSpec], *names: str) -> None:
+    if len(names) != len(entry.sheet.columns):
+        raise InputError(f"{entry.name} has {counted(len(entry.sheet.columns), 'column')}, and not {len(names)}.")
+    new = dict(zip(entry.sheet.columns, names, strict=True))
+    header = [new.get(title, "") for title in entry.sheet.titles]
+    entry.sheet = replace(entry.sheet, header=[re.sub(r"^column \d+$", "", name) for name in header])
+    entry.know(columns=names)
+
+
+def resolved(sheet: Sheet, key: str, value: Any) -> Any:
+    """A key's value with each column as the sheet has it, where a user gave its number or another letter case."""
+
+    def title(name: str) -> str:
+        if name in sheet.places or name in sheet.beside or name == NO_COLUMN:
+            return name
+        if (number := name.removeprefix("column ")).isdecimal() and 1 <= int(number) <= len(sheet.titles):
+            return sheet.titles[int(number) - 1]
+        if (name := spelled(name, sheet.titles)) not in sheet.places:
+            raise InputError(f"{sheet.name}: {unknown('column', name, [*sheet.columns, *sheet.beside])}")
+        return name
+
+    def titles(name: str) -> list[str]:
+        if "," in name and name not in sheet.places:
+            return [each for part in name.split(",") for each in titles(part.strip())]
+        span = re.fullmatch(r"(\d+)-(\d+)", name) if name not in sheet.places else None
+        return sheet.titles[sheet.places[title(span[1])] : sheet.places[title(span[2])] + 1] if span else [title(name)]
+
+    if key == "types":
+        return {title(name): kind for name, kind in value.items()}
+    if not is_column_key(key) or value is None:
+        return value
+    return title(value) if isinstance(value, str) else tuple(each for name in value for each in titles(name))
+
+
+def _decoded(entry: Entry[FileSpec], sheet: TextSheet) -> TextSheet:
+    file = entry.file
+    try:
+        wanted = codecs.lookup(file.encoding).name if file.encoding else None
+    except LookupError:
+        raise InputError(f"There is no encoding '{file.encoding}'. Give one such as windows-1251.") from None
+    if wanted or file.comments is not None:
+        sheet = open_text(sheet.file, sheet.format, wanted, file.comments)
+    if not sheet.encoding.startswith("utf"):
+        if wanted not in (None, sheet.encoding):
+            raise InputError(f"{sheet.name} is neither UTF-8 nor {file.encoding}. Give another encoding.")
+        name = sheet.encoding.replace("cp12", "Windows-12")
+        entry.assume(f"{sheet.name} is not UTF-8, and was read as {name}", {"encoding": ...}, encoding=name)
+    if titles := [cells for _, cells in sheet.layout.titles]:
+        statement = f"{sheet.name}: skipped {counted(len(titles), 'line')} above the table"
+        may_be_data = any(len(cells) == len(sheet.header) and all(cells) and is_number(cells[-1]) for cells in titles)
+        note = Caveat(statement, " ".join(titles[0]).strip()[:60])
+        entry.log.notes.append(note if may_be_data else str(note))
+    return sheet
+
+
+def note_comments(entry: Entry[FileSpec]) -> None:
+    """Once the rows have been read."""
+    if lines := sorted(entry.sheet.skipped):
+        entry.assume(
+            f"{entry.name}: skipped {counted(len(lines), 'line')} starting with #, as comments",
+            {"comments": False},
+            f"line {listed(lines, 3)}",
+        )
+
+
+def _decide_header(entry: Entry[FileSpec], named: TextSheet, bare: TextSheet) -> None:
+    """The first row is a header if some cell is unlike those below it, and else data if some is like them."""
+    first = named.header
+    if (kaldi := KALDI_NAME.search(entry.name)) and len(first) == 2 and not entry.file.header:
+        entry.know(header=False, columns=kaldi.groups())
+    if entry.file.header is not None:
+        return
+    columns = [[cell for cell in bare.head(title)[1:] if not is_missing(cell)] for title in bare.titles[:200]]
+    votes = set(map(_is_like, first, columns))
+    if _holds_numbered_ids(first[:200], columns):
+        if first[0] and not hints.counts(first):
+            statement = f"The whole numbers in the first row of {entry.name} were taken as its header"
+            entry.assume(statement, {"header": False}, header=True)
+        entry.know(header=True)
+    elif votes & {True, False}:
+        entry.know(header=False in votes)
+    elif any(5 * len(set(cells)) <= len(cells) > 0 for cells in columns):  # levels, of which the first cell is none
+        entry.know(header=True)
+    else:
+        is_header = entry.place[0] == "covariates" and len(first) > 1
+        statement = f"The first row of {entry.name} was taken as {'its header' if is_header else 'data'}"
+        entry.assume(statement, {"header": not is_header}, header=is_header)
+
+
+def _holds_numbered_ids(first: list[str], columns: list[list[str]]) -> bool:
+    """Anything after an empty corner, or different whole numbers above fractions or as pandas numbers its columns."""
+    if not first[0] and any(first) and kind_of(columns[0]) in ("text", "whole"):
+        return True
+    ids = [cell for cell in first if cell]
+    if kind_of(ids) != "whole" or not all(map(is_number, ids)) or len(set(ids)) < len(ids):
+        return False
+    kinds = [kind_of(cells) for cell, cells in zip(first, columns, strict=True) if cell]
+    is_from_pandas = ids[0] == "0" and hints.counts(ids) and bool({"fraction", "text"} & set(kinds))
+    is_above_fractions = len(ids) > 3 and set(kinds[1:]) == {"fraction"} and min(map(value_of, ids)) >= 0
+    return is_from_pandas or (is_above_fractions and all(map(str.isdecimal, ids)))
+
+
+def _is_like(first: str, cells: list[str]) -> bool | None:
+    """Whether a column's first cell is like its others. None if nothing shows it."""
+    is_label = kind_of(cells) == "text" and {label_key(cell) for cell in (first, *cells)} <= LABEL_VALUES
+    if is_number(first) or first in cells or is_label:
+        return True
+    if is_missing(first) or first.casefold() in ("none", "true", "false"):
+        return None
+    if kind_of(cells) in ("whole", "fraction") or hints.is_made_of(first, hints.HEADER_WORDS):
+        return False
+    if re.search(r"[\d/]", first):
+        return "/" in first or _shape(first) in map(_shape, cells) or (None if cells else False)
+    return False if cells and all(re.search(r"[\d/]", cell) for cell in cells) else None
+
+
+def _shape(cell: str) -> str:
+    return re.sub(r"\d+", "9", re.sub(r"[^\W\d_]+", "a", cell))

@@ -1,0 +1,60 @@
+"""Handing the options that are for all files to the files that they fit."""
+
+from ...errors import InputError
+from ..formats.folder import Folder
+from ..spec import FILE_TYPES, Files, FileSpec, ListOptions, Options, Place, is_column_key, named
+from .decisions import SHARED_KEYS, Log
+from .opening import open_entry, resolved
+
+FILE_KEYS = {shared: key for key, shared in SHARED_KEYS.items()}
+
+
+def with_options(spec: Files, folder: Folder) -> dict[Place, FileSpec]:
+    """A file's own key overrules the option. A column goes to the files that have it."""
+    files = spec.entries
+    for option in Options.model_fields:
+        key, value = FILE_KEYS.get(option, option), getattr(spec, option)
+        if value is None or option == "accept_equal":
+            continue
+        places = [place for place in files if fits(key, place, spec)]
+        if is_column_key(key):
+            places = _having(key, value, {place: files[place] for place in places}, folder)
+        files |= {place: files[place].changed(**{key: value}) for place in places if getattr(files[place], key) is None}
+    return files
+
+
+def fits(key: str, place: Place, spec: Files) -> bool:
+    """Labels are in the file of labels, where there is one."""
+    if key not in FILE_TYPES[place[0]].model_fields:
+        return False
+    if key in ("header", "probes", "score_column"):
+        return place[0] == "scores"
+    if key in ListOptions.model_fields and "label" in key:
+        return place[0] == ("labels" if spec.labels else "scores")
+    return key not in FILE_KEYS.values() or place[0] == "covariates" or not spec.covariates
+
+
+def _having(key: str, value: str | tuple[str, ...], files: dict[Place, FileSpec], folder: Folder) -> list[Place]:
+    """A number can fit any file. It is meant for the scores if they are a list with ids, and else for their labels."""
+    places: list[Place] = []
+    faults = []
+    for place, file in files.items():
+        sheet = open_entry(place, file, folder, Log()).sheet
+        try:
+            resolved(sheet, key, value)
+        except InputError as fault:
+            faults.append(fault)
+            continue
+        is_numbered = any(name.isdecimal() and name not in sheet.places for name in named(value))
+        is_list = 2 < len(sheet.columns) < 20 and not getattr(file, "metric", None)
+        has_labels = any(role == "labels" for role, _ in files)
+        if (
+            not is_numbered
+            or not has_labels
+            or (place[0] == "scores" and is_list)
+            or (place[0] == "labels" and not places)
+        ):
+            places.append(place)
+    if faults and not places:
+        raise faults[0]
+    return places

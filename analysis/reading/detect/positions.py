@@ -1,0 +1,187 @@
+"""Which tables are in the order of a matrix that has no ids. One that can join by its ids never does so by position."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from ...names import names_subject
+from ...wording import joined, listed
+from ..formats.file import base_name
+from ..formats.signature_sets import FORMAT
+from ..read.sources import Source
+from ..read.tables import Table, row_numbers
+from ..read.values import as_ids
+from ..spec import NO_COLUMN, SIDES, ScoreFile, Side, named
+from . import hints
+from .decisions import Entry
+from .joins import ROW_NUMBERS, TableEntry, subject_column
+
+
+def decide_positions(scores: Entry[ScoreFile], source: Source, tables: Sequence[TableEntry]) -> None:
+    tables = [table for table in tables if Table(table.sheet, table.file).applies_to(source)]
+    rows, columns = source.shape
+    sets = scores.sheet.described_in[:: -1 if scores.file.probes == "columns" else 1]
+    for table in tables if source.lines is None else ():
+        sides = [
+            side for side, name in zip(SIDES, sets, strict=False) if name == base_name(table.name).removesuffix(".gz")
+        ]
+        if sides or table.file.join == "position":
+            by_size = "both" if rows == columns else "probes" if _size(table) == rows else "gallery"
+            table.file = table.file.changed(side="both") if len(sides) == 2 else table.file
+            table.know(join="position", side=sides[0] if sides else by_size, describes="samples")
+    if source.lines or source.has_ids:
+        return
+    if source.subjects:
+        subjects = pd.Index([*source.subjects[0], *source.subjects[1]]).unique()
+        tables = [table for table in tables if table.file.join == "position" or not _column_with(table, subjects)]
+    tables = [table for table in tables if table.file.join != "stem" and table.file.describes != "subjects"]
+    axes = [_fitting(tables, side, size) for side, size in zip(SIDES, source.shape, strict=True)]
+    if not all(axes) and not source.subjects and not all(table.file.optional for table in tables):
+        sizes = listed(f"{table.name} has {_size(table):,}" for table in tables)
+        raise scores.question(
+            f"{source.name} has {rows:,} probes and {columns:,} gallery samples but no ids, so tables describe them by "
+            f"position. None has a row for each of the {'gallery' if axes[0] else 'probes'} ({sizes}).",
+            {"Its rows are embeddings": {"metric": "cosine"}, "Its probes are the columns": {"probes": "columns"}},
+        )
+    lists_subjects = any(len(table.sheet.columns) == 1 and not _first(table).is_unique for table in tables)
+    for side, fitting in zip(SIDES, axes, strict=True):
+        ordered = _in_order(source, fitting, lists_subjects and axes[0] != axes[1])
+        for table in ordered:
+            table.know(side="both" if rows == columns else side, describes="samples")
+        if not (source.subjects or scores.file.subject_pattern or scores.file.labels):
+            _find_subjects(ordered)
+
+
+def _size(table: TableEntry) -> int:
+    return len(_first(table))
+
+
+def _first(table: TableEntry) -> "pd.Series[str]":
+    return table.sheet.texts(table.sheet.columns[0])
+
+
+def _fitting(tables: Sequence[TableEntry], side: Side, size: int) -> list[TableEntry]:
+    """Those that are said to be of this side, and those that have as many rows. Beside the first, others join by id."""
+    own = [table for table in tables if table.file.side == side]
+    return own or [table for table in tables if table.file.side in (None, "both") and _size(table) == size]
+
+
+def _column_with(table: TableEntry, ids: "pd.Index | pd.Series[str]") -> str | None:
+    """One with a different value in each row, most of which are these ids."""
+    columns = {name: as_ids(table.sheet.texts(name)) for name in table.sheet.of_kind("text", "whole")}
+    return next((name for name, cells in columns.items() if cells.is_unique and cells.isin(ids).mean() > 0.5), None)
+
+
+def _in_order(source: Source, tables: list[TableEntry], lists_subjects: bool) -> list[TableEntry]:
+    """The tables of one axis that join by position. A bare list of ids gives the order to those that have more."""
+    ids = {table: _id_column(table, lists_subjects) for table in tables}
+    tables = sorted(
+        tables,
+        key=lambda table: (
+            table.file.join != "position",
+            not ids[table],
+            len(table.sheet.columns) > 1,
+            not subject_column(table),
+        ),
+    )
+    ordered: list[TableEntry] = []
+    for table in tables:
+        if ordered and table.file.join not in ("position", "row_number") and _joins_by_id(source, ordered[0], table):
+            continue
+        if table.file.join in (None, "id"):
+            _decide_order(source, table, ids[table])
+        table.know(id=ids[table] or NO_COLUMN)
+        table.know(subject=subject_column(table))
+        ordered.append(table)
+    return ordered
+
+
+def _joins_by_id(source: Source, lead: TableEntry, table: TableEntry) -> bool:
+    known = [as_ids(lead.sheet.texts(name)) for name in named(lead.file.id, lead.file.subject)]
+    links = [(cells, name) for cells in known if (name := _column_with(table, cells))]
+    is_lead = lead.given.join == "position" or (len(lead.sheet.columns) == 1 < len(table.sheet.columns))
+    if links and (is_lead or not links[0][0].is_unique or links[0][0].equals(as_ids(table.sheet.texts(links[0][1])))):
+        return True
+    is_rival = links or (table.sheet.columns == lead.sheet.columns and table.sheet.has_header)
+    if is_rival or (named(lead.file.id) and _id_column(table, False)) or table.file.join == "id":
+        raise table.question(
+            f"Either {lead.name} or {table.name} could be in the order of {source.name}, and they "
+            f"{'differ' if is_rival else 'have no id in common'}.",
+            {f"{table.name} is in that order": {"join": "position"}}
+            | {f"It is of the {side}": {"side": side, "join": "position"} for side in SIDES}
+            | {"It is of another partition": {"partition": ...}},
+        )
+    return False
+
+
+def _id_column(table: TableEntry, lists_subjects: bool) -> str | None:
+    """The first with a different value in each row that looks like a file name or a code, or is called an id."""
+    sheet = table.sheet
+    if table.file.id or sheet.format == FORMAT:
+        return next(iter(named(table.file.id or sheet.columns[0])), None)
+    for name in (
+        name for name in table.free if not names_subject(name) and not hints.is_made_of(name, hints.CLASS_WORDS)
+    ):
+        cells = sheet.texts(name)
+        is_code = cells.str.contains(r"[\d./]").all() and not cells.str.fullmatch(r"[\d/:.,eET +-]+").all()
+        is_list = len(sheet.columns) == 1 and not lists_subjects and not hints.said_by(table.name) & hints.CLASS_WORDS
+        is_called_id = hints.names_sample(name) and not ROW_NUMBERS.fullmatch(name)
+        if (
+            cells.is_unique
+            and (cells != "").all()
+            and (is_list or is_called_id or (is_code and len(sheet.columns) > 1))
+        ):
+            return name
+    return None
+
+
+def _decide_order(source: Source, table: TableEntry, ids: str | None) -> None:
+    """A column that numbers the rows out of order leaves two readings."""
+    sheet, is_told = table.sheet, table.file.join == "id"
+    columns = [
+        name
+        for name in sheet.columns
+        if is_told or name == ids or ROW_NUMBERS.fullmatch(name) or hints.is_index(sheet, name)
+    ]
+    numbers = {name: row_numbers(sheet.texts(name)) for name in named(table.file.id) or columns}
+    column = next(
+        (name for name, own in numbers.items() if own is not None and (is_told or (own[1:] < own[:-1]).any())), None
+    )
+    if is_told and column is None:
+        raise table.question(
+            f"{source.name} has no ids by which {table.name} could join, and no column numbers its rows.",
+            {"Its rows are in the order of the scores": {"join": "position"}},
+        )
+    if is_told:
+        table.file = table.file.changed(join="row_number", id=column)
+    elif column and len(sheet.columns) > 1:
+        raise table.question(
+            f"In {table.name}, '{column}' numbers the rows out of order, so either it or their order could be that of "
+            f"{source.name}.",
+            {
+                "The rows' order": {"join": "position"},
+                f"The numbers in '{column}'": {"join": "row_number", "id": column},
+            },
+        )
+    else:
+        statement = f"The rows of {table.name} were taken to be in the order of {source.name}, which has no ids"
+        table.assume(statement, {"join": "row_number"}, join="position")
+
+
+def _find_subjects(tables: list[TableEntry]) -> None:
+    """Where no column is called the subject: one called label or class, or a list without a header."""
+    if any(named(table.file.subject) for table in tables):
+        return
+    tables = [table for table in tables if not table.file.subject]
+    named_so = [(table, name) for table in tables for name in table.free if hints.is_made_of(name, hints.CLASS_WORDS)]
+    lists = [(table, table.free[0]) for table in tables if not table.sheet.has_header and len(table.free) == 1]
+    likely = [(table, name) for table, name in lists if hints.said_by(table.name) & hints.CLASS_WORDS]
+    options = named_so or likely or [(table, name) for table, name in lists if table.sheet.kinds[name] != "fraction"]
+    for table, name in options[:1]:
+        if len(options) > 1:
+            rivals = joined([f"'{name}' in {table.name}" for table, name in options], "or")
+            raise table.question(
+                f"Either {rivals} could hold the subjects.",
+                {name: {"subject": name}, "Another": {"subject": NO_COLUMN}},
+            )
+        table.assume(f"In {table.name}, '{name}' was taken as the subject", {"subject": NO_COLUMN}, subject=name)

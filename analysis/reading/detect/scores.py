@@ -1,0 +1,127 @@
+"""What the scores themselves show: marks of failure, their direction, and which axis has the probes."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from ...arrays import Floats
+from ...names import words
+from ...notes import Caveat
+from ...study.direction import mated_pairs_score
+from ...study.mapped import let_go
+from ...study.scores import Scores, blocks
+from ...wording import counted
+from ..read.sources import Source
+from ..spec import ScoreFile, named
+from . import hints
+from .decisions import Entry, Keys
+
+ScoreEntry = Entry[ScoreFile]
+# OpenBR gives a failed template the largest float32, which its text files round down.
+HUGE = 3.4e38
+FEWEST_FLAT = 5  # equal scores in a row, that are no chance
+
+
+def decide_marks(entry: ScoreEntry, source: Source) -> None:
+    """A huge number marks a failed comparison. A row of any other one score may, but is left to the user."""
+    if source.embeddings:
+        return
+    values = source.values.reshape(len(source.values), -1)
+    values = values.T if values.flags.f_contiguous else values  # as they lie in memory, and a list as one row
+    flat, marks = [], set()
+    for rows in blocks(*values.shape):
+        low, high = np.fmin.reduce(values[rows], axis=1), np.fmax.reduce(values[rows], axis=1)
+        flat += [score for score in low[low == high].tolist() if abs(score) < HUGE]
+        if (np.abs([low, high], dtype=float) >= HUGE).any():
+            marks |= {score for score in np.unique(values[rows]).tolist() if HUGE <= abs(score) < np.inf}
+        let_go(values)
+    if marks:
+        statement = f"In {source.name}, the score {min(marks):.3g} was taken as a failed comparison"
+        entry.assume(statement, {"missing": ""}, missing=tuple(map(repr, sorted(marks))))
+    if flat and not source.lines and values.shape[1] >= FEWEST_FLAT:
+        statement = f"In {source.name}, {counted(len(flat), 'sample')} scored {flat[0]:g} against all others"
+        entry.assume(f"{statement}, which was taken as a real score", {"missing": f"{flat[0]:g}"}, missing=())
+
+
+def with_direction(entry: ScoreEntry, source: Source) -> Source:
+    """By the metric, the user's word, the format, or the column's name."""
+    if source.embeddings:
+        return replace(source, distance=source.embeddings.metric == "euclidean")
+    entry.know(distance=entry.sheet.distance)
+    return replace(source, distance=source.column in named(entry.file.distance_columns) or bool(entry.file.distance))
+
+
+def check_direction(entry: ScoreEntry, source: Source, scores: Scores) -> None:
+    mated, given = mated_pairs_score(scores), entry.given
+    is_told = given.distance is not None or source.column in named(given.distance_columns) or entry.file.metric
+    is_one_of_several = len(named(entry.file.score_column)) > 1 and entry.file.layout == "list"
+    name = f"'{source.column}' of {source.name}" if is_one_of_several else source.name
+    lower: Keys = (
+        {"distance_columns": (*named(entry.file.distance_columns), source.column)}
+        if is_one_of_several
+        else {"distance": True}
+    )
+    if mated == "worse" and is_told:
+        better = "lower" if scores.distance else "higher"
+        entry.log.notes.append(
+            Caveat(f"In {name}, mated pairs score worse than non-mated ones", advice=f"Is {better} really better?")
+        )
+    elif mated == "worse":
+        raise entry.question(
+            f"In {name}, mated pairs score {'higher' if scores.distance else 'lower'} than non-mated ones, so the "
+            f"scores look like {'similarities' if scores.distance else 'distances'}. Or else the labels are reversed.",
+            {"Lower is better": lower, "Higher is better": {"distance": False}},
+            proposed="" if scores.distance else "Lower is better",
+        )
+    elif mated is None and not is_told and not scores.distance:
+        entry.assume(f"In {name}, higher scores were taken to be better, though the data do not show it", lower)
+
+
+def decide_orientation(entry: ScoreEntry, source: Source, scores: Scores) -> Scores:
+    """The probes are the rows. Where both axes have the same ids, little but a failed probe can contradict that."""
+    if entry.file.layout != "matrix" or entry.file.probes:
+        return scores
+    corner = {word for name in named(entry.file.probe_column) for word in words(name)[:1]}
+    is_named = corner & hints.PROBE_WORDS or entry.sheet.described_in or (entry.sheet.beside and source.has_ids)
+    if is_named or scores.symmetric or (not source.has_ids and source.shape[0] != source.shape[1]):
+        entry.know(probes="rows")
+        return scores
+    sign = "Its corner names the gallery. " if corner & hints.GALLERY_WORDS else ""
+    has_same_ids = source.has_ids and set(source.ids[0]) == set(source.ids[1])
+    if has_same_ids and _has_a_flat_row(source.values.T) and not _has_a_flat_row(source.values):
+        sign = "One column has the same score throughout, as a failed probe has. "
+    question = entry.question(
+        f"In {source.name}, the probes may be the rows or the columns. {sign}Searches depend on which they are.",
+        {"The rows": {"probes": "rows"}, "The columns": {"probes": "columns"}},
+    )
+    question.is_pressing = bool(sign)
+    if has_same_ids or sign:
+        entry.log.doubts.append(question)
+    entry.assume(f"In {source.name}, the probes were taken to be the rows", {"probes": "columns"}, probes="rows")
+    return replace(scores, search_question=str(question)) if sign else scores
+
+
+def _has_a_flat_row(values: Floats) -> bool:
+    """Of one score, or of none."""
+    start = np.nan_to_num(values[:, :FEWEST_FLAT].astype(float), nan=np.inf)
+    rows = np.flatnonzero((start == start[:, :1]).all(axis=1))[:100]
+    return values.shape[1] >= FEWEST_FLAT and any(
+        pd.Series(values[row].astype(float)).nunique(dropna=False) == 1 for row in rows
+    )
+
+
+def note_repeats(entry: ScoreEntry, source: Source, scores: Scores) -> None:
+    if scores.has_ids and scores.repeats:
+        statement = f"{source.name} lists {counted(scores.repeats, 'pair')} again"
+        entry.log.notes.append(Caveat(statement, advice="Each line counts as a trial."))
+
+
+def note_protocol(entry: ScoreEntry, source: Source) -> None:
+    """Files of person re-identification come with rules for ranking that are not applied."""
+    cameras = [name for name in entry.sheet.beside if any(word.startswith("cam") for word in words(name))]
+    if cameras or (source.subjects and "-1" in source.subjects[1]):
+        statement = f"{source.name} looks like a re-identification set, but that field's protocol is not applied"
+        entry.log.notes.append(
+            Caveat(statement, advice="Mates from the probe's own camera count, and so does the junk label −1.")
+        )

@@ -1,0 +1,160 @@
+"""A program of its own: turns a workbook into CSV files, and a MATLAB or HDF5 file into .npy files.
+
+It writes one numbered file for each part, and then index.json. It imports nothing of scorelens, so as to start quickly.
+"""
+
+import csv
+import fnmatch
+import json
+import math
+import re
+import sys
+import zipfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+BLOCK_CELLS = 2**22
+MAX_SHEET_CELLS = 50_000_000
+SPARE_MEMORY = 3 * 10**9
+
+Index = dict[str, Any]  # the format, the names of the numbered files, and what was left out with the reason
+
+
+def workbook(path: Path, folder: Path, limit: int) -> Index:
+    from python_calamine import CalamineWorkbook, SheetVisibleEnum
+
+    names: list[str] = []
+    left_out = {}
+    with path.open("rb") as stream:
+        book = CalamineWorkbook.from_filelike(stream)
+    _check_formulas(path)
+    for about in book.sheets_metadata:
+        sheet = book.get_sheet_by_name(about.name)
+        if sheet.start is None or sheet.height < 2:
+            left_out[about.name] = "no table"
+            continue
+        if about.visible != SheetVisibleEnum.Visible:
+            left_out[about.name] = "hidden"
+        if (cells := (sheet.total_height + 1) * (sheet.total_width + 1)) > MAX_SHEET_CELLS:
+            raise ValueError(f"'{about.name}' has {cells:,} cells, and the limit is {MAX_SHEET_CELLS:,}")
+        # The rows above the table are kept, so that a message's line is the sheet's row.
+        rows = sheet.to_python(skip_empty_area=False)
+        for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
+            for row in rows[top : bottom + 1]:
+                row[left : right + 1] = rows[top][left : left + 1] * len(row[left : right + 1])
+        with (folder / str(len(names))).open("w", encoding="utf-8", newline="") as out:
+            csv.writer(out).writerows(map(_cell, row) for row in rows)
+        names.append(about.name)
+    return {"format": "workbook", "parts": names, "left_out": left_out}
+
+
+def _cell(value: object) -> object:
+    """A workbook stores the id 7 as 7.0."""
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+def _check_formulas(path: Path) -> None:
+    """Calamine gives an empty cell for a formula that was never calculated. One whose value is empty text says so."""
+    unsaved = re.compile(rb'<c r="(\w+)"(?![^>]*t="str")[^>]*><f\b[^>]*?(/>|>[^<]*</f>)(<v ?/>|<v></v>)?</c>')
+    if zipfile.is_zipfile(path):
+        with zipfile.ZipFile(path) as archive:
+            for name in fnmatch.filter(archive.namelist(), "xl/worksheets/*.xml"):
+                if formula := unsaved.search(archive.read(name)):
+                    raise ValueError(
+                        f"the formula in cell {formula[1].decode()} has no saved value. Open the workbook in a "
+                        "spreadsheet program and save it"
+                    )
+
+
+def variables(path: Path, folder: Path, limit: int) -> Index:
+    from numpy.lib.format import open_memmap
+
+    with path.open("rb") as stream:
+        start = stream.read(10)
+    kind = {b"MATLAB 5.0": "MATLAB v5", b"MATLAB 7.3": "MATLAB v7.3"}.get(start, "HDF5")
+    names: list[str] = []
+    left_out = {}
+    for name, array in _matlab_5(path) if kind == "MATLAB v5" else _hdf5(path):
+        if array is None or array.dtype.kind not in "biufUS":
+            left_out[name] = "of a type that cannot be read"
+            continue
+        if (limit := limit - math.prod(array.shape) * array.dtype.itemsize) < 0:
+            raise ValueError(f"with '{name}' it unpacks to more than the limit for a file of its size")
+        array = array.toarray() if hasattr(array, "toarray") else array if array.ndim else array[...].reshape(1)
+        # MATLAB stores by columns, which HDF5 takes for rows.
+        turned = kind == "MATLAB v7.3" and array.dtype.kind != "U"
+        out = open_memmap(folder / str(len(names)), "w+", array.dtype.str, array.shape[:: -1 if turned else 1])
+        step = max(BLOCK_CELLS * len(array) // max(array.size, 1), 1)
+        for start_row in range(0, len(array), step):
+            (out.T if turned else out)[start_row : start_row + step] = array[start_row : start_row + step]
+        names.append(name)
+    return {"format": kind, "parts": names, "left_out": left_out}
+
+
+def _matlab_5(path: Path) -> Iterator[tuple[str, Any]]:
+    import numpy as np
+    from scipy.io import loadmat
+
+    def walk(name: str, value: Any) -> Iterator[tuple[str, Any]]:
+        if isinstance(value, list) and value and all(isinstance(item, dict) for item in value):  # an array of structs
+            value = {field: np.fromiter((item.get(field) for item in value), object) for field in value[0]}
+        if isinstance(value, dict):
+            for field in (field for field in value if not field.startswith("__")):
+                yield from walk(f"{name}/{field}".lstrip("/"), value[field])
+        elif getattr(value, "dtype", None) == np.dtype(object):  # cells
+            yield name, np.array(value.tolist()) if all(map(np.isscalar, value.flat)) else None
+        else:
+            yield name, value if hasattr(value, "dtype") else np.array(value) if np.isscalar(value) else None
+
+    return walk("", loadmat(path, appendmat=False, simplify_cells=True))
+
+
+def _hdf5(path: Path) -> Iterator[tuple[str, Any]]:
+    import h5py
+    import numpy as np
+
+    def is_own(item: Any) -> bool:
+        """A dataset can name other files as its storage. Those are never read."""
+        return isinstance(item, h5py.Dataset) and not item.external and not item.is_virtual
+
+    def is_text(item: Any) -> bool:
+        return is_own(item) and bytes(item.attrs.get("MATLAB_class", b"")) == b"char"
+
+    def text(codes: Any) -> str:
+        return str(codes.astype("<u2").tobytes().decode("utf-16-le"))
+
+    with h5py.File(path, "r", locking=False) as file:
+        items: list[tuple[str, Any]] = []
+        file.visititems(lambda name, item: items.append((name, item)))
+        for name, item in items:
+            if name.startswith("#") or "MATLAB_empty" in item.attrs or "MATLAB_sparse" in item.parent.attrs:
+                continue
+            if not is_own(item) or "MATLAB_object_decode" in item.attrs:
+                if not isinstance(item, h5py.Group) or "MATLAB_sparse" in item.attrs:
+                    yield name, None
+            elif is_text(item):
+                yield name, np.array([text(row) for row in item[()].T])
+            elif h5py.check_ref_dtype(item.dtype):  # cells, or a field of an array of structs
+                cells = [file[reference] for reference in item[()].flat]
+                yield name, np.array([text(cell[()]) for cell in cells]) if all(map(is_text, cells)) else None
+            else:
+                yield name, np.array(item.asstr("utf-8")[()], str) if h5py.check_string_dtype(item.dtype) else item
+
+
+def main(task: str, path: str, folder: str, limit: str) -> None:
+    if sys.platform == "linux":
+        import resource
+
+        room, ceiling = 2 * int(limit) + SPARE_MEMORY, resource.getrlimit(resource.RLIMIT_DATA)[1]
+        resource.setrlimit(resource.RLIMIT_DATA, (room if ceiling < 0 else min(room, ceiling), ceiling))
+    try:
+        index = {"workbook": workbook, "variables": variables}[task](Path(path), Path(folder), int(limit))
+    except Exception as error:  # each library has its own, for each kind of damage
+        print(json.dumps(str(error)[:200] or type(error).__name__))
+        sys.exit(2)
+    (Path(folder) / "index.json").write_text(json.dumps(index))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

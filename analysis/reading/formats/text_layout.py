@@ -1,0 +1,149 @@
+"""From a text's first lines: what separates its cells, and where its table starts."""
+
+import csv
+import re
+from collections import Counter
+from dataclasses import dataclass
+
+from .cells import is_missing, is_number
+
+# The first wins a tie, since commas in a file with semicolons are decimal marks.
+DELIMITERS = "\t;,|"
+SPACES = " "
+ONE_COLUMN = "\t"
+COMMENT = r"#($|[^NDVR]|.($|[^/AIUE]))"  # but not #N/A, #DIV/0! and the like
+
+Row = tuple[int, list[str]]  # the number of its last line, and its cells
+
+
+@dataclass(frozen=True)
+class Layout:
+    delimiter: str
+    has_comments: bool
+    titles: list[Row]  # above the table
+    first: Row  # the header, or the first row of data
+    head: list[list[str]]
+
+
+def find_layout(lines: list[str], delimiter: str | None, comments: bool | None) -> Layout | None:
+    """None where the lines hold nothing. Lines that start with # are comments, unless all rows do."""
+    # Excel reads the delimiter from such a first line, and some programs write one for it.
+    lines = ["" if re.fullmatch(r"sep=.\s*", line) else line for line in lines]
+    is_marked = [re.match(COMMENT, line) is not None for line in lines]
+    if comments is None:
+        comments = sum(bool(line.strip()) for line in lines) - sum(is_marked) > 1
+    plain = ["" if comments and marked else line for line, marked in zip(lines, is_marked, strict=True)]
+    delimiter = delimiter or _delimiter(plain)
+    rows = parse(plain, delimiter)
+    if not rows:
+        return None
+    start = _header_index(rows, delimiter)
+    first, head = rows[start], [cells for _, cells in rows[start + 1 :]]
+    titles = parse([line.removeprefix("#") for line in lines[: first[0] - 1]], delimiter)
+    # NumPy and others write the header as the last comment.
+    if titles and is_marked[titles[-1][0] - 1] and _names_columns(titles[-1][1], first[1], head):
+        first, head = titles.pop(), [first[1], *head]
+    return Layout(delimiter, comments, titles, (first[0], _fitted(first[1], head)), head)
+
+
+def _names_columns(comment: list[str], first: list[str], head: list[list[str]]) -> bool:
+    is_data = any(map(is_number, first)) or any(cell in first for cells in head for cell in cells)
+    return len(comment) == len(first) and not any(map(is_number, comment)) and is_data
+
+
+def _delimiter(lines: list[str]) -> str:
+    filled = [line.strip() for line in lines if line.strip()]
+    if _is_one_column_of_numbers(filled):
+        return ONE_COLUMN
+    mark, rows = max(((mark, parse(lines, mark)) for mark in DELIMITERS), key=lambda found: _regularity(found[1]))
+    spaced = parse(lines, SPACES)
+    # In "a 0,5" the comma is a decimal mark, and in "0.1 0.2<tab>" the tab is only white space.
+    cuts_numbers = mark == "," and _most([re.search(r"\s-?\d+,\d+(e\S+)?$", line) is not None for line in filled])
+    cuts_numbers &= _most([not re.search(r",\D|\D,", line) for line in filled])
+    is_spacing = mark == "\t" and _most(
+        [
+            any(len(parts := cell.split()) > 1 and all(map(is_number, parts)) and "." in cell for cell in cells)
+            for _, cells in rows
+        ]
+    )
+    if 2 * sum(len(cells) > 1 for _, cells in rows) >= max(len(rows), 1) and not cuts_numbers and not is_spacing:
+        return mark
+    return SPACES if 2 * _usual_width(spaced)[1] > len(spaced) else ONE_COLUMN
+
+
+def _most(findings: list[bool]) -> bool:
+    return 2 * sum(findings) > len(findings)
+
+
+def _is_one_column_of_numbers(lines: list[str]) -> bool:
+    """0,0087 is one number, and 1,87 may be a label and a score."""
+    numbers = [line for line in lines if is_number(line)]
+    if not _most([is_number(line) or is_missing(line) for line in lines]):
+        return False
+    return (
+        not all("," in line for line in numbers)
+        or any("," not in line for line in lines)
+        or any(re.search(r"^-0,|,0\d|,\d{7}|[eE]", line) for line in numbers)
+        or len({line.partition(",")[0] for line in numbers}) == 1
+    )
+
+
+def parse(lines: list[str], delimiter: str, width: int | None = None) -> list[Row]:
+    """The rows that hold anything. Two spaces in a row mean an empty cell only if that gives the row its `width`."""
+    if delimiter == SPACES:
+        is_gapped = [len(line.split()) < len(line.strip().split(SPACES)) == width for line in lines]
+        lines = [
+            line.strip() if gapped else " ".join(line.split()) for line, gapped in zip(lines, is_gapped, strict=True)
+        ]
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=delimiter != SPACES)
+    try:
+        rows = [(reader.line_num, [cell.strip() for cell in cells]) for cells in reader]
+    except csv.Error:  # a whole line in one field: this is not the delimiter
+        return []
+    return [(line, cells) for line, cells in rows if any(cells)]
+
+
+def _usual_width(rows: list[Row]) -> tuple[int, int]:
+    """The most common number of cells above one, and how many rows have it."""
+    widths = Counter(len(cells) for _, cells in rows if len(cells) > 1)
+    return max(widths.items(), key=lambda item: item[::-1], default=(0, 0))
+
+
+def _regularity(rows: list[Row]) -> int:
+    return sum(len(cells) > 1 for _, cells in rows) + _usual_width(rows)[1]
+
+
+def _header_index(rows: list[Row], delimiter: str) -> int:
+    """The first row that is not a title or a comment."""
+    width = _usual_width(rows)[0]
+    # A title that was merged across the table stands in each of its cells.
+    filled = [len(set(cells) - {""}) if len(set(cells) - {""}) == 1 else sum(map(bool, cells)) for _, cells in rows]
+    has_numbers = [any(map(is_number, cells)) for _, cells in rows]
+    for index, (_, cells) in enumerate(rows[:-1]):
+        following = rows[index + 1][1]
+        precedes_header = len(cells) != width == len(following) and not has_numbers[index + 1]
+        # Where spaces separate, or nothing does, a title has cells like any other line.
+        is_prose = (
+            (delimiter == SPACES or not width)
+            and not has_numbers[index]
+            and (
+                (width and len(cells) not in (width, width - 1)) or (not has_numbers[index + 1] and _most(has_numbers))
+            )
+        )
+        is_full = filled[index] > max(filled) / 2 or (len(cells) == 2 and not cells[0])  # which may be an empty corner
+        is_full |= len(cells) == width and all(is_number(cell) or is_missing(cell) for cell in cells)
+        if is_full and not precedes_header and not is_prose:
+            return index
+    return len(rows) - 1 if filled[-1] > filled[0] else 0
+
+
+def _fitted(header: list[str], head: list[list[str]]) -> list[str]:
+    """The header at the width that all rows share, where it differs only by empty cells or by R's missing corner."""
+    widths = {len(row) for row in head}
+    if len(widths) != 1:
+        return header
+    width = widths.pop()
+    if not any(header[width:]) and not any(cell for row in head for cell in row[len(header) :]):
+        return (header + [""] * width)[:width]
+    starts_with_label = header[0].casefold() in ("", "id", "query", "probe")
+    return ["", *header] if width == len(header) + 1 and not starts_with_label else header

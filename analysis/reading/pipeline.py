@@ -1,0 +1,201 @@
+"""The one way from files to a study, for the page, the commands and Python.
+
+Some decisions need data that only earlier ones make readable: the direction of the scores shows once the subjects are
+joined. So the steps take turns. `detect` completes each file's keys, and `read` then does as they say.
+"""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from ..errors import InputError
+from ..study.scores import Axis, Scores
+from ..study.study import Study
+from ..wording import listed
+from .detect import joins, mates, naming, parts, positions, slips
+from .detect import scores as evidence
+from .detect.column_types import decide_types
+from .detect.decisions import Entry, Log
+from .detect.layouts import decide_layout
+from .detect.opening import note_comments, open_entry
+from .detect.options import with_options
+from .formats.folder import Folder
+from .read.classify import classify
+from .read.covariates import join
+from .read.labels import with_labels
+from .read.lists import read_list
+from .read.matrices import read_embeddings, read_mask, read_matrix, without_marks
+from .read.sources import Source
+from .read.stacking import stacked
+from .read.subjects import all_ids, find_subjects
+from .read.tables import Table, positioned, told_apart
+from .spec import ROLES, Files, Place, Role, ScoreFile, named, used_columns
+
+ScoreEntry = Entry[ScoreFile]
+
+
+@dataclass(eq=False)
+class Reading:
+    """One attempt. If it ends in a question or an error, `entries` still has what was decided until then."""
+
+    spec: Files
+    folder: Folder
+    entries: dict[Place, Entry[Any]] = field(default_factory=dict)
+    log: Log = field(default_factory=Log)
+    unused: dict[str, str] = field(default_factory=dict)  # the parts of files, by name
+
+    def of(self, role: Role) -> list[Entry[Any]]:
+        return [entry for place, entry in self.entries.items() if place[0] == role]
+
+    @property
+    def complete(self) -> Files:
+        """The files with every decision as a key."""
+        files = {role: tuple(entry.file for entry in self.of(role)) for role in ROLES}
+        return Files(accept_equal=self.spec.accept_equal).changed(**files)
+
+    def study(self) -> Study:
+        self._decide_files()
+        read = [pair for group in naming.grouped(self.of("scores")) for pair in self._read(group)]
+        entries = [entry for entry, _ in read]
+        sources, tables = self._with_ids(entries, [source for _, source in read])
+        sources = self._with_labels(entries, sources)
+        return self._joined(entries, sources, tables)
+
+    def _decide_files(self) -> None:
+        self.spec = parts.expanded(self.spec, self.folder)
+        if not self.spec.scores:
+            raise InputError("The study has no scores. Add a score matrix, a list of scored pairs or embeddings.")
+        for place, file in self.spec.entries.items():
+            parts.check_one_part(place, file, self.folder)
+        for place, file in with_options(self.spec, self.folder).items():
+            self.entries[place] = open_entry(place, file, self.folder, self.log)
+        scores, labels, tables = map(self.of, ROLES)
+        for entry in tables:
+            joins.prepare_table(entry)
+        for entry in (*scores, *labels):
+            has_subjects = entry in scores and (labels or tables or entry.file.subject_pattern)
+            decide_layout(entry, has_other_truth=bool(has_subjects))
+        naming.name_algorithms(scores)
+        naming.name_partitions([*labels, *tables], scores)
+        for entry in scores:
+            naming.choose_labels(entry, scores, labels)
+        for entry in (*scores, *labels):
+            if entry.file.layout in ("list", "embeddings"):
+                decide_types(entry)
+
+    def _read(self, group: list[ScoreEntry]) -> list[tuple[ScoreEntry, Source]]:
+        """The sources of one algorithm's files, each with the first of those."""
+        notes, first = self.log.notes, group[0]
+        if first.file.layout == "embeddings":
+            files = [(first, [read_embeddings([(entry.sheet, entry.file) for entry in group], notes)])]
+        else:
+            files = [
+                (
+                    entry,
+                    [read_matrix(entry.sheet, entry.file)]
+                    if entry.file.layout == "matrix"
+                    else list(read_list(entry.sheet, entry.file, notes)),
+                )
+                for entry in group
+            ]
+        pieces: dict[tuple[str, str], list[Source]] = {}
+        for entry, sources in files:
+            for source in sources:
+                evidence.decide_marks(entry, source)
+                source = without_marks(source, entry.file.missing)
+                pieces.setdefault(naming.of_source(entry, source), []).append(source)
+        return [
+            (
+                first,
+                evidence.with_direction(
+                    first, replace(naming.as_one(group, own), algorithm=algorithm, partition=partition)
+                ),
+            )
+            for (algorithm, partition), own in pieces.items()
+        ]
+
+    def _with_ids(self, entries: list[ScoreEntry], sources: list[Source]) -> tuple[list[Source], dict[Place, Table]]:
+        """Matrices without ids take them from tables in their order."""
+        for entry, source in zip(entries, sources, strict=True):
+            positions.decide_positions(entry, source, self.of("covariates"))
+        ordered = [entry for entry in self.of("covariates") if entry.file.join in ("position", "row_number")]
+        for entry in ordered:
+            decide_types(entry)
+        tables = [Table(entry.sheet, entry.file) for entry in ordered]
+        for index, source in enumerate(sources):
+            sources[index], tables = positioned(source, tables)
+        for table in (table for table in tables if table.placed is None and not named(table.file.id)):
+            raise InputError(f"{table.name} is to join by position, but there is no matrix for it to describe.")
+        return sources, {entry.place: table for entry, table in zip(ordered, tables, strict=True)}
+
+    def _with_labels(self, entries: list[ScoreEntry], sources: list[Source]) -> list[Source]:
+        notes, labels = self.log.notes, {entry.file.file: entry for entry in self.of("labels")}
+        keys = {
+            name: read_mask(entry.sheet, entry.file)
+            if entry.file.layout == "matrix"
+            else stacked(list(read_list(entry.sheet, entry.file, notes)))
+            for name, entry in labels.items()
+        }
+        for name in labels.keys() - {entry.file.labels for entry in entries}:
+            raise InputError(f"{labels[name].name} is for none of the scores. Choose its partition, or remove it.")
+        labelled = []
+        for entry, source in zip(entries, sources, strict=True):
+            name = entry.file.labels or ""
+            knows_sides = name in labels and not labels[name].may_be_turned
+            labelled.append(with_labels(*mates.aligned(entry, source, keys.get(name), knows_sides), notes))
+        return labelled
+
+    def _joined(self, entries: list[ScoreEntry], sources: list[Source], tables: dict[Place, Table]) -> Study:
+        notes, others = self.log.notes, [entry for entry in self.of("covariates") if entry.place not in tables]
+        ids = all_ids([source for source in sources if source.has_ids])[1]
+        for entry in others:
+            joins.join_to_samples(entry, ids)
+            if entry.file.describes == "samples" and entry.file.id:
+                decide_types(entry)
+                tables[entry.place] = Table(entry.sheet, entry.file)
+        of_samples = list(tables.values())
+        has_subjects = any(named(table.file.subject) for table in of_samples)
+        for index, (entry, source) in enumerate(zip(entries, sources, strict=True)):
+            sources[index] = mates.with_whole_gallery(entry, source, of_samples)
+            if not (source.subjects or entry.file.subject_pattern or has_subjects):
+                sources[index] = mates.with_implied_subjects(entry, sources[index])
+        sources = told_apart(sources, of_samples)
+        samples = find_subjects(sources, [entry.file.subject_pattern for entry in entries], of_samples, notes)
+        for entry in others:
+            if entry.place not in tables and joins.join_to_either(entry, samples, ids):
+                decide_types(entry)
+                tables[entry.place] = Table(entry.sheet, entry.file)
+        covariates = join(samples, sources, [tables[place] for place in sorted(tables)], notes)
+        scores = tuple(
+            self._classified(entry, source, *axes, bool(source.subjects or entry.file.subject_pattern or has_subjects))
+            for entry, source, axes in zip(entries, sources, samples.axes, strict=True)
+        )
+        notes += slips.probable_slips(samples, covariates)
+        self._account_for_the_rest()
+        knows_subjects = all(
+            each.has_ids
+            and np.array_equal(each.probes.subjects[each.mated.probes], each.gallery.subjects[each.mated.gallery])
+            for each in scores
+        )
+        subjects, name = samples.subjects.to_numpy(dtype=object), entries[0].file.algorithm or ""
+        return Study(name, scores, subjects, covariates, knows_subjects, notes=tuple(dict.fromkeys(notes)))
+
+    def _classified(self, entry: ScoreEntry, source: Source, probes: Axis, gallery: Axis, has_subjects: bool) -> Scores:
+        mates.decide_diagonal(entry, source, probes, gallery, has_subjects)
+        scores = classify(source, probes, gallery, entry.file, has_subjects, bool(self.spec.accept_equal))
+        evidence.check_direction(entry, source, scores)
+        mates.decide_missed_mates(entry, source, scores)
+        evidence.note_repeats(entry, source, scores)
+        evidence.note_protocol(entry, source)
+        return evidence.decide_orientation(entry, source, scores)
+
+    def _account_for_the_rest(self) -> None:
+        for entry in self.entries.values():
+            note_comments(entry)
+            used = set(used_columns(entry.file))
+            if unused := [name for name, kind in entry.file.types.items() if kind == "unused" and name not in used]:
+                self.log.notes.append(f"{entry.name}: not used: {listed(map(repr, unused), 20)}.")
+        self.unused = parts.unused_parts(list(self.entries.values()), self.folder)
+        if self.unused:
+            self.log.notes.append(f"Not used: {listed(self.unused.values(), 20)}.")

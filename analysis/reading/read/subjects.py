@@ -1,0 +1,105 @@
+"""Whose each sample is: by its own file, a pattern in its id, a table, or else the id itself."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import regex
+
+from ...arrays import Ints, factorize
+from ...errors import InputError
+from ...notes import Caveat
+from ...study.covariates import merged
+from ...study.scores import Axis
+from ...wording import counted
+from ..spec import named
+from .sources import GALLERY_MARK, Source
+from .tables import Table
+
+PATTERN_SECONDS, PATTERN_SECONDS_PER_ID = 2, 1e-4
+
+
+@dataclass(frozen=True, eq=False)
+class Samples:
+    ids: pd.Index
+    subjects: pd.Index
+    subject_of: Ints  # for each id
+    places: list[Ints]  # among the ids: of the first source's probes, its gallery, the second's probes, and so on
+    axes: list[tuple[Axis, Axis]]  # of each source
+    covariates: pd.DataFrame  # from the patterns' other named groups
+
+
+def all_ids(sources: Sequence[Source]) -> tuple[list[Ints], pd.Index]:
+    """The places of each axis's ids among the distinct ones, and those."""
+    axes = [axis for source in sources for axis in source.ids]
+    codes, ids = factorize(np.concatenate(axes or [np.empty(0, object)]))
+    return np.split(codes, np.cumsum([len(axis) for axis in axes])[:-1]), ids
+
+
+def find_subjects(
+    sources: Sequence[Source], patterns: Sequence[str | None], tables: Sequence[Table], notes: list[str]
+) -> Samples:
+    """`patterns` has one for each source, and `tables` are those that describe samples."""
+    places, ids = all_ids(sources)
+    plain = ids.str.removesuffix(GALLERY_MARK)
+    matched = pd.DataFrame({"subject": None}, index=range(len(ids)), dtype=object)
+    for pattern in dict.fromkeys(filter(None, patterns)):
+        rows = np.unique(np.concatenate([own for at, own in enumerate(places) if patterns[at // 2] == pattern]))
+        groups = pd.DataFrame(_match(pattern, plain[rows].tolist()), index=rows, dtype=object)
+        matched = matched.combine_first(groups) if matched["subject"].notna().any() else groups.reindex(matched.index)
+    tables = [table for table in tables if named(table.file.subject)]
+    given = {table.name: table.cells[["subject"]].reindex(table.rows_of(ids)).set_axis(ids) for table in tables}
+    listed = merged({name: cells.where(cells != "") for name, cells in given.items()}, ids).get("subject")
+    known = (
+        matched.pop("subject").set_axis(ids).fillna(plain.to_series(ids) if listed is None else listed.astype(object))
+    )
+    owners = [
+        known.to_numpy()[own] if (own_subjects := sources[at // 2].subjects) is None else own_subjects[at % 2]
+        for at, own in enumerate(places)
+    ]
+    codes, subjects = factorize(np.concatenate(owners), sort=True)
+    if len(missing := ids[np.unique(np.concatenate(places)[codes < 0])]):
+        raise InputError(
+            f"{counted(len(missing), 'id')} of the scores {'has' if len(missing) == 1 else 'have'} no row with a "
+            f"subject in {tables[0].name}, starting with '{missing[0]}'. Add the rows, or choose other columns than "
+            f"'{tables[0].file.id}' and '{tables[0].file.subject}'."
+        )
+    subject_of = np.empty(len(ids), np.intp)
+    subject_of[np.concatenate(places)] = codes
+    if listed is not None:
+        pairs = pd.DataFrame({"listed": listed, "used": subject_of}).dropna().drop_duplicates()
+        if not (pairs["listed"].is_unique and pairs["used"].is_unique):
+            statement = f"{tables[0].name} groups the samples into other subjects than the scores or the pattern do"
+            notes.append(Caveat(statement, advice="Its subjects are not used."))
+    sides = np.split(codes, np.cumsum([len(own) for own in places])[:-1])
+    axes = [
+        (Axis(source.ids[0], sides[2 * at]), Axis(source.ids[1], sides[2 * at + 1]))
+        for at, source in enumerate(sources)
+    ]
+    return Samples(ids, subjects, subject_of, places, axes, matched.set_axis(ids).astype("category"))
+
+
+def _match(text: str, ids: list[str]) -> dict[str, list[str | None]]:
+    try:
+        pattern = regex.compile(text)
+    except (regex.error, OverflowError, RecursionError) as error:
+        raise InputError(f"The subject pattern '{text}' is not a regular expression: {error}.") from None
+    subject_group = pattern.groupindex.get("subject", min(pattern.groups, 1))
+    deadline = time.monotonic() + PATTERN_SECONDS + len(ids) * PATTERN_SECONDS_PER_ID
+    try:
+        searches = [pattern.search(name, timeout=max(deadline - time.monotonic(), 1e-6)) for name in ids]
+    except TimeoutError:
+        raise InputError(
+            f"The subject pattern '{text}' takes too long. Avoid a repetition within a repetition."
+        ) from None
+    matches = [match for match in searches if match and match[subject_group]]
+    if len(matches) < len(ids):
+        matched = {match.string for match in matches}
+        raise InputError(
+            f"The subject pattern '{text}' finds no subject in {counted(len(ids) - len(matches), 'id')}, "
+            f"starting with '{next(name for name in ids if name not in matched)}'."
+        )
+    groups = {name: group for name, group in pattern.groupindex.items() if group != subject_group}
+    return {name: [match[group] for match in matches] for name, group in {"subject": subject_group, **groups}.items()}

@@ -1,0 +1,85 @@
+"""Text cells as numbers, dates or categories."""
+
+import unicodedata
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from ...arrays import factorize
+from ...notes import Caveat
+from ...wording import counted, listed
+from ..formats.cells import GROUPED, MISSING_FOLDED, NUMBER, sure_decimal_mark
+from ..formats.sheet import Sheet
+from ..spec import FileSpec, Type, used_columns
+
+Values = pd.api.extensions.ExtensionArray
+
+
+def covariate_columns(sheet: Sheet, file: FileSpec) -> list[str]:
+    taken = set(used_columns(file))
+    return [name for name in sheet.columns if name not in taken and file.types.get(name, "unused") != "unused"]
+
+
+def covariates(sheet: Sheet, file: FileSpec, notes: list[str]) -> pd.DataFrame:
+    """The columns that have a type and no role."""
+    return pd.DataFrame({name: _typed(sheet, name, file, notes) for name in covariate_columns(sheet, file)})
+
+
+def is_absent(cells: "pd.Series[str]", missing: Sequence[str] | None, kind: Type) -> "pd.Series[bool]":
+    """The user's spellings of a missing value replace the usual ones among categories, and add to them elsewhere."""
+    usual = MISSING_FOLDED if missing is None or kind != "category" else {""}
+    spellings = {spelling.casefold() + end for spelling in missing or () for end in ("", ".0", ",0")}
+    return cells.str.lower().isin({*usual, *spellings})
+
+
+def _typed(sheet: Sheet, column: str, file: FileSpec, notes: list[str]) -> Values:
+    kind, where = file.types[column], f"In {sheet.name}, under '{column}',"
+    codes, distinct = factorize(sheet.texts(column))
+    is_present = ~is_absent(distinct.to_series(), file.missing, kind).to_numpy()
+    cells = pd.Series(distinct[is_present])
+    codes = np.where(is_present, np.cumsum(is_present) - 1, -1)[codes]
+    values: Values
+    if column in sheet.levels and kind == "category":
+        values = pd.Categorical(cells, [level for level in sheet.levels[column] if level in set(cells)])
+    elif kind == "category":
+        values = _categories(cells.tolist(), np.bincount(codes[codes >= 0]))
+        if merged := [f"'{cell}' as '{level}'" for cell, level in zip(cells, values, strict=True) if cell != level]:
+            statement = f"{where} {counted(len(merged), 'spelling')} in another case or spacing joined a level"
+            notes.append(Caveat(statement, listed(merged, 3)))
+    elif kind in ("number", "decimal_comma"):
+        values = as_numbers(cells, "," if kind == "decimal_comma" else sure_decimal_mark(cells[:10_000]) or ".")
+    else:
+        values = as_dates(cells, kind == "day_first")
+    if len(lost := cells[np.asarray(values.isna())]):
+        notes.append(Caveat(f"{where} {counted(len(lost), 'value')} not of its type went missing", listed(lost, 3)))
+    return values.take(codes, allow_fill=True)
+
+
+def as_numbers(cells: "pd.Series[str]", mark: str) -> Values:
+    separator = "." if mark == "," else ","
+    texts = cells.str.replace("['’ \u00a0\u202f](\\d{3})", r"\1", regex=True).str.replace("−", "-")
+    texts = texts.where(~texts.str.fullmatch(GROUPED[separator].pattern), texts.str.replace(separator, ""))
+    is_valid = texts.str.fullmatch(NUMBER.pattern, case=False) & ~texts.str.contains(separator, regex=False)
+    numbers = texts.where(is_valid).str.replace(",", ".").astype("float64[pyarrow]").to_numpy(float, na_value=np.nan)
+    return pd.Series(np.where(np.isfinite(numbers), numbers, np.nan)).array
+
+
+def as_dates(cells: "pd.Series[str]", day_first: bool) -> Values:
+    dates = pd.to_datetime(cells.tolist(), errors="coerce", format="mixed", dayfirst=day_first, utc=True)
+    return dates.tz_localize(None).array
+
+
+def _categories(cells: list[str], counts: np.ndarray) -> pd.Categorical:
+    """Levels that differ only in case or spacing take their most common spelling."""
+    keys = [" ".join(unicodedata.normalize("NFKC", cell).casefold().split()) for cell in cells]
+    spelling = {keys[index]: cells[index] for index in np.argsort(counts, kind="stable")}
+    return pd.Categorical([spelling[key] for key in keys], categories=[spelling[key] for key in sorted(spelling)])
+
+
+def as_ids(cells: "pd.Series[str]") -> "pd.Series[str]":
+    """Where a program wrote a whole column of ids as floats, 7.0 and 7.000000000000000000e+00 are the id 7."""
+    written = r"\d+[.,]0+|\d\.\d{15,}e\+\d+|"
+    if not cells[:1].str.fullmatch(written).all() or not cells.str.fullmatch(written).all():
+        return cells
+    return cells.map({cell: cell and f"{float(cell.replace(',', '.')):.17g}" for cell in cells.unique()})

@@ -1,1 +1,0 @@
-"""From what files hold to scores with subjects and covariates."""

@@ -1,0 +1,44 @@
+"""How a table joined the scores, and which ids did not."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import pandas as pd
+
+from ..wording import counted
+
+
+@dataclass(frozen=True, eq=False)
+class TableJoin:
+    table: str
+    describes: str  # "sample" or "subject"
+    by: str  # "id", "stem", "position" or "row_number"
+    key: str
+    subject: str | None
+    columns: frozenset[str]
+    joined: pd.Index
+    without_row: pd.Index  # ids of the scores
+    unused_rows: pd.Index  # ids of the table
+
+    @property
+    def summary(self) -> str:
+        how = {"id": f"by '{self.key}'", "stem": f"by the file stem of '{self.key}'", "position": "by position"}.get(
+            self.by, f"by the row numbers in '{self.key}'"
+        )
+        total = counted(len(self.joined) + len(self.without_row), self.describes)
+        subjects = f", with the subject in '{self.subject}'" if self.subject else ""
+        unused = f" {counted(len(self.unused_rows), 'other row')} matched no scores." if len(self.unused_rows) else ""
+        return f"{self.table} joins {len(self.joined):,} of {total} {how}{subjects}.{unused}"
+
+
+def excused(joins: Sequence[TableJoin]) -> list[TableJoin]:
+    """A table is not missing the rows that another one with the same columns has."""
+
+    def alone(found: TableJoin) -> TableJoin:
+        missing = found.without_row
+        for other in joins:
+            if (other.describes, other.columns) == (found.describes, found.columns):
+                missing = missing[~missing.isin(other.joined)]
+        return replace(found, without_row=missing)
+
+    return list(map(alone, joins))

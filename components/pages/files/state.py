@@ -1,0 +1,39 @@
+"""A draft as the Files page sees it: how far it can be read, and what is still to be answered."""
+
+from dataclasses import dataclass
+
+from ....analysis.reading.detect.decisions import Question
+from ....analysis.reading.detect.parts import expanded
+from ....analysis.study.study import Study
+from ....analysis.study_file import StudySpec
+from ....server.loading import Attempt
+from ....server.open_study import OpenStudy
+
+
+@dataclass(frozen=True, eq=False)
+class Draft:
+    handle: OpenStudy
+    spec: StudySpec  # as the user has it
+    proposed: StudySpec  # with the answer to each question that has a likely one, which saving accepts
+    attempt: Attempt  # at reading that
+    questions: list[Question]
+
+    @classmethod
+    def of(cls, handle: OpenStudy) -> "Draft":
+        spec = proposed = expanded(handle.draft, handle.reader)
+        questions: list[Question] = []
+        while isinstance(question := (attempt := handle.attempt(proposed)).outcome, Question):
+            questions.append(question)
+            if not question.proposed:
+                break
+            proposed = proposed.with_keys(question.place, question.answers[question.proposed])
+        return cls(handle, spec, proposed, attempt, [*questions, *attempt.doubts])
+
+    @property
+    def missing(self) -> list[str]:
+        return [name for name in self.spec.file_names if not (self.handle.files / name).exists()]
+
+    @property
+    def is_answered(self) -> bool:
+        is_pressing = any(question.is_pressing for question in self.questions)
+        return isinstance(self.attempt.outcome, Study) and not is_pressing and not self.handle.waiting
