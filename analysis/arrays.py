@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 Floats = NDArray[np.floating[Any]]
@@ -33,6 +35,11 @@ def factorize(texts: "Texts | pd.Series[str]", sort: bool = False) -> tuple[Ints
 def positions_in(known: Texts, ids: Texts) -> Ints:
     """-1 for an id that is not among the known ones."""
     return pd.Index(known, dtype=object).get_indexer(pd.Index(ids, dtype=object))
+
+
+def is_among(texts: Any, known: Any) -> Bools:
+    """As `isin`, which pandas does in a Python loop for text."""
+    return np.asarray(pc.is_in(pa.array(texts, pa.large_string()), pa.array(known, pa.large_string())))
 
 
 def scratch_matrix(shape: tuple[int, int], dtype: Any = float) -> Floats:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import pandas as pd
 
+from ..arrays import is_among
 from ..wording import counted
 
 
@@ -38,7 +39,7 @@ def excused(joins: Sequence[TableJoin]) -> list[TableJoin]:
         missing = found.without_row
         for other in joins:
             if (other.describes, other.columns) == (found.describes, found.columns):
-                missing = missing[~missing.isin(other.joined)]
+                missing = missing[~is_among(missing, other.joined)]
         return replace(found, without_row=missing)
 
     return list(map(alone, joins))

@@ -83,8 +83,9 @@ def counts(cells: list[str]) -> bool:
 
 def is_index(sheet: Sheet, column: str) -> bool:
     """The row numbers that pandas and R write in front."""
-    is_unnamed = re.fullmatch(r"|Unnamed: \d+|index|X|#", sheet.header[sheet.places[column]]) is not None
-    return bool(sheet.has_header) and is_unnamed and sheet.kinds[column] == "whole"
+    if not sheet.has_header or sheet.kinds[column] != "whole":
+        return False
+    return re.fullmatch(r"|Unnamed: \d+|index|X|#", sheet.header[sheet.places[column]]) is not None
 
 
 def are_distinct(cells: list[str]) -> bool:

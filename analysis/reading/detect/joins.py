@@ -4,6 +4,7 @@ import re
 
 import pandas as pd
 
+from ...arrays import is_among
 from ...names import names_subject
 from ...notes import Caveat
 from ...wording import listed
@@ -55,11 +56,12 @@ def key_column(entry: TableEntry, ids: pd.Index) -> tuple[str | None, int, bool]
         is_likely = column == entry.file.id or hints.names_sample(column)
         if not is_likely and cells.nunique() <= len(cells) * (0.5 if sheet.kinds[column] == "text" else 0.9):
             continue
-        exact = 0 if entry.file.join == "stem" else int(wanted.isin(cells).sum())
+        exact = 0 if entry.file.join == "stem" else int(is_among(wanted, cells).sum())
         matches[column] = exact, False
-        if exact < min(len(ids), len(cells)) and entry.file.join != "id" and not names_subject(column):
+        may_be_files = entry.file.join != "id" and not names_subject(column) and sheet.kinds[column] != "fraction"
+        if may_be_files and max(count for count, _ in matches.values()) < min(len(ids), len(cells)):
             short, keys = stems(wanted, cells)
-            matches[column] = max(matches[column], (int(short.isin(keys).sum()), True), key=lambda match: match[0])
+            matches[column] = max(matches[column], (int(is_among(short, keys).sum()), True), key=lambda match: match[0])
     most = max((count for count, _ in matches.values()), default=0)
     best = [name for name, (count, _) in matches.items() if most and count >= NEARLY_AS_MANY * most]
     best = [name for name in best if not matches[name][1]] or best
@@ -74,7 +76,7 @@ def join_to_samples(entry: TableEntry, ids: pd.Index) -> None:
     """For a table that may give the subjects, or is of one side. Any other must wait until the subjects are known."""
     if entry.file.describes:
         return
-    if 2 * pd.Index(entry.sheet.columns).isin(ids).sum() > len(entry.sheet.columns) > 2 and not entry.given.id:
+    if 2 * is_among(entry.sheet.columns, ids).sum() > len(entry.sheet.columns) > 2 and not entry.given.id:
         raise entry.question(
             f"The columns of {entry.name} are named for samples, so it looks like a matrix of scores.",
             {"It holds scores": {"role": "scores"}, "It holds covariates": {"id": entry.sheet.columns[0]}},

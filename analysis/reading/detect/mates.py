@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from ...arrays import Floats, Ints, positions_in
+from ...arrays import Floats, Ints, is_among, positions_in
 from ...study.mapped import cells_at
 from ...study.scores import WHOLE_STUDY, Axis, Scores
 from ...study.symmetry import Symmetry, find_symmetry
@@ -66,7 +66,7 @@ def with_implied_subjects(entry: ScoreEntry, source: Source) -> Source:
     """Labels that no grouping into subjects explains, such as a retrieval's relevance, belong to each pair."""
     if (subjects := implied_subjects(source)) is None:
         return source.listed() if source.truth else source
-    alone = int(((subjects[0] == source.ids[0]) & ~pd.Index(subjects[0]).isin(subjects[1])).sum())
+    alone = int(((subjects[0] == source.ids[0]) & ~is_among(*subjects)).sum())
     statement = f"The subjects of {source.name} are those that the labels imply"
     statement += f", with one for each of {counted(alone, 'probe')} that have no mate" * bool(alone)
     entry.assume(statement, {"subject_pattern": ...}, f"such as '{subjects[1][0]}'")
@@ -84,7 +84,7 @@ def with_whole_gallery(entry: ScoreEntry, source: Source, tables: Sequence[Table
             is_of_gallery or (table.file.side != "probes" and entry.file.all_mated is None)
         ):
             rows = table.rows_of(listed_ids)
-            others = table.keys[~table.keys.isin(table.keys.iloc[rows[rows >= 0]]) & (table.keys != "")].unique()
+            others = table.keys[~is_among(table.keys, table.keys.iloc[rows[rows >= 0]]) & (table.keys != "")].unique()
             gallery = pd.unique(np.concatenate([gallery, np.asarray(others, object)]))
             if is_of_gallery:
                 entry.know(all_mated=False)

@@ -47,7 +47,8 @@ def _id_column(sheet: Sheet) -> str | None:
     """One that is called so, else the first unless it only counts the rows, else one of text."""
     first, *rest = sheet.columns
     texts = sheet.of_kind("text")
-    called_so = [name for name in sheet.columns if hints.is_made_of(name, hints.HEADER_WORDS)]
+    called_so = [name for name in sheet.of_kind("text", "whole") if hints.is_made_of(name, hints.HEADER_WORDS)]
+    called_so += [first] if hints.is_made_of(first, hints.HEADER_WORDS) else []
     # A first column of whole numbers that is headed like the others holds scores.
     is_like_others = hints.without_digits(first) in map(hints.without_digits, rest[:20])
     may_be_first = first in texts or (sheet.kinds[first] == "whole" and bool(sheet.has_header) and not is_like_others)

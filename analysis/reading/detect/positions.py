@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from ...arrays import is_among
 from ...names import names_subject
 from ...wording import joined, listed
 from ..formats.file import base_name
@@ -69,7 +70,9 @@ def _fitting(tables: Sequence[TableEntry], side: Side, size: int) -> list[TableE
 def _column_with(table: TableEntry, ids: "pd.Index | pd.Series[str]") -> str | None:
     """One with a different value in each row, most of which are these ids."""
     columns = {name: as_ids(table.sheet.texts(name)) for name in table.sheet.of_kind("text", "whole")}
-    return next((name for name, cells in columns.items() if cells.is_unique and cells.isin(ids).mean() > 0.5), None)
+    return next(
+        (name for name, cells in columns.items() if cells.is_unique and is_among(cells, ids).mean() > 0.5), None
+    )
 
 
 def _in_order(source: Source, tables: list[TableEntry], lists_subjects: bool) -> list[TableEntry]:

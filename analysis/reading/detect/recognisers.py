@@ -89,6 +89,8 @@ def bob_text(entry: Entry[ScoreFile]) -> bool:
 def wide_candidates(entry: Entry[ScoreFile]) -> bool:
     """A probe, then candidate_1, score_1, candidate_2, score_2 and so on."""
     columns = [column for column in entry.sheet.columns if not hints.is_index(entry.sheet, column)]
+    if not any(SCORE_WORDS & set(words(hints.without_digits(name))) for name in (*columns[:3], *columns[-3:])):
+        return False
     ids: dict[int, str] = {}
     scores: dict[int, str] = {}
     for column in columns:
@@ -105,8 +107,8 @@ def wide_candidates(entry: Entry[ScoreFile]) -> bool:
 def mated_beside_non_mated(entry: Entry[ScoreFile]) -> bool:
     """Two columns such as genuine and impostor."""
     numbers = [name for name in entry.sheet.of_kind("whole", "fraction") if not hints.is_index(entry.sheet, name)]
-    columns = {hints.holds(name): name for name in numbers}
-    is_pair = len(numbers) == 2 and columns.keys() == {"mated", "non_mated"}
+    columns = {hints.holds(name): name for name in numbers} if len(numbers) == 2 else {}
+    is_pair = columns.keys() == {"mated", "non_mated"}
     return is_pair and entry.know(layout="two_columns", score_column=(columns["mated"], columns["non_mated"]))
 
 

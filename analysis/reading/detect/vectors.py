@@ -12,18 +12,20 @@ from . import hints
 from .decisions import Entry, Keys
 from .matrices import describing
 
+JUDGED = 50  # columns, that are enough to show how all are named
+
 
 def is_embeddings(entry: Entry[Any]) -> bool:
     """By what the file or its columns are called, or because only its rows have ids and it is not square."""
     sheet = entry.sheet
     numbers = [name for name in sheet.of_kind("whole", "fraction") if not hints.is_index(sheet, name)]
     texts = sheet.of_kind("text")
-    if sheet.of_kind("vectors") or len(_named_features(numbers)) > 1 or _brackets(entry):
+    if sheet.of_kind("vectors") or len(_named_features(numbers[:JUDGED])) > 1 or _brackets(entry):
         return True
     if len(sheet.of_kind("fraction")) < 2 and not hints.names_embeddings(sheet.name):
         return False
     # Headers that could be the ids of a gallery are never those of features.
-    is_numbered = hints.counts([re.sub(r"\D", "", name) for name in numbers]) and not (
+    is_numbered = hints.counts([re.sub(r"\D", "", name) for name in numbers[:JUDGED]]) and not (
         texts and numbers[0] in sheet.head(texts[0])
     )
     if hints.names_embeddings(sheet.name):

@@ -30,7 +30,7 @@ from .sheet import HEAD_ROWS, Grid, Sheet
 from .text_layout import COMMENT, SPACES, Layout, find_layout, parse
 
 HEAD_BYTES, LONGEST_HEAD_BYTES, HEAD_LETTERS = 2**22, 2**26, 160_000
-BATCH_LETTERS = 2**20
+BATCH_LETTERS = 2**21
 THREADS = 2
 USUAL_ENCODING = "windows-1252"
 
@@ -87,7 +87,11 @@ class TextSheet(Sheet):
 
     def all_rows(self) -> list[list[str]]:
         """From the very first line, whatever their widths."""
-        return [cells for _, text in self._batches(0) for _, cells in parse(text.split("\n"), self.layout.delimiter)]
+        return [
+            cells
+            for _, block in self._batches(0)
+            for _, cells in parse(block.decode().split("\n"), self.layout.delimiter)
+        ]
 
     @cached_property
     def _table(self) -> tuple[pd.DataFrame, Ints]:
@@ -129,7 +133,8 @@ class TextSheet(Sheet):
                 yield from pool.map(lambda batch: make(*self._split(batch[0], batch[1], keeps_empty_rows)), some)
         pa.default_memory_pool().release_unused()
 
-    def _batches(self, start: int) -> Iterator[tuple[int, str]]:
+    def _batches(self, start: int) -> Iterator[tuple[int, bytes]]:
+        """Whole lines in UTF-8, with the number of the first. `start` lines are skipped."""
         with self.file.reading("text"), self.file.path.open(encoding=self.encoding) as stream:
             if stream.read(1) != "\ufeff":
                 stream.seek(0)
@@ -142,23 +147,25 @@ class TextSheet(Sheet):
                     text += line
                     if line.count('"') % 2:
                         break
-                yield start + 1, text
-                start += text.count("\n")
+                block = text.encode()
+                yield start + 1, block.rstrip(b"\0\x1a")
+                start += int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
 
-    def _split(self, start: int, text: str, keeps_empty_rows: bool) -> tuple[Any, Ints]:
-        delimiter, width = self.layout.delimiter, len(self.header)
-        lines = pc.split_pattern(pa.array([text.rstrip("\0\x1a")], pa.large_string()), "\n").flatten()
+    def _split(self, start: int, block: bytes, keeps_empty_rows: bool) -> tuple[Any, Ints]:
+        """The rows of cells, and the line of each."""
+        delimiter, width, mark = self.layout.delimiter, len(self.header), re.escape(self.layout.delimiter)
+        ends = pa.py_buffer(np.array([0, len(block) - block.endswith(b"\n")], np.int64))
+        lines = pc.split_pattern(pa.LargeStringArray.from_buffers(1, ends, pa.py_buffer(block)), "\n").flatten()
         is_comment = np.zeros(len(lines), bool)
-        if self.layout.has_comments and "#" in text:
+        if self.layout.has_comments and b"#" in block:
             is_comment = np.asarray(pc.match_substring_regex(lines, f"^{COMMENT}"))
-        blank = r"^ *$" if keeps_empty_rows else rf"^[\s{re.escape(delimiter)}]*$"
-        is_row = ~is_comment & ~np.asarray(pc.match_substring_regex(lines, blank))
+        blanks = " " if keeps_empty_rows or width == 1 else f' \t"{delimiter}'
+        is_row = ~is_comment & (np.asarray(pc.binary_length(pc.ascii_ltrim(lines, blanks))) > 0)
         numbers: Ints = start + np.flatnonzero(is_row)
-        kept = lines.filter(is_row)
-        # A quoted cell with nothing in it that needs the quotes is the same without them.
-        plain = rf'^(("[^"{re.escape(delimiter)}]*"|[^"{re.escape(delimiter)}]*)({re.escape(delimiter)}|$))*$'
-        is_plain = '"' not in text or pc.all(pc.match_substring_regex(kept, plain)).as_py()
-        kept = pc.replace_substring(kept, '"', "") if '"' in text else kept
+        kept, is_plain = lines if is_row.all() else lines.filter(is_row), True
+        if b'"' in block:  # around cells that do not need them, quotes can simply go
+            is_plain = pc.all(pc.match_substring_regex(kept, f'^(("[^"{mark}]*"|[^"{mark}]*)({mark}|$))*$')).as_py()
+            kept = pc.replace_substring(kept, '"', "")
         if delimiter == SPACES:
             rows = pc.ascii_split_whitespace(pc.ascii_trim_whitespace(kept))
         else:
@@ -167,7 +174,7 @@ class TextSheet(Sheet):
             cleared = pc.if_else(is_comment, "", lines).to_pylist()
             rows, numbers = self._split_slowly(start, [f"{line}\n" for line in cleared])
         self.skipped.update((start + np.flatnonzero(is_comment)).tolist())
-        for title in set(self.titles) - set(self.columns):
+        for title in set(self.titles) - set(self.columns) if len(self.columns) < width else ():
             if (is_filled := (self._column(rows, title) != "").to_numpy()).any():
                 raise InputError(f"Line {numbers[is_filled.argmax()]:,} of {self.name} has a cell under no header.")
         return rows, numbers

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from ...arrays import is_among
 from ...notes import Caveat
 from ...study.covariates import Covariates
 from ...study.table_join import TableJoin, excused
@@ -28,7 +29,7 @@ def join(samples: Samples, sources: Sequence[Source], tables: Sequence[Table], n
         typed = covariates(table.sheet, table.file, notes).reindex(rows).set_axis(ids)
         frames[describes][table.name] = typed.apply(_without_unused_levels) if len(typed.columns) else typed
         wanted = of_sides.get(table.file.side) if describes == "samples" else None  # type: ignore[arg-type]
-        has_row, is_used = rows >= 0, keys.isin(keys.iloc[rows[rows >= 0]])
+        has_row, is_used = rows >= 0, is_among(keys, keys.iloc[rows[rows >= 0]])
         is_wanted = np.ones(len(ids), bool) if wanted is None else np.isin(np.arange(len(ids)), wanted)
         joins.append(
             TableJoin(

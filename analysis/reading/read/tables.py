@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import product
 
 import numpy as np
 import pandas as pd
 
-from ...arrays import Ints, Texts
+from ...arrays import Ints, Texts, is_among
 from ...errors import InputError
 from ...names import FILE_ENDINGS
 from ...study.scores import WHOLE_STUDY
@@ -32,7 +33,7 @@ class Table:
     def size(self) -> int:
         return self.sheet.row_count
 
-    @property
+    @cached_property
     def keys(self) -> "pd.Series[str]":
         """The id of each row."""
         return (
@@ -55,7 +56,7 @@ class Table:
         wanted, keys = ids.to_series().str.removesuffix(GALLERY_MARK), self.keys.str.removesuffix(GALLERY_MARK)
         if self.file.join == "stem":
             wanted, keys = stems(wanted, keys)
-        keys = keys[keys.isin(wanted)]
+        keys = keys[is_among(keys, wanted)]
         if not keys.is_unique:
             keys = keys[~self.cells.assign(**{"": keys}).loc[keys.index].duplicated()]
         if not keys.is_unique:
@@ -67,16 +68,20 @@ class Table:
         if self.file.side == "probes":
             rows[ids.str.endswith(GALLERY_MARK)] = -1
         elif self.file.side == "gallery":
-            rows[(ids + GALLERY_MARK).isin(ids)] = -1
+            rows[is_among(ids + GALLERY_MARK, ids)] = -1
         return rows
 
 
 def stems(ids: "pd.Series[str]", keys: "pd.Series[str]") -> tuple["pd.Series[str]", "pd.Series[str]"]:
     """Both without their endings, and without their folders too if more then match and no two ids become one."""
+    if not any(cells[:1000].str.contains(r"[./\\]").any() for cells in (ids, keys)):
+        return ids, keys
     paths = [cells.str.replace("\\", "/").str.replace(FILE_ENDINGS, "", regex=True) for cells in (ids, keys)]
     names = [cells.str.replace(r".*/", "", regex=True) for cells in paths]
-    distinct = [(short, own) for short, own in (paths, names) if short.nunique() == ids.nunique()]
-    return max(distinct, key=lambda both: both[0].isin(both[1]).sum(), default=(ids, keys))
+    distinct = [
+        (short, own) for short, own in (paths, names) if is_among(short, own).any() and short.nunique() == ids.nunique()
+    ]
+    return max(distinct, key=lambda both: is_among(*both).sum(), default=(ids, keys))
 
 
 def positioned(source: Source, tables: Sequence[Table]) -> tuple[Source, list[Table]]:
@@ -138,14 +143,14 @@ def told_apart(sources: Sequence[Source], tables: Sequence[Table]) -> list[Sourc
     )
     doubled: set[str] = set()
     for pair in product(*sided):
-        shared = pd.Index(pair[0].keys[pair[0].keys.isin(pair[1].keys)].unique())
+        shared = pd.Index(pair[0].keys[is_among(pair[0].keys, pair[1].keys)].unique())
         one, other = (table.cells.iloc[table.rows_of(shared)].reset_index(drop=True) for table in pair)
         columns = one.columns.intersection(other.columns)
         doubled |= set() if one[columns].equals(other[columns]) else set(shared)
     if not doubled:
         return list(sources)
     marked = [
-        np.where(pd.Index(source.ids[1]).isin(doubled), source.ids[1] + GALLERY_MARK, source.ids[1])
+        np.where(is_among(source.ids[1], list(doubled)), source.ids[1] + GALLERY_MARK, source.ids[1])
         for source in sources
     ]
     return [replace(source, ids=(source.ids[0], gallery)) for source, gallery in zip(sources, marked, strict=True)]
