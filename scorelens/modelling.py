@@ -1,6 +1,7 @@
 """The Python calls of the covariate model."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import pandas as pd
 
@@ -22,6 +23,7 @@ from .analysis.glmm.bootstrap import Replicates, bootstrap
 from .analysis.glmm.fit import ModelFit
 from .analysis.glmm.formula import parse
 from .analysis.parallel import Runner
+from .analysis.result import is_on_origin
 from .analysis.study.study import Study
 from .analysis.wording import as_rate
 from .output import Output
@@ -125,7 +127,8 @@ def partition_table(
 
 def propose_model(pairs: pd.DataFrame) -> Output[Proposal]:
     """A first model for a table from `mated_pairs`: see `.formula`, and `.table` for what it skips."""
-    return Output(propose(pairs))
+    proposal, inherited = propose(pairs), filter(is_on_origin, pairs.attrs.get("notes", ()))
+    return Output(replace(proposal, notes=(*inherited, *proposal.notes)))
 
 
 def select_model(pairs: pd.DataFrame, method: str = "auto", workers: int | None = None) -> Output[Selection]:

@@ -102,6 +102,7 @@ class Reading:
         pieces: dict[tuple[str, str], list[Source]] = {}
         for entry, sources in files:
             for source in sources:
+                evidence.check_no_totals(source)
                 evidence.decide_marks(entry, source)
                 source = without_marks(source, entry.file.missing)
                 pieces.setdefault(naming.of_source(entry, source), []).append(source)

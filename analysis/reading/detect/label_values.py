@@ -23,9 +23,9 @@ DECISION_WORDS = {"match", "decision"}  # which a matcher's own output may be ca
 MOST_VALUES = 6
 
 
-def holds_labels(sheet: Sheet, column: str) -> bool:
-    values = set(map(label_key, sheet.cells(column)))
-    return bool(values) and values <= LABEL_VALUES
+def holds_labels(sheet: Sheet, column: str, share: float = 1) -> bool:
+    cells = sheet.cells(column)
+    return sum(label_key(cell) in LABEL_VALUES for cell in cells) >= share * len(cells) > 0
 
 
 def find_label_column(entry: Entry[LabelFile], has_other_truth: bool) -> None:
@@ -43,9 +43,14 @@ def find_label_column(entry: Entry[LabelFile], has_other_truth: bool) -> None:
             or PLAIN_LABELS & set(map(label_key, sheet.cells(column)))
         )
     ]
-    if not columns and not has_other_truth:
+    if not columns:  # one that is called so, and has other values: all of them, or a slip among the usual ones
         columns = [column for column in free if hints.said_by(column) & TRUTH_WORDS and not hints.side(column, True)]
-        columns = [column for column in columns if sheet.texts(column).nunique() <= MOST_VALUES]
+        columns = [
+            column
+            for column in columns
+            if 0 < len(set(sheet.cells(column))) <= MOST_VALUES
+            and (not has_other_truth or holds_labels(sheet, column, 0.75))
+        ]
     if any(not sheet.texts(column).equals(sheet.texts(columns[0])) for column in columns):
         raise entry.which("the truth of which pairs are mated", "label_column", columns)
     entry.know(label_column=columns[0] if columns else None)

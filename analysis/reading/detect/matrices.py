@@ -16,7 +16,7 @@ AXIS_WORDS = {
     "probes": hints.PROBE_WORDS | {"row", "rows", "rownames", "q", "p"},
     "gallery": hints.GALLERY_WORDS | {"col", "cols", "column", "columns", "colnames", "g"},
 }
-SUMMARIES = r"(?i)mean|average|avg|total|sum|median|std|min|max"
+SUMMARIES = r"(?i)mean|average|avg|total|sum|median|std"
 
 
 def is_matrix(sheet: Sheet) -> bool:

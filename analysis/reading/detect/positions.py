@@ -128,6 +128,7 @@ def _id_column(table: TableEntry, lists_subjects: bool) -> str | None:
         cells = sheet.texts(name)
         is_code = cells.str.contains(r"[\d./]").all() and not cells.str.fullmatch(r"[\d/:.,eET +-]+").all()
         is_list = len(sheet.columns) == 1 and not lists_subjects and not hints.said_by(table.name) & hints.CLASS_WORDS
+        is_list &= sheet.kinds[name] == "text" or (sheet.kinds[name] == "whole" and not sheet.has_header)
         is_called_id = hints.names_sample(name) and not ROW_NUMBERS.fullmatch(name)
         if (
             cells.is_unique

@@ -1,11 +1,13 @@
 """What the scores themselves show: marks of failure, their direction, and which axis has the probes."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from ...arrays import Floats
+from ...errors import InputError
 from ...names import words
 from ...notes import Caveat
 from ...study.direction import mated_pairs_score
@@ -16,6 +18,7 @@ from ..read.sources import Source
 from ..spec import ScoreFile, named
 from . import hints
 from .decisions import Entry, Keys
+from .matrices import SUMMARIES
 
 ScoreEntry = Entry[ScoreFile]
 # OpenBR gives a failed template the largest float32, which its text files round down.
@@ -42,6 +45,12 @@ def decide_marks(entry: ScoreEntry, source: Source) -> None:
     if flat and not source.lines and values.shape[1] >= FEWEST_FLAT:
         statement = f"In {source.name}, {counted(len(flat), 'sample')} scored {flat[0]:g} against all others"
         entry.assume(f"{statement}, which was taken as a real score", {"missing": f"{flat[0]:g}"}, missing=())
+
+
+def check_no_totals(source: Source) -> None:
+    last = source.ids[0][-1]
+    if source.lines is None and re.fullmatch(SUMMARIES, last) and (source.embeddings or last not in source.ids[1]):
+        raise InputError(f"The last row of {source.name} is '{last}', which sums up the others. Remove it.")
 
 
 def with_direction(entry: ScoreEntry, source: Source) -> Source:

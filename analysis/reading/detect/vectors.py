@@ -100,7 +100,10 @@ def _decide_features(entry: Entry[ScoreFile]) -> None:
         return
     numbers = [name for name in entry.free if sheet.kinds[name] != "text" and name not in entry.file.types]
     families = Counter(map(hints.without_digits, numbers))
-    numbered = [name for name in numbers if families[hints.without_digits(name)] > 2]
+    numbered = [
+        name for name in entry.free if families[hints.without_digits(name)] > 2 and name not in entry.file.types
+    ]
+    numbered = [name for name in numbered if sheet.is_named(name) or sheet.kinds[name] != "text"]
     fractions = [name for name in numbers if sheet.kinds[name] != "whole"]
     features = numbered or (fractions if 2 * len(fractions) > len(numbers) else numbers)
     if len(features) < 2:

@@ -202,7 +202,7 @@ def open_text(file: File, kind: str = "text", encoding: str | None = None, comme
         )
     lines = list(islice(io.StringIO(head, newline=None), HEAD_ROWS))
     lines = lines[: max(10, HEAD_LETTERS * len(lines) // max(sum(map(len, lines)), 1))]
-    layout = find_layout(lines, None if kind == "text" else ",", comments)
+    layout = find_layout(lines, kind != "text", comments)
     if layout is None:
         raise InputError(f"{file.name} is empty.")
     limits.check_columns(file.name, len(layout.first[1]), limits.MAX_COLUMNS)

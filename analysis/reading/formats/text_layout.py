@@ -4,6 +4,7 @@ import csv
 import re
 from collections import Counter
 from dataclasses import dataclass
+from itertools import groupby
 
 from .cells import is_missing, is_number
 
@@ -25,7 +26,7 @@ class Layout:
     head: list[list[str]]
 
 
-def find_layout(lines: list[str], delimiter: str | None, comments: bool | None) -> Layout | None:
+def find_layout(lines: list[str], is_workbook: bool, comments: bool | None) -> Layout | None:
     """None where the lines hold nothing. Lines that start with # are comments, unless all rows do."""
     # Excel reads the delimiter from such a first line, and some programs write one for it.
     lines = ["" if re.fullmatch(r"sep=.\s*", line) else line for line in lines]
@@ -33,11 +34,11 @@ def find_layout(lines: list[str], delimiter: str | None, comments: bool | None) 
     if comments is None:
         comments = sum(bool(line.strip()) for line in lines) - sum(is_marked) > 1
     plain = ["" if comments and marked else line for line, marked in zip(lines, is_marked, strict=True)]
-    delimiter = delimiter or _delimiter(plain)
+    delimiter = "," if is_workbook else _delimiter(plain)
     rows = parse(plain, delimiter)
     if not rows:
         return None
-    start = _header_index(rows, delimiter)
+    start = _header_index(rows, delimiter, is_workbook)
     first, head = rows[start], [cells for _, cells in rows[start + 1 :]]
     titles = parse([line.removeprefix("#") for line in lines[: first[0] - 1]], delimiter)
     # NumPy and others write the header as the last comment.
@@ -113,12 +114,15 @@ def _regularity(rows: list[Row]) -> int:
     return sum(len(cells) > 1 for _, cells in rows) + _usual_width(rows)[1]
 
 
-def _header_index(rows: list[Row], delimiter: str) -> int:
+def _header_index(rows: list[Row], delimiter: str, is_workbook: bool) -> int:
     """The first row that is not a title or a comment."""
     width = _usual_width(rows)[0]
-    # A title that was merged across the table stands in each of its cells.
-    filled = [len(set(cells) - {""}) if len(set(cells) - {""}) == 1 else sum(map(bool, cells)) for _, cells in rows]
     has_numbers = [any(map(is_number, cells)) for _, cells in rows]
+    # A title that was merged across several cells stands in each of them.
+    filled = [
+        sum(bool(cell) for cell, _ in groupby(cells)) if is_workbook and not numbers else sum(map(bool, cells))
+        for (_, cells), numbers in zip(rows, has_numbers, strict=True)
+    ]
     for index, (_, cells) in enumerate(rows[:-1]):
         following = rows[index + 1][1]
         precedes_header = len(cells) != width == len(following) and not has_numbers[index + 1]

@@ -78,8 +78,8 @@ def _categories(cells: list[str], counts: np.ndarray) -> pd.Categorical:
 
 
 def as_ids(cells: "pd.Series[str]") -> "pd.Series[str]":
-    """Where a program wrote a whole column of ids as floats, 7.0 and 7.000000000000000000e+00 are the id 7."""
-    written = r"\d+[.,]0+|\d\.\d{15,}e\+\d+|"
-    if not cells[:1].str.fullmatch(written).all() or not cells.str.fullmatch(written).all():
-        return cells
-    return cells.map({cell: cell and f"{float(cell.replace(',', '.')):.17g}" for cell in cells.unique()})
+    """An accent is the same however it is encoded. In a whole column of floats, 7.0 and 7.000e+00 are the id 7."""
+    as_floats = r"\d+[.,]0+|\d\.\d{15,}e\+\d+|"
+    if cells[:1].str.fullmatch(as_floats).all() and cells.str.fullmatch(as_floats).all():
+        return cells.map({cell: cell and f"{float(cell.replace(',', '.')):.17g}" for cell in cells.unique()})
+    return cells if cells.str.isascii().all() else cells.str.normalize("NFC")
