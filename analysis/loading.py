@@ -42,12 +42,22 @@ def load(
         given = {**files, "scores": None} if spec else files
         spec = spec or StudySpec()
         for role, inputs in given.items():
-            for algorithm, own in inputs.items() if isinstance(inputs, Mapping) else [(None, inputs)]:
-                for name in names_of(own, str(algorithm or role), folder):
-                    spec = spec.with_file(role, name, **({"algorithm": algorithm} if algorithm else {}))
+            spec = _with_inputs(spec, role, inputs, folder)
         spec = _overruled(expanded(spec, folder), options, file_options).changed(filters=(*spec.filters, *where))
         study = derive(read_whole(Reading(spec, folder), spec), spec, folder.path.absolute())
         return replace(study, origin=None) if folder.held else study
+
+
+def _with_inputs(spec: StudySpec, role: Role, inputs: Inputs | None, folder: Folder) -> StudySpec:
+    """Scores that come in a dict take their algorithm's name from it, and labels go to the scores of that name."""
+    for key, own in inputs.items() if isinstance(inputs, Mapping) else [(None, inputs)]:
+        algorithm = None if key is None else str(key)
+        for name in names_of(own, f"{algorithm}'s {role}" if algorithm else role, folder):
+            spec = spec.with_file(role, name, **({"algorithm": algorithm} if role == "scores" else {}))
+            for index, scores in enumerate(spec.scores):
+                if role == "labels" and algorithm and scores.algorithm == algorithm:
+                    spec = spec.with_keys(("scores", index), {"labels": name})
+    return spec
 
 
 def _each(inputs: Any) -> list[Any]:

@@ -42,8 +42,8 @@ def vocabulary(text: str) -> set[str]:
 
 SUBJECT_WORDS = vocabulary("subject subj person speaker spk identity client participant individual user")
 ID_WORDS = {"id", "ids", "name", "no", "number", "label", "code"}
-DISTANCE_WORDS = {"distance", "dist", "dissimilarity"}
-SCORE_WORDS = DISTANCE_WORDS | {"score", "scores", "sc", "similarity", "sim", "llr", "cosine"}
+DISTANCE_WORDS = {"distance", "distances", "dist", "dissimilarity"}
+SCORE_WORDS = DISTANCE_WORDS | {"score", "scores", "sc", "similarity", "similarities", "sim", "llr", "cosine"}
 
 
 def names_subject(header: str) -> bool:

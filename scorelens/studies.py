@@ -12,6 +12,7 @@ from .analysis import loading
 from .analysis.errors import InputError
 from .analysis.exploration import inspection
 from .analysis.reading.formats.folder import Folder
+from .analysis.reading.formats.frames import index_columns
 from .analysis.reading.pipeline import Reading
 from .analysis.reading.spec import NO_COLUMN, Diagonal, Files, Join, Options, Orientation
 from .analysis.study import combining, subsets
@@ -46,14 +47,13 @@ class Study(BareStudy):
     ) -> "Study":
         """A study of one matrix with a row for each probe. The array is not copied, and may be a memory map."""
         if isinstance(array, pd.DataFrame):
-            if probe_ids is None and not array.index.equals(pd.RangeIndex(len(array))):
+            if probe_ids is None and len(index_columns(array.index, array.columns.tolist())):
                 probe_ids, gallery_ids = array.index.tolist(), array.columns.tolist()
-            array = array.to_numpy()
-        array = array if isinstance(array, np.ndarray) else np.asarray(array)
-        if array.ndim != 2 or array.dtype.kind not in "iuf":
-            raise InputError(
-                f"The array must be a matrix of numbers, but has the shape {array.shape} and the type {array.dtype}."
+            probe_subjects, gallery_subjects = (
+                _along(probe_subjects, array.index),
+                _along(gallery_subjects, array.columns),
             )
+        array = _matrix(array, "The array")
         if (probe_ids is None) != (gallery_ids is None) or (probe_subjects is None) != (gallery_subjects is None):
             raise InputError("Give ids for both the probes and the gallery or for neither, and the same with subjects.")
         ids = {"probe_ids": probe_ids, "gallery_ids": gallery_ids}
@@ -69,10 +69,13 @@ class Study(BareStudy):
 
         Without ids it gives error rates, but no intervals, ranks or model.
         """
-        parts: list[Any] = [
-            (kind, np.ma.ravel(scores), {}, {"layout": "list", "score_column": 1, "holds": kind, "distance": distance})
-            for kind, scores in {"mated": mated, "non_mated": non_mated}.items()
-        ]
+        parts: list[Any] = []
+        for kind, scores in {"mated": mated, "non_mated": non_mated}.items():
+            if isinstance(scores, pd.DataFrame) and len(scores.columns) > 1:
+                raise InputError(f"Give one column as the {kind} scores, or read the whole table with load.")
+            keys = {"layout": "list", "score_column": 1, "holds": kind, "distance": distance}
+            values = np.ma.compressed(_numbers(scores, "The scores"))  # what is masked is no pair of this kind
+            parts.append((f"the {kind.replace('_', '-')} scores", values, {}, keys))
         return _of_arrays(algorithm, parts, None)
 
     @classmethod
@@ -84,25 +87,52 @@ class Study(BareStudy):
         metric: Metric = "cosine",
         *,
         ids: Sequence[Any] | None = None,
+        id_column: Column | None = None,
+        join: Join | None = None,
         algorithm: str = "scores",
     ) -> "Study":
         """A study in which each row of `vectors` is a sample, and all are compared with all.
 
-        `covariates` has a row for each sample, by its id or in the same order, or for each subject.
+        `covariates` has a row for each sample, by its id or without `ids` in the same order, or for each subject.
+        `id_column` and `join` are as for `load`.
         """
-        if isinstance(vectors, pd.DataFrame) and ids is None and not vectors.index.equals(pd.RangeIndex(len(vectors))):
-            ids = vectors.index.tolist()
-        vectors = np.asarray(vectors)
-        if vectors.ndim != 2 or vectors.dtype.kind not in "biuf":
-            raise InputError(
-                f"The vectors must be rows of numbers, but have the shape {vectors.shape} and the type {vectors.dtype}."
-            )
+        if isinstance(vectors, pd.DataFrame):
+            subjects = _along(subjects, vectors.index)
+            if ids is None and not vectors.index.equals(pd.RangeIndex(len(vectors))):
+                ids = vectors.index.tolist()
+        vectors = _matrix(vectors, "The vectors")
         keys = {"metric": metric, "probes": "rows", "feature_columns": f"1-{vectors.shape[1]}"}
         keys |= {"id": NO_COLUMN if ids is None else "ids", "subject": NO_COLUMN if subjects is None else "subjects"}
-        return _of_arrays(algorithm, [("the array", vectors, {"ids": ids, "subjects": subjects}, keys)], covariates)
+        return _of_arrays(
+            algorithm,
+            [("the array", vectors, {"ids": ids, "subjects": subjects}, keys)],
+            covariates,
+            id=id_column,
+            join=join,
+        )
 
 
-def _of_arrays(algorithm: str, parts: list[Any], covariates: loading.Inputs | None) -> Study:
+def _numbers(given: Any, what: str) -> np.ndarray:
+    try:
+        array = np.asanyarray(given.tolist() if isinstance(given, pd.Series) and given.dtype == object else given)
+        return array if array.dtype.kind in "iuf" else array.astype(float)
+    except (ValueError, TypeError):
+        raise InputError(f"{what} must be numbers, in rows of one length.") from None
+
+
+def _matrix(given: Any, what: str) -> np.ndarray:
+    if (array := _numbers(given, what)).ndim != 2:
+        raise InputError(f"{what} must be a matrix of numbers, but has the shape {array.shape}.")
+    return array
+
+
+def _along(subjects: Any, axis: "pd.Index[Any]") -> Any:
+    """A Series that is indexed by the axis's labels goes by those, and not by its order."""
+    is_indexed = isinstance(subjects, pd.Series) and subjects.index.is_unique and axis.isin(subjects.index).all()
+    return subjects.reindex(axis) if is_indexed else subjects
+
+
+def _of_arrays(algorithm: str, parts: list[Any], covariates: loading.Inputs | None, **of_tables: Any) -> Study:
     """Each part has a name, an array, the vectors that describe it, and its keys."""
     with Folder.temporary(Path()) as folder:
         files = []
@@ -111,7 +141,7 @@ def _of_arrays(algorithm: str, parts: list[Any], covariates: loading.Inputs | No
                 key: pd.Series(list(own), dtype=object).to_numpy() for key, own in vectors.items() if own is not None
             }
             files.append({"file": folder.hold(name, array, **beside), "algorithm": algorithm, **keys})
-        tables = [{"file": name} for name in loading.names_of(covariates, "covariates", folder)]
+        tables = [{"file": name, **of_tables} for name in loading.names_of(covariates, "covariates", folder)]
         return _public(Reading(Files.checked("the arguments", scores=files, covariates=tables), folder).study())
 
 

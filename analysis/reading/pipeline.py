@@ -13,13 +13,13 @@ from ..errors import InputError
 from ..study.scores import Axis, Scores
 from ..study.study import Study
 from ..wording import listed
-from .detect import joins, mates, naming, parts, positions, slips
+from .detect import joins, lists, mates, naming, parts, positions, slips
 from .detect import scores as evidence
 from .detect.column_types import decide_types
 from .detect.decisions import Entry, Log
 from .detect.layouts import decide_layout
 from .detect.opening import note_comments, open_entry
-from .detect.options import with_options
+from .detect.options import check_options_apply, with_options
 from .formats.folder import Folder
 from .read.classify import classify
 from .read.covariates import join
@@ -76,10 +76,13 @@ class Reading:
         for entry in (*scores, *labels):
             has_subjects = entry in scores and (labels or tables or entry.file.subject_pattern)
             decide_layout(entry, has_other_truth=bool(has_subjects))
+        check_options_apply(self.spec, scores, tables)
         naming.name_algorithms(scores)
         naming.name_partitions([*labels, *tables], scores)
         for entry in scores:
             naming.choose_labels(entry, scores, labels)
+            for key in (key for key in labels if key.file.file == entry.file.labels):
+                lists.decide_trial_ids(entry, key)
         for entry in (*scores, *labels):
             if entry.file.layout in ("list", "embeddings"):
                 decide_types(entry)
@@ -155,6 +158,8 @@ class Reading:
             if entry.file.describes == "samples" and entry.file.id:
                 decide_types(entry)
                 tables[entry.place] = Table(entry.sheet, entry.file)
+        for entry in self.of("covariates"):
+            joins.check_subjects_are_given(entry)
         of_samples = list(tables.values())
         has_subjects = any(named(table.file.subject) for table in of_samples)
         for index, (entry, source) in enumerate(zip(entries, sources, strict=True)):
@@ -187,7 +192,7 @@ class Reading:
         scores = classify(source, probes, gallery, entry.file, has_subjects, bool(self.spec.accept_equal))
         evidence.check_direction(entry, source, scores)
         mates.decide_missed_mates(entry, source, scores)
-        evidence.note_repeats(entry, source, scores)
+        evidence.decide_repeats(entry, source, scores)
         evidence.note_protocol(entry, source)
         return evidence.decide_orientation(entry, source, scores)
 

@@ -1,10 +1,12 @@
 """Which files make a study, and how each is to be read. A key that is None is left to `detect`."""
 
 from collections.abc import Iterable, Mapping
+from numbers import Integral
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, PlainSerializer, field_validator
 
+from ..errors import InputError
 from ..settings import Settings
 from ..study.embeddings import Metric
 from .formats.file import outer
@@ -19,6 +21,8 @@ Role = Literal["scores", "labels", "covariates"]
 
 SIDES: tuple[Side, Side] = ("probes", "gallery")
 ROLES: tuple[Role, ...] = ("scores", "labels", "covariates")
+SCORE_LAYOUTS = ("matrix", "list", "embeddings", "candidates", "two_columns", "one_row")
+LABEL_LAYOUTS = ("matrix", "list", "lfw")
 NO_COLUMN = "(none)"
 
 
@@ -27,7 +31,7 @@ def _as_names(given: Any) -> tuple[str, ...]:
 
 
 # A column's name or its number from 1, or a value in one. Where several may be given, one needs no list.
-Name = Annotated[str, BeforeValidator(lambda given: str(given) if isinstance(given, int) else given)]
+Name = Annotated[str, BeforeValidator(lambda given: str(given) if isinstance(given, Integral) else given)]
 Names = Annotated[
     tuple[str, ...], BeforeValidator(_as_names), PlainSerializer(lambda names: names[0] if len(names) == 1 else names)
 ]
@@ -100,6 +104,11 @@ class ScoreFile(ScoreOptions, LabelFile):
     id: Name | None = None
     subject: Name | None = None
 
+    @property
+    def names_algorithms_by_column(self) -> bool:
+        """Whether each of several score columns is an algorithm."""
+        return self.layout == "list" and len(named(self.score_column)) > 1
+
 
 class CovariateFile(FileSpec):
     id: Name | None = None
@@ -147,6 +156,8 @@ class Files(Options):
             scores = tuple(each.changed(labels=None) if each.labels == file.file else each for each in scores)
             rest = self.changed(**{role: before + after, "scores": scores})
             return rest.with_file(keys["role"], file.file, encoding=file.encoding) if keys["role"] else rest
+        if not isinstance(keys.get("types", {}), Mapping):
+            raise InputError(f"The types of {file.file} are given by column, as in types.age=number.")
         types = {name: kind for name, kind in (file.types | keys.get("types", {})).items() if kind}
         given = file.model_dump() | {key: keys[key] for key in keys if key != "role"} | {"types": types}
         return self.changed(**{role: (*before, file.checked(f"the choices for {file.file}", **given), *after)})
@@ -177,7 +188,7 @@ def named(*columns: str | tuple[str, ...] | None) -> list[str]:
 
 def used_columns(file: FileSpec) -> list[str]:
     """Those that have a role. Any other is a covariate."""
-    return named(*(value for key, value in file if is_column_key(key)))
+    return named(*(value for key, value in file if is_column_key(key) and key != "distance_columns"))
 
 
 def is_column_key(key: str) -> bool:

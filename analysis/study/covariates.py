@@ -77,7 +77,7 @@ class Covariates:
             name: frame.filter(shared).reindex(names[subjects]).set_axis(ids) for name, frame in of_subjects.items()
         }
         per_sample = merged({**spread, **of_samples}, ids)
-        per_subject, varying = merged(of_subjects, names).drop(columns=shared).reset_index(drop=True), {}
+        constant, varying = dict(merged(of_subjects, names).drop(columns=shared).reset_index(drop=True).items()), {}
         for name, column in per_sample.items():
             known = column.notna().to_numpy()
             first = column[known].set_axis(subjects[known])
@@ -86,10 +86,10 @@ class Covariates:
             has_blanks = np.isin(subjects[~known], first.index).any()
             may_fill = not has_blanks or (len(first) < known.sum() and first.nunique() > 1)
             if may_fill and np.array_equal(first.reindex(subjects[known]).array, column[known].array):
-                per_subject[name] = first.reindex(range(len(per_subject))).array
+                constant[name] = first.reindex(range(len(names)))
             else:
                 varying[name] = column
-        return cls(per_subject, pd.DataFrame(varying, index=ids), tuple(joins))
+        return cls(pd.DataFrame(constant, index=range(len(names))), pd.DataFrame(varying, index=ids), tuple(joins))
 
     def with_bands(self, bands: Sequence[Band]) -> "Covariates":
         per_subject, per_sample = self.per_subject.copy(), self.per_sample.copy()

@@ -52,7 +52,7 @@ class Common:
 
     study: Annotated[list[Path], Argument(help="A study.toml, or score files with one algorithm each.")]
     covariates: Annotated[list[Path] | None, Option(help="A table of samples or of subjects. Repeatable.")] = None
-    labels: Annotated[Path | None, Option(help="A mask, a trials key or a list of true pairs.")] = None
+    labels: Annotated[list[Path] | None, Option(help="A mask, a trials key or a list of true pairs.")] = None
     probe_column: Annotated[list[str] | None, Option(help="A list's probe ids: a name, or a number from 1.")] = None
     gallery_column: Annotated[list[str] | None, Option(help="A list's gallery ids.")] = None
     score_column: Annotated[list[str] | None, Option(help="A list's scores. Repeat it for several algorithms.")] = None
@@ -127,7 +127,7 @@ class Common:
         return load(
             self.study,
             self.covariates,
-            labels=self.labels,
+            labels=self.labels or None,
             file_options=_file_options(self.file_option or []),
             where=self.where or (),
             **options,

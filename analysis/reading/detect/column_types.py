@@ -40,7 +40,7 @@ def decide_types(entry: Entry[FileSpec]) -> None:
             entry.log.doubts.append(entry.question(f"{text}.", answers))
         entry.file = entry.file.changed(types=entry.file.types | {column: "unused" if kind in AMBIGUOUS else kind})
         spellings = [cell for cell in distinct[distinct.str.lower().isin(MISSING_FOLDED)] if cell]
-        if kind == "category" and spellings and entry.file.missing is None:
+        if kind == "category" and spellings and all(map(is_number, entry.file.missing or ())):
             statement = f"In {entry.name}, {listed(map(repr, spellings))} under '{column}' was taken as missing"
             entry.assume(statement, {"missing": ""})
 

@@ -38,6 +38,7 @@ def as_keyword(key: str, place: Place) -> str:
     is_for_scores = key in ("header", "probes", "probe_column", "gallery_column")
     shared = SHARED_KEYS.get(key, key)
     is_shared = shared in Options.model_fields and (place[0] == "scores" or not is_for_scores)
+    is_shared &= (key, place[0]) != ("missing", "scores")  # a score's mark may be a real value of a covariate
     return f"{shared}=" if is_shared else "file_options="
 
 

@@ -16,15 +16,17 @@ SAMPLE_WORDS = ID_WORDS | vocabulary(
     "file filename path image img sample templ template key utt utterance segment bio photo audio wav face "
     "names files filenames paths images samples keys utts list"
 )
-CLASS_WORDS = vocabulary("label labels y class classes target subjects speakers identities pid pids")
+CLASS_WORDS = vocabulary("label labels y gnd class classes target targets subjects speakers identities pid pids")
 EMBEDDING_WORDS = vocabulary(
     "emb embs embed embedding embeddings feat feats feature features vec vector vectors dim xvector ivector"
 )
 LABELS_WORDS = vocabulary("mask label labels key keys trials truth gt mates")
 HEADER_WORDS = PROBE_WORDS | GALLERY_WORDS | SAMPLE_WORDS | SCORE_WORDS | SUBJECT_WORDS
 
-NON_MATED = r"non[\W_]?(mated?|mates|match(es)?|targets?)|impost[eo]rs?|imp|false|neg|negatives?|diff|different|inter"
-MATED = r"mated?|mates|match(es)?|targets?|genuines?|gen|true|pos|positives?|same|intra|clients?|authentic"
+NON_MATED = (
+    r"non[\W_]?(mated?|mates|match(es)?|targets?)|impost[eo]rs?|imp|false|neg|negatives?|diff|different|inter|non"
+)
+MATED = r"mated?|mates|match(es)?|targets?|genuines?|gen|true|pos|positives?|same|intra|tar|clients?|authentic"
 
 
 def said_by(name: str) -> set[str]:
@@ -62,7 +64,7 @@ def side(name: str, loosely: bool = False) -> Side | None:
 
 def names_embeddings(name: str) -> bool:
     said = said_by(name) | said_by(name.rpartition(PART)[0])
-    return bool(said & EMBEDDING_WORDS) and not said & (SCORE_WORDS | {"matrix", "distances", "similarities"})
+    return bool(said & EMBEDDING_WORDS) and not said & (SCORE_WORDS | {"matrix"})
 
 
 def names_labels(name: str) -> bool:

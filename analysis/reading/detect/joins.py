@@ -8,6 +8,7 @@ from ...arrays import is_among
 from ...names import names_subject
 from ...notes import Caveat
 from ...wording import listed
+from ..formats.cells import is_missing
 from ..formats.file import stem
 from ..formats.signature_sets import FORMAT, STORAGE_COLUMNS
 from ..read.subjects import Samples
@@ -26,7 +27,8 @@ NEARLY_AS_MANY = 0.9
 def prepare_table(entry: TableEntry) -> None:
     """A file of one or two columns with no header names its covariate: a list of ids, and gender.txt."""
     sheet = entry.sheet
-    entry.know(side=hints.side(entry.name))
+    is_classes = len(sheet.columns) == 1 and hints.is_made_of(stem(entry.name), hints.CLASS_WORDS)  # targets.npy
+    entry.know(side=None if is_classes else hints.side(entry.name))
     if sheet.format == FORMAT:
         entry.set_types(**{name: "unused" for name in STORAGE_COLUMNS if name in sheet.places})
     if not sheet.has_header and not entry.file.columns and len(sheet.columns) == 2 and entry.free == sheet.columns:
@@ -46,11 +48,21 @@ def subject_column(entry: TableEntry) -> str | None:
     return columns[0] if columns else None
 
 
+def check_subjects_are_given(entry: TableEntry) -> None:
+    """Samples whose subject is NA would otherwise be one person's."""
+    for column in named(entry.file.subject) if entry.file.missing is None else ():
+        for cell in (cell for cell in entry.sheet.texts(column).unique() if cell and is_missing(cell)):
+            raise entry.question(
+                f"In {entry.name}, '{cell}' under '{column}' may be a subject, or mean that it is not known.",
+                {"It is a subject": {"missing": ""}, "It is not known": {"missing": cell}},
+            )
+
+
 def key_column(entry: TableEntry, ids: pd.Index) -> tuple[str | None, int, bool]:
     """The column that holds most of the ids, how many it holds, and whether by their stems."""
     sheet, wanted = entry.sheet, ids.to_series()
     matches: dict[str, tuple[int, bool]] = {}
-    for column in named(entry.file.id) or sheet.of_kind("text", "whole", "fraction"):
+    for column in named(entry.file.id) if entry.file.id else sheet.of_kind("text", "whole", "fraction"):
         cells = as_ids(sheet.texts(column))
         # Ages and counts can equal numeric ids by chance, but repeat themselves.
         is_likely = column == entry.file.id or hints.names_sample(column)
@@ -96,7 +108,7 @@ def join_to_either(entry: TableEntry, samples: Samples, ids: pd.Index) -> bool:
 
     False for an optional table that joins neither.
     """
-    if entry.file.describes and (entry.file.id or entry.file.join == "position"):
+    if entry.file.describes and (named(entry.file.id) or entry.file.join == "position"):
         return True
     of_subjects = key_column(entry, samples.subjects[: len(samples.subjects) * (entry.file.describes != "samples")])
     of_samples = key_column(entry, ids[: len(ids) * (entry.file.describes != "subjects")])
@@ -112,7 +124,11 @@ def join_to_either(entry: TableEntry, samples: Samples, ids: pd.Index) -> bool:
         raise entry.question(
             f"{entry.name} does not join the scores: none of its columns ({listed(entry.sheet.columns)}) has their "
             f"ids, {example}. If it has a row for each subject, give a subject pattern.",
-            {"Name its id column": {"id": ...}, "Leave it out": {"optional": True}},
+            {
+                "Name its id column": {"id": ...},
+                "It is in a matrix's order": {"join": "position"},
+                "Leave it out": {"optional": True},
+            },
         )
     entry.know(id=column, join="stem" if by_stem else "id", describes="subjects" if is_by_subject else "samples")
     entry.know(subject=NO_COLUMN)

@@ -18,8 +18,9 @@ MEANINGS = {
 LABEL_VALUES = set().union(*MEANINGS.values())
 PLAIN_LABELS = vocabulary("nontarget impostor imposter nonmated genuine target mated")
 TRUTH_WORDS = vocabulary("label labels lab mated genuine targettype issame truth gt")
-LABEL_WORDS = TRUTH_WORDS | vocabulary("mate target same match key type class y actual")
-DECISION_WORDS = {"match", "decision"}  # which a matcher's own output may be called too
+LABEL_WORDS = TRUTH_WORDS | vocabulary("mate target same match key type class y actual actuals")
+OUTPUT_WORDS = vocabulary("pred predicted prediction result output")
+DECISION_WORDS = OUTPUT_WORDS | {"match", "decision"}  # which a matcher's own output may be called too
 MOST_VALUES = 6
 
 
@@ -30,10 +31,11 @@ def holds_labels(sheet: Sheet, column: str, share: float = 1) -> bool:
 
 def find_label_column(entry: Entry[LabelFile], has_other_truth: bool) -> None:
     """Where nothing else tells the mated pairs, a column that seems to must be used or asked about."""
-    sheet, free = entry.sheet, entry.free
+    sheet = entry.sheet
+    free = [column for column in entry.free if not (has_other_truth and hints.said_by(column) & OUTPUT_WORDS)]
     if entry.file.label_column or getattr(entry.file, "holds", None):
         return
-    known = LABEL_WORDS if has_other_truth else LABEL_WORDS | DECISION_WORDS
+    known = LABEL_WORDS if has_other_truth else LABEL_WORDS | {"decision"}
     columns = [
         column
         for column in free

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from ..spec import LabelFile, named
+from ...errors import InputError
+from ..spec import LABEL_LAYOUTS, NO_COLUMN, SCORE_LAYOUTS, LabelFile, named
 from . import hints, lists
 from .decisions import Entry
 from .label_values import check_labels_are_no_decisions, decide_values, find_label_column
@@ -13,10 +14,14 @@ from .vectors import decide_embeddings
 
 def decide_layout(entry: Entry[Any], has_other_truth: bool) -> None:
     """`has_other_truth` says whether something outside the file may tell which of its pairs are mated."""
+    of_embeddings = {key: getattr(entry.file, key) for key in ("id", "subject") if entry.place[0] == "scores"}
+    entry.file = entry.file.changed(**dict.fromkeys(of_embeddings))
     recognise(entry)
+    _check_layout(entry)
     if entry.file.layout == "matrix":
         decide_matrix(entry)
     elif entry.file.layout == "embeddings":
+        entry.know(**of_embeddings)
         decide_embeddings(entry)
     elif entry.file.layout == "list":
         _decide_list(entry, has_other_truth)
@@ -24,9 +29,29 @@ def decide_layout(entry: Entry[Any], has_other_truth: bool) -> None:
         lists.distances_by_header(entry)
 
 
+def _check_layout(entry: Entry[Any]) -> None:
+    """One that a user chose may lack what its recogniser would have found."""
+    file, is_scored = entry.file, entry.place[0] == "scores"
+    if file.layout not in (SCORE_LAYOUTS if is_scored else LABEL_LAYOUTS):
+        raise InputError(f"{entry.name} holds {entry.place[0]}, so its layout cannot be '{file.layout}'.")
+    probes, gallery, scores = (len(named(each)) for each in (file.probe_column, file.gallery_column, file.score_column))
+    if file.layout == "candidates" and not (probes == 1 and gallery == scores > 0):
+        raise entry.question(
+            f"{entry.name} needs a probe column, and a gallery and a score column for each rank of candidates.",
+            {"Name them": dict.fromkeys(("probe_column", "gallery_column", "score_column"), ...)},
+        )
+    if file.layout == "two_columns" and scores != 2:
+        raise entry.question(
+            f"{entry.name} needs two score columns: first the mated one, and then the non-mated one.",
+            {"Name them": {"score_column": ...}},
+        )
+
+
 def _decide_list(entry: Entry[Any], has_other_truth: bool) -> None:
     """What the headers say comes first, and then what the cells show."""
     is_scored = entry.place[0] == "scores"
+    if entry.file.probe_column == (NO_COLUMN,):
+        entry.know(gallery_column=(NO_COLUMN,))
     if entry.sheet.has_header:
         lists.others_by_header(entry)
         if is_scored:

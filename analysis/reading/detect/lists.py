@@ -1,10 +1,11 @@
 """Lists that no known program wrote: which column holds what, by its header or else by what is in it."""
 
 import re
-from itertools import combinations
+from itertools import combinations, product
 
 import pandas as pd
 
+from ...arrays import is_among
 from ...errors import InputError
 from ...names import DISTANCE_WORDS, SCORE_WORDS, SUBJECT_WORDS, words
 from ...wording import joined, listed
@@ -17,7 +18,7 @@ WIDEST_LIST = 200
 # The last words of two headers that name the two samples of a pair.
 TWO_ENDS = (("1", "2"), ("a", "b"), ("x", "y"), ("left", "right"), ("first", "second"))
 # A score or a distance that is called so is not that of a match.
-NO_MATCH = {"quality", "det", "detection", "detector", "threshold", "eye", "eyes", "camera", "probe", "gallery"}
+NO_MATCH = {"quality", "det", "detection", "detector", "threshold", "eye", "eyes", "camera", "nfiq", "probe", "gallery"}
 SIDE_KEYS = ("probe_column", "gallery_column")
 FEW_LEVELS = 10
 
@@ -38,6 +39,7 @@ def sides_by_header(entry: Entry[LabelFile]) -> None:
         ids = [[name] for name in pairs["samples"]]
     for side, samples, owners in zip(sides, ids, subjects, strict=True):
         # Beside "gallery", a column "model" names the network.
+        samples = [name for name in samples if not holds_labels(entry.sheet, name)] or samples
         sure = [name for name in samples if hints.side(name)]
         samples = sure or [name for name in samples if len(set(entry.sheet.cells(name))) > 1] or samples
         if len(samples) > 1 and not getattr(entry.file, f"{side}_column"):
@@ -75,6 +77,8 @@ def scores_by_header(entry: Entry[ScoreFile]) -> None:
     if plain and others:
         statement = f"In {entry.name}, {listed(plain)} was taken as the score, and {listed(others)} as a covariate"
         entry.assume(statement, instead, score_column=columns)
+    elif len(columns) == 1 and not plain and len(_left(entry, "fraction")) > 1:
+        entry.assume(f"In {entry.name}, '{columns[0]}' was taken as the score", instead, score_column=columns)
     elif len(columns) > 1:
         statement = f"In {entry.name}, each of {listed(columns)} was taken as the score of an algorithm"
         entry.assume(statement, instead, score_column=columns)
@@ -136,10 +140,13 @@ def sides_by_content(entry: Entry[LabelFile]) -> bool:
     sheet, file, sides = entry.sheet, entry.file, _open_sides(entry)
     left, texts = _left(entry, "text", "whole"), _left(entry, "text")
     columns = texts if len(texts) == len(sides) else left
-    may_lack_ids = len(sides) == 2 and bool(named(file.label_column) or getattr(file, "holds", None) or not left)
+    may_lack_ids = "gallery_column" in sides and bool(
+        named(file.label_column) or getattr(file, "holds", None) or len(left) < len(sides)
+    )
     if len(columns) == len(sides) == 2 and may_lack_ids and entry.place[0] == "scores":
         is_repeat = pd.DataFrame({name: sheet.texts(name) for name in columns}).duplicated()
-        columns = columns if is_repeat.mean() < 0.5 else []
+        is_alike = not hints.has_names(sheet) or all(sheet.texts(name).nunique() > 2 for name in columns)
+        columns = columns if is_repeat.mean() < 0.5 and is_alike else []
     if len(columns) == len(sides):
         # Kaldi's key has the enrolled side first.
         last = sheet.columns[-1]
@@ -164,8 +171,37 @@ def check_distinct(entry: Entry[LabelFile]) -> None:
     for one, other in combinations(roles, 2):
         for column in set(roles[one]) & set(roles[other]):
             raise InputError(f"In {entry.name}, '{column}' cannot be both the {one} and the {other} column.")
-    if len(ids := [role for role in ("probe", "gallery") if roles[role]]) == 1:
-        raise InputError(f"{entry.name} has a {ids[0]} column alone. Name both, or '{NO_COLUMN}' for both.")
+    if roles["gallery"] and not roles["probe"]:
+        raise InputError(f"{entry.name} has a gallery column alone. Name its probe column too.")
+
+
+def decide_trial_ids(scores: Entry[ScoreFile], key: Entry[LabelFile]) -> None:
+    """Scores and labels without pairs may have one id for each trial, which then stands as the probe's."""
+    both: tuple[Entry[LabelFile], ...] = (scores, key)
+    if any(entry.file.layout != "list" or named(entry.file.gallery_column) for entry in both):
+        return
+    if named(scores.given.probe_column):
+        return
+    own, other = (
+        {
+            name: cells
+            for name in entry.free
+            if entry.sheet.kinds[name] != "fraction" and (cells := entry.sheet.texts(name)).is_unique
+        }
+        for entry in both
+    )
+    for one, another in product(own, other):
+        if is_among(own[one], other[another]).mean() > 0.5:
+            scores.file, key.file = scores.file.changed(probe_column=(one,)), key.file.changed(probe_column=(another,))
+            return
+    if scores.given.probe_column:  # the user says that there is none
+        return
+    for entry, columns in zip(both, (own, other), strict=True):
+        for name in (name for name, cells in columns.items() if not hints.counts(cells.tolist())):
+            raise scores.question(
+                f"'{name}' in {entry.name} may name or order the trials, but the other file has no such column.",
+                {"Their lines are in the same order": {"probe_column": NO_COLUMN}},
+            )
 
 
 def assume_order(entry: Entry[LabelFile]) -> None:

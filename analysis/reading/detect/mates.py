@@ -15,7 +15,7 @@ from ..read.classify import mirrored_lines, twin_rows
 from ..read.labels import KeyPairs
 from ..read.sources import Source, numbered
 from ..read.tables import Table
-from ..spec import ScoreFile, used_columns
+from ..spec import ScoreFile, named, used_columns
 from .decisions import Entry, Keys, Question
 from .implied import implied_subjects
 from .lists import assume_order
@@ -41,7 +41,7 @@ def aligned(
                 )
                 return source.turned(), labels
             labels = labels.turned()
-    elif labels and source.lines and not source.has_ids:
+    elif labels and source.lines and not named(entry.file.probe_column):
         entry.assume(
             f"The lines of {labels.name} were taken to be in the order of {source.name}", {"probe_column": ...}
         )
@@ -68,7 +68,7 @@ def with_implied_subjects(entry: ScoreEntry, source: Source) -> Source:
         return source.listed() if source.truth else source
     alone = int(((subjects[0] == source.ids[0]) & ~is_among(*subjects)).sum())
     statement = f"The subjects of {source.name} are those that the labels imply"
-    statement += f", with one for each of {counted(alone, 'probe')} that have no mate" * bool(alone)
+    statement += f", and each probe with no mate ({alone:,}) is one of its own" * bool(alone)
     entry.assume(statement, {"subject_pattern": ...}, f"such as '{subjects[1][0]}'")
     return replace(source, subjects=subjects)
 
@@ -121,10 +121,9 @@ def decide_diagonal(entry: ScoreEntry, source: Source, probes: Axis, gallery: Ax
     if not source.has_ids and not has_subjects and not is_labelled:
         _check_mates_can_be_on_the_diagonal(entry, source)
     twins = twin_rows(source, probes, gallery)
-    if entry.file.diagonal or (twins < 0).all():
-        return
     if source.embeddings and source.embeddings.probes is source.embeddings.gallery:
-        entry.know(diagonal="self")
+        entry.file = entry.file.changed(diagonal="self")
+    if entry.file.diagonal or (twins < 0).all():
         return
     names_samples = _ids_name_samples(source, probes, gallery)
     if lines := source.lines:
@@ -178,7 +177,10 @@ def _check_mates_can_be_on_the_diagonal(entry: ScoreEntry, source: Source) -> No
         raise entry.question(
             f"{source.name} has {rows:,} rows and {columns:,} columns but no ids, so its mated pairs are unknown. "
             "Add a table of the probes and one of the gallery in that order, or a mask.",
-            {"Its rows are embeddings": {"metric": "cosine"}, "Its first column has the ids": {"probe_column": "1"}},
+            {
+                "Its rows are embeddings": {"metric": "cosine"},
+                "Its first column has the ids": {"probe_column": sheet.columns[0]},
+            },
         )
     unused = [
         name
@@ -186,12 +188,15 @@ def _check_mates_can_be_on_the_diagonal(entry: ScoreEntry, source: Source) -> No
         if name not in used_columns(entry.file) and (array is None or (rows in array.shape and _is_discrete(array)))
     ]
     unused += [*sheet.described_in, *entry.log.unjoined]
-    if unused and not entry.file.diagonal:
+    if source.embeddings and (vectors := [name for name in unused if sheet.beside.get(name) is not None]):
+        answers: dict[str, Keys] = {name: {"subject": name} for name in vectors}
+        raise entry.question(f"{source.name} has no subjects, unless {listed(vectors)} holds them.", answers)
+    if unused and not entry.file.diagonal and not source.embeddings:
         doubt = f"{listed(unused)} may tell its mated pairs, but could not be used."
         if sheet.described_in:
             doubt = f"Add its signature sets ({' and '.join(sheet.described_in)}), or its mask as labels."
         names = {"Name the variables": dict.fromkeys(("probe_subject_column", "gallery_subject_column"), ...)}
-        answers: dict[str, Keys] = {
+        answers = {
             **(names if sheet.beside else {}),
             "The mates are on the diagonal": {"diagonal": "mated"},
         }

@@ -7,7 +7,7 @@ from ...wording import listed
 from ..formats.cells import kind_of
 from ..formats.frames import as_texts
 from ..formats.sheet import Sheet
-from ..spec import NO_COLUMN, SIDES, LabelFile, Side, named
+from ..spec import NO_COLUMN, SIDES, LabelFile, Side, named, used_columns
 from . import hints
 from .decisions import Entry
 from .opening import name_columns
@@ -16,7 +16,7 @@ AXIS_WORDS = {
     "probes": hints.PROBE_WORDS | {"row", "rows", "rownames", "q", "p"},
     "gallery": hints.GALLERY_WORDS | {"col", "cols", "column", "columns", "colnames", "g"},
 }
-SUMMARIES = r"(?i)mean|average|avg|total|sum|median|std"
+SUMMARIES = r"(?i)mean|average|avg|total|all|sum|median|std"
 
 
 def is_matrix(sheet: Sheet) -> bool:
@@ -31,11 +31,16 @@ def decide_matrix(entry: Entry[LabelFile]) -> None:
         return
     first, *rest = sheet.columns
     ids = _id_column(sheet)
-    has_header = hints.has_names(sheet) or bool(sheet.has_header and entry.file.probe_column)
-    # Row numbers are ids only beside columns that have numbers for ids.
     index = [first] if hints.is_index(sheet, first) else []
-    if index == [ids] and hints.counts(sheet.head(first)) and not (has_header and kind_of(rest) == "whole"):
+    counts_rows = index == [ids] and hints.counts(sheet.head(first)) and not entry.file.probe_column
+    # 0, 1, 2 along one axis are ids only if the other has numbers for ids.
+    has_numbered_rows = bool(ids and sheet.kinds[ids] == "whole" and not counts_rows)
+    has_header = hints.has_names(sheet) or bool(sheet.has_header and has_numbered_rows and "V1" not in rest)
+    if counts_rows and not (has_header and kind_of(rest) == "whole"):
         ids = None
+    if bool(ids) != has_header and entry.place[0] == "scores":
+        statement = f"{entry.name} has ids along one axis alone, and the other was taken to be in the same order"
+        entry.assume(statement, {"metric": "cosine"} if ids else {"labels": ...})
     if ids and all(re.match(r"X\d", name) for name in rest) and all(cell[:1].isdigit() for cell in sheet.head(ids)):
         name_columns(entry, first, *(name[1:] for name in rest))  # R puts the X before a column's name, and not a row's
     entry.know(probe_column=(ids or NO_COLUMN,), gallery_column=None if has_header else (NO_COLUMN,))
@@ -50,7 +55,9 @@ def _id_column(sheet: Sheet) -> str | None:
     called_so = [name for name in sheet.of_kind("text", "whole") if hints.is_made_of(name, hints.HEADER_WORDS)]
     called_so += [first] if hints.is_made_of(first, hints.HEADER_WORDS) else []
     # A first column of whole numbers that is headed like the others holds scores.
-    is_like_others = hints.without_digits(first) in map(hints.without_digits, rest[:20])
+    is_like_others = hints.without_digits(first) in (
+        hints.without_digits(name) for name in rest[:20] if sheet.kinds[name] == "whole"
+    )
     may_be_first = first in texts or (sheet.kinds[first] == "whole" and bool(sheet.has_header) and not is_like_others)
     options = [name for name in called_so if name in texts] + called_so
     if may_be_first and not hints.counts(sheet.head(first)):
@@ -78,6 +85,13 @@ def _ids_from_variables(entry: Entry[LabelFile]) -> None:
     for side, own in zip(("probe", "gallery"), SIDES, strict=True):
         ids, subjects = describing(entry, own, f"{side}_column", f"{side}_subject_column")
         entry.know(**{f"{side}_column": (ids or NO_COLUMN,), f"{side}_subject_column": subjects})
+    file = entry.file
+    for name in set(named(file.probe_column, file.probe_subject_column)) & set(
+        named(file.gallery_column, file.gallery_subject_column)
+    ):
+        if name not in used_columns(entry.given):
+            statement = f"'{name}' was taken to describe both the rows and the columns of {entry.name}"
+            entry.assume(statement, {"gallery_subject_column": ...})
 
 
 def describing(entry: Entry[LabelFile], side: Side | None, *keys: str) -> list[str | None]:
@@ -85,13 +99,13 @@ def describing(entry: Entry[LabelFile], side: Side | None, *keys: str) -> list[s
     chosen: list[str | None] = []
     for key, wants_subjects in zip(keys, (False, True), strict=True):
         fitting = {}
-        for name, vector in entry.sheet.beside.items():
+        for name, vector in entry.sheet.vectors.items():
             said = set(words(name))
             sides = [each for each in SIDES if said & AXIS_WORDS[each]]
             rest = said - AXIS_WORDS["probes"] - AXIS_WORDS["gallery"]
             is_subjects = names_subject("_".join(sorted(rest))) or bool(rest & hints.CLASS_WORDS)
             is_wanted = is_subjects if wants_subjects else rest <= hints.SAMPLE_WORDS and not is_subjects
-            if vector is not None and vector.ndim == 1 and is_wanted and (sides in ([side], []) or side is None):
+            if is_wanted and (sides in ([side], []) or side is None):
                 fitting[name] = as_texts(vector).factorize()[0].tobytes() if wants_subjects else vector.tobytes()
         if len(set(fitting.values())) > 1 and not getattr(entry.file, key):
             raise entry.which(

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import PurePath
+from pathlib import Path, PurePath
 
 import numpy as np
 
@@ -68,9 +68,7 @@ def _title(entry: ScoreEntry, scores: Sequence[ScoreEntry]) -> str:
     folders = {
         PurePath(other.file.file.replace(PART, "/")).parent for other in scores if stem(other.file.file) == stem(name)
     }
-    return (
-        f"{PurePath(name.replace(PART, '/')).parent.name}/{stem(name)}".lstrip("/") if len(folders) > 1 else stem(name)
-    )
+    return f"{Path(name.replace(PART, '/')).absolute().parent.name}/{stem(name)}" if len(folders) > 1 else stem(name)
 
 
 def _may_be_half(entry: ScoreEntry, key: str) -> bool:
@@ -128,8 +126,11 @@ def grouped(scores: Sequence[ScoreEntry]) -> list[list[ScoreEntry]]:
 
 def of_source(entry: ScoreEntry, source: Source) -> tuple[str, str]:
     """Its algorithm and partition. Those that a list's own columns give come before the file's."""
-    is_one_of_several = entry.file.layout == "list" and len(named(entry.file.score_column)) > 1
-    names = [source.algorithm, source.column * is_one_of_several]
+    is_one_of_several = entry.file.names_algorithms_by_column
+    names = [
+        source.algorithm or (entry.given.algorithm if is_one_of_several else None),
+        source.column * is_one_of_several,
+    ]
     partition = entry.file.partition if source.partition == WHOLE_STUDY else source.partition
     return " ".join(filter(None, names)) or str(entry.file.algorithm), partition or WHOLE_STUDY
 

@@ -20,7 +20,10 @@ from .decisions import Entry, Log
 from .label_values import LABEL_VALUES
 
 # Kaldi names a table for its two columns: utt2dur, spk2gender.
-KALDI_NAME = re.compile(r"(?:^|[/:._-])(utt|spk|reco|seg)2([a-z_]+)(?:\.\w+)?(?:\.gz)?$")
+KALDI_NAME = re.compile(r"(?:^|[/:._-])(utt|spk|reco|seg)2([a-z_]+)(?: \(.*\))?(?:\.\w+)?(?:\.gz)?$")
+
+# The keys that may name a variable beside an array, in place of a column.
+VECTOR_KEYS = ("id", "subject", "probe_column", "gallery_column", "probe_subject_column", "gallery_subject_column")
 
 Opened = TypeVar("Opened", bound=FileSpec)
 
@@ -33,6 +36,8 @@ def open_entry(place: Place, file: Opened, folder: Folder, log: Log) -> Entry[Op
         text = _decoded(entry, entry.sheet)
         _decide_header(entry, text.with_header(True), text.with_header(False))
         entry.sheet = text.with_header(bool(entry.file.header))
+    if file.missing:
+        entry.sheet = replace(entry.sheet, missing=tuple(cell.lower() for cell in file.missing if not is_number(cell)))
     if entry.file.columns:
         name_columns(entry, *entry.file.columns)
     if len(entry.sheet.places) < len(titles := entry.sheet.titles):
@@ -53,14 +58,16 @@ def name_columns(entry: Entry[FileSpec], *names: str) -> None:
 
 def resolved(sheet: Sheet, key: str, value: Any) -> Any:
     """A key's value with each column as the sheet has it, where a user gave its number or another letter case."""
+    vectors = sheet.vectors if key in VECTOR_KEYS else {}
 
     def title(name: str) -> str:
-        if name in sheet.places or name in sheet.beside or name == NO_COLUMN:
+        if name in sheet.places or name in vectors or name == NO_COLUMN:
             return name
-        if (number := name.removeprefix("column ")).isdecimal() and 1 <= int(number) <= len(sheet.titles):
-            return sheet.titles[int(number) - 1]
-        if (name := spelled(name, sheet.titles)) not in sheet.places:
-            raise InputError(f"{sheet.name}: {unknown('column', name, [*sheet.columns, *sheet.beside])}")
+        number, counted_titles = name.removeprefix("column "), sheet.titles[sheet.index_columns :]
+        if number.isdecimal() and 1 <= int(number) <= len(counted_titles):
+            return counted_titles[int(number) - 1]
+        if (name := spelled(name.removeprefix("#"), sheet.titles)) not in sheet.places:
+            raise InputError(f"{sheet.name}: {unknown('column', name, [*sheet.columns, *vectors])}")
         return name
 
     def titles(name: str) -> list[str]:
@@ -115,13 +122,20 @@ def _decide_header(entry: Entry[FileSpec], named: TextSheet, bare: TextSheet) ->
     if entry.file.header is not None:
         return
     columns = [[cell for cell in bare.head(title)[1:] if not is_missing(cell)] for title in bare.titles[:200]]
-    votes = set(map(_is_like, first, columns))
+    votes = [
+        None if cell in (entry.file.missing or ()) else _is_like(cell, cells)
+        for cell, cells in zip(first, columns, strict=False)
+    ]
     if _holds_numbered_ids(first[:200], columns):
         if first[0] and not hints.counts(first):
             statement = f"The whole numbers in the first row of {entry.name} were taken as its header"
             entry.assume(statement, {"header": False}, header=True)
         entry.know(header=True)
-    elif votes & {True, False}:
+    elif votes.count(False) == 1 < votes.count(True) and not hints.is_made_of(
+        first[votes.index(False)], hints.HEADER_WORDS
+    ):
+        entry.assume(f"The first row of {entry.name} was taken as its header", {"header": False}, header=True)
+    elif True in votes or False in votes:
         entry.know(header=False in votes)
     elif any(5 * len(set(cells)) <= len(cells) > 0 for cells in columns):  # levels, of which the first cell is none
         entry.know(header=True)
@@ -133,11 +147,11 @@ def _decide_header(entry: Entry[FileSpec], named: TextSheet, bare: TextSheet) ->
 
 def _holds_numbered_ids(first: list[str], columns: list[list[str]]) -> bool:
     """Anything after an empty corner, or different whole numbers above fractions or as pandas numbers its columns."""
-    if not first[0] and any(first) and kind_of(columns[0]) in ("text", "whole"):
-        return True
-    ids = [cell for cell in first if cell]
-    if kind_of(ids) != "whole" or not all(map(is_number, ids)) or len(set(ids)) < len(ids):
-        return False
+    has_corner = is_missing(first[0]) and kind_of(columns[0]) in ("text", "whole")
+    ids = [cell for cell in first[has_corner:] if cell]
+    is_numbered = kind_of(ids) == "whole" and all(map(is_number, ids)) and hints.are_distinct(ids)
+    if has_corner or not is_numbered:
+        return has_corner and bool(ids) and (is_numbered or not first[0])
     kinds = [kind_of(cells) for cell, cells in zip(first, columns, strict=True) if cell]
     is_from_pandas = ids[0] == "0" and hints.counts(ids) and bool({"fraction", "text"} & set(kinds))
     is_above_fractions = len(ids) > 3 and set(kinds[1:]) == {"fraction"} and min(map(value_of, ids)) >= 0

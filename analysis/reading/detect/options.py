@@ -2,8 +2,19 @@
 
 from ...errors import InputError
 from ..formats.folder import Folder
-from ..spec import FILE_TYPES, Files, FileSpec, ListOptions, Options, Place, is_column_key, named
-from .decisions import SHARED_KEYS, Log
+from ..spec import (
+    FILE_TYPES,
+    CovariateFile,
+    Files,
+    FileSpec,
+    ListOptions,
+    Options,
+    Place,
+    ScoreFile,
+    is_column_key,
+    named,
+)
+from .decisions import SHARED_KEYS, Entry, Log
 from .opening import open_entry, resolved
 
 FILE_KEYS = {shared: key for key, shared in SHARED_KEYS.items()}
@@ -31,7 +42,7 @@ def fits(key: str, place: Place, spec: Files) -> bool:
         return place[0] == "scores"
     if key in ListOptions.model_fields and "label" in key:
         return place[0] == ("labels" if spec.labels else "scores")
-    return key not in FILE_KEYS.values() or place[0] == "covariates" or not spec.covariates
+    return True
 
 
 def _having(key: str, value: str | tuple[str, ...], files: dict[Place, FileSpec], folder: Folder) -> list[Place]:
@@ -46,6 +57,13 @@ def _having(key: str, value: str | tuple[str, ...], files: dict[Place, FileSpec]
             faults.append(fault)
             continue
         is_numbered = any(name.isdecimal() and name not in sheet.places for name in named(value))
+        if (
+            is_numbered
+            and key in FILE_KEYS.values()
+            and place[0] == "scores"
+            and any(role == "covariates" for role, _ in files)
+        ):
+            continue
         is_list = 2 < len(sheet.columns) < 20 and not getattr(file, "metric", None)
         has_labels = any(role == "labels" for role, _ in files)
         if (
@@ -58,3 +76,12 @@ def _having(key: str, value: str | tuple[str, ...], files: dict[Place, FileSpec]
     if faults and not places:
         raise faults[0]
     return places
+
+
+def check_options_apply(spec: Files, scores: list[Entry[ScoreFile]], tables: list[Entry[CovariateFile]]) -> None:
+    for option, key in FILE_KEYS.items():
+        if getattr(spec, option) and not any(getattr(entry.file, key) for entry in (*scores, *tables)):
+            raise InputError(
+                f"{option} is for a table of covariates or embeddings. A list has probe_column and gallery_column, and "
+                "for its subjects the file options probe_subject_column and gallery_subject_column."
+            )

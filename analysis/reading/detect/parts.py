@@ -52,7 +52,7 @@ def expanded(spec: Spec, folder: Folder) -> Spec:
 def _parts(role: Role, file: FileSpec, folder: Folder) -> Iterator[tuple[Role, FileSpec]]:
     """The parts of a file of covariates or labels are all that. Those of a file of scores are what they look like."""
     bundle = folder.peek(file.file)
-    if isinstance(bundle, Sheet) or not bundle.main or bundle.table:
+    if isinstance(bundle, Sheet) or not bundle.main:
         yield role, file
         return
     start = file.file + bundle.file.name.removeprefix(folder.whole(file.file).file.name) + PART
@@ -104,6 +104,6 @@ def unused_parts(entries: list[Entry[FileSpec]], folder: Folder) -> dict[str, st
                 title, reason = f"{bundle.file.name}{PART}{part}", bundle.left_out.get(part)
                 if any(entry.name.startswith(title + PART) for entry in entries):
                     holders.append(f"{holder}{PART}{part}")
-                elif title not in used:
+                elif title not in used and not part.endswith(".toml"):
                     unused[f"{holder}{PART}{part}"] = f"{title} ({reason})" if reason else title
     return unused

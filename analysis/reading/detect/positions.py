@@ -12,9 +12,9 @@ from ..formats.signature_sets import FORMAT
 from ..read.sources import Source
 from ..read.tables import Table, row_numbers
 from ..read.values import as_ids
-from ..spec import NO_COLUMN, SIDES, ScoreFile, Side, named
+from ..spec import NO_COLUMN, SIDES, ScoreFile, Side, named, used_columns
 from . import hints
-from .decisions import Entry
+from .decisions import Entry, Keys
 from .joins import ROW_NUMBERS, TableEntry, subject_column
 
 
@@ -26,12 +26,13 @@ def decide_positions(scores: Entry[ScoreFile], source: Source, tables: Sequence[
         sides = [
             side for side, name in zip(SIDES, sets, strict=False) if name == base_name(table.name).removesuffix(".gz")
         ]
-        if sides or table.file.join == "position":
+        if sides or (table.file.join == "position" and source.has_ids):
             by_size = "both" if rows == columns else "probes" if _size(table) == rows else "gallery"
             table.file = table.file.changed(side="both") if len(sides) == 2 else table.file
             table.know(join="position", side=sides[0] if sides else by_size, describes="samples")
     if source.lines or source.has_ids:
         return
+    _check_no_ids_go_unused(scores, source, tables)
     if source.subjects:
         subjects = pd.Index([*source.subjects[0], *source.subjects[1]]).unique()
         tables = [table for table in tables if table.file.join == "position" or not _column_with(table, subjects)]
@@ -48,9 +49,26 @@ def decide_positions(scores: Entry[ScoreFile], source: Source, tables: Sequence[
     for side, fitting in zip(SIDES, axes, strict=True):
         ordered = _in_order(source, fitting, lists_subjects and axes[0] != axes[1])
         for table in ordered:
-            table.know(side="both" if rows == columns else side, describes="samples")
+            table.know(side="both" if table in axes[0] and table in axes[1] else side, describes="samples")
         if not (source.subjects or scores.file.subject_pattern or scores.file.labels):
             _find_subjects(ordered)
+
+
+def _check_no_ids_go_unused(scores: Entry[ScoreFile], source: Source, tables: Sequence[TableEntry]) -> None:
+    """A variable or a column beside the scores that has a table's values may be their ids."""
+    sheet, used = scores.sheet, used_columns(scores.file)
+    names = [name for name, vector in sheet.vectors.items() if len(vector) in source.shape]
+    names += [name for name in scores.free if sheet.kinds[name] in ("text", "whole")] if source.embeddings else []
+    for name in (name for name in names if name not in used and sheet.texts(name).is_unique):
+        for table in (
+            table for table in tables if table.given.join != "position" and _column_with(table, sheet.texts(name))
+        ):
+            keys: Keys = {"id": name} if source.embeddings else {"probe_column": name, "gallery_column": ...}
+            raise scores.question(
+                f"{source.name} has no ids, but its '{name}' has values that {table.name} has too. To join by "
+                "position all the same, choose that for the table (--join position).",
+                {"They are the ids": keys},
+            )
 
 
 def _size(table: TableEntry) -> int:
@@ -89,7 +107,7 @@ def _in_order(source: Source, tables: list[TableEntry], lists_subjects: bool) ->
     )
     ordered: list[TableEntry] = []
     for table in tables:
-        if ordered and table.file.join not in ("position", "row_number") and _joins_by_id(source, ordered[0], table):
+        if ordered and _joins_by_id(source, ordered[0], table):
             continue
         if table.file.join in (None, "id"):
             _decide_order(source, table, ids[table])
@@ -100,18 +118,22 @@ def _in_order(source: Source, tables: list[TableEntry], lists_subjects: bool) ->
 
 
 def _joins_by_id(source: Source, lead: TableEntry, table: TableEntry) -> bool:
+    """Whether a further table joins the one that gives the order, instead of being in that order itself."""
     known = [as_ids(lead.sheet.texts(name)) for name in named(lead.file.id, lead.file.subject)]
-    links = [(cells, name) for cells in known if (name := _column_with(table, cells))]
+    links = [(cells, as_ids(table.sheet.texts(name))) for cells in known if (name := _column_with(table, cells))]
+    is_reordered = any(theirs.is_unique and not theirs.equals(own) for theirs, own in links)
+    if table.file.join == "row_number" or (table.file.join == "position" and not is_reordered):
+        return False
     is_lead = lead.given.join == "position" or (len(lead.sheet.columns) == 1 < len(table.sheet.columns))
-    if links and (is_lead or not links[0][0].is_unique or links[0][0].equals(as_ids(table.sheet.texts(links[0][1])))):
+    if links and table.file.join != "position" and (is_lead or not is_reordered):
         return True
     is_rival = links or (table.sheet.columns == lead.sheet.columns and table.sheet.has_header)
     if is_rival or (named(lead.file.id) and _id_column(table, False)) or table.file.join == "id":
         raise table.question(
             f"Either {lead.name} or {table.name} could be in the order of {source.name}, and they "
             f"{'differ' if is_rival else 'have no id in common'}.",
-            {f"{table.name} is in that order": {"join": "position"}}
-            | {f"It is of the {side}": {"side": side, "join": "position"} for side in SIDES}
+            {f"{table.name} is of the {side}": {"side": side} for side in SIDES if not source.embeddings}
+            | ({} if table.file.join else {"It is in that order": {"join": "position"}})
             | {"It is of another partition": {"partition": ...}},
         )
     return False

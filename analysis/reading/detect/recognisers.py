@@ -70,7 +70,7 @@ def bob_text(entry: Entry[ScoreFile]) -> bool:
     if not is_text or len(ids) not in (3, 4) or entry.free != sheet.columns or sheet.kinds[score] == "text":
         return False
     kinds = {sheet.kinds[name] for name in ids}
-    if "fraction" in kinds or "text" not in kinds:
+    if "fraction" in kinds or ("text" not in kinds and sheet.kinds[score] != "fraction"):
         return False
     # Two ids and a label, as VoxCeleb and SpeechBrain have them, are not three ids.
     is_labelled = any(holds_labels(sheet, name) and sheet.texts(name).nunique() == 2 for name in (ids[0], ids[-1]))
@@ -98,7 +98,12 @@ def wide_candidates(entry: Entry[ScoreFile]) -> bool:
             is_score = hints.is_made_of(hints.without_digits(column), {"rank", "top"}, SCORE_WORDS)
             (scores if is_score else ids).setdefault(int(rank[0]), column)
     others = [column for column in columns if column not in (*ids.values(), *scores.values())]
-    if len(ids) < 2 or ids.keys() != scores.keys() or len(others) != 1:
+    if (
+        len(ids) < 2
+        or ids.keys() != scores.keys()
+        or len(others) != 1
+        or not hints.are_distinct(entry.sheet.head(others[0]))
+    ):
         return False
     entry.know(probe_column=tuple(others), gallery_column=tuple(ids.values()))
     return entry.know(layout="candidates", score_column=tuple(scores[rank] for rank in ids))
@@ -141,6 +146,10 @@ def headed_list(entry: Entry[LabelFile]) -> bool:
         return False
     sides = {hints.side(name, loosely=True) for name in columns if hints.is_made_of(name, hints.HEADER_WORDS)}
     is_scored = any(SCORE_WORDS & set(words(name)) for name in entry.sheet.of_kind("whole", "fraction", "blank"))
+    # The ids of a matrix may have such words in them too.
+    is_scored &= (
+        len(columns) < 4 or entry.sheet.of_kind("fraction") != columns[1:] or holds_labels(entry.sheet, columns[0])
+    )
     return (sides >= {"probes", "gallery"} or (is_scored and not is_embeddings(entry))) and entry.know(layout="list")
 
 

@@ -4,7 +4,6 @@ import re
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 
 from ...arrays import Floats
 from ...errors import InputError
@@ -15,7 +14,7 @@ from ...study.mapped import let_go
 from ...study.scores import Scores, blocks
 from ...wording import counted
 from ..read.sources import Source
-from ..spec import ScoreFile, named
+from ..spec import NO_COLUMN, ScoreFile, named
 from . import hints
 from .decisions import Entry, Keys
 from .matrices import SUMMARIES
@@ -23,26 +22,29 @@ from .matrices import SUMMARIES
 ScoreEntry = Entry[ScoreFile]
 # OpenBR gives a failed template the largest float32, which its text files round down.
 HUGE = 3.4e38
+ALGORITHM_WORDS = {"system", "model", "matcher", "method", "network", "algo", "vendor"}
 FEWEST_FLAT = 5  # equal scores in a row, that are no chance
+MOST_FLAT = 200  # rows that are looked at, since a matcher that gives many zeros has many that start flat
 
 
 def decide_marks(entry: ScoreEntry, source: Source) -> None:
-    """A huge number marks a failed comparison. A row of any other one score may, but is left to the user."""
+    """A huge number marks a failed comparison. A row or column of any other one score may, but is left to the user."""
     if source.embeddings:
         return
     values = source.values.reshape(len(source.values), -1)
     values = values.T if values.flags.f_contiguous else values  # as they lie in memory, and a list as one row
-    flat, marks = [], set()
+    marks = set()
     for rows in blocks(*values.shape):
-        low, high = np.fmin.reduce(values[rows], axis=1), np.fmax.reduce(values[rows], axis=1)
-        flat += [score for score in low[low == high].tolist() if abs(score) < HUGE]
-        if (np.abs([low, high], dtype=float) >= HUGE).any():
+        if max(-float(np.fmin.reduce(values[rows], axis=None)), float(np.fmax.reduce(values[rows], axis=None))) >= HUGE:
             marks |= {score for score in np.unique(values[rows]).tolist() if HUGE <= abs(score) < np.inf}
         let_go(values)
     if marks:
         statement = f"In {source.name}, the score {min(marks):.3g} was taken as a failed comparison"
         entry.assume(statement, {"missing": ""}, missing=tuple(map(repr, sorted(marks))))
-    if flat and not source.lines and values.shape[1] >= FEWEST_FLAT:
+    flat = (
+        [] if source.lines else [score for score in _flat_scores(values) + _flat_scores(values.T) if abs(score) < HUGE]
+    )
+    if flat:
         statement = f"In {source.name}, {counted(len(flat), 'sample')} scored {flat[0]:g} against all others"
         entry.assume(f"{statement}, which was taken as a real score", {"missing": f"{flat[0]:g}"}, missing=())
 
@@ -64,7 +66,7 @@ def with_direction(entry: ScoreEntry, source: Source) -> Source:
 def check_direction(entry: ScoreEntry, source: Source, scores: Scores) -> None:
     mated, given = mated_pairs_score(scores), entry.given
     is_told = given.distance is not None or source.column in named(given.distance_columns) or entry.file.metric
-    is_one_of_several = len(named(entry.file.score_column)) > 1 and entry.file.layout == "list"
+    is_one_of_several = entry.file.names_algorithms_by_column
     name = f"'{source.column}' of {source.name}" if is_one_of_several else source.name
     lower: Keys = (
         {"distance_columns": (*named(entry.file.distance_columns), source.column)}
@@ -98,7 +100,7 @@ def decide_orientation(entry: ScoreEntry, source: Source, scores: Scores) -> Sco
         return scores
     sign = "Its corner names the gallery. " if corner & hints.GALLERY_WORDS else ""
     has_same_ids = source.has_ids and set(source.ids[0]) == set(source.ids[1])
-    if has_same_ids and _has_a_flat_row(source.values.T) and not _has_a_flat_row(source.values):
+    if has_same_ids and _flat_scores(source.values.T) and not _flat_scores(source.values):
         sign = "One column has the same score throughout, as a failed probe has. "
     question = entry.question(
         f"In {source.name}, the probes may be the rows or the columns. {sign}Searches depend on which they are.",
@@ -111,17 +113,25 @@ def decide_orientation(entry: ScoreEntry, source: Source, scores: Scores) -> Sco
     return replace(scores, search_question=str(question)) if sign else scores
 
 
-def _has_a_flat_row(values: Floats) -> bool:
-    """Of one score, or of none."""
+def _flat_scores(values: Floats) -> list[float]:
+    """The score of each row that has but one, or NaN for one that has none. Few rows are read whole."""
     start = np.nan_to_num(values[:, :FEWEST_FLAT].astype(float), nan=np.inf)
-    rows = np.flatnonzero((start == start[:, :1]).all(axis=1))[:100]
-    return values.shape[1] >= FEWEST_FLAT and any(
-        pd.Series(values[row].astype(float)).nunique(dropna=False) == 1 for row in rows
-    )
+    rows = np.flatnonzero((start == start[:, :1]).all(axis=1))[:MOST_FLAT] if start.shape[1] == FEWEST_FLAT else ()
+    return [float(values[row, 0]) for row in rows if len(np.unique(values[row])) == 1]
 
 
-def note_repeats(entry: ScoreEntry, source: Source, scores: Scores) -> None:
-    if scores.has_ids and scores.repeats:
+def decide_repeats(entry: ScoreEntry, source: Source, scores: Scores) -> None:
+    """A pair that is listed again is another trial, unless it is another algorithm's. Without ids, any may be."""
+    if not source.lines or (scores.has_ids and not scores.repeats):
+        return
+    for column, cells in source.lines.covariates.items():
+        may_name_algorithms = hints.is_made_of(str(column), {"name", "id"}, ALGORITHM_WORDS) and cells.nunique() > 1
+        if may_name_algorithms and not entry.file.algorithm_column:
+            raise entry.question(
+                f"In {source.name}, '{column}' may name the algorithm of each line.",
+                {"It does": {"algorithm_column": column}, "Each line is a trial": {"algorithm_column": NO_COLUMN}},
+            )
+    if scores.has_ids:
         statement = f"{source.name} lists {counted(scores.repeats, 'pair')} again"
         entry.log.notes.append(Caveat(statement, advice="Each line counts as a trial."))
 

@@ -25,7 +25,12 @@ def _alike(name: str, values: "pd.Series") -> list[str]:
     if values.dtype.kind != "O":
         return []
     levels = pd.Series(values.dropna().unique(), dtype="str")
-    keys = levels.str.lower().str.replace(r"\s", "", regex=True).str.strip(".,;:!'\"")
+    keys = (
+        levels.str.lower()
+        .str.replace(r"\s", "", regex=True)
+        .str.strip(".,;:!'\"")
+        .str.replace(r"^0+(\d)", r"\1", regex=True)
+    )
     groups = [" and ".join(map(repr, group)) for _, group in levels[keys.duplicated(keep=False)].groupby(keys)]
     statement = f"Probable slips: {name} has {counted(len(groups), 'value')} in two spellings, which count as different"
     return [Caveat(statement, listed(groups, 3))] if groups else []

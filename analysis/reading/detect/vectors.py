@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from typing import Any
 
-from ...names import names_subject, words
+from ...names import FILE_ENDINGS, SCORE_WORDS, names_subject, words
 from ...wording import listed
 from ..formats.arrays import ArraySheet
 from ..spec import NO_COLUMN, ScoreFile, named
@@ -30,13 +30,15 @@ def is_embeddings(entry: Entry[Any]) -> bool:
     )
     if hints.names_embeddings(sheet.name):
         return len(numbers) > 1 and (not sheet.has_header or is_numbered)
-    lengths = [len(vector) for vector in sheet.beside.values() if vector is not None and vector.ndim == 1]
-    has_row_ids = len(texts) == 1 or (bool(lengths) and len(numbers) not in lengths)
+    lengths = list(map(len, sheet.vectors.values()))
+    has_row_ids = len(texts) == 1 or (
+        bool(lengths) and len(numbers) not in lengths and not hints.said_by(sheet.name) & SCORE_WORDS
+    )
     return has_row_ids and not hints.has_names(sheet) and sheet.row_count != len(numbers)
 
 
 def _named_features(columns: list[str]) -> list[str]:
-    numbered = (name for name in columns if re.search(r"\d", name))
+    numbered = (name for name in columns if len(re.findall(r"\d+", name)) == 1 and not re.search(FILE_ENDINGS, name))
     return [name for name in numbered if set(words(hints.without_digits(name))) & hints.EMBEDDING_WORDS]
 
 
@@ -49,7 +51,9 @@ def decide_embeddings(entry: Entry[ScoreFile]) -> None:
     sheet = entry.sheet
     if isinstance(sheet, ArraySheet) and sheet.beside:
         ids, subjects = describing(entry, entry.file.side, "id", "subject")
-        entry.know(id=ids, subject=subjects)
+        texts = [name for name, vector in sheet.vectors.items() if vector.dtype.kind in "US"]
+        texts = [name for name in texts if name != subjects and sheet.texts(name).nunique() == sheet.row_count]
+        entry.know(id=ids or (texts[0] if len(texts) == 1 and not entry.file.side else None), subject=subjects)
         lengths = {len(sheet.texts(name)) for name in named(entry.file.id, entry.file.subject)}
         if lengths == {sheet.values.shape[1]} != {len(sheet.values)}:  # MATLAB's users keep a sample in each column
             entry.know(probes="columns")
@@ -57,7 +61,14 @@ def decide_embeddings(entry: Entry[ScoreFile]) -> None:
     _decide_ids(entry)
     _decide_features(entry)
     features, given = named(entry.file.feature_columns), entry.given
-    is_told = given.metric or given.side or given.feature_columns or _named_features(features) or _brackets(entry)
+    is_told = (
+        given.metric
+        or given.side
+        or hints.side(given.file)
+        or given.feature_columns
+        or _named_features(features)
+        or _brackets(entry)
+    )
     if not is_told and sheet.row_count == len(features):
         raise entry.question(
             f"{entry.name} is square, so it may hold embeddings or scores.",
@@ -78,7 +89,7 @@ def _decide_ids(entry: Entry[ScoreFile]) -> None:
     fractions = sheet.of_kind("fraction")
     for column in (name for name in columns if name in entry.free):
         cells = sheet.head(column)
-        is_at_an_end = not sheet.has_header and column in (sheet.columns[0], sheet.columns[-1])
+        is_at_an_end = not hints.has_names(sheet) and column in (sheet.columns[0], sheet.columns[-1])
         is_called_id = hints.names_sample(column) or (hints.is_index(sheet, column) and not hints.counts(cells))
         is_apart = is_at_an_end and len(fractions) > max(2, len(sheet.columns) - 3) and len(set(cells)) > 1
         if hints.are_distinct(cells) and (is_called_id or sheet.kinds[column] == "text"):
@@ -100,12 +111,13 @@ def _decide_features(entry: Entry[ScoreFile]) -> None:
         return
     numbers = [name for name in entry.free if sheet.kinds[name] != "text" and name not in entry.file.types]
     families = Counter(map(hints.without_digits, numbers))
+    fewest = max(3, max(families.values(), default=0) / 2)
     numbered = [
-        name for name in entry.free if families[hints.without_digits(name)] > 2 and name not in entry.file.types
+        name for name in entry.free if families[hints.without_digits(name)] >= fewest and name not in entry.file.types
     ]
     numbered = [name for name in numbered if sheet.is_named(name) or sheet.kinds[name] != "text"]
     fractions = [name for name in numbers if sheet.kinds[name] != "whole"]
-    features = numbered or (fractions if 2 * len(fractions) > len(numbers) else numbers)
+    features = _named_features(numbered) or numbered or (fractions if 2 * len(fractions) > len(numbers) else numbers)
     if len(features) < 2:
         raise entry.question(
             f"{entry.name} has no columns of numbers to compare.", {"Name them": {"feature_columns": ...}}

@@ -61,7 +61,7 @@ class ArraySheet(Sheet):
 def array_sheet(file: File, kind: str, array: Array, **more: Any) -> Sheet:
     if array.dtype.names and array.ndim == 1:
         return frame_sheet(file, kind, {name: array[name] for name in array.dtype.names})
-    array = array if array.ndim == 2 else array.squeeze()
+    array = array.squeeze() if array.ndim > 2 else array
     if array.ndim == 2 and array.size and array.dtype.kind in "biuf":
         return ArraySheet(file, kind, [""] * array.shape[1], array, has_header=False, **more)
     if array.ndim in (1, 2) and array.size and array.dtype.kind in "biufUSO":

@@ -65,7 +65,7 @@ def sure_decimal_mark(cells: Iterable[str]) -> str | None:
     return None
 
 
-def floats(cells: Any, mark: str) -> Floats:
+def floats(cells: Any, mark: str, missing: Iterable[str] = ()) -> Floats:
     """An Arrow array of text as numbers, with NaN for a missing one. A mask's True and False are 1 and 0."""
     if mark == ",":  # a point becomes a comma, which no number has
         cells = pc.replace_substring(pc.replace_substring(cells, ".", "\0"), ",", ".")
@@ -74,7 +74,7 @@ def floats(cells: Any, mark: str) -> Floats:
     except pa.ArrowInvalid:
         cells = pc.replace_substring(pc.replace_substring(pc.utf8_trim(cells, ' "\t\u00a0'), "−", "-"), "\0", ",")
     cells = pc.utf8_lower(cells)
-    cells = pc.if_else(pc.is_in(cells, pa.array(NO_SCORE)), None, cells)
+    cells = pc.if_else(pc.is_in(cells, pa.array([*NO_SCORE, *missing])), None, cells)
     if (truths := pc.index_in(cells, pa.array(TRUTH_VALUES))).null_count == cells.null_count:
         return np.asarray(pc.cast(truths, pa.float64()))
     try:

@@ -127,6 +127,10 @@ def _hdf5(path: Path) -> Iterator[tuple[str, Any]]:
     with h5py.File(path, "r", locking=False) as file:
         items: list[tuple[str, Any]] = []
         file.visititems(lambda name, item: items.append((name, item)))
+        for name, item in [("", file), *items]:
+            for key in (key for key in item.attrs if not key.startswith(("MATLAB", "H5"))):
+                if (values := np.asarray(item.attrs[key])).size > 1:
+                    yield f"{name}/{key}".lstrip("/"), values.astype(str) if values.dtype == object else values
         for name, item in items:
             if name.startswith("#") or "MATLAB_empty" in item.attrs or "MATLAB_sparse" in item.parent.attrs:
                 continue

@@ -1,7 +1,7 @@
 """Tables whose columns have types: DataFrames and Parquet files."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -19,6 +19,7 @@ from .file import File
 from .sheet import HEAD_ROWS, Grid, Sheet
 
 BATCH_CELLS = 2**22
+LISTS = (list, tuple, np.ndarray)
 FAULTS = (pa.ArrowException, ValueError, KeyError, TypeError)
 
 
@@ -38,7 +39,7 @@ class FrameSheet(Sheet):
 
     def _kind(self, column: str) -> Kind:
         values = self.first.iloc[:HEAD_ROWS, self.places[column]]
-        return "vectors" if any(np.ndim(value) == 1 for value in values) else kind_of(self.cells(column))
+        return "vectors" if any(isinstance(value, LISTS) for value in values) else kind_of(self.cells(column))
 
     @cached_property
     def _whole(self) -> pd.DataFrame:
@@ -66,8 +67,8 @@ class FrameSheet(Sheet):
         chosen = rows.iloc[:, [self.places[column] for column in columns]]
         if self.kinds[columns[0]] == "vectors":
             vectors = chosen.iloc[:, 0].tolist()
-            shapes = {np.shape(vector) for vector in vectors} - {(), (0,)}
             with self.file.reading("vectors of one length", *FAULTS):
+                shapes = {np.shape(vector) for vector in vectors} - {(), (0,)}
                 failed = np.full(min(shapes), np.nan, np.float32)
                 values = np.stack([vector if np.shape(vector) in shapes else failed for vector in vectors])
                 return values if values.dtype.kind == "f" else values.astype(float)
@@ -75,7 +76,7 @@ class FrameSheet(Sheet):
             return chosen.to_numpy(np.float32 if set(chosen.dtypes) == {np.dtype("f4")} else float)
         cells = as_texts(chosen.to_numpy(object).ravel())
         try:
-            return floats(pa.array(cells), ".").reshape(chosen.shape)
+            return floats(pa.array(cells), ".", self.missing).reshape(chosen.shape)
         except NotANumber as fault:
             cell, column = cells[fault.args[0]], columns[fault.args[0] % len(columns)]
             raise InputError(f"{self.name} has '{cell[:40]}' under '{column}', where a number belongs.") from None
@@ -85,7 +86,8 @@ def as_texts(values: Any) -> "pd.Series[str]":
     """A column of any type as text. An id stored as 7.0 is 7, and a missing value is empty."""
     column = pd.Series(_native(values)).reset_index(drop=True)
     if column.dtype != "str":
-        column = column.map(repr, na_action="ignore") if any(map(np.ndim, column[:HEAD_ROWS])) else column
+        if column.dtype == object:
+            column = column.map(lambda value: repr(value) if isinstance(value, (dict, set, *LISTS)) else value)
         codes, distinct = column.factorize()
         # Arrow writes a float32 with the digits that it has, and a million numbers quickly.
         is_fractions = distinct.dtype.kind == "f" and not (distinct == np.round(distinct)).all()
@@ -128,7 +130,8 @@ def index_columns(index: "pd.Index[Any]", columns: Sequence[Any]) -> pd.DataFram
 
 def open_frame(file: File, frame: pd.DataFrame) -> Sheet:
     index = index_columns(frame.index, frame.columns.tolist())
-    return frame_sheet(file, "DataFrame", pd.concat([index, frame.reset_index(drop=True)], axis=1))
+    sheet = frame_sheet(file, "DataFrame", pd.concat([index, frame.reset_index(drop=True)], axis=1))
+    return replace(sheet, index_columns=len(index.columns))
 
 
 def open_parquet(file: File) -> Sheet:

@@ -32,6 +32,8 @@ class Sheet(ABC):
     has_header: bool | None = True  # None for text, whose first row `header` then holds though it may be data
     beside: Mapping[str, np.ndarray[Any, Any] | None] = field(default_factory=dict)  # variables; None if unreadable
     levels: Mapping[str, list[str]] = field(default_factory=dict)  # of the columns that are declared as categories
+    index_columns: int = 0  # that stand in front for a DataFrame's index, and that its user does not count
+    missing: tuple[str, ...] = ()  # the user's own spellings of a failed comparison, in lower case
     distance: bool | None = None
     described_in: tuple[str, ...] = ()  # the files of the probes and of the gallery, where a matrix names them
     skipped: set[int] = field(default_factory=set, init=False, repr=False)  # the lines of comments among the rows
@@ -78,6 +80,11 @@ class Sheet(ABC):
         return [title for title in self.titles if self.is_named(title) or any(self.head(title))]
 
     @property
+    def vectors(self) -> dict[str, np.ndarray[Any, Any]]:
+        """The variables beside an array that could describe its rows or its columns."""
+        return {name: array for name, array in self.beside.items() if array is not None and array.ndim == 1}
+
+    @property
     def row_count(self) -> int:
         return len(self.texts(self.columns[0]))
 
@@ -86,7 +93,7 @@ class Sheet(ABC):
 
     def cells(self, column: str) -> list[str]:
         """The first values of a column that are not missing."""
-        return [cell for cell in self.head(column) if not is_missing(cell)]
+        return [cell for cell in self.head(column) if not is_missing(cell) and cell.lower() not in self.missing]
 
     def of_kind(self, *kinds: Kind) -> list[str]:
         return [column for column in self.columns if self.kinds[column] in kinds]

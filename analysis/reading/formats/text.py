@@ -27,7 +27,7 @@ from . import limits
 from .cells import GROUPED, NotANumber, floats, sure_decimal_mark
 from .file import File
 from .sheet import HEAD_ROWS, Grid, Sheet
-from .text_layout import COMMENT, SPACES, Layout, find_layout, parse
+from .text_layout import COMMENT, ERROR_VALUE, SPACES, Layout, find_layout, parse
 
 HEAD_BYTES, LONGEST_HEAD_BYTES, HEAD_LETTERS = 2**22, 2**26, 160_000
 BATCH_LETTERS = 2**21
@@ -114,7 +114,7 @@ class TextSheet(Sheet):
 
     def _floats(self, cells: Any, lines: Ints, columns: Sequence[str], mark: str) -> Floats:
         try:
-            return floats(cells, mark).reshape(-1, len(columns))
+            return floats(cells, mark, self.missing).reshape(-1, len(columns))
         except NotANumber as fault:
             row, column = divmod(fault.args[0], len(columns))
             raise InputError(
@@ -157,8 +157,9 @@ class TextSheet(Sheet):
         ends = pa.py_buffer(np.array([0, len(block) - block.endswith(b"\n")], np.int64))
         lines = pc.split_pattern(pa.LargeStringArray.from_buffers(1, ends, pa.py_buffer(block)), "\n").flatten()
         is_comment = np.zeros(len(lines), bool)
-        if self.layout.has_comments and b"#" in block:
-            is_comment = np.asarray(pc.match_substring_regex(lines, f"^{COMMENT}"))
+        if self.layout.has_comments and (b"#" in block or b"%" in block):
+            starts = [np.asarray(pc.match_substring_regex(lines, start)) for start in (COMMENT, ERROR_VALUE)]
+            is_comment = starts[0] & ~starts[1]
         blanks = " " if keeps_empty_rows or width == 1 else f' \t"{delimiter}'
         is_row = ~is_comment & (np.asarray(pc.binary_length(pc.ascii_ltrim(lines, blanks))) > 0)
         numbers: Ints = start + np.flatnonzero(is_row)

@@ -12,7 +12,7 @@ from .cells import is_missing, is_number
 DELIMITERS = "\t;,|"
 SPACES = " "
 ONE_COLUMN = "\t"
-COMMENT = r"#($|[^NDVR]|.($|[^/AIUE]))"  # but not #N/A, #DIV/0! and the like
+COMMENT, ERROR_VALUE = r"^ *(#|% )", r"^ *#(N/?A\b|DIV/0!|VALUE!|NUM!|REF!)"
 
 Row = tuple[int, list[str]]  # the number of its last line, and its cells
 
@@ -27,12 +27,15 @@ class Layout:
 
 
 def find_layout(lines: list[str], is_workbook: bool, comments: bool | None) -> Layout | None:
-    """None where the lines hold nothing. Lines that start with # are comments, unless all rows do."""
+    """None where the lines hold nothing. Lines that start with # are comments, unless ids are written so."""
     # Excel reads the delimiter from such a first line, and some programs write one for it.
     lines = ["" if re.fullmatch(r"sep=.\s*", line) else line for line in lines]
-    is_marked = [re.match(COMMENT, line) is not None for line in lines]
+    is_marked = [bool(re.match(COMMENT, line)) and not re.match(ERROR_VALUE, line) for line in lines]
     if comments is None:
-        comments = sum(bool(line.strip()) for line in lines) - sum(is_marked) > 1
+        others = [line for line, marked in zip(lines, is_marked, strict=True) if line.strip() and not marked]
+        comments = len(others) > 1 and not any(
+            re.search(r"[,;\t|]#(?!N/?A|DIV|VALUE|NUM|REF)\w", line) for line in others
+        )
     plain = ["" if comments and marked else line for line, marked in zip(lines, is_marked, strict=True)]
     delimiter = "," if is_workbook else _delimiter(plain)
     rows = parse(plain, delimiter)
@@ -40,7 +43,7 @@ def find_layout(lines: list[str], is_workbook: bool, comments: bool | None) -> L
         return None
     start = _header_index(rows, delimiter, is_workbook)
     first, head = rows[start], [cells for _, cells in rows[start + 1 :]]
-    titles = parse([line.removeprefix("#") for line in lines[: first[0] - 1]], delimiter)
+    titles = parse([re.sub(COMMENT, "", line) for line in lines[: first[0] - 1]], delimiter)
     # NumPy and others write the header as the last comment.
     if titles and is_marked[titles[-1][0] - 1] and _names_columns(titles[-1][1], first[1], head):
         first, head = titles.pop(), [first[1], *head]
@@ -149,5 +152,5 @@ def _fitted(header: list[str], head: list[list[str]]) -> list[str]:
     width = widths.pop()
     if not any(header[width:]) and not any(cell for row in head for cell in row[len(header) :]):
         return (header + [""] * width)[:width]
-    starts_with_label = header[0].casefold() in ("", "id", "query", "probe")
+    starts_with_label = header[0].casefold() in ("", "id", "query", "probe") and head[0][0] != "1"
     return ["", *header] if width == len(header) + 1 and not starts_with_label else header

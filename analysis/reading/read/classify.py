@@ -115,7 +115,7 @@ def _pair_list(source: Source, lines: Lines, shared: dict[str, Any], twins: Ints
         kinds=kinds,
         covariates=lines.covariates,
         unordered=mirrors is not None,
-        has_ids=source.has_ids or source.shape != (1, 1),
+        has_ids=source.has_ids,
         ranked=lines.ranked,
         all_mated=bool(file.all_mated),
     )

@@ -45,6 +45,11 @@ def join(samples: Samples, sources: Sequence[Source], tables: Sequence[Table], n
             )
         )
     joins = excused(joins)
+    notes += [
+        f"{own.table}: not used: {counted(len(own.unused_rows), 'row')} with no scores."
+        for own in joins
+        if len(own.unused_rows)
+    ]
     for found in (found for found in joins if len(found.without_row)):
         statement = f"{found.table} has no row for {counted(len(found.without_row), found.describes)}"
         notes.append(Caveat(statement, f"such as '{found.without_row[0]}'"))

@@ -16,7 +16,7 @@ from .sources import Lines, Source, Truth
 def with_labels(source: Source, labels: Source | None, notes: list[str]) -> Source:
     """Embeddings are scored here, since a key may ask for only a few of their pairs."""
     if labels and labels.lines:
-        if source.lines and not source.has_ids:
+        if source.lines and not source.has_ids and source.shape == (1, 1):
             return _by_line(source, source.lines, labels, labels.lines)
         pairs = KeyPairs.of(source, labels)
         if not pairs.scored.any():
@@ -46,7 +46,7 @@ class KeyPairs:
 
     @classmethod
     def of(cls, source: Source, key: Source) -> "KeyPairs":
-        if not key.has_ids or key.lines is None:
+        if (not key.has_ids and key.shape == (1, 1)) or key.lines is None:
             raise InputError(f"{key.name} has labels but no ids, so they cannot be matched to those of {source.name}.")
         ids = [pd.unique(np.concatenate(both)) for both in zip(source.ids, key.ids, strict=True)]
         rows, columns = (positions_in(*both) for both in zip(ids, key.ids, strict=True))
@@ -123,7 +123,7 @@ def _trials(pairs: KeyPairs, lines: Lines, mated: Bools, notes: list[str]) -> So
     used_rows, rows = renumber(pairs.rows, len(pairs.ids[0]))
     used_columns, columns = renumber(pairs.columns, len(pairs.ids[1]))
     source = replace(source, values=values, lines=replace(lines, rows=rows, columns=columns), embeddings=None)
-    return replace(pairs.on_axes(source, used_rows, used_columns), has_ids=True)
+    return replace(pairs.on_axes(source, used_rows, used_columns), has_ids=key.has_ids)
 
 
 def _lines_of(listed: pd.Index, wanted: pd.Index) -> Ints:

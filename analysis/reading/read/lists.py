@@ -103,6 +103,8 @@ def _lfw(sheet: Sheet, file: LabelFile) -> Listing:
             pairs.append((f"{one}_{cells[1]:0>4}", f"{other}_{cells[-1]:0>4}", one, other, int(len(cells) == 3)))
         elif pairs:
             raise InputError(f"{sheet.name} has a row that starts with '{cells[0]}', and is no pair of LFW's.")
+    if not pairs:
+        raise InputError(f"{sheet.name} has no pairs as LFW writes them.")
     return pd.DataFrame(pairs, columns=["probe", "gallery", "probe_subject", "gallery_subject", "label"]), {}
 
 
@@ -135,7 +137,7 @@ def _source(name: str, pairs: pd.DataFrame, described: pd.DataFrame, notes: list
     lines = Lines(rows, columns, mated, described, is_attack if attacks else None, "ranked" in pairs)
     subjects = None if probe_subjects is None or gallery_subjects is None else (probe_subjects, gallery_subjects)
     source = Source(
-        name, np.empty(0), (probe_ids, gallery_ids), has_ids="probe" in pairs, subjects=subjects, lines=lines
+        name, np.empty(0), (probe_ids, gallery_ids), has_ids="gallery" in pairs, subjects=subjects, lines=lines
     )
     return source, pairs.index.to_numpy()
 

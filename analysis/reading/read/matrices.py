@@ -14,7 +14,7 @@ from ...study.embeddings import Embeddings
 from ...study.scores import blocks
 from ..formats import bee, limits
 from ..formats.cells import is_number, value_of
-from ..formats.sheet import Sheet
+from ..formats.sheet import Grid, Sheet
 from ..spec import LabelFile, ScoreFile, named
 from .sources import GALLERY_MARK, Source, Truth, numbered
 from .values import as_ids, covariate_columns, covariates
@@ -27,7 +27,7 @@ def read_matrix(sheet: Sheet, file: LabelFile) -> Source:
     in_rows = [name for name in named(file.probe_column) if name in sheet.places]
     left_out = {*in_rows, *(name for name, kind in file.types.items() if kind == "unused")}
     columns = [name for name in sheet.columns if name not in left_out]
-    values, beside = sheet.grid(in_rows, columns)
+    values, beside = _grid(sheet, in_rows, columns)
     step = -1 if file.probes == "columns" else 1
     values = values.T if step < 0 else values
     own = (beside[0] if beside else None, None if file.gallery_column else pd.Series(columns, dtype="str"))[::step]
@@ -39,10 +39,10 @@ def read_matrix(sheet: Sheet, file: LabelFile) -> Source:
         for name in named(getattr(file, f"{side}_subject_column")):
             subjects.append(_checked(sheet, sheet.texts(name).rename(name), size, side))
     known = [each for each in ids if each is not None]
-    if 1 in (len(known), len(subjects)) and values.shape[0] != values.shape[1]:
+    if len(subjects) == 1 or (len(known) == 1 and (sheet.beside or values.shape[0] != values.shape[1])):
         raise InputError(
-            f"{sheet.name} is not square, so it needs ids or subjects for both its axes, or for neither. If each row "
-            "is an embedding, say how to compare them (--metric cosine, or metric='cosine')."
+            f"{sheet.name} has ids or subjects for only one of its axes. Give both, or, if each row is an embedding, "
+            "say how to compare them (--metric cosine, or metric='cosine')."
         )
     return Source(
         sheet.name,
@@ -53,6 +53,12 @@ def read_matrix(sheet: Sheet, file: LabelFile) -> Source:
     )
 
 
+def _grid(sheet: Sheet, texts: Sequence[str], numbers: Sequence[str]) -> Grid:
+    if not numbers:
+        raise InputError(f"With these choices, {sheet.name} has no column of numbers left to read.")
+    return sheet.grid(texts, numbers)
+
+
 def _checked(sheet: Sheet, cells: "pd.Series[str]", size: int, side: str, is_unique: bool = False) -> Texts:
     cells = as_ids(cells)
     if len(cells) != size:
@@ -60,11 +66,13 @@ def _checked(sheet: Sheet, cells: "pd.Series[str]", size: int, side: str, is_uni
             f"In {sheet.name}, {cells.name} has {len(cells):,} entries, but there are {size:,} {side} samples."
         )
     if (cells == "").any():
-        raise InputError(f"In {sheet.name}, {side} sample {(cells == '').argmax() + 1:,} has no {cells.name or 'id'}.")
+        lack = "no id" if is_unique else f"nothing in {cells.name}"
+        raise InputError(f"In {sheet.name}, {side} sample {(cells == '').argmax() + 1:,} has {lack}.")
     if is_unique and not cells.is_unique:
         raise InputError(
             f"In {sheet.name}, more than one {side} sample has the id '{cells[cells.duplicated()].iloc[0]}'. "
-            "Give each sample its own id."
+            "Give each sample its own id. If this is a list of pairs, name its columns (--score-column), and if it "
+            "holds embeddings, say how to compare them (--metric cosine)."
         )
     return cells.to_numpy(dtype=object)
 
@@ -108,7 +116,7 @@ def read_embeddings(sets: Sequence[tuple[Sheet, ScoreFile]], notes: list[str]) -
     vectors, ids, subjects, described = [], [], [], []
     for sheet, file in sets:
         beside = [name for name in named(file.id, file.subject) if name in sheet.places]
-        values, texts = sheet.grid(beside, named(file.feature_columns))
+        values, texts = _grid(sheet, beside, named(file.feature_columns))
         vectors.append(values.T if file.probes == "columns" else values)
         side, size = "gallery" if file.side == "gallery" else "probe", len(vectors[-1])
         cells = dict(zip(beside, texts, strict=True))

@@ -45,7 +45,8 @@ class Table:
         """What it says of each row, as text."""
         columns = {name: self.sheet.texts(name) for name in covariate_columns(self.sheet, self.file)}
         for name in named(self.file.subject):
-            columns["subject"] = as_ids(self.sheet.texts(name))
+            subjects = as_ids(self.sheet.texts(name))
+            columns["subject"] = subjects.mask(subjects.str.lower().isin(self.sheet.missing), "")
         return pd.DataFrame(columns, index=range(self.size))
 
     def applies_to(self, source: Source) -> bool:

@@ -9,7 +9,7 @@ import pandas as pd
 from ...arrays import factorize
 from ...notes import Caveat
 from ...wording import counted, listed
-from ..formats.cells import GROUPED, MISSING_FOLDED, NUMBER, sure_decimal_mark
+from ..formats.cells import GROUPED, MISSING_FOLDED, NUMBER, is_number, sure_decimal_mark
 from ..formats.sheet import Sheet
 from ..spec import FileSpec, Type, used_columns
 
@@ -27,8 +27,8 @@ def covariates(sheet: Sheet, file: FileSpec, notes: list[str]) -> pd.DataFrame:
 
 
 def is_absent(cells: "pd.Series[str]", missing: Sequence[str] | None, kind: Type) -> "pd.Series[bool]":
-    """The user's spellings of a missing value replace the usual ones among categories, and add to them elsewhere."""
-    usual = MISSING_FOLDED if missing is None or kind != "category" else {""}
+    """The user's words for a missing value replace the usual ones among categories, and add to them elsewhere."""
+    usual = MISSING_FOLDED if kind != "category" or all(map(is_number, missing or ())) else {""}
     spellings = {spelling.casefold() + end for spelling in missing or () for end in ("", ".0", ",0")}
     return cells.str.lower().isin({*usual, *spellings})
 
@@ -40,6 +40,8 @@ def _typed(sheet: Sheet, column: str, file: FileSpec, notes: list[str]) -> Value
     cells = pd.Series(distinct[is_present])
     codes = np.where(is_present, np.cumsum(is_present) - 1, -1)[codes]
     values: Values
+    if marked := [cell for cell in distinct[~is_present] if is_number(cell)]:
+        notes.append(Caveat(f"{where} the number {listed(marked)} counts as missing"))
     if column in sheet.levels and kind == "category":
         values = pd.Categorical(cells, [level for level in sheet.levels[column] if level in set(cells)])
     elif kind == "category":

@@ -59,14 +59,14 @@ RESULTS = {
 @pytest.mark.parametrize("name", RESULTS)
 def test_every_result_has_them(study, name):
     notes = " ".join(RESULTS[name](study).to_dict()["notes"])
-    assert "A lists 400 pairs again" in notes
+    assert "scores lists 400 pairs again" in notes
     assert "the probes were taken to be the rows. Overrule with --probes columns" in notes
 
 
 def test_the_report_has_them_without_the_ids(study):
     html = scorelens.report(study, sections=["accuracy"], resamples=0).to_html()
     assert "'S01' and 's01'" in " ".join(study.notes)
-    assert (html.count("A lists 400 pairs again"), html.count("Probable slips"), html.count("s01&")) == (1, 1, 0)
+    assert (html.count("scores lists 400 pairs again"), html.count("Probable slips"), html.count("s01&")) == (1, 1, 0)
 
 
 def test_a_key_that_leaves_out_scores(examples):

@@ -19,7 +19,7 @@ from scorelens.commands.options import Common
         ((np.zeros(3),), "must be a matrix"),
         ((np.zeros((2, 3)),), "mated pairs are unknown"),
         ((np.zeros((2, 3)), [1, 2], [1, 2]), "gallery_subjects has 2 entries"),
-        ((np.zeros((2, 2)), [1, None], [1, 2]), "probe sample 2 has no probe_subjects"),
+        ((np.zeros((2, 2)), [1, None], [1, 2]), "probe sample 2 has nothing in probe_subjects"),
         ((np.zeros((2, 2)), [1, 2]), "both"),
     ],
 )
