@@ -1,8 +1,8 @@
 """Adding a file that has arrived to a study's draft. No file takes another's place unless the user says so."""
 
 import filecmp
-import secrets
 import shutil
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -16,7 +16,7 @@ from ..analysis.reading.detect.opening import open_entry
 from ..analysis.reading.detect.parts import expanded, with_file
 from ..analysis.reading.formats.file import outer, stem
 from ..analysis.reading.formats.folder import Folder
-from ..analysis.reading.spec import Place, is_column_key
+from ..analysis.reading.spec import Place, ScoreFile, is_column_key
 from ..analysis.study_file import Photographs, StudySpec
 from . import archive
 from .names import as_uploaded, distinct_names, free_name
@@ -27,14 +27,14 @@ def adopt(study: OpenStudy, path: Path, create: Callable[[], OpenStudy]) -> Open
     """Returns the study that the file went to. One that is a whole study never joins another, but gets a new one."""
     with study.changing():
         if path.suffix.casefold() == ".toml":
-            _adopt_spec(study, StudySpec.read(path))
+            _adopt_spec(study, StudySpec.read(path), path.name)
         elif is_image(path.name):
             raise InputError(f"{path.name} is a photograph. Put them all in one zip, and add that.")
-        elif holds_photographs(path):
-            _adopt_photographs(study, path)
-        elif not archive.holds_a_study(path):
+        elif holds_photographs(path) or not archive.holds_a_study(path) or path.name in _missing(study):
             _adopt_file(study, path)
-        elif study.draft.file_names and path.name not in as_uploaded(study.draft.file_names).values():
+        elif not study.is_ready and (not study.draft.file_names or _is_report_of(study, path)):
+            _adopt_study(study, path)
+        else:
             other = create()
             try:
                 _adopt_study(other, path)
@@ -42,18 +42,25 @@ def adopt(study: OpenStudy, path: Path, create: Callable[[], OpenStudy]) -> Open
                 other.delete()
                 raise
             return other
-        elif study.draft.file_names:
-            _adopt_file(study, path)
-        else:
-            _adopt_study(study, path)
     return study
+
+
+def _missing(study: OpenStudy) -> list[str]:
+    """As their user knows them."""
+    return [plain for name, plain in as_uploaded(study.draft.file_names).items() if not (study.files / name).exists()]
+
+
+def _is_report_of(study: OpenStudy, path: Path) -> bool:
+    """Whether this is a report's zip that came after its inputs."""
+    spec = archive.of_report(path)
+    return spec is not None and any(name in study.stored_files for name in distinct_names(spec.file_names).values())
 
 
 def _adopt_study(study: OpenStudy, path: Path) -> None:
     if archive.restore(study, path):
         return
     if spec := archive.of_report(path):
-        _adopt_spec(study, spec)
+        _adopt_spec(study, spec, path.name)
     else:
         _add(study, path)
 
@@ -67,32 +74,44 @@ def _adopt_photographs(study: OpenStudy, path: Path) -> None:
 
 
 def _adopt_file(study: OpenStudy, path: Path) -> None:
-    """A file of a name that the draft has waits for the user's word, unless it is the same or the draft lacked it."""
-    namesake = namesake_of(study, path.name)
-    if namesake is None:
-        _add(study, path)
-    elif not (study.files / namesake).exists():
-        _replace(study, path, namesake)
-    elif not filecmp.cmp(path, study.files / namesake, shallow=False):
-        _checked(study, path, StudySpec())
-        (place := study.folder / WAITING / secrets.token_hex(8)).mkdir(parents=True)
+    """A file that could replace another waits for the user's word, unless the study has it already or lacked it."""
+    rival = rival_of(study, path)
+    if rival is None or not (study.files / rival).exists():
+        _take(study, path, rival)
+        return
+    known = [*(study.files / name for name in study.draft.file_names), *study.waiting]
+    if not any(other.exists() and filecmp.cmp(path, other, shallow=False) for other in known):
+        if not holds_photographs(path):
+            _checked(study, path, StudySpec())
+        (place := study.folder / WAITING / str(time.time_ns())).mkdir(parents=True)
         path.replace(place / path.name)
 
 
-def namesake_of(study: OpenStudy, name: str) -> str | None:
-    names = as_uploaded(study.draft.file_names).items()
-    return next((known for known, plain in names if name.casefold() in (known.casefold(), plain.casefold())), None)
+def rival_of(study: OpenStudy, path: Path) -> str | None:
+    """The draft's file that this one may be meant to replace: its photographs, or else one of the same name."""
+    draft, name = study.draft, path.name.casefold()
+    if holds_photographs(path):
+        return draft.photographs.file if draft.photographs else None
+    names = as_uploaded(draft.file_names).items()
+    return next((known for known, plain in names if name in (known.casefold(), plain.casefold())), None)
 
 
 def settle(study: OpenStudy, path: Path, answer: Literal["replace", "add", "drop"]) -> None:
     """Do as the user says with a file that is waiting."""
     with study.changing():
-        if answer == "replace" and (namesake := namesake_of(study, path.name)):
-            _replace(study, path, namesake)
-        elif answer != "drop":
-            _add(study, path)
+        if answer != "drop":
+            _take(study, path, rival_of(study, path) if answer == "replace" else None)
         study.forget(path)
         shutil.rmtree(path.parent)
+
+
+def _take(study: OpenStudy, path: Path, replaced: str | None) -> None:
+    if holds_photographs(path):
+        _adopt_photographs(study, path)
+    elif replaced:
+        _replace(study, path, replaced)
+    else:
+        _add(study, path)
 
 
 def _add(study: OpenStudy, path: Path) -> None:
@@ -109,12 +128,24 @@ def _replace(study: OpenStudy, path: Path, old: str) -> None:
     draft, was_there = study.draft, (study.files / old).exists()
     path = path.rename(path.with_name(free_name(path.name, study.spec.file_names)))
     _checked(study, path, StudySpec())
+    if path.name != old:
+        draft = _with_names_fixed(study, draft)
     _store(study, path)
     draft = expanded(draft.with_file_names({old: path.name}), study.reader)
     for place, file in reversed(draft.entries.items()):
         if was_there and outer(file.file) == path.name:
             draft = _without_stale_choices(draft, place, study.reader)
     study.save_draft(draft if path.name in draft.file_names else with_file(draft, path.name, study.reader))
+
+
+def _with_names_fixed(study: OpenStudy, draft: StudySpec) -> StudySpec:
+    """With what the files' names decided as keys, so that no algorithm or partition changes with a name."""
+    draft = expanded(draft, study.reader)
+    for place, read in study.attempt(draft).files.items():
+        file = read.file
+        if isinstance(file, ScoreFile) and not file.names_algorithms_by_column:
+            draft = draft.with_keys(place, file.model_dump(include={"algorithm", "partition", "holds", "side"}))
+    return draft
 
 
 def _without_stale_choices(draft: StudySpec, place: Place, reader: Folder) -> StudySpec:
@@ -150,9 +181,11 @@ def _store(study: OpenStudy, path: Path) -> None:
     path.replace(study.files / path.name)
 
 
-def _adopt_spec(study: OpenStudy, spec: StudySpec) -> None:
+def _adopt_spec(study: OpenStudy, spec: StudySpec, source: str) -> None:
     """An uploaded study.toml can name only files of its own study."""
+    if not spec.file_names:
+        raise InputError(f"{source} names no files, so it describes no study.")
     names = distinct_names(spec.file_names)
     current = {plain: stored for stored, plain in as_uploaded(study.draft.file_names).items()}
     spec = spec.with_file_names({name: current.get(own, own) for name, own in names.items()})
-    study.save_draft(expanded(spec, study.reader))
+    study.save_draft(expanded(spec.changed(name=spec.name or study.draft.name), study.reader))

@@ -68,7 +68,7 @@ def _read_once(spec: str, files: Path, cache: Path, revision: str) -> Attempt:
 
 def _ended(reading: Reading, outcome: Study | InputError) -> Attempt:
     files = {
-        place: FileAsRead(entry.file, entry.name, sheet.format, sheet.columns, list(sheet.beside), corner(sheet))
+        place: FileAsRead(entry.file, entry.name, sheet.format, sheet.columns, list(sheet.vectors), corner(sheet))
         for place, entry in reading.entries.items()
         for sheet in [entry.sheet]
     }

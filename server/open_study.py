@@ -72,6 +72,18 @@ class OpenStudy:
         with _locks[self.folder]:
             yield
 
+    @contextmanager
+    def all_or_nothing(self) -> Iterator[None]:
+        """If a change of the draft fails half-way, the draft is as it was."""
+        with self.changing():
+            before = self.draft
+            try:
+                yield
+            except Exception:
+                if self.draft != before:
+                    self.save_draft(before)
+                raise
+
     @property
     def draft_version(self) -> str:
         draft = self.draft
@@ -86,7 +98,8 @@ class OpenStudy:
                     "The study's files or choices have been changed elsewhere. Reload this page to see them."
                 )
             try:
-                yield
+                with self.all_or_nothing():
+                    yield
             finally:
                 _last_edits[self.folder] = (window, self.draft_version)
 

@@ -96,17 +96,22 @@ def offered(folder: Path) -> list[str]:
     )
 
 
-def link(study: OpenStudy, folder: Path, names: Sequence[str], create: Callable[[], OpenStudy]) -> None:
-    """The files stay where they are."""
+def link(study: OpenStudy, folder: Path, names: Sequence[str], create: Callable[[], OpenStudy]) -> list[OpenStudy]:
+    """Add all of these files or none, and return the study that each went to. The files stay where they are."""
     known, stored = offered(folder), distinct_names(names)
-    for name in sorted(names, key=lambda name: name.endswith(".toml")):
-        if name not in known:
-            raise InputError(f"There is no file {name} in the server's data folder.")
-        place = _place(study, begin(study, stored[name], 0))
-        try:
-            with writing(name):
-                (path := place / stored[name]).unlink()
-                path.symlink_to((folder / name).resolve())
-                adopt(study, path, create)
-        finally:
-            shutil.rmtree(place, ignore_errors=True)
+    for name in (name for name in names if name not in known):
+        raise InputError(f"There is no file {name} in the server's data folder.")
+    with study.all_or_nothing():
+        ordered = sorted(names, key=lambda name: name.endswith(".toml"))
+        return [_link_one(study, folder / name, stored[name], create) for name in ordered]
+
+
+def _link_one(study: OpenStudy, target: Path, name: str, create: Callable[[], OpenStudy]) -> OpenStudy:
+    place = _place(study, begin(study, name, 0))
+    try:
+        with writing(target.name):
+            (path := place / name).unlink()
+            path.symlink_to(target.resolve())
+            return adopt(study, path, create)
+    finally:
+        shutil.rmtree(place, ignore_errors=True)

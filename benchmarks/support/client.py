@@ -103,7 +103,7 @@ class User:
         seen = re.search(r'"id":"seen","data":(\[.*?\])', self.page(f"/studies/{study}/files"))
         assert seen
         stores = {"seen": json.loads(seen[1]), "drawn": {"opened": None}}
-        assert "/data" in self.call("publish", f"/studies/{study}/files", "none", "", **stores)
+        assert "/data" in self.call("publish", f"/studies/{study}/files", "name", "", **stores)
         return study
 
     def page(self, address: str) -> str:

@@ -7,9 +7,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from PIL import Image
 from scorelens.components.pages.files.state import Draft
 from scorelens.server.accounts import LOCAL_USER
 from scorelens.server.adopting import settle
+from scorelens.server.uploads import link
 from scorelens.server.workspace import Workspace
 
 import scorelens
@@ -117,3 +119,67 @@ def test_what_release_0_1_0_stored_gives_its_numbers(tmp_path, study_id, rows):
         ]
         np.testing.assert_allclose(table.assign(first=scorelens.identify(read).table.rank1_correct), rows, atol=5e-6)
         assert read.assumptions == []
+
+
+def test_an_export_never_takes_the_place_of_a_saved_study(study, upload):
+    study.save_draft(study.draft.changed(scores=(), covariates=()))
+    assert upload("export.zip", EXPORT, study.entry.id)[1]["apart"]
+    study.discard()
+    assert study.spec.file_names == study.stored_files == ["matrix.csv", "samples.csv"]
+
+
+def test_a_report_that_follows_its_inputs_is_about_them(workspace, upload, examples):
+    names = ["matrix.csv", "samples.csv"]
+    report = scorelens.report(scorelens.load(*(examples / name for name in names)), sections=["data"])
+    study = workspace.open(LOCAL_USER, upload(names[0], (examples / names[0]).read_bytes())[0])
+    upload("report.zip", report.to_zip(), study.entry.id)
+    assert (Draft.of(study).missing, study.draft.report.sections) == (names[1:], ("data",))
+
+
+def test_a_replaced_file_keeps_its_algorithms_name(study, upload, examples):
+    upload("matrix.csv", (examples / "pairs.csv").read_bytes(), study.entry.id)
+    settle(study, *study.waiting, "replace")
+    assert study.load(study.draft).algorithms == ["matrix"]
+
+
+def test_namesakes_wait_in_their_order_and_each_once(study, upload, examples):
+    lines = (examples / "pairs.csv").read_bytes().splitlines(keepends=True)
+    contents = [b"".join(lines[:count]) for count in (900, 500, 700, 600)]
+    for content in (*contents, contents[1]):
+        upload("matrix.csv", content, study.entry.id)
+    assert [path.read_bytes() for path in study.waiting] == contents
+
+
+def test_a_study_toml_that_names_nothing_changes_nothing(study, upload):
+    assert "names no files" in upload("empty.toml", b"# nothing\n", study.entry.id)[1]["error"]
+    assert not study.has_unsaved_changes
+
+
+def test_a_removed_file_can_be_used_again(study):
+    study.save_draft(study.draft.changed(covariates=()))
+    assert list(Draft.of(study).unused) == ["samples.csv"]
+
+
+def test_files_from_the_data_folder_are_added_all_or_none(study, examples, tmp_path):
+    (folder := tmp_path / "data").mkdir()
+    (folder / "pairs.csv").write_bytes((examples / "pairs.csv").read_bytes())
+    (folder / "torn.xlsx").write_bytes(workbook(One=pd.DataFrame({"a": [1]}))[:200])
+    with pytest.raises(InputError, match=r"torn\.xlsx"):
+        link(study, folder, ["pairs.csv", "torn.xlsx"], lambda: study)
+    assert not study.has_unsaved_changes
+
+
+def photographs(size):
+    with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
+        for number in range(3):
+            with archive.open(f"{number}.png", "w") as stream:
+                Image.effect_noise((size, size), 40).save(stream, "PNG")
+    return content.getvalue()
+
+
+@pytest.mark.parametrize(("answer", "kept"), [("replace", "b.zip"), ("drop", "a.zip")])
+def test_a_second_zip_of_photographs_waits_for_an_answer(workspace, upload, answer, kept):
+    study = workspace.open(LOCAL_USER, upload("b.zip", photographs(60), upload("a.zip", photographs(64))[0])[0])
+    assert study.draft.photographs.file == "a.zip"
+    settle(study, *study.waiting, answer)
+    assert study.draft.photographs.file == kept

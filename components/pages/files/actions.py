@@ -16,7 +16,7 @@ from .state import Draft
 def listing_version(draft: Draft) -> str:
     """Changes whenever a button's place would mean something else."""
     places = [(place, file.file) for place, file in draft.spec.entries.items()]
-    others = [addition.name for addition in additions(draft.spec)], list(draft.attempt.unused), draft.handle.waiting
+    others = [addition.name for addition in additions(draft.spec)], list(draft.unused), draft.handle.waiting
     return str(hash(repr((places, others, [question.text for question in draft.questions]))))
 
 
@@ -61,7 +61,7 @@ def act(handle: OpenStudy, drawn: Mapping[str, Any], action: str, at: int, opene
     elif action == "remove":
         spec, opened = spec.with_keys(places[at], {"role": None}), None
     elif action == "use":
-        spec = with_file(spec, list(draft.attempt.unused)[at], handle.reader)
+        spec = with_file(spec, list(draft.unused)[at], handle.reader)
     elif action == "remove-addition":
         spec = spec.changed(**additions(spec)[at].without)
     elif action == "remove-photographs":

@@ -9,7 +9,7 @@ from dash import Dash, Input, Output, State, html, no_update
 from ....analysis.errors import InputError
 from ....server import uploads
 from ....server.context import current_user, current_workspace, open_study
-from ...view import page_path
+from ...view import local_path, page_path
 from ...widgets import folded, icon, problem
 
 
@@ -48,11 +48,13 @@ def register(app: Dash) -> None:
             return no_update, no_update, no_update
         study = open_study(study_id) if study_id else workspace.create(current_user())
         try:
-            uploads.link(study, workspace.data_folder, names, lambda: workspace.create(current_user()))
+            homes = uploads.link(study, workspace.data_folder, names, lambda: workspace.create(current_user()))
         except InputError as error:
             if not study_id:
                 study.delete()
             return no_update, no_update, problem(error)
+        if any(home is not study for home in homes):  # a whole study, which the list of studies now shows
+            return local_path("/"), no_update, None
         return (no_update, time.time(), None) if study_id else (page_path(study.entry.id, "files"), no_update, None)
 
 

@@ -12,7 +12,16 @@ from ....analysis.errors import InputError
 from ....analysis.reading.formats.file import PART
 from ....analysis.reading.formats.folder import Folder
 from ....analysis.reading.formats.sheet import Bundle
-from ....analysis.reading.spec import NO_COLUMN, FileSpec, Place, used_columns
+from ....analysis.reading.spec import (
+    LABEL_LAYOUTS,
+    NO_COLUMN,
+    SCORE_LAYOUTS,
+    SIDES,
+    FileSpec,
+    Place,
+    ScoreFile,
+    used_columns,
+)
 from ....analysis.study_file import StudySpec
 from ....analysis.wording import listed
 from ....server.loading import FileAsRead
@@ -86,7 +95,8 @@ SHOWN = {
         f"{SUBJECTS} rank_column all_mated holds",
     ),
     "embeddings": ("algorithm partition layout metric id subject feature_columns side", ""),
-    "candidates": ("algorithm partition layout distance all_mated", "probe_column gallery_column score_column"),
+    "candidates": ("algorithm partition layout distance all_mated probe_column gallery_column score_column", ""),
+    "two_columns": ("algorithm partition layout distance score_column", ""),
     "covariates": ("id subject join side", "partition"),
 }
 FOR_ANY = "header encoding comments missing"
@@ -107,7 +117,7 @@ class Fields:
             return dmc.TagsInput(value=value or [], data=[BLANK] * (key == "missing"), **shared)
         if kind == COLUMNS:
             return dmc.MultiSelect(value=value or [], data=self._columns(value or []), searchable=True, **shared)
-        data = self._columns([value] if value else []) if kind == COLUMN else options(kind)  # type: ignore[arg-type]
+        data = self._choices(key, kind) if isinstance(kind, Mapping) else self._columns([value] if value else [])
         return dmc.Select(value=value, data=data, clearable=True, searchable=len(data) > 8, **shared)
 
     def placeholder(self, key: str) -> str:
@@ -127,6 +137,12 @@ class Fields:
             if isinstance(kind, Mapping)
             else detected or ("" if kind == TEXT else "Automatic")
         )
+
+    def _choices(self, key: str, labels: Mapping[str, str]) -> list[Any]:
+        """Those that this kind of file can have."""
+        is_scores = isinstance(self.given, ScoreFile)
+        fitting = {"layout": SCORE_LAYOUTS if is_scores else LABEL_LAYOUTS, "side": SIDES if is_scores else labels}
+        return options({value: labels[value] for value in fitting.get(key, labels)})
 
     def _columns(self, chosen: list[str]) -> list[str]:
         """What was chosen stays among them even if the file no longer has it, so that it can be taken out."""

@@ -4,7 +4,8 @@ from typing import Any
 
 from dash import html
 
-from ....analysis.reading.formats.file import outer
+from ....analysis.faces.album import holds_photographs
+from ....analysis.reading.formats.file import PART, outer
 from ....analysis.reading.spec import CovariateFile, LabelFile, Place, ScoreFile, named
 from ....analysis.study.study import Study
 from ....analysis.wording import counted, listed
@@ -18,20 +19,22 @@ HEADERS = ("File", "Holds", "Algorithm", "Partition", "Read as")
 
 def files_table(draft: Draft, opened: Place | None) -> Any:
     rows = [_file_row(draft, at, place, place == opened) for at, place in enumerate(draft.spec.entries)]
-    for at, title in enumerate(draft.attempt.unused.values()):
+    for at, (name, title) in enumerate(draft.unused.items()):
         use = html.Button("Use it", id={"act": "use", "at": at}, className="as-link")
-        rows.append(
-            _row(
-                [title, "Not used", "", "", None if title.endswith(")") and "hidden" not in title else use],
-                None,
-                "unused",
-            )
-        )
+        rows.append(_row([title, "Not used", "", "", use if _can_be_read(draft, name) else None], None, "unused"))
     for at, addition in enumerate(additions(draft.spec)):
         remove = remove_button(f"Remove {addition.name}", id={"act": "remove-addition", "at": at})
         rows.append(_row([addition.name, addition.kind, "", "", ""], remove, "addition"))
     head = html.Thead(html.Tr([*map(html.Th, HEADERS), html.Th(html.Span("Remove", className="unseen"))]))
     return html.Div(html.Table([head, html.Tbody(rows)]), className="card table files") if rows else None
+
+
+def _can_be_read(draft: Draft, name: str) -> bool:
+    """Not so a part that was left out as no table, and a zip of photographs."""
+    holder, _, part = name.rpartition(PART)
+    if not holder:
+        return not holds_photographs(draft.handle.files / name)
+    return draft.unused[name].endswith((part, "(hidden)"))
 
 
 def _row(cells: list[Any], last: Any, kind: str) -> html.Tr:
@@ -43,12 +46,9 @@ def _file_row(draft: Draft, at: int, place: Place, is_open: bool) -> html.Tr:
     file = read.file if read else given
     name = html.Button(given.file, id={"act": "open", "at": at}, title="Say how it is read", className="as-link")
     algorithm = getattr(file, "algorithm", None)
-    if (
-        isinstance(file, ScoreFile)
-        and file.layout == "list"
-        and (file.algorithm_column or len(file.score_column or ()) > 1)
-    ):
-        algorithm = f"By {file.algorithm_column}" if file.algorithm_column else listed(file.score_column or (), 3)
+    if isinstance(file, ScoreFile) and (named(file.algorithm_column) or file.names_algorithms_by_column):
+        by_column = named(file.algorithm_column)
+        algorithm = f"By {by_column[0]}" if by_column else listed(file.score_column or (), 3)
     if outer(given.file) in draft.missing:
         how = "Missing"
     elif isinstance(file, CovariateFile):
@@ -78,5 +78,9 @@ def _of_scores(file: LabelFile) -> str:
     if isinstance(file, ScoreFile):
         facts += [counted(len(file.feature_columns), "column")] if file.feature_columns else []
         facts += filter(None, [file.metric, file.holds and f"only {file.holds.replace('_', '-')}"])
-        facts += ["lower is better"] if file.distance or file.distance_columns else []
+        distances = named(file.distance_columns)
+        if file.names_algorithms_by_column and distances and not file.distance:
+            facts.append(f"lower is better in {listed(map(repr, distances), 2)}")
+        elif file.distance or distances:
+            facts.append("lower is better")
     return ", ".join(filter(None, facts))

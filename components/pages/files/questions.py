@@ -1,41 +1,43 @@
 """The open questions, each answer with what it gives."""
 
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from dash import html
 
 from ....analysis.errors import InputError
 from ....analysis.exploration.inspection import inspect
+from ....analysis.faces.album import holds_photographs
 from ....analysis.reading.detect.decisions import MOST_ANSWERS, Keys, Question
 from ....analysis.searches.identification import identify
 from ....analysis.study.study import Study
 from ....analysis.verification.ladder import climb
 from ....analysis.wording import listed
-from ....server.adopting import namesake_of
+from ....server.adopting import rival_of
 from ....server.memory import remembered
 from ...wording import percent, shortened
 from .state import Draft
 
-WAITING = {
-    "replace": ("Replace it", "Its choices stay."),
+FOR_NAMESAKES = {
+    "replace": ("Replace it", "Its choices stay, but the scores' direction is checked anew."),
     "add": ("Add it", "Both files stay."),
     "drop": ("Keep only the old one", ""),
 }
+FOR_PHOTOGRAPHS = {
+    "replace": ("Replace them", "What was made of the old ones stays until you match again."),
+    "drop": ("Keep only the old ones", ""),
+}
 MOST_SHOWN_ANSWERS = 4 * MOST_ANSWERS
+MOST_SHOWN_ALGORITHMS = 3
 LARGEST_TRIED_BYTES = 200 * 10**6
 
 
 def question_cards(draft: Draft) -> list[Any]:
     cards = []
     if missing := draft.missing:
-        cards.append(_card(f"This study needs its input files. Drop them below: {listed(missing, 20)}.", []))
-    for at, path in enumerate(draft.handle.waiting):
-        buttons = [_button(*WAITING[answer], {"act": answer, "at": at}) for answer in WAITING]
-        other = namesake_of(draft.handle, path.name)
-        cards.append(
-            _card(f"Replace or add? The study already has {other}, and another file of that name has arrived.", buttons)
-        )
+        cards.append(_card(f"This study needs its input files. Drop them below, named so: {listed(missing, 20)}.", []))
+    cards += [_waiting_card(draft, path, at) for at, path in enumerate(draft.handle.waiting)]
     for at, question in enumerate(draft.questions):
         answers = list(question.answers.items())[:MOST_SHOWN_ANSWERS]
         buttons = [
@@ -49,6 +51,16 @@ def question_cards(draft: Draft) -> list[Any]:
         ]
         cards.append(_card(question.text, buttons))
     return cards
+
+
+def _waiting_card(draft: Draft, path: Path, at: int) -> html.Section:
+    rival, count = rival_of(draft.handle, path), len(draft.handle.waiting)
+    which = f"{path.stat().st_size:,} bytes" + f", number {at + 1} of {count} to arrive" * (count > 1)
+    text = f"Replace or add? The study already has {rival}, and another file of that name has arrived ({which})."
+    answers = FOR_NAMESAKES
+    if holds_photographs(path):
+        text, answers = f"A study has one zip of photographs. Should {path.name} replace {rival}?", FOR_PHOTOGRAPHS
+    return _card(text, [_button(*words, {"act": answer, "at": at}) for answer, words in answers.items()])
 
 
 def _card(text: str, buttons: list[Any]) -> html.Section:
@@ -83,7 +95,9 @@ def _gives(draft: Draft, question: Question, keys: Keys) -> str:
         return f"{described[0]['name']}: {described[0]['values']}"
     read = answered.files.get(question.place)
     algorithm = getattr(read and read.file, "algorithm", None)
-    return _headline(study, algorithm if algorithm in study.algorithms else study.algorithms[0])
+    if algorithm in study.algorithms:
+        return _headline(study, algorithm)
+    return " ".join(f"{name}: {_headline(study, name)}." for name in study.algorithms[:MOST_SHOWN_ALGORITHMS])
 
 
 @remembered

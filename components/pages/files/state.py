@@ -34,6 +34,12 @@ class Draft:
         return [name for name in self.spec.file_names if not (self.handle.files / name).exists()]
 
     @property
+    def unused(self) -> dict[str, str]:
+        """The files and the parts of files that nothing reads, each with its title."""
+        files = {name: name for name in self.handle.stored_files if name not in self.spec.file_names}
+        return self.attempt.unused | files
+
+    @property
     def is_answered(self) -> bool:
         is_pressing = any(question.is_pressing for question in self.questions)
         return isinstance(self.attempt.outcome, Study) and not is_pressing and not self.handle.waiting
