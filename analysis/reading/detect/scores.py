@@ -68,11 +68,11 @@ def check_direction(entry: ScoreEntry, source: Source, scores: Scores) -> None:
     is_told = given.distance is not None or source.column in named(given.distance_columns) or entry.file.metric
     is_one_of_several = entry.file.names_algorithms_by_column
     name = f"'{source.column}' of {source.name}" if is_one_of_several else source.name
-    lower: Keys = (
-        {"distance_columns": (*named(entry.file.distance_columns), source.column)}
-        if is_one_of_several
-        else {"distance": True}
-    )
+    lower: Keys = {"distance": True}
+    higher: Keys = {"distance": False}
+    if is_one_of_several:
+        others = tuple(column for column in named(entry.file.distance_columns) if column != source.column)
+        lower, higher = {"distance_columns": (*others, source.column)}, higher | {"distance_columns": others}
     if mated == "worse" and is_told:
         better = "lower" if scores.distance else "higher"
         entry.log.notes.append(
@@ -82,7 +82,7 @@ def check_direction(entry: ScoreEntry, source: Source, scores: Scores) -> None:
         raise entry.question(
             f"In {name}, mated pairs score {'higher' if scores.distance else 'lower'} than non-mated ones, so the "
             f"scores look like {'similarities' if scores.distance else 'distances'}. Or else the labels are reversed.",
-            {"Lower is better": lower, "Higher is better": {"distance": False}},
+            {"Lower is better": lower, "Higher is better": higher},
             proposed="" if scores.distance else "Lower is better",
         )
     elif mated is None and not is_told and not scores.distance:
