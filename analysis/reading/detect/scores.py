@@ -115,8 +115,14 @@ def decide_orientation(entry: ScoreEntry, source: Source, scores: Scores) -> Sco
 
 def _flat_scores(values: Floats) -> list[float]:
     """The score of each row that has but one, or NaN for one that has none. Few rows are read whole."""
-    start = np.nan_to_num(values[:, :FEWEST_FLAT].astype(float), nan=np.inf)
-    rows = np.flatnonzero((start == start[:, :1]).all(axis=1))[:MOST_FLAT] if start.shape[1] == FEWEST_FLAT else ()
+    if values.shape[1] < FEWEST_FLAT:
+        return []
+    starts = []
+    for block in blocks(*values.shape):
+        starts.append(np.nan_to_num(values[block, :FEWEST_FLAT].astype(float), nan=np.inf))
+        let_go(values)
+    start = np.concatenate(starts)
+    rows = np.flatnonzero((start == start[:, :1]).all(axis=1))[:MOST_FLAT]
     return [float(values[row, 0]) for row in rows if len(np.unique(values[row])) == 1]
 
 
