@@ -54,9 +54,9 @@ def _with_inputs(spec: StudySpec, role: Role, inputs: Inputs | None, folder: Fol
         algorithm = None if key is None else str(key)
         for name in names_of(own, f"{algorithm}'s {role}" if algorithm else role, folder):
             spec = spec.with_file(role, name, **({"algorithm": algorithm} if role == "scores" else {}))
-            for index, scores in enumerate(spec.scores):
-                if role == "labels" and algorithm and scores.algorithm == algorithm:
-                    spec = spec.with_keys(("scores", index), {"labels": name})
+            if role == "labels" and algorithm:
+                scores = (file.changed(labels=name) if file.algorithm == algorithm else file for file in spec.scores)
+                spec = spec.changed(scores=tuple(scores))
     return spec
 
 

@@ -37,7 +37,7 @@ def caveat_list(caveats: Sequence[Caveat]) -> Any:
 
 
 def caveats_above(view: View) -> Any:
-    caveats = [note for note in view.study.notes if isinstance(note, Caveat)]
+    caveats = view.study.caveats
     if not caveats:
         return None
     change = dcc.Link("Change", href=view.link("files")) if view.handle.may("edit") else None

@@ -47,7 +47,8 @@ def adopt(study: OpenStudy, path: Path, create: Callable[[], OpenStudy]) -> Open
 
 def _missing(study: OpenStudy) -> list[str]:
     """As their user knows them."""
-    return [plain for name, plain in as_uploaded(study.draft.file_names).items() if not (study.files / name).exists()]
+    draft = study.draft
+    return [as_uploaded(draft.file_names)[name] for name in study.missing(draft)]
 
 
 def _is_report_of(study: OpenStudy, path: Path) -> bool:

@@ -45,7 +45,7 @@ def exported(study: OpenStudy) -> Iterator[bytes]:
     if not study.is_ready:
         raise InputError("Only a study that has been opened can be exported.")
     spec, predictor = study.spec, study.predictor
-    for name in (name for name in spec.file_names if not (study.files / name).exists()):
+    for name in study.missing(spec):
         raise InputError(f"The study cannot be exported, since {name} is no longer in the server's data folder.")
 
     def blocks() -> Iterator[bytes]:

@@ -10,6 +10,7 @@ from ..analysis.loading import derive, read_whole
 from ..analysis.reading.describing import corner
 from ..analysis.reading.detect.decisions import Question
 from ..analysis.reading.formats.folder import Folder
+from ..analysis.reading.formats.sheet import Sheet
 from ..analysis.reading.pipeline import Reading
 from ..analysis.reading.spec import FileSpec, Place
 from ..analysis.study.study import Study
@@ -67,12 +68,12 @@ def _read_once(spec: str, files: Path, cache: Path, revision: str) -> Attempt:
 
 
 def _ended(reading: Reading, outcome: Study | InputError) -> Attempt:
-    files = {
-        place: FileAsRead(entry.file, entry.name, sheet.format, sheet.columns, list(sheet.vectors), corner(sheet))
-        for place, entry in reading.entries.items()
-        for sheet in [entry.sheet]
-    }
+    files = {place: _as_read(entry.file, entry.sheet) for place, entry in reading.entries.items()}
     return Attempt(outcome, files, reading.log.doubts, reading.unused)
+
+
+def _as_read(file: FileSpec, sheet: Sheet) -> FileAsRead:
+    return FileAsRead(file, sheet.name, sheet.format, sheet.columns, list(sheet.vectors), corner(sheet))
 
 
 @remembered

@@ -203,6 +203,10 @@ class OpenStudy:
     def stored_files(self) -> list[str]:
         return sorted(path.name for path in self.files.iterdir() if path.name != SPEC_FILE)
 
+    def missing(self, spec: StudySpec) -> list[str]:
+        """The files that it names, and that are not there."""
+        return [name for name in spec.file_names if not (self.files / name).exists()]
+
     @property
     def waiting(self) -> list[Path]:
         """Files that arrived under a name that the draft has, until the user says whether they replace or add."""

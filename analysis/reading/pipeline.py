@@ -16,7 +16,7 @@ from ..wording import listed
 from .detect import joins, lists, mates, naming, parts, positions, slips
 from .detect import scores as evidence
 from .detect.column_types import decide_types
-from .detect.decisions import Entry, Log
+from .detect.decisions import Entry, Log, ScoreEntry
 from .detect.layouts import decide_layout
 from .detect.opening import note_comments, open_entry
 from .detect.options import check_options_apply, with_options
@@ -30,9 +30,7 @@ from .read.sources import Source
 from .read.stacking import stacked
 from .read.subjects import all_ids, find_subjects
 from .read.tables import Table, positioned, told_apart
-from .spec import ROLES, Files, Place, Role, ScoreFile, named, used_columns
-
-ScoreEntry = Entry[ScoreFile]
+from .spec import ROLES, Files, Place, Role, named, used_columns
 
 
 @dataclass(eq=False)
@@ -47,12 +45,6 @@ class Reading:
 
     def of(self, role: Role) -> list[Entry[Any]]:
         return [entry for place, entry in self.entries.items() if place[0] == role]
-
-    @property
-    def complete(self) -> Files:
-        """The files with every decision as a key."""
-        files = {role: tuple(entry.file for entry in self.of(role)) for role in ROLES}
-        return Files(accept_equal=self.spec.accept_equal).changed(**files)
 
     def study(self) -> Study:
         self._decide_files()
@@ -89,35 +81,29 @@ class Reading:
 
     def _read(self, group: list[ScoreEntry]) -> list[tuple[ScoreEntry, Source]]:
         """The sources of one algorithm's files, each with the first of those."""
-        notes, first = self.log.notes, group[0]
-        if first.file.layout == "embeddings":
-            files = [(first, [read_embeddings([(entry.sheet, entry.file) for entry in group], notes)])]
-        else:
-            files = [
-                (
-                    entry,
-                    [read_matrix(entry.sheet, entry.file)]
-                    if entry.file.layout == "matrix"
-                    else list(read_list(entry.sheet, entry.file, notes)),
-                )
-                for entry in group
-            ]
         pieces: dict[tuple[str, str], list[Source]] = {}
-        for entry, sources in files:
-            for source in sources:
-                evidence.check_no_totals(source)
-                evidence.decide_marks(entry, source)
-                source = without_marks(source, entry.file.missing)
-                pieces.setdefault(naming.of_source(entry, source), []).append(source)
-        return [
-            (
-                first,
-                evidence.with_direction(
-                    first, replace(naming.as_one(group, own), algorithm=algorithm, partition=partition)
-                ),
-            )
-            for (algorithm, partition), own in pieces.items()
-        ]
+        for entry, source in self._sources(group):
+            evidence.check_no_totals(source)
+            evidence.decide_marks(entry, source)
+            source = without_marks(source, entry.file.missing)
+            pieces.setdefault(naming.of_source(entry, source), []).append(source)
+        first, read = group[0], []
+        for (algorithm, partition), own in pieces.items():
+            whole = replace(naming.as_one(group, own), algorithm=algorithm, partition=partition)
+            read.append((first, evidence.with_direction(first, whole)))
+        return read
+
+    def _sources(self, group: list[ScoreEntry]) -> list[tuple[ScoreEntry, Source]]:
+        """What these files hold, each with its own file. Two sets of embeddings give one source."""
+        if group[0].file.layout == "embeddings":
+            return [(group[0], read_embeddings([(entry.sheet, entry.file) for entry in group], self.log.notes))]
+        sources = []
+        for entry in group:
+            if entry.file.layout == "matrix":
+                sources.append((entry, read_matrix(entry.sheet, entry.file)))
+            else:
+                sources += [(entry, source) for source in read_list(entry.sheet, entry.file, self.log.notes)]
+        return sources
 
     def _with_ids(self, entries: list[ScoreEntry], sources: list[Source]) -> tuple[list[Source], dict[Place, Table]]:
         """Matrices without ids take them from tables in their order."""
@@ -200,7 +186,7 @@ class Reading:
         for entry in self.entries.values():
             note_comments(entry)
             used = set(used_columns(entry.file))
-            if unused := [name for name, kind in entry.file.types.items() if kind == "unused" and name not in used]:
+            if unused := [name for name in entry.file.unused_columns if name not in used]:
                 self.log.notes.append(f"{entry.name}: not used: {listed(map(repr, unused), 20)}.")
         self.unused = parts.unused_parts(list(self.entries.values()), self.folder)
         if self.unused:

@@ -82,6 +82,10 @@ class FileSpec(TextOptions, _Named):
     columns: Names | None = None  # names for those of a file that has no header
     types: dict[str, Type] = {}
 
+    @property
+    def unused_columns(self) -> list[str]:
+        return [name for name, kind in self.types.items() if kind == "unused"]
+
 
 class LabelFile(ListOptions, FileSpec):
     layout: Layout | None = None

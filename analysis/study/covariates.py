@@ -72,12 +72,13 @@ class Covariates:
 
         `subjects` has each sample's. A column that is constant within each subject belongs to the subject.
         """
-        shared = merged(of_subjects, names).columns.intersection(merged(of_samples, ids).columns)
+        per_subject = merged(of_subjects, names)
+        shared = [name for name in per_subject if any(name in frame for frame in of_samples.values())]
         spread = {
             name: frame.filter(shared).reindex(names[subjects]).set_axis(ids) for name, frame in of_subjects.items()
         }
         per_sample = merged({**spread, **of_samples}, ids)
-        constant, varying = dict(merged(of_subjects, names).drop(columns=shared).reset_index(drop=True).items()), {}
+        constant, varying = dict(per_subject.drop(columns=shared).reset_index(drop=True).items()), {}
         for name, column in per_sample.items():
             known = column.notna().to_numpy()
             first = column[known].set_axis(subjects[known])

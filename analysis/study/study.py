@@ -84,6 +84,11 @@ class Study:
             )
 
     @property
+    def caveats(self) -> tuple[Caveat, ...]:
+        """What was assumed or lost in reading it."""
+        return tuple(note for note in self.notes if isinstance(note, Caveat))
+
+    @property
     def assumptions(self) -> list[Assumption]:
         """What was taken for granted in reading it, each with the option that overrules it."""
         return [note for note in self.notes if isinstance(note, Assumption)]
@@ -92,8 +97,7 @@ class Study:
     def origin_notes(self) -> tuple[str, ...]:
         """What every result must say about where its data came from, and how they were read."""
         subset = f"{SUBSET} {' and '.join(map(str, self.filters))}."
-        caveats = tuple(note for note in self.notes if isinstance(note, Caveat))
-        return (SYNTHETIC,) * self.synthetic + (subset,) * bool(self.filters) + caveats
+        return (SYNTHETIC,) * self.synthetic + (subset,) * bool(self.filters) + self.caveats
 
     def __repr__(self) -> str:
         parts = (counted(len(self.algorithms), "algorithm"), counted(len(self.partitions), "partition"))

@@ -47,9 +47,8 @@ def cuts_around(scores: Scores, thresholds: Sequence[float]) -> Floats:
 def tie_notes(scores: Scores, thresholds: Sequence[float], ladder: Ladder) -> list[str]:
     """The ladder has a rung at each of the `cuts_around` the thresholds."""
     below, at = np.searchsorted(ladder.thresholds, cuts_around(scores, thresholds))
-    ties = (ladder.false_non_matches - ladder.false_matches)[at] - (ladder.false_non_matches - ladder.false_matches)[
-        below
-    ]
+    balance = ladder.false_non_matches - ladder.false_matches  # which grows by one with each score that is rejected
+    ties = balance[at] - balance[below]
     fate = "accepted" if scores.accept_equal else "rejected. To accept them, add --accept-equal (accept_equal=True)"
     return [
         f"{scores.algorithm}: {counted(int(count), 'score')} of exactly {exactly(threshold)}, the threshold, "

@@ -11,7 +11,7 @@ from ...notes import Assumption
 from ...wording import joined
 from ..formats.file import base_name, outer
 from ..formats.sheet import Sheet
-from ..spec import FileSpec, Options, Place, used_columns
+from ..spec import CovariateFile, FileSpec, Options, Place, ScoreFile, used_columns
 
 Keys = dict[str, Any]
 AnyFile = TypeVar("AnyFile", bound=FileSpec, covariant=True)
@@ -85,7 +85,7 @@ class Entry(Generic[AnyFile]):
     @property
     def free(self) -> list[str]:
         """The columns that have no role yet."""
-        taken = {*used_columns(self.file), *(name for name, kind in self.file.types.items() if kind == "unused")}
+        taken = {*used_columns(self.file), *self.file.unused_columns}
         return [column for column in self.sheet.columns if column not in taken]
 
     def know(self, **keys: Any) -> bool:
@@ -112,3 +112,7 @@ class Entry(Generic[AnyFile]):
 
     def set_types(self, **types: str) -> None:
         self.file = self.file.changed(types=types | self.file.types)
+
+
+ScoreEntry = Entry[ScoreFile]
+TableEntry = Entry[CovariateFile]

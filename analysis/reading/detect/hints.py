@@ -23,6 +23,8 @@ EMBEDDING_WORDS = vocabulary(
 LABELS_WORDS = vocabulary("mask label labels key keys trials truth gt mates")
 HEADER_WORDS = PROBE_WORDS | GALLERY_WORDS | SAMPLE_WORDS | SCORE_WORDS | SUBJECT_WORDS
 
+ROW_NUMBERS = re.compile(r"(?i)unnamed: \d+|index|row|x|#")
+
 NON_MATED = (
     r"non[\W_]?(mated?|mates|match(es)?|targets?)|impost[eo]rs?|imp|false|neg|negatives?|diff|different|inter|non"
 )
@@ -46,13 +48,9 @@ def names_sample(column: str) -> bool:
 def holds(name: str) -> Literal["mated", "non_mated"] | None:
     """For a file such as exp1_false.txt or genuineScores.csv."""
     said = " ".join(words(base_name(name)))
-    return (
-        "non_mated"
-        if re.search(rf"\b({NON_MATED})\b", said)
-        else "mated"
-        if re.search(rf"\b({MATED})\b", said)
-        else None
-    )
+    if re.search(rf"\b({NON_MATED})\b", said):
+        return "non_mated"
+    return "mated" if re.search(rf"\b({MATED})\b", said) else None
 
 
 def side(name: str, loosely: bool = False) -> Side | None:
@@ -88,6 +86,14 @@ def is_index(sheet: Sheet, column: str) -> bool:
     if not sheet.has_header or sheet.kinds[column] != "whole":
         return False
     return re.fullmatch(r"|Unnamed: \d+|index|X|#", sheet.header[sheet.places[column]]) is not None
+
+
+def without_index(sheet: Sheet, columns: list[str]) -> list[str]:
+    return [column for column in columns if not is_index(sheet, column)]
+
+
+def may_number_rows(sheet: Sheet, column: str) -> bool:
+    return is_index(sheet, column) or ROW_NUMBERS.fullmatch(column) is not None
 
 
 def are_distinct(cells: list[str]) -> bool:

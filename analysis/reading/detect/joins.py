@@ -1,7 +1,5 @@
 """How each table joins: by which column, to samples or to subjects, and where it has their subjects."""
 
-import re
-
 import pandas as pd
 
 from ...arrays import is_among
@@ -14,13 +12,11 @@ from ..formats.signature_sets import FORMAT, STORAGE_COLUMNS
 from ..read.subjects import Samples
 from ..read.tables import stems
 from ..read.values import as_ids
-from ..spec import NO_COLUMN, CovariateFile, named
+from ..spec import NO_COLUMN, named
 from . import hints
-from .decisions import Entry
+from .decisions import TableEntry
 from .opening import name_columns
 
-TableEntry = Entry[CovariateFile]
-ROW_NUMBERS = re.compile(r"(?i)unnamed: \d+|index|row|x|#")
 NEARLY_AS_MANY = 0.9
 
 
@@ -78,7 +74,7 @@ def key_column(entry: TableEntry, ids: pd.Index) -> tuple[str | None, int, bool]
     best = [name for name, (count, _) in matches.items() if most and count >= NEARLY_AS_MANY * most]
     best = [name for name in best if not matches[name][1]] or best
     # Row numbers hold the same values as numeric ids do.
-    best = [name for name in best if not ROW_NUMBERS.fullmatch(name) and not hints.is_index(sheet, name)] or best
+    best = [name for name in best if not hints.may_number_rows(sheet, name)] or best
     if any(not sheet.texts(name).equals(sheet.texts(best[0])) for name in best) and not matches[best[0]][1]:
         raise entry.which("the ids", "id", best)
     return (best[0], *matches[best[0]]) if best else (None, 0, False)

@@ -95,7 +95,7 @@ def distances_by_header(entry: Entry[ScoreFile]) -> None:
 
 def _left(entry: Entry[LabelFile], *kinds: str) -> list[str]:
     """The columns of these kinds that have no role yet, without row numbers."""
-    return [name for name in entry.free if entry.sheet.kinds[name] in kinds and not hints.is_index(entry.sheet, name)]
+    return hints.without_index(entry.sheet, [name for name in entry.free if entry.sheet.kinds[name] in kinds])
 
 
 def _open_sides(entry: Entry[LabelFile]) -> list[str]:

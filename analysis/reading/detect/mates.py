@@ -15,12 +15,11 @@ from ..read.classify import mirrored_lines, twin_rows
 from ..read.labels import KeyPairs
 from ..read.sources import Source, numbered
 from ..read.tables import Table
-from ..spec import ScoreFile, named, used_columns
-from .decisions import Entry, Keys, Question
+from ..spec import named, used_columns
+from .decisions import Keys, Question, ScoreEntry
 from .implied import implied_subjects
 from .lists import assume_order
 
-ScoreEntry = Entry[ScoreFile]
 SAMPLE_SIDE, FEWEST_JUDGED = 200, 8
 GROUP_PATTERN = r"^(.+)[_/\\-][^_/\\-]+$"
 

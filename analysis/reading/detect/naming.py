@@ -14,11 +14,9 @@ from ...wording import joined
 from ..formats.file import PART, base_name, outer, stem
 from ..read.sources import Source
 from ..read.stacking import stacked
-from ..spec import FileSpec, LabelFile, ScoreFile, named
+from ..spec import FileSpec, LabelFile, named
 from . import hints
-from .decisions import Entry
-
-ScoreEntry = Entry[ScoreFile]
+from .decisions import Entry, ScoreEntry
 
 
 def name_algorithms(scores: Sequence[ScoreEntry]) -> None:

@@ -48,7 +48,7 @@ def fits(key: str, place: Place, spec: Files) -> bool:
 def _having(key: str, value: str | tuple[str, ...], files: dict[Place, FileSpec], folder: Folder) -> list[Place]:
     """A number can fit any file. It is meant for the scores if they are a list with ids, and else for their labels."""
     places: list[Place] = []
-    faults = []
+    faults, roles = [], {role for role, _ in files}
     for place, file in files.items():
         sheet = open_entry(place, file, folder, Log()).sheet
         try:
@@ -57,21 +57,12 @@ def _having(key: str, value: str | tuple[str, ...], files: dict[Place, FileSpec]
             faults.append(fault)
             continue
         is_numbered = any(name.isdecimal() and name not in sheet.places for name in named(value))
-        if (
-            is_numbered
-            and key in FILE_KEYS.values()
-            and place[0] == "scores"
-            and any(role == "covariates" for role, _ in files)
-        ):
+        is_for_tables = key in SHARED_KEYS and "covariates" in roles
+        if is_numbered and is_for_tables and place[0] == "scores":
             continue
         is_list = 2 < len(sheet.columns) < 20 and not getattr(file, "metric", None)
-        has_labels = any(role == "labels" for role, _ in files)
-        if (
-            not is_numbered
-            or not has_labels
-            or (place[0] == "scores" and is_list)
-            or (place[0] == "labels" and not places)
-        ):
+        is_meant = (place[0] == "scores" and is_list) or (place[0] == "labels" and not places)
+        if not is_numbered or "labels" not in roles or is_meant:
             places.append(place)
     if faults and not places:
         raise faults[0]

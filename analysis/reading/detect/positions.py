@@ -14,8 +14,8 @@ from ..read.tables import Table, row_numbers
 from ..read.values import as_ids
 from ..spec import NO_COLUMN, SIDES, ScoreFile, Side, named, used_columns
 from . import hints
-from .decisions import Entry, Keys
-from .joins import ROW_NUMBERS, TableEntry, subject_column
+from .decisions import Entry, Keys, TableEntry
+from .joins import subject_column
 
 
 def decide_positions(scores: Entry[ScoreFile], source: Source, tables: Sequence[TableEntry]) -> None:
@@ -27,7 +27,7 @@ def decide_positions(scores: Entry[ScoreFile], source: Source, tables: Sequence[
             side for side, name in zip(SIDES, sets, strict=False) if name == base_name(table.name).removesuffix(".gz")
         ]
         if sides or (table.file.join == "position" and source.has_ids):
-            by_size = "both" if rows == columns else "probes" if _size(table) == rows else "gallery"
+            by_size = "both" if rows == columns else "probes" if table.sheet.row_count == rows else "gallery"
             table.file = table.file.changed(side="both") if len(sides) == 2 else table.file
             table.know(join="position", side=sides[0] if sides else by_size, describes="samples")
     if source.lines or source.has_ids:
@@ -39,7 +39,7 @@ def decide_positions(scores: Entry[ScoreFile], source: Source, tables: Sequence[
     tables = [table for table in tables if table.file.join != "stem" and table.file.describes != "subjects"]
     axes = [_fitting(tables, side, size) for side, size in zip(SIDES, source.shape, strict=True)]
     if not all(axes) and not source.subjects and not all(table.file.optional for table in tables):
-        sizes = listed(f"{table.name} has {_size(table):,}" for table in tables)
+        sizes = listed(f"{table.name} has {table.sheet.row_count:,}" for table in tables)
         raise scores.question(
             f"{source.name} has {rows:,} probes and {columns:,} gallery samples but no ids, so tables describe them by "
             f"position. None has a row for each of the {'gallery' if axes[0] else 'probes'} ({sizes}).",
@@ -71,10 +71,6 @@ def _check_no_ids_go_unused(scores: Entry[ScoreFile], source: Source, tables: Se
             )
 
 
-def _size(table: TableEntry) -> int:
-    return len(_first(table))
-
-
 def _first(table: TableEntry) -> "pd.Series[str]":
     return table.sheet.texts(table.sheet.columns[0])
 
@@ -82,7 +78,7 @@ def _first(table: TableEntry) -> "pd.Series[str]":
 def _fitting(tables: Sequence[TableEntry], side: Side, size: int) -> list[TableEntry]:
     """Those that are said to be of this side, and those that have as many rows. Beside the first, others join by id."""
     own = [table for table in tables if table.file.side == side]
-    return own or [table for table in tables if table.file.side in (None, "both") and _size(table) == size]
+    return own or [table for table in tables if table.file.side in (None, "both") and table.sheet.row_count == size]
 
 
 def _column_with(table: TableEntry, ids: "pd.Index | pd.Series[str]") -> str | None:
@@ -151,7 +147,7 @@ def _id_column(table: TableEntry, lists_subjects: bool) -> str | None:
         is_code = cells.str.contains(r"[\d./]").all() and not cells.str.fullmatch(r"[\d/:.,eET +-]+").all()
         is_list = len(sheet.columns) == 1 and not lists_subjects and not hints.said_by(table.name) & hints.CLASS_WORDS
         is_list &= sheet.kinds[name] == "text" or (sheet.kinds[name] == "whole" and not sheet.has_header)
-        is_called_id = hints.names_sample(name) and not ROW_NUMBERS.fullmatch(name)
+        is_called_id = hints.names_sample(name) and not hints.ROW_NUMBERS.fullmatch(name)
         if (
             cells.is_unique
             and (cells != "").all()
@@ -164,11 +160,7 @@ def _id_column(table: TableEntry, lists_subjects: bool) -> str | None:
 def _decide_order(source: Source, table: TableEntry, ids: str | None) -> None:
     """A column that numbers the rows out of order leaves two readings."""
     sheet, is_told = table.sheet, table.file.join == "id"
-    columns = [
-        name
-        for name in sheet.columns
-        if is_told or name == ids or ROW_NUMBERS.fullmatch(name) or hints.is_index(sheet, name)
-    ]
+    columns = [name for name in sheet.columns if is_told or name == ids or hints.may_number_rows(sheet, name)]
     numbers = {name: row_numbers(sheet.texts(name)) for name in named(table.file.id) or columns}
     column = next(
         (name for name, own in numbers.items() if own is not None and (is_told or (own[1:] < own[:-1]).any())), None

@@ -88,7 +88,7 @@ def bob_text(entry: Entry[ScoreFile]) -> bool:
 
 def wide_candidates(entry: Entry[ScoreFile]) -> bool:
     """A probe, then candidate_1, score_1, candidate_2, score_2 and so on."""
-    columns = [column for column in entry.sheet.columns if not hints.is_index(entry.sheet, column)]
+    columns = hints.without_index(entry.sheet, entry.sheet.columns)
     if not any(SCORE_WORDS & set(words(hints.without_digits(name))) for name in (*columns[:3], *columns[-3:])):
         return False
     ids: dict[int, str] = {}
@@ -111,7 +111,7 @@ def wide_candidates(entry: Entry[ScoreFile]) -> bool:
 
 def mated_beside_non_mated(entry: Entry[ScoreFile]) -> bool:
     """Two columns such as genuine and impostor."""
-    numbers = [name for name in entry.sheet.of_kind("whole", "fraction") if not hints.is_index(entry.sheet, name)]
+    numbers = hints.without_index(entry.sheet, entry.sheet.of_kind("whole", "fraction"))
     columns = {hints.holds(name): name for name in numbers} if len(numbers) == 2 else {}
     is_pair = columns.keys() == {"mated", "non_mated"}
     return is_pair and entry.know(layout="two_columns", score_column=(columns["mated"], columns["non_mated"]))
@@ -156,7 +156,7 @@ def headed_list(entry: Entry[LabelFile]) -> bool:
 def shaped_like_a_list(entry: Entry[LabelFile]) -> bool:
     """One column, two of text, a label with a score, or a few of which the first repeats."""
     sheet = entry.sheet
-    columns = [column for column in sheet.columns if not hints.is_index(sheet, column)]
+    columns = hints.without_index(sheet, sheet.columns)
     whole = [name for name in columns if sheet.kinds[name] != "fraction"]
     is_narrow = len(whole) + 1 >= len(columns) <= 4 and len(sheet.head(sheet.columns[0])) > len(columns)
     repeats = len(columns) > 2 and bool(whole) and not hints.are_distinct(sheet.head(whole[0]))

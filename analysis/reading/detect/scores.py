@@ -14,12 +14,11 @@ from ...study.mapped import let_go
 from ...study.scores import Scores, blocks
 from ...wording import counted
 from ..read.sources import Source
-from ..spec import NO_COLUMN, ScoreFile, named
+from ..spec import NO_COLUMN, named
 from . import hints
-from .decisions import Entry, Keys
+from .decisions import Keys, ScoreEntry
 from .matrices import SUMMARIES
 
-ScoreEntry = Entry[ScoreFile]
 # OpenBR gives a failed template the largest float32, which its text files round down.
 HUGE = 3.4e38
 ALGORITHM_WORDS = {"system", "model", "matcher", "method", "network", "algo", "vendor"}

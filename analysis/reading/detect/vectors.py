@@ -18,7 +18,7 @@ JUDGED = 50  # columns, that are enough to show how all are named
 def is_embeddings(entry: Entry[Any]) -> bool:
     """By what the file or its columns are called, or because only its rows have ids and it is not square."""
     sheet = entry.sheet
-    numbers = [name for name in sheet.of_kind("whole", "fraction") if not hints.is_index(sheet, name)]
+    numbers = hints.without_index(sheet, sheet.of_kind("whole", "fraction"))
     texts = sheet.of_kind("text")
     if sheet.of_kind("vectors") or len(_named_features(numbers[:JUDGED])) > 1 or _brackets(entry):
         return True

@@ -19,13 +19,13 @@ from ..spec import LabelFile, ScoreFile, named
 from .sources import GALLERY_MARK, Source, Truth, numbered
 from .values import as_ids, covariate_columns, covariates
 
-VECTOR_KEYS = {"metric", "feature_columns", "probes", "header", "comments"}  # that the scores of embeddings depend on
+CACHE_KEYS = {"metric", "feature_columns", "probes", "header", "comments"}  # that the scores of embeddings depend on
 
 
 def read_matrix(sheet: Sheet, file: LabelFile) -> Source:
     """Ids on one axis alone serve for both."""
     in_rows = [name for name in named(file.probe_column) if name in sheet.places]
-    left_out = {*in_rows, *(name for name, kind in file.types.items() if kind == "unused")}
+    left_out = {*in_rows, *file.unused_columns}
     columns = [name for name in sheet.columns if name not in left_out]
     values, beside = _grid(sheet, in_rows, columns)
     step = -1 if file.probes == "columns" else 1
@@ -134,7 +134,7 @@ def read_embeddings(sets: Sequence[tuple[Sheet, ScoreFile]], notes: list[str]) -
         )
     if 0 < len(subjects) < len(sets):
         raise InputError(f"Of {first.name} and {last.name}, only one has subjects. Give them in both, or in neither.")
-    keys = [(sheet.name, sheet.file.cache.name, file.model_dump(include=VECTOR_KEYS)) for sheet, file in sets]
+    keys = [(sheet.name, sheet.file.cache.name, file.model_dump(include=CACHE_KEYS)) for sheet, file in sets]
     store = partial(_stored, first, keys)
     embeddings = Embeddings(vectors[0], vectors[-1], file.metric or "cosine", store)
     notes.append(f"{first.name}: embeddings of {vectors[0].shape[1]:,} numbers, compared by {embeddings.described}.")

@@ -9,7 +9,6 @@ from dash.exceptions import PreventUpdate
 
 from ....analysis.errors import InputError
 from ....analysis.exploration.inspection import inspect
-from ....analysis.notes import Caveat
 from ....analysis.reading.detect.decisions import Question
 from ....analysis.reading.spec import Place
 from ....analysis.study.scores import no_mated_pairs
@@ -87,14 +86,14 @@ def _preview(draft: Draft) -> list[Any]:
     found = inspect(study)
     unmated = [no_mated_pairs(scores) for scores in study.scores if not scores.cells.mated]
     warnings = [f"{message} As it is, only failure prediction is possible." for message in unmated[:1]]
-    if deleted := [name for name in draft.handle.stored_files if name not in draft.spec.file_names]:
+    if deleted := draft.unused_files:
         warnings.append(f"Saving deletes what the study no longer uses: {listed(deleted)}.")
     subjects = counted(found.subjects, "subject") if found.subjects else "The subjects are unknown"
     return [
         *(dmc.Alert(warning, color="yellow", icon=icon("alert")) for warning in warnings),
         table(found.scores[PREVIEW_COLUMNS]),
         caption(f"{subjects}. Covariates: {listed(found.covariates['name'], 40) or 'none'}."),
-        caveat_list([note for note in study.notes if isinstance(note, Caveat)]),
+        caveat_list(study.caveats),
         notes(note for note in found.notes if note not in unmated),
     ]
 

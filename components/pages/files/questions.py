@@ -89,10 +89,10 @@ def _gives(draft: Draft, question: Question, keys: Keys) -> str:
     answered = handle.attempt(draft.proposed.with_keys(question.place, keys))
     if not isinstance(study := answered.outcome, Study):
         return "Leads to a further question." if isinstance(study, Question) else shortened(str(study), 140)
-    if described := [
-        row for row in inspect(study).covariates.to_dict("records") if row["name"] in keys.get("types", ())
-    ]:
-        return f"{described[0]['name']}: {described[0]['values']}"
+    if "types" in keys:
+        for row in inspect(study).covariates.to_dict("records"):
+            if row["name"] in keys["types"]:
+                return f"{row['name']}: {row['values']}"
     read = answered.files.get(question.place)
     algorithm = getattr(read and read.file, "algorithm", None)
     if algorithm in study.algorithms:

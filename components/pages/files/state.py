@@ -1,6 +1,7 @@
 """A draft as the Files page sees it: how far it can be read, and what is still to be answered."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from ....analysis.reading.detect.decisions import Question
 from ....analysis.reading.detect.parts import expanded
@@ -29,15 +30,18 @@ class Draft:
             proposed = proposed.with_keys(question.place, question.answers[question.proposed])
         return cls(handle, spec, proposed, attempt, [*questions, *attempt.doubts])
 
-    @property
+    @cached_property
     def missing(self) -> list[str]:
-        return [name for name in self.spec.file_names if not (self.handle.files / name).exists()]
+        return self.handle.missing(self.spec)
+
+    @cached_property
+    def unused_files(self) -> list[str]:
+        return sorted(set(self.handle.stored_files) - set(self.spec.file_names))
 
     @property
     def unused(self) -> dict[str, str]:
         """The files and the parts of files that nothing reads, each with its title."""
-        files = {name: name for name in self.handle.stored_files if name not in self.spec.file_names}
-        return self.attempt.unused | files
+        return self.attempt.unused | {name: name for name in self.unused_files}
 
     @property
     def is_answered(self) -> bool:

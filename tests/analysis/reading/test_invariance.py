@@ -11,6 +11,7 @@ import scipy.io
 from scipy.spatial.distance import cdist
 from scorelens.analysis.reading.formats.folder import Folder
 from scorelens.analysis.reading.pipeline import Reading
+from scorelens.analysis.reading.spec import ROLES, Files
 
 import scorelens
 from scorelens import InputError
@@ -162,12 +163,18 @@ def test_the_study_is_the_same_or_the_reader_asks(tmp_path, start):
     assert outcomes["same"] > 2 * outcomes["asked"]
 
 
+def completed(reading):
+    """The files with every decision as a key."""
+    files = {role: tuple(entry.file for entry in reading.of(role)) for role in ROLES}
+    return Files(accept_equal=reading.spec.accept_equal).changed(**files)
+
+
 def test_a_complete_spec_is_read_the_same_with_nothing_left_to_decide(written):
     _, files, options = written(0)
     spec, path = scorelens.load(files, **options).origin
     with Folder.temporary(path) as folder:
         first = Reading(spec, folder)
         study = first.study()
-        second = Reading(first.complete, folder)
+        second = Reading(completed(first), folder)
         pd.testing.assert_frame_equal(scorelens.inspect(second.study()).table, scorelens.inspect(study).table)
-    assert second.complete == first.complete
+    assert completed(second) == completed(first)
