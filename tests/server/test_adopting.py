@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from PIL import Image
+from scorelens.components.pages.files.questions import question_cards
 from scorelens.components.pages.files.state import Draft
 from scorelens.server.accounts import LOCAL_USER
 from scorelens.server.adopting import settle
@@ -148,6 +149,13 @@ def test_namesakes_wait_in_their_order_and_each_once(study, upload, examples):
     for content in (*contents, contents[1]):
         upload("matrix.csv", content, study.entry.id)
     assert [path.read_bytes() for path in study.waiting] == contents
+
+
+def test_a_waiting_file_whose_rival_was_removed_is_not_offered_as_its_replacement(study, upload, examples):
+    upload("matrix.csv", (examples / "pairs.csv").read_bytes(), study.entry.id)
+    study.save_draft(study.draft.changed(scores=()))
+    (card,) = map(str, question_cards(Draft.of(study)))
+    assert ("was removed" in card, "Replace it" in card) == (True, False)
 
 
 def test_a_study_toml_that_names_nothing_changes_nothing(study, upload):

@@ -67,6 +67,8 @@ FIELDS: dict[str, tuple[str, str | Mapping[str, str]]] = {
     "attack_label": ("Attack label", VALUES),
     "probe_subject_column": ("Probe's subject", COLUMN),
     "gallery_subject_column": ("Gallery's subject", COLUMN),
+    "algorithm_column": ("Algorithm column", COLUMN),
+    "partition_column": ("Partition column", COLUMN),
     "rank_column": ("Rank column", COLUMN),
     "holds": ("Its pairs are", {"mated": "All mated", "non_mated": "All non-mated"}),
     "all_mated": ("Probes whose mate was not returned", {"true": "Have one, and missed it", "false": "Have none"}),
@@ -92,7 +94,7 @@ SHOWN = {
     "matrix": ("algorithm partition layout distance probes", f"probe_column gallery_column {SUBJECTS}"),
     "list": (
         f"algorithm partition layout distance probe_column gallery_column score_column {LABELS}",
-        f"{SUBJECTS} rank_column all_mated holds",
+        f"{SUBJECTS} algorithm_column partition_column rank_column distance_columns all_mated holds",
     ),
     "embeddings": ("algorithm partition layout metric id subject feature_columns side", ""),
     "candidates": ("algorithm partition layout distance all_mated probe_column gallery_column score_column", ""),

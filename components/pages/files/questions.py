@@ -28,6 +28,7 @@ FOR_PHOTOGRAPHS = {
     "replace": ("Replace them", "What was made of the old ones stays until you match again."),
     "drop": ("Keep only the old ones", ""),
 }
+WITHOUT_RIVAL = {"add": ("Add it", ""), "drop": ("Leave it out", "")}
 MOST_SHOWN_ANSWERS = 4 * MOST_ANSWERS
 MOST_SHOWN_ALGORITHMS = 3
 LARGEST_TRIED_BYTES = 200 * 10**6
@@ -58,7 +59,12 @@ def _waiting_card(draft: Draft, path: Path, at: int) -> html.Section:
     which = f"{path.stat().st_size:,} bytes" + f", number {at + 1} of {count} to arrive" * (count > 1)
     text = f"Replace or add? The study already has {rival}, and another file of that name has arrived ({which})."
     answers = FOR_NAMESAKES
-    if holds_photographs(path):
+    if rival is None:
+        text, answers = (
+            f"{path.name} has arrived ({which}), and the file that it might replace was removed.",
+            WITHOUT_RIVAL,
+        )
+    elif holds_photographs(path):
         text, answers = f"A study has one zip of photographs. Should {path.name} replace {rival}?", FOR_PHOTOGRAPHS
     return _card(text, [_button(*words, {"act": answer, "at": at}) for answer, words in answers.items()])
 
