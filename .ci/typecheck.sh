@@ -4,8 +4,9 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 rm -rf build/view
-mkdir -p build/view
+mkdir -p build/view/tests
 cp -r scorelens app.py benchmarks pyproject.toml build/view/
+cp -r tests/support build/view/tests/
 cp -r analysis server components build/view/scorelens/
 cd build/view
 mypy --cache-dir ../mypy scorelens app.py benchmarks

@@ -7,11 +7,10 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-import numpy as np
-import pandas as pd
 import psutil
 
 import scorelens
+from tests.support.large_table import FORMULA, mated_table
 
 from ..support.matrices import as_arguments, write_study
 from ..support.timing import seconds
@@ -19,17 +18,6 @@ from ..support.timing import seconds
 SIDES = 3_000, 9_487  # ten times the cells
 LARGEST_SIDE = 30_000
 COMMANDS = (["verify"], ["identify"], ["meta"], ["model", "--bootstrap=0"])
-FORMULA = "verified ~ gender + light + quality + (1|subject) + (1|site)"
-
-
-def mated_table(pairs: int) -> pd.DataFrame:
-    """With twenty pairs for each subject."""
-    random = np.random.default_rng(0)
-    subject, site, light = (random.integers(count, size=pairs) for count in (pairs // 20, 10, 4))
-    quality = random.normal(size=pairs)
-    log_odds = 1.5 + 0.4 * quality + 0.2 * light + random.normal(size=pairs)[subject] + random.normal(0, 0.5, 10)[site]
-    labels = pd.DataFrame({"subject": subject, "site": site, "light": light, "gender": subject % 2}).astype(str)
-    return labels.assign(quality=quality, verified=(random.logistic(size=pairs) < log_odds).astype(int))
 
 
 def fit_seconds(pairs: int) -> float:

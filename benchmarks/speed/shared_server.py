@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 from scorelens.server.workspace import Workspace
 
-from ..support.client import Server, User
+from tests.support.client import Server, User
 
 USERS, SECONDS, PASSWORD = 10, 40, "a benchmark's password"
 EXAMPLES = Path(__file__).parents[2] / "data" / "examples"

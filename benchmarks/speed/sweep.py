@@ -18,8 +18,8 @@ import pandas as pd
 from PIL import Image
 
 import scorelens
+from tests.support.client import Server, User
 
-from ..support.client import Server, User
 from ..support.matrices import as_arguments, write_study
 from ..support.timing import seconds
 

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from playwright.sync_api import Page, expect, sync_playwright
 
-from ..support.client import Server
+from tests.support.client import Server
 
 QUIET = ["--disable-background-networking", "--disable-component-update"]
 

@@ -1,1 +1,1 @@
-"""Synthetic inputs and a client, for the benchmarks and the tests."""
+"""Synthetic inputs and timing, for the benchmarks."""

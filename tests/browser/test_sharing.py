@@ -10,7 +10,7 @@ import pytest
 from playwright.sync_api import expect
 from scorelens.server.workspace import Workspace
 
-from benchmarks.support.client import Server
+from tests.support.client import Server
 
 PASSWORD = "correct horse"
 ODD = "<i>A</i> $x$ </script>"

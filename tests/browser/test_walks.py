@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 from scorelens.server.workspace import Workspace
 
-from benchmarks.support.client import Server
+from tests.support.client import Server
 
 PROJECTOR = {"width": 1280, "height": 720}
 

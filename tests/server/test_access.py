@@ -8,8 +8,8 @@ from scorelens.server import accounts as accounts_module
 from scorelens.server import uploads
 from scorelens.server.accounts import TooManyGuesses
 
-from benchmarks.support.client import callback_body
 from scorelens import InputError
+from tests.support.client import callback_body
 
 PASSWORD = "correct horse"
 SECRETS = ("Secret trial", "S01_", "glasses", "matrix.csv")

@@ -18,8 +18,8 @@ from scorelens.server.database import MIGRATIONS
 from scorelens.server.workspace import Workspace
 
 import scorelens
-from benchmarks.support.client import Server
 from scorelens import InputError
+from tests.support.client import Server
 
 STORED = Path(__file__).parent / "stored"
 

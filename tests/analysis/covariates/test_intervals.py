@@ -7,7 +7,7 @@ from scipy.special import expit, logit
 from scorelens.analysis.covariates.intervals import Evidence
 
 import scorelens
-from benchmarks.validation import interval_coverage
+from tests.support import model_simulation
 
 
 def test_model_based_intervals_are_joint(pairs):
@@ -34,6 +34,6 @@ def test_a_small_coverage_study():
 
     With 40 studies, these bounds are three standard errors from 95% and 5%.
     """
-    shares = interval_coverage.simulate(studies=20, replicates=60).groupby(["factor", "partition"]).mean()
+    shares = model_simulation.simulate(studies=20, replicates=60).groupby(["factor", "partition"]).mean()
     assert shares[["bars cover", "whiskers cover"]].min(axis=None) >= 0.85
     assert shares["marked"].max() <= 0.15

@@ -5,7 +5,7 @@ from scorelens.analysis.faces.matchers import LocalRegionPCA
 from scorelens.analysis.study.embeddings import Embeddings
 
 import scorelens
-from benchmarks.validation.matchers import accuracy, with_side_light
+from tests.support.photographs import accuracy, with_side_light
 
 PROBES = "expression=smiling"
 

@@ -6,8 +6,8 @@ import pytest
 from PIL import ImageFilter
 
 import scorelens
-from benchmarks.validation.matchers import altered
 from scorelens import InputError
+from tests.support.photographs import altered
 
 PROBES = "expression=smiling"
 

@@ -4,7 +4,7 @@ import pytest
 from PIL import Image, ImageFilter
 from scorelens.analysis.faces import chips, measurements
 
-from benchmarks.validation.matchers import side_lit
+from tests.support.photographs import side_lit
 
 
 @pytest.fixture(scope="module")

@@ -1,5 +1,5 @@
 import scorelens
-from benchmarks.speed.scale import FORMULA, mated_table
+from tests.support.large_table import FORMULA, mated_table
 
 
 def test_places_with_very_many_pairs_do_not_mislead_the_search():

@@ -3,7 +3,7 @@ import pytest
 from scorelens.analysis.verification import curve_resamples
 
 import scorelens
-from benchmarks.validation.rate_coverage import simulated
+from tests.support.rate_simulation import simulated
 
 
 def test_thinning_barely_moves_the_band(monkeypatch):

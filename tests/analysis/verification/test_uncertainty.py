@@ -5,8 +5,8 @@ from scorelens.analysis.resampling import draw_subjects
 from sklearn.metrics import roc_curve
 
 import scorelens
-from benchmarks.validation.rate_coverage import coverage
 from scorelens import Study
+from tests.support.rate_simulation import coverage
 
 
 def test_the_eers_interval_equals_resamples_written_out(every_pair, loaded):
