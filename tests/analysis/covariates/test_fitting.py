@@ -39,11 +39,10 @@ def test_models_match_glmmtmb(real, expected, index):
     wanted = expected["models"][index]
     pairs = scorelens.mated_pairs(real(wanted["scores"]), wanted["fmr"])
     fit = scorelens.fit_glmm(wanted["formula"], pairs, wanted["method"])
-    close = {"abs": wanted["tolerance"]}
-    assert dict(zip(fit.table.term, fit.table.estimate, strict=True)) == pytest.approx(wanted["coefficients"], **close)
-    assert fit.variances["subject"] ** 0.5 == pytest.approx(wanted["subject_sd"], **close)
+    assert dict(zip(fit.table.term, fit.table.estimate, strict=True)) == pytest.approx(wanted["coefficients"], abs=2e-4)
+    assert fit.variances["subject"] ** 0.5 == pytest.approx(wanted["subject_sd"], abs=1e-6)
     if "log_likelihood" in wanted:
-        assert fit.log_likelihood == pytest.approx(wanted["log_likelihood"], abs=1e-4)
+        assert fit.log_likelihood == pytest.approx(wanted["log_likelihood"], abs=1e-6)
     for factor, rates in wanted["means"].items():
         means = fit.means(factor, bootstrap=0).table
-        assert dict(zip(means.level, means.rate, strict=True)) == pytest.approx(rates, **close)
+        assert dict(zip(means.level, means.rate, strict=True)) == pytest.approx(rates, abs=1e-6)

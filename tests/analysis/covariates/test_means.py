@@ -84,7 +84,7 @@ def test_bootstrap_matches_refits_by_glmmtmb(real, expected):
     fit = scorelens.fit_glmm(wanted["formula"], scorelens.mated_pairs(real(VOXCELEB), wanted["fmr"]), wanted["method"])
     for row in fit.means("Gender").to_dict()["rows"]:
         interval = wanted["bootstrap_means"]["Gender"][row["level"]]
-        assert {key: row[key] for key in interval} == pytest.approx(interval, abs=wanted["tolerance"])
+        assert {key: row[key] for key in interval} == pytest.approx(interval, abs=0.002)
 
 
 def test_separated_poses_do_not_distort_other_means(real):

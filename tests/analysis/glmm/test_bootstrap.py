@@ -35,8 +35,8 @@ def test_a_replicate_equals_a_refit_of_the_resample_written_out(simulate, random
     parameters, _ = refitter.refit(draws)
     refit = scorelens.fit_glmm(formula, written_out(data, draws), "laplace")
     assert refitter.subjects_lead == (random.startswith("(1|subject)") and "session" not in random)
-    np.testing.assert_allclose(fit.design.to_original @ parameters[:7], refit.table.estimate, atol=2e-5)
-    np.testing.assert_allclose(np.abs(parameters[7:]), refit.sds, atol=1e-4)
+    np.testing.assert_allclose(fit.design.to_original @ parameters[:7], refit.table.estimate, rtol=0, atol=5e-6)
+    np.testing.assert_allclose(np.abs(parameters[7:]), refit.sds, rtol=0, atol=1e-5)
 
 
 @pytest.mark.parametrize(
@@ -50,8 +50,8 @@ def test_so_it_does_for_every_other_method(simulate, method, random):
     data, formula, draws = simulate(), f"y ~ light*gender + x + {random}", draw_subjects(60, 0, 0)
     fit, refit = (scorelens.fit_glmm(formula, rows, method) for rows in (data, written_out(data, draws)))
     parameters, _ = Refitter.of(fit.result).refit(draws)
-    np.testing.assert_allclose(fit.design.to_original @ parameters[:7], refit.table.estimate, atol=2e-5)
-    np.testing.assert_allclose(np.abs(parameters[7:]), refit.sds, atol=1e-4)
+    np.testing.assert_allclose(fit.design.to_original @ parameters[:7], refit.table.estimate, rtol=0, atol=5e-6)
+    np.testing.assert_allclose(np.abs(parameters[7:]), refit.sds, rtol=0, atol=1e-5)
 
 
 def test_a_subject_drawn_twice_is_two_subjects():
@@ -67,7 +67,7 @@ def test_a_lost_level_keeps_its_coefficient(simulate):
     coefficients = fit.design.to_original @ Refitter.of(fit.result).refit(draws)[0][:4]
     refit = scorelens.fit_glmm("y ~ gender + x + (1|subject)", written_out(data, draws), "laplace")
     assert coefficients[2] == pytest.approx(fit.table.estimate[2], abs=1e-5)
-    np.testing.assert_allclose(coefficients[[0, 1, 3]], refit.table.estimate, atol=2e-5)
+    np.testing.assert_allclose(coefficients[[0, 1, 3]], refit.table.estimate, rtol=0, atol=5e-6)
 
 
 def test_a_replicate_that_separates_gets_the_prior_that_its_refit_gets(simulate):

@@ -191,7 +191,7 @@ def test_wald_tests_are_those_of_sum_to_zero_coefficients(simulate):
     )
     oracle.index = oracle.index.str.replace(r"C\((\w+), Sum\)", r"\1", regex=True)
     tests = scorelens.fit_glmm("y ~ light*gender + light*z", data).tests.set_index("term")
-    np.testing.assert_allclose(tests.p, oracle.pvalue[tests.index].astype(float), rtol=1e-5)
+    np.testing.assert_allclose(tests.p, oracle.pvalue[tests.index].astype(float), rtol=2e-6)
 
 
 def test_a_test_keeps_what_is_estimable(simulate):

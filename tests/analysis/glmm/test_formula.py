@@ -65,10 +65,10 @@ def test_without_random_effects_it_is_a_glm_on_formulaics_design(simulate, terms
     data = simulate()
     fit = scorelens.fit_glmm(f"y ~ {terms}", data)
     oracle = sm.GLM(*formulaic.model_matrix(f"y ~ {terms}", data), sm.families.Binomial()).fit(tol=1e-12)
-    assert fit.log_likelihood == pytest.approx(oracle.llf, abs=1e-6)
+    assert fit.log_likelihood == pytest.approx(oracle.llf, abs=1e-9)
     if "*" in terms:
-        np.testing.assert_allclose(np.sort(fit.table.estimate), np.sort(oracle.params), atol=1e-4)
-        np.testing.assert_allclose(np.sort(fit.table.se), np.sort(oracle.bse), rtol=1e-5)
+        np.testing.assert_allclose(np.sort(fit.table.estimate), np.sort(oracle.params), atol=1e-6)
+        np.testing.assert_allclose(np.sort(fit.table.se), np.sort(oracle.bse), rtol=1e-7)
 
 
 def test_a_surface_spans_the_monomials(simulate):

@@ -42,5 +42,5 @@ def test_a_saved_predictor_works_without_ground_truth(ids, matrices, study_of, t
 
 
 def test_the_learned_predictor_halves_libmrs_error(bssr1):
-    eers = [algorithm["eer"]["learned"] for algorithm in scorelens.meta(bssr1).to_dict()["algorithms"]]
-    assert np.mean(eers) <= (0.119 + 0.070) / 2 / 2
+    eers = pd.DataFrame(algorithm["eer"] for algorithm in scorelens.meta(bssr1).to_dict()["algorithms"])
+    assert eers.learned.mean() <= eers.libmr.mean() / 2

@@ -12,7 +12,7 @@ def test_predictions_follow_algorithm_one_with_scipy(values):
         top, *tail = np.sort(row)[::-1][:20]
         x = 1 + (np.array([top, *tail]) - tail[-1]) / (tail[0] - tail[-1])
         fitted = stats.weibull_min(*stats.weibull_min.fit(x[1:], floc=0))
-        assert found.log_hazard == pytest.approx(np.log(-fitted.logsf(x[0])), abs=1e-3)
+        assert found.log_hazard == pytest.approx(np.log(-fitted.logsf(x[0])), abs=1e-4)
         assert found.predicted_success == (fitted.cdf(x[0]) > 1 - 1e-8)
         assert found.top_match == str(row.argmax())
 

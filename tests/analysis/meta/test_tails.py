@@ -28,7 +28,7 @@ def test_the_reversed_weibull_is_scipys(values):
     assert result.to_dict()["settings"]["scores"]["bound"] == pytest.approx(bound)
     for row, found in zip(np.sort(values)[:10], result.table.log_hazard, strict=False):
         fitted = stats.weibull_max(*stats.weibull_max.fit(row[-20:-1], 10, floc=bound))
-        assert found == pytest.approx(np.log(-np.log(-np.expm1(fitted.logcdf(row[-1])))), abs=1e-3)
+        assert found == pytest.approx(np.log(-np.log(-np.expm1(fitted.logcdf(row[-1])))), abs=1e-4)
 
 
 def test_tail_sizes():

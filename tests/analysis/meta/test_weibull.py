@@ -12,4 +12,4 @@ def test_weibull_fits_solve_the_likelihood_equation(seed, size, decimals):
     padded = np.log(np.append(x, [1, 1]))[None]
     (shape,), (scale,) = fit_weibull(padded, np.arange(size + 2)[None] < size)
     wanted = optimize.brentq(lambda k: 1 / k + np.log(x).mean() - np.average(np.log(x), weights=(x / 2) ** k), 0.1, 1e4)
-    assert (shape, scale) == pytest.approx((wanted, 2 * np.mean((x / 2) ** wanted) ** (1 / wanted)), rel=1e-7)
+    assert (shape, scale) == pytest.approx((wanted, 2 * np.mean((x / 2) ** wanted) ** (1 / wanted)), rel=1e-10)
