@@ -22,9 +22,9 @@ def rows() -> Iterator[Row]:
         return scorelens.Study.from_matrix(values, range(SIDE), range(SIDE))
 
     peer = run_python("score_analysis_rates.py", RESAMPLED_TARGET, values=values, targets=TARGETS)
-    found = scorelens.verify(study(), TARGETS).table
+    table = scorelens.verify(study(), TARGETS).table
     # The peer interpolates between scores, which can move a rate by one mated pair.
-    np.testing.assert_allclose([found["eer"][0], *found["fnmr"]], [peer["eer"], *peer["fnmr"]], atol=1.01 / SIDE)
+    np.testing.assert_allclose([table["eer"][0], *table["fnmr"]], [peer["eer"], *peer["fnmr"]], atol=1.01 / SIDE)
     ours = seconds(lambda: scorelens.verify(study(), TARGETS).table)
     yield Row("EER and operating points, 5,000 × 5,000", "score-analysis", ours, peer["seconds"], 15)
     ours = seconds(lambda: scorelens.verify(study(), RESAMPLED_TARGET, bootstrap=1_000).table, 3)

@@ -33,8 +33,8 @@ def rows() -> Iterator[Row]:
     with warnings.catch_warnings(action="ignore"):
         fitted = np.array([stats.genextreme.fit(tail) for tail in tails])
     theirs = time.perf_counter() - started
-    found = predictions("gev", GEV_PROBES)[["shape", "location", "scale"]].to_numpy() * [-1, 1, 1]
-    our_fit, their_fit = (stats.genextreme.logpdf(tails.T, *each.T).sum(axis=0) for each in (found, fitted))
+    parameters = predictions("gev", GEV_PROBES)[["shape", "location", "scale"]].to_numpy() * [-1, 1, 1]
+    our_fit, their_fit = (stats.genextreme.logpdf(tails.T, *each.T).sum(axis=0) for each in (parameters, fitted))
     assert (our_fit > their_fit - 1e-6)[np.abs(fitted[:, 0]) < 1].all(), "SciPy found a better GEV"
     yield Row(f"{GEV_PROBES:,} GEV fits", "SciPy", seconds(lambda: predictions("gev", GEV_PROBES)), theirs, 100)
 

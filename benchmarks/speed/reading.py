@@ -45,7 +45,7 @@ def main(side: int = 5_000) -> None:
             for name, (imports, read) in READERS.items():
                 program = MEASURE.format(imports=imports, read=read)
                 runs[name].append(json.loads(subprocess.check_output([sys.executable, "-c", program, path])))
-    ours, theirs = ([statistics.median(values) for values in zip(*found, strict=True)] for found in runs.values())
+    ours, theirs = ([statistics.median(values) for values in zip(*timings, strict=True)] for timings in runs.values())
     assert np.isclose(ours[2], theirs[2]), "the two read different numbers"
     for name, (seconds, megabytes, _) in zip(READERS, (ours, theirs), strict=True):
         print(f"{name:16} {seconds:6.2f} s {megabytes:7.0f} MB")

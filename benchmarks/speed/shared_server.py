@@ -58,8 +58,8 @@ def main() -> None:
             def all_browse() -> list[tuple[str, float]]:
                 return [
                     timing
-                    for found in pool.map(browse, range(USERS), users, studies, [SECONDS] * USERS)
-                    for timing in found
+                    for of_user in pool.map(browse, range(USERS), users, studies, [SECONDS] * USERS)
+                    for timing in of_user
                 ]
 
             idle = all_browse()

@@ -7,14 +7,14 @@ import scorelens
 def test_error_against_discard(every_pair, loaded):
     pairs, samples = every_pair(symmetric=True)
     study = loaded(samples.assign(noise=np.random.default_rng(5).random(96), blur=-samples.focus), (pairs, "matrix"))
-    found = scorelens.quality(study, fmr=0.05)
-    assert found.table.set_index("covariate").predicts_failure.to_dict()["focus"] == "yes"
-    assert found.table.set_index("covariate").predicts_failure["noise"] == "not shown"
+    quality = scorelens.quality(study, fmr=0.05)
+    assert quality.table.set_index("covariate").predicts_failure.to_dict()["focus"] == "yes"
+    assert quality.table.set_index("covariate").predicts_failure["noise"] == "not shown"
     mated = pairs[pairs.mated]
-    for point in found.curves.query("covariate == 'focus'").itertuples():
+    for point in quality.curves.query("covariate == 'focus'").itertuples():
         kept = mated[np.minimum(mated.focus, mated.focus_g) >= point.kept_from - 1e-15]
-        assert (point.mated, point.fnmr) == (len(kept), (kept.score <= found.threshold).mean())
-    assert scorelens.quality(study, "blur", 0.05, lower_is_better=True).table.gain[0] == found.table.gain[0]
+        assert (point.mated, point.fnmr) == (len(kept), (kept.score <= quality.threshold).mean())
+    assert scorelens.quality(study, "blur", 0.05, lower_is_better=True).table.gain[0] == quality.table.gain[0]
 
 
 def test_a_perfect_measure_gains_all(write):

@@ -85,16 +85,16 @@ def state_of(study):
 
 def test_the_walk_reaches_the_data_for_the_owner(app, owned, as_user):
     """Without this, the next test could pass by asking wrongly."""
-    found = set()
+    with_data = set()
     for name, answer in everything(app, as_user("owner"), owned, uploads.begin(owned, "a.csv", 999)):
-        found |= {name.partition(" on ")[0] for secret in SECRETS if secret.encode() in answer.data}
+        with_data |= {name.partition(" on ")[0] for secret in SECRETS if secret.encode() in answer.data}
     assert {
         "GET /api/studies/<study_id>/study.zip",
         "GET /api/studies/<study_id>/study.toml",
         "navigation.children",
         "content.children",
         "panel.children",
-    } <= found
+    } <= with_data
     assert not owned.folder.exists()
 
 

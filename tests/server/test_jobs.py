@@ -81,19 +81,19 @@ def test_a_failed_job_says_why_and_none_outlives_a_restart(workspace, study, wai
 
 
 def test_a_worker_that_dies_fails_only_its_job(study, wait_until):
-    started, found = threading.Event(), []
+    started, outcomes = threading.Event(), []
 
     def bystander(runner):
-        found.extend(Runner(2, lambda done, _: done and started.set()).map(time.sleep, [0.2] * 20))
+        outcomes.extend(Runner(2, lambda done, _: done and started.set()).map(time.sleep, [0.2] * 20))
 
     Jobs(study.database, study.entry.id, "someone else", None).start("bystander", "test", bystander)
     assert started.wait(60)
     study.jobs.start("deadly", "test", lambda runner: Runner(2).map(os._exit, [1]))
     wait_until(lambda: not any(study.jobs.get(name).is_under_way for name in ("deadly", "bystander")))
     assert "A worker process died" in study.jobs.get("deadly").message
-    assert (study.jobs.get("bystander").state, len(found)) == (State.DONE, 20)
-    study.jobs.start("deadly", "test", lambda runner: found.extend(Runner(2).map(operator.neg, [1])))
-    wait_until(lambda: found[-1] == -1)
+    assert (study.jobs.get("bystander").state, len(outcomes)) == (State.DONE, 20)
+    study.jobs.start("deadly", "test", lambda runner: outcomes.extend(Runner(2).map(operator.neg, [1])))
+    wait_until(lambda: outcomes[-1] == -1)
 
 
 def test_only_the_same_request_is_answered_from_the_store(workspace, study, upload, examples, wait_until, monkeypatch):

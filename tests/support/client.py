@@ -19,10 +19,10 @@ def callback_body(
     """What Dash sends for a callback. A pattern of ids stands for one component, with `wildcard` in its open places."""
 
     def filled(name: str, prop: str, with_value: bool) -> Any:
-        found: dict[str, Any] = {"property": prop, **({"value": value(name, prop)} if with_value else {})}
+        entry: dict[str, Any] = {"property": prop, **({"value": value(name, prop)} if with_value else {})}
         if not name.startswith("{"):
-            return {"id": name, **found}
-        return [{"id": {key: wildcard if part == ["ALL"] else part for key, part in json.loads(name).items()}, **found}]
+            return {"id": name, **entry}
+        return [{"id": {key: wildcard if part == ["ALL"] else part for key, part in json.loads(name).items()}, **entry}]
 
     places = (part.rpartition(".") for part in output.strip(".").split("..."))
     outputs = [filled(name, prop, False) for name, _, prop in places]
@@ -115,7 +115,9 @@ class User:
     def call(self, first_input: str, address: str, wildcard: str = "", output: str = "", **stores: Any) -> str:
         self._callbacks = self._callbacks or self.get("/_dash-dependencies").json()
         callback = next(
-            found for found in self._callbacks if found["inputs"][0]["id"] == first_input and output in found["output"]
+            candidate
+            for candidate in self._callbacks
+            if candidate["inputs"][0]["id"] == first_input and output in candidate["output"]
         )
         path, mark, query = address.partition("?")
         values = {"data": address, "pathname": path, "search": mark + query, "value": None}

@@ -67,10 +67,10 @@ def one_study(seed: int, alike: bool, replicates: int) -> list[dict[str, object]
 def simulate(studies: int, replicates: int, executor: Executor | None = None) -> pd.DataFrame:
     """The share of studies in which each thing happened."""
     run = executor.map if executor else map
-    found = [
+    rows = [
         outcome
         for alike in (False, True)
         for outcomes in run(partial(one_study, alike=alike, replicates=replicates), range(studies))
         for outcome in outcomes
     ]
-    return pd.DataFrame(found).groupby(["sides", "factor", "partition"]).mean()
+    return pd.DataFrame(rows).groupby(["sides", "factor", "partition"]).mean()

@@ -47,6 +47,6 @@ def accuracy(images: Path, out: Path, probes: str | None, seed: int) -> pd.DataF
     scorelens.match(images, out, probes=probes, seed=seed)
     study = scorelens.load(out / "study.toml")
     ranks, rates = (
-        found.table.set_index("algorithm") for found in (scorelens.identify(study), scorelens.verify(study))
+        result.table.set_index("algorithm") for result in (scorelens.identify(study), scorelens.verify(study))
     )
     return pd.DataFrame({"rank1": ranks["rank1_rate"], "eer": rates["eer"]})

@@ -34,10 +34,10 @@ def simulated(seed: int, effects: str) -> Study:
         return np.asarray((random.normal(size=shape) + random.normal(size=(2, *shape))) / np.sqrt(2))
 
     studies = []
-    for (name, mean), own, lure, noise in zip(
+    for (name, mean), subject_effect, lure, noise in zip(
         MEANS.items(), draws(SUBJECTS), draws(SUBJECTS), draws(len(probes), len(gallery)), strict=True
     ):
-        mated = mean + np.sqrt(mated_share) * own[probes, None] + np.sqrt(1 - mated_share) * noise
+        mated = mean + np.sqrt(mated_share) * subject_effect[probes, None] + np.sqrt(1 - mated_share) * noise
         others = np.sqrt(other_share / 2) * (lure[probes, None] + lure[gallery]) + np.sqrt(1 - other_share) * noise
         values = np.where(probes[:, None] == gallery, mated, others)
         studies.append(Study.from_matrix(values, probes.tolist(), gallery.tolist(), algorithm=name))
@@ -53,7 +53,7 @@ def outcomes(seed: int, effects: str) -> Iterator[tuple[str, str, bool]]:
     gaps, counts = duel.differences.set_index("measure"), duel.disagreement.counts
     gained, lost, pairs = counts["only_second"], counts["only_first"], sum(counts.values())
     margin = 1.96 * np.sqrt(gained + lost - (gained - lost) ** 2 / pairs)
-    found: dict[str, Any] = {
+    estimands: dict[str, Any] = {
         "FNMR at a target FMR": (
             FNMR["A"],
             (target["fnmr_lower"], target["fnmr_upper"]),
@@ -72,7 +72,7 @@ def outcomes(seed: int, effects: str) -> Iterator[tuple[str, str, bool]]:
         "EER": (EER["A"], (target["eer_lower"], target["eer_upper"])),
         "Difference in EER": (EER["A"] - EER["B"], (gaps["difference_lower"]["eer"], gaps["difference_upper"]["eer"])),
     }
-    for name, (truth, *intervals) in found.items():
+    for name, (truth, *intervals) in estimands.items():
         for unit, (lower, upper) in zip(("subjects", "pairs"), intervals, strict=False):
             yield name, unit, bool(lower <= truth <= upper)
 

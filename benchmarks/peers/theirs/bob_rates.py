@@ -12,7 +12,7 @@ def main(path: str, thresholds: list[float]) -> None:
     is_mated = np.eye(len(values), values.shape[1]) == 1
     others, mated = values[~is_mated], values[is_mated]
     searches = [(row[~own], row[own] if own.any() else None) for row, own in zip(values, is_mated, strict=True)]
-    found = {
+    measures = {
         "rates": [bob.measure.farfrr(others, mated, threshold) for threshold in thresholds],
         "auc": bob.measure.roc_auc_score(others, mated, len(mated) * len(others) // 10, -7),
         "cmc": bob.measure.cmc(searches[: len(mated)]).tolist(),
@@ -24,7 +24,7 @@ def main(path: str, thresholds: list[float]) -> None:
             for threshold in thresholds
         ],
     }
-    print(json.dumps(found))
+    print(json.dumps(measures))
 
 
 if __name__ == "__main__":

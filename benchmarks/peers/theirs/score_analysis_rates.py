@@ -16,13 +16,13 @@ def main(path: str, resampled_target: str) -> None:
     for _ in range(3):
         started = time.perf_counter()
         scores = Scores(mated, non_mated)
-        found = {"eer": float(scores.eer()[1]), "fnmr": scores.fnr(scores.threshold_at_fpr(arrays["targets"])).tolist()}
+        rates = {"eer": float(scores.eer()[1]), "fnmr": scores.fnr(scores.threshold_at_fpr(arrays["targets"])).tolist()}
         measured = time.perf_counter()
         sample = scores.bootstrap_sample()
         sample.fnr(sample.threshold_at_fpr(float(resampled_target)))
         seconds.append(measured - started)
         replicate_seconds.append(time.perf_counter() - measured)
-    print(json.dumps({**found, "seconds": np.median(seconds), "replicate_seconds": np.median(replicate_seconds)}))
+    print(json.dumps({**rates, "seconds": np.median(seconds), "replicate_seconds": np.median(replicate_seconds)}))
 
 
 if __name__ == "__main__":

@@ -13,15 +13,17 @@ def test_a_comparison_takes_the_pairs_that_both_have(every_pair, loaded, forms):
     kept = (second.subject > 1) & (second.subject_g < 22)
     if forms[1] == "list":
         kept &= np.random.default_rng(0).random(len(second)) < 0.9
-    found = scorelens.compare(loaded(samples, (first, forms[0]), (second[kept][::-1], forms[1])), 0.05, bootstrap=50)
+    comparison = scorelens.compare(
+        loaded(samples, (first, forms[0]), (second[kept][::-1], forms[1])), 0.05, bootstrap=50
+    )
     cut = loaded(samples, (first[kept], "list"), (second[kept], "list"))
     alone = scorelens.verify(cut, 0.05).table
-    assert found.table[["first_rate", "second_rate"]][:2].to_numpy().tolist() == [
+    assert comparison.table[["first_rate", "second_rate"]][:2].to_numpy().tolist() == [
         alone.fnmr.tolist(),
         alone.eer.tolist(),
     ]
-    assert f"left out {(~kept).sum():,} pairs that only A has" in found.notes[0]
-    counts = found.duels[0].disagreement.counts
+    assert f"left out {(~kept).sum():,} pairs that only A has" in comparison.notes[0]
+    counts = comparison.duels[0].disagreement.counts
     assert [
         counts["neither"] + counts[name] for name in ("only_second", "only_first")
     ] == alone.false_non_matches.tolist()
@@ -73,7 +75,7 @@ def test_lists_of_best_candidates_keep_their_own_ranks(every_pair, write):
 
 
 def test_a_threshold_from_another_partition_rests_on_shared_pairs_too(every_pair, write):
-    pairs = every_pair()[0].assign(partition=lambda found: np.where(found.subject < 12, "dev", "eval"))
+    pairs = every_pair()[0].assign(partition=lambda frame: np.where(frame.subject < 12, "dev", "eval"))
     listed = pairs.rename(columns={"id": "probe", "id_g": "gallery", "mated": "label"})[
         ["partition", "probe", "gallery", "score", "label"]
     ]

@@ -5,22 +5,22 @@ import scorelens
 
 
 def test_the_contour_map_follows_the_planted_surface(fit):
-    found = fit.contour("focus", "Ugly")
-    table, (mean, sd) = found.table, Definition.read().measurements["focus"]
+    contour = fit.contour("focus", "Ugly")
+    table, (mean, sd) = contour.table, Definition.read().measurements["focus"]
     p, g = (table.probe_focus - mean) / sd, (table.gallery_focus - mean) / sd
     planted = 0.36 * (p + g) - 0.02 * (p**3 + g**3) - 0.12 * (p - g) ** 2
     assert np.abs(np.log(table.odds_ratio) - planted).mean() < 0.15
     assert np.hypot(p, g).max() < 3.5
-    assert np.isnan(found.odds_ratios[0, -1])
+    assert np.isnan(contour.odds_ratios[0, -1])
 
 
 def test_a_map_moves_the_difference_and_averages_an_interaction(pairs):
     fit = scorelens.fit_glmm("verified ~ gender*probe_focus + focus_diff + (1|subject)", pairs)
-    found, beta = fit.contour("focus"), fit.table.set_index("term").estimate
+    contour, beta = fit.contour("focus"), fit.table.set_index("term").estimate
     slope = beta["probe_focus"] + beta["genderMale:probe_focus"] * (pairs.gender == "Male").mean()
-    table = found.table
+    table = contour.table
     wanted = (
-        slope * (table.probe_focus - found.median)
+        slope * (table.probe_focus - contour.median)
         + beta["focus_diff"] * (table.probe_focus - table.gallery_focus).abs()
     )
     np.testing.assert_allclose(np.log(table.odds_ratio), wanted, atol=1e-9)

@@ -9,10 +9,10 @@ def test_checks_pass_for_the_true_model_and_catch_a_wrong_one(simulated, fit):
     data = simulated(lambda d: d.x + 0.7 * d.x**2 - 1).assign(
         twin=lambda d: d.a ^ (d.index % 20 == 0), rare=lambda d: d.subject < 3
     )
-    found = scorelens.fit_glmm("verified ~ x + a + twin + rare + (1|subject)", data).diagnostics()
-    assert found.table.verdict.tolist() == ["fine", "look", "look", "look", "look"]
-    assert found.thin_cells.cell.tolist() == ["rare = True"]
-    assert found.confounded.iloc[0].tolist() == ["a", "twin", pytest.approx(data.a.corr(data.twin))]
+    diagnostics = scorelens.fit_glmm("verified ~ x + a + twin + rare + (1|subject)", data).diagnostics()
+    assert diagnostics.table.verdict.tolist() == ["fine", "look", "look", "look", "look"]
+    assert diagnostics.thin_cells.cell.tolist() == ["rare = True"]
+    assert diagnostics.confounded.iloc[0].tolist() == ["a", "twin", pytest.approx(data.a.corr(data.twin))]
 
 
 def test_a_covariate_can_be_confounded_with_several_together(simulated):

@@ -27,10 +27,10 @@ def test_the_strata_mark_the_planted_effects_and_not_the_nulls(fit):
 def test_an_empty_cell_is_not_estimable(pairs):
     rows = pairs[(pairs.gender == "Male") | (pairs.probe_glasses == "No")]
     fit = scorelens.fit_glmm("verified ~ gender*probe_glasses + (1|subject)", rows)
-    found = fit.means("probe_glasses", by="gender", bootstrap=20)
-    assert [row["rate"] is None for row in found.to_dict()["rows"]] == [False, True, False, False]
-    assert [row["rate"] is None for row in found.to_dict()["marginal"]] == [False, True]
-    assert "Not estimable for probe_glasses: Yes in Female" in " ".join(found.notes)
+    means = fit.means("probe_glasses", by="gender", bootstrap=20)
+    assert [row["rate"] is None for row in means.to_dict()["rows"]] == [False, True, False, False]
+    assert [row["rate"] is None for row in means.to_dict()["marginal"]] == [False, True]
+    assert "Not estimable for probe_glasses: Yes in Female" in " ".join(means.notes)
 
 
 @pytest.mark.parametrize(
@@ -71,12 +71,15 @@ def test_two_meanings_of_a_rate(simulated):
 
 def test_an_odds_ratio_is_that_of_the_two_by_two_table():
     data = pd.DataFrame({"g": ["a", "b"], "k": [30, 10], "n": [50, 40]})
-    found = scorelens.fit_glmm("k/n ~ g", data).means("g", bootstrap=0).differences.iloc[0]
+    contrast = scorelens.fit_glmm("k/n ~ g", data).means("g", bootstrap=0).differences.iloc[0]
     margin = np.exp(1.959964 * np.sqrt(1 / 30 + 1 / 20 + 1 / 10 + 1 / 30))  # Woolf's
-    assert [found.difference, found.odds_ratio, found.odds_ratio_lower, found.odds_ratio_upper] == pytest.approx(
-        [0.35, 4.5, 4.5 / margin, 4.5 * margin], rel=1e-5
-    )
-    assert found.significant
+    assert [
+        contrast.difference,
+        contrast.odds_ratio,
+        contrast.odds_ratio_lower,
+        contrast.odds_ratio_upper,
+    ] == pytest.approx([0.35, 4.5, 4.5 / margin, 4.5 * margin], rel=1e-5)
+    assert contrast.significant
 
 
 def test_bootstrap_matches_refits_by_glmmtmb(real, expected):

@@ -13,15 +13,15 @@ def study(examples):
 
 
 def test_rates_and_intervals_equal_resamples_written_out(study):
-    found = scorelens.conditions(study, "gender", 0.01, bootstrap=200).table
-    for row in found.itertuples():
+    rates = scorelens.conditions(study, "gender", 0.01, bootstrap=200).table
+    for row in rates.itertuples():
         pairs = scorelens.mated_pairs(study, 0.01, row.algorithm)
         own = pairs[pairs.gender == row.level]
         assert (row.rate, row.pairs, row.subjects) == (own.verified.mean(), len(own), own.subject.nunique())
         draws = (draw_subjects(40, 0, number)[own.subject.cat.codes] for number in range(200))
         ends = np.quantile([np.average(own.verified, weights=weights) for weights in draws], [0.025, 0.975])
         assert [row.lower, row.upper] == pytest.approx(ends)
-    assert len(found) == 4
+    assert len(rates) == 4
 
 
 def test_the_planted_condition_is_offered_first(study, command, examples):
@@ -37,9 +37,9 @@ def test_only_pairs_that_all_have_count_and_missing_values_are_counted(examples,
     samples.loc[samples.iloc[:, 0] == matrix.index[0], "glasses"] = None
     files = [examples / "matrix.csv", write(matrix.iloc[:60, ::-1].to_csv(), "half.csv")]
     study = scorelens.load(files, write(samples.to_csv(index=False), "samples.csv"))
-    found = scorelens.conditions(study, "glasses", bootstrap=0)
-    assert found.table.groupby("algorithm").pairs.sum().tolist() == [118, 118]
-    assert "glasses_pair is missing: 2 of 120 pairs" in found.notes[-1]
+    conditions = scorelens.conditions(study, "glasses", bootstrap=0)
+    assert conditions.table.groupby("algorithm").pairs.sum().tolist() == [118, 118]
+    assert "glasses_pair is missing: 2 of 120 pairs" in conditions.notes[-1]
 
 
 def test_an_algorithm_that_is_ahead_under_one_condition_is_named(write):
@@ -52,10 +52,10 @@ def test_an_algorithm_that_is_ahead_under_one_condition_is_named(write):
     table = write(
         pd.DataFrame({"subject": ids, "light": np.where(is_dark, "dark", "day")}).to_csv(index=False), "t.csv"
     )
-    found = scorelens.conditions(
+    conditions = scorelens.conditions(
         scorelens.load([write(frame.to_csv(), f"{name}.csv") for name, frame in matrices.items()], table)
     )
-    assert (found.best, found.table.query("ahead_of_best")[["algorithm", "level"]].values.tolist()) == (
+    assert (conditions.best, conditions.table.query("ahead_of_best")[["algorithm", "level"]].values.tolist()) == (
         "A",
         [["B", "dark"]],
     )

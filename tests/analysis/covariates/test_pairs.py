@@ -22,10 +22,10 @@ def covariates_of(study):
 
 
 def test_pair_covariates():
-    found = covariates_of(
+    covariates = covariates_of(
         Study.from_matrix([[9, 1], [2, 8]], probe_ids=["a2", "b2"], gallery_ids=["a1", "b1"], covariates=SAMPLES)
     )
-    assert {name: values for name, values in found.items() if not name.endswith("_date")} == {
+    assert {name: values for name, values in covariates.items() if not name.endswith("_date")} == {
         "gender": ["f", "m"],
         "probe_face": ["Neutral", "Smile"],
         "gallery_face": ["Smile", "Smile"],
@@ -40,15 +40,15 @@ def test_pair_covariates():
 
 def test_a_pair_of_a_symmetric_study_has_no_order():
     values = np.kron(np.eye(2), np.ones((2, 2)))
-    found = covariates_of(
+    covariates = covariates_of(
         Study.from_matrix(values, probe_ids=SAMPLES.image, gallery_ids=SAMPLES.image, covariates=SAMPLES)
     )
-    assert (found["face_pair"], found["focus_min"], found["focus_max"]) == (
+    assert (covariates["face_pair"], covariates["focus_min"], covariates["focus_max"]) == (
         ["Neutral/Smile", "Smile/Smile"],
         [1, 4.5],
         [3, 5],
     )
-    assert not [name for name in found if name.startswith(("probe_", "gallery_"))]
+    assert not [name for name in covariates if name.startswith(("probe_", "gallery_"))]
 
 
 def test_table_one(demo):

@@ -6,13 +6,13 @@ import scorelens
 
 def test_random_effects_find_the_hard_subjects(simulated):
     data = simulated(lambda d: d.a + d.luck * (d.partition == "Ugly"), each=60)
-    found = scorelens.fit_glmm("verified ~ partition + a + (1|subject)", data).random_effects()
-    within = found.by_partition
+    effects = scorelens.fit_glmm("verified ~ partition + a + (1|subject)", data).random_effects()
+    within = effects.by_partition
     assert ((within.sd_lower < [1, 2]) & (within.sd_upper > [1, 2])).all()
-    assert (within.ratio * within.mean_log_odds.abs()).tolist() == pytest.approx([found.table.sd[0]] * 2)
-    truth = 1.5 * data.groupby("subject").luck.first()[found.levels.level.astype(int)].to_numpy()
-    assert found.levels.effect.is_monotonic_increasing
-    assert np.corrcoef(truth, found.levels.effect)[0, 1] > 0.95
+    assert (within.ratio * within.mean_log_odds.abs()).tolist() == pytest.approx([effects.table.sd[0]] * 2)
+    truth = 1.5 * data.groupby("subject").luck.first()[effects.levels.level.astype(int)].to_numpy()
+    assert effects.levels.effect.is_monotonic_increasing
+    assert np.corrcoef(truth, effects.levels.effect)[0, 1] > 0.95
 
 
 def test_intervals_of_subjects_effects_cover_them(simulated):

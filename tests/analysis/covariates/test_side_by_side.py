@@ -5,11 +5,11 @@ import scorelens
 
 def test_side_by_side(simulated):
     tables = {"one": simulated(lambda d: 1.0 * d.a + d.b + d.x), "other": simulated(lambda d: 1.0 * d.a - d.b)}
-    found = scorelens.side_by_side(
+    comparison = scorelens.side_by_side(
         {name: scorelens.fit_glmm("verified ~ a + b + x + (1|subject)", data) for name, data in tables.items()}
     )
-    assert found.table.verdict.tolist() == ["carries over", "acts differently", "shown in some"]
-    assert {"one", "other"} <= {trace.name for trace in found.figure().data}
+    assert comparison.table.verdict.tolist() == ["carries over", "acts differently", "shown in some"]
+    assert {"one", "other"} <= {trace.name for trace in comparison.figure().data}
 
 
 def test_a_reversal_is_seen_whatever_the_levels_are_called():

@@ -23,5 +23,5 @@ def test_universality_needs_evidence(simulated):
 )
 def test_universality_is_judged_by_the_difference_between_partitions(events, verdict):
     data = pd.DataFrame({"partition": list("GGUU"), "c": list("pqpq"), "k": 200 * np.array(events), "n": 200_000})
-    found = scorelens.fit_glmm("k/n ~ partition + c", data).universality().table.iloc[0]
-    assert (found.verdict, found.move) == (verdict, pytest.approx((events[3] - events[2]) / 1000, abs=1e-4))
+    row = scorelens.fit_glmm("k/n ~ partition + c", data).universality().table.iloc[0]
+    assert (row.verdict, row.move) == (verdict, pytest.approx((events[3] - events[2]) / 1000, abs=1e-4))

@@ -28,9 +28,9 @@ def zipped(tmp_path):
 @pytest.mark.parametrize(("header", "ending"), [("file", ".png"), ("photo", ".png"), ("file", "")])
 def test_row_numbers_are_not_taken_for_the_file_names(zipped, header, ending):
     rows = f"1,3{ending},ann\n2,4{ending},ann\n3,1{ending},bob\n4,2{ending},bob\n"
-    found = scorelens.measure(zipped(NUMBERED | {"t.csv": f"id,{header},subject\n{rows}"}))
-    assert found.file.tolist() == [f"{number}{ending}" for number in (3, 4, 1, 2)]
-    assert found.failure.isna().all()
+    measured = scorelens.measure(zipped(NUMBERED | {"t.csv": f"id,{header},subject\n{rows}"}))
+    assert measured.file.tolist() == [f"{number}{ending}" for number in (3, 4, 1, 2)]
+    assert measured.failure.isna().all()
 
 
 def test_two_columns_that_name_different_files_are_ambiguous(zipped):
@@ -57,15 +57,15 @@ def test_nested_folders_are_ambiguous(zipped, tmp_path, layout):
 
 
 def test_one_folder_is_no_subject_so_a_dark_face_is_not_in_shade(zipped):
-    found = scorelens.measure(zipped({"photos/a.png": 180, "photos/b.png": 80}))
-    assert (found.subject.tolist(), found.lighting.tolist()) == (["", ""], ["front", "front"])
+    measured = scorelens.measure(zipped({"photos/a.png": 180, "photos/b.png": 80}))
+    assert (measured.subject.tolist(), measured.lighting.tolist()) == (["", ""], ["front", "front"])
 
 
 @pytest.mark.parametrize("names", [("ann/a.png", "bob/b.png"), ("a", "b")])
 def test_a_table_without_subjects_leaves_them_to_the_folders(zipped, names):
     table = "file,glasses\n{},yes\n{},no\n".format(*names)
-    found = scorelens.measure(zipped({"ann/a.png": 100, "bob/b.png": 100, "t.csv": table}))
-    assert found.subject.tolist() == ["ann", "bob"]
+    measured = scorelens.measure(zipped({"ann/a.png": 100, "bob/b.png": 100, "t.csv": table}))
+    assert measured.subject.tolist() == ["ann", "bob"]
 
 
 @pytest.mark.parametrize("name", ["{}.png", "./{}.png", "{}", "..\\p\\{}.png"])
@@ -76,13 +76,13 @@ def test_a_table_names_files_from_its_own_folder(zipped, name):
 
 
 def test_a_name_may_hold_dots(zipped):
-    found = scorelens.measure(zipped({"a.1.png": 9, "b.v2.png": 9, "t.csv": "photo,subject\na.1,ann\nb.v2,bob\n"}))
-    assert found.failure.isna().all()
+    measured = scorelens.measure(zipped({"a.1.png": 9, "b.v2.png": 9, "t.csv": "photo,subject\na.1,ann\nb.v2,bob\n"}))
+    assert measured.failure.isna().all()
 
 
 def test_the_measured_midpoint_of_the_eyes_is_a_covariate(zipped):
     pictures = {"a.png": 100, "b.png": 100}
-    found = scorelens.measure(zipped(pictures | {"t.csv": "file,subject,eye_x,eye_y\na.png,a,7,8\nb.png,b,9,8\n"}))
-    assert found.eye_x.tolist() == [7, 9]
+    measured = scorelens.measure(zipped(pictures | {"t.csv": "file,subject,eye_x,eye_y\na.png,a,7,8\nb.png,b,9,8\n"}))
+    assert measured.eye_x.tolist() == [7, 9]
     with pytest.raises(InputError, match="four columns"):
         scorelens.measure(zipped(pictures | {"t.csv": "file,subject,eye1_x,eye1_y\na.png,a,7,8\nb.png,b,9,8\n"}))

@@ -39,6 +39,6 @@ def test_lrpca_is_a_correlation_of_whitened_and_weighted_regions(album):
 
 
 def test_lrpca_beats_pca_under_side_light(eyes, tmp_path):
-    found = accuracy(with_side_light(eyes, tmp_path, PROBES), tmp_path / "study", PROBES, seed=0)
-    assert found.rank1["LRPCA"] > 0.85
-    assert found.rank1["PCA"] < 0.5
+    rates = accuracy(with_side_light(eyes, tmp_path, PROBES), tmp_path / "study", PROBES, seed=0)
+    assert rates.rank1["LRPCA"] > 0.85
+    assert rates.rank1["PCA"] < 0.5

@@ -26,8 +26,8 @@ def test_an_unreadable_photograph_fails_alone(album, tmp_path):
     notes = scorelens.match(tmp_path / "album.zip", tmp_path / "study")
     assert "8 photographs could not be used" in notes[0]
     assert len(pd.read_csv(tmp_path / "study/failures.csv")) == 8
-    found = scorelens.inspect(scorelens.load(tmp_path / "study/study.toml")).table
-    assert found[["algorithm", "mated", "failed_mated"]].to_numpy().tolist() == [["PCA", 12, 8], ["LRPCA", 12, 8]]
+    counts = scorelens.inspect(scorelens.load(tmp_path / "study/study.toml")).table
+    assert counts[["algorithm", "mated", "failed_mated"]].to_numpy().tolist() == [["PCA", 12, 8], ["LRPCA", 12, 8]]
     with pytest.raises(InputError, match="is there already"):
         scorelens.match(album, tmp_path / "study")
 
@@ -82,8 +82,8 @@ def test_blurred_probes_show_in_the_model_and_its_map(eyes, tmp_path):
 
 def test_the_real_demo_has_scores_and_no_photographs(examples):
     folder = examples.parent / "orl"
-    found = scorelens.inspect(scorelens.load(folder / "study.toml"))
-    assert found.table[["algorithm", "mated", "non_mated"]].to_numpy().tolist() == [
+    inspection = scorelens.inspect(scorelens.load(folder / "study.toml"))
+    assert inspection.table[["algorithm", "mated", "non_mated"]].to_numpy().tolist() == [
         ["PCA", 900, 19_000],
         ["LRPCA", 900, 19_000],
     ]

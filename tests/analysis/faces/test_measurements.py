@@ -38,12 +38,12 @@ def test_tilt_resolution_and_the_chip_follow_a_rotation_and_a_scaling(faces):
             np.array(image.size) / 2,
             np.array([[np.cos(turn), np.sin(turn)], [-np.sin(turn), np.cos(turn)]]),
         )
-        found = (2 * ((eyes.reshape(2, 2) + 0.5 - centre) @ rotation.T + centre) - 0.5).ravel()
-        before, after = measurements.of_eyes(eyes), measurements.of_eyes(found)
+        moved_eyes = (2 * ((eyes.reshape(2, 2) + 0.5 - centre) @ rotation.T + centre) - 0.5).ravel()
+        before, after = measurements.of_eyes(eyes), measurements.of_eyes(moved_eyes)
         assert (after["tilt"] - before["tilt"], after["resolution"] / before["resolution"]) == pytest.approx((15, 2))
         assert (
             np.abs(
-                chips.chip_of(moved.convert("F"), found[[2, 3, 0, 1]]) - chips.chip_of(image.convert("F"), eyes)
+                chips.chip_of(moved.convert("F"), moved_eyes[[2, 3, 0, 1]]) - chips.chip_of(image.convert("F"), eyes)
             ).mean()
             < 1
         )

@@ -33,9 +33,9 @@ def test_a_fusion_is_an_algorithm_like_any_other(examples, write, command):
         "Both": 240,
     }
     assert "glasses_pair" in scorelens.mated_pairs(study, algorithm="Both")
-    found = command("fuse", path, "--json")
-    assert [algorithm["name"] for algorithm in found["algorithms"]] == ["Fusion (auto)", "matrix", "pairs"]
-    assert sum(found["weights"].values()) == pytest.approx(1)
+    printed = command("fuse", path, "--json")
+    assert [algorithm["name"] for algorithm in printed["algorithms"]] == ["Fusion (auto)", "matrix", "pairs"]
+    assert sum(printed["weights"].values()) == pytest.approx(1)
     assert "at least two" in command("fuse", examples / "matrix.csv", status=2)
 
 

@@ -128,8 +128,10 @@ def sas_figures(fit, model):
                 for key, value in {"estimate": row.log_odds, "se": row.se, "df": row.df}.items()
             }
         for row in means.differences.itertuples():
-            found = {"estimate": np.log(row.odds_ratio), "se": row.se, "den_df": row.df, "p": row.p}
-            figures |= {f"lsmean_differences/{row.level} - {row.versus}/{key}": value for key, value in found.items()}
+            difference = {"estimate": np.log(row.odds_ratio), "se": row.se, "den_df": row.df, "p": row.p}
+            figures |= {
+                f"lsmean_differences/{row.level} - {row.versus}/{key}": value for key, value in difference.items()
+            }
     return figures
 
 

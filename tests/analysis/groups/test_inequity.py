@@ -4,8 +4,8 @@ from scorelens.analysis.groups.inequity import inequity
 
 
 def test_inequity_summaries():
-    found = inequity(np.array([0.001, 0.002, 0.008]))
-    assert [value for value, _, _ in found.values()] == pytest.approx([8, 3.1748, 0.63636], rel=1e-5)
+    measures = inequity(np.array([0.001, 0.002, 0.008]))
+    assert [value for value, _, _ in measures.values()] == pytest.approx([8, 3.1748, 0.63636], rel=1e-5)
 
 
 @pytest.mark.parametrize("rates", [[0.1] * 5, [0.05, 0.1, 0.1, 0.12, 0.2]])
@@ -16,7 +16,7 @@ def test_inequity_intervals_hold_the_truth_even_where_it_is_equality(rates):
         for _ in range(500)
     ]
     for name, (value, _, _) in truth.items():
-        assert np.mean([found[name][1] - 1e-9 <= value <= found[name][2] for found in studies]) > 0.92
+        assert np.mean([measures[name][1] - 1e-9 <= value <= measures[name][2] for measures in studies]) > 0.92
 
 
 def test_a_noisy_group_does_not_hide_a_gap_between_two_others():

@@ -27,18 +27,18 @@ def test_groups_equal_a_table_of_all_pairs(every_pair, loaded, form, symmetric):
     study = loaded(samples, (pairs, form))
     overall = scorelens.verify(study, 0.1, bootstrap=20).table.iloc[0]
     assert [overall.fmr_lower, overall.fmr_upper] == pytest.approx(fmr_interval(pairs, overall.threshold))
-    found = scorelens.groups(study, ["sex", "pose"], 0.1, bootstrap=20)
+    rates = scorelens.groups(study, ["sex", "pose"], 0.1, bootstrap=20)
     pairs = pairs.assign(
         probe=pairs.sex + ", " + pairs.pose,
         gallery=pairs.sex_g + ", " + pairs.pose_g,
         accepted=pairs.score > overall.threshold,
     )
-    assert len(found.table) == 4
-    for row in found.table.itertuples():
+    assert len(rates.table) == 4
+    for row in rates.table.itertuples():
         own = pairs[(pairs.probe == row.group) & (pairs.gallery == row.group)]
         assert (row.mated, row.false_non_matches) == (own.mated.sum(), (own.mated & ~own.accepted).sum())
         assert [row.fmr_lower, row.fmr_upper] == pytest.approx(fmr_interval(own, overall.threshold))
-    for row in found.between.cells.itertuples():
+    for row in rates.between.cells.itertuples():
         chosen = (pairs.probe == row.probe_group) & (pairs.gallery == row.gallery_group)
         chosen |= symmetric & (pairs.gallery == row.probe_group) & (pairs.probe == row.gallery_group)
         assert (row.non_mated, row.false_matches) == (
@@ -55,8 +55,10 @@ def test_groups_with_few_errors_agree_with_fishers_test(errors, sizes, is_clear)
     missed = np.concatenate([np.arange(size) < count for count, size in zip(errors, sizes, strict=True)])
     table = pd.DataFrame({"subject": range(len(missed)), "group": np.repeat(["a", "b"], sizes)})
     values = np.random.default_rng(0).random((len(missed),) * 2) + np.diag(np.where(missed, -1, 2))
-    found = scorelens.groups(
+    inequity = scorelens.groups(
         Study.from_matrix(values, table.subject, table.subject, covariates=table), "group"
     ).inequity
-    assert (found.value_lower[0] > 1) == is_clear == (fisher_exact([errors, np.subtract(sizes, errors)]).pvalue < 0.05)
-    assert found.value_lower[2] <= found.value[2] <= found.value_upper[2]
+    assert (
+        (inequity.value_lower[0] > 1) == is_clear == (fisher_exact([errors, np.subtract(sizes, errors)]).pvalue < 0.05)
+    )
+    assert inequity.value_lower[2] <= inequity.value[2] <= inequity.value_upper[2]

@@ -19,23 +19,23 @@ def test_units_and_direction_change_no_error_rate(values):
 
 def test_a_probe_without_a_mate_is_a_failure(values):
     probes = [*range(50), *range(100, 110)]
-    found = scorelens.meta(Study.from_matrix(values + 9 * np.eye(60), probes, range(60))).to_dict()["algorithms"][0]
-    assert (found["successes"], found["failures"]) == (50, 10)
+    summary = scorelens.meta(Study.from_matrix(values + 9 * np.eye(60), probes, range(60))).to_dict()["algorithms"][0]
+    assert (summary["successes"], summary["failures"]) == (50, 10)
 
 
 def test_rank_k_fits_below_the_top_k(values):
-    found = scorelens.meta(Study.from_matrix(values), 10, rank=3)
-    assert found.outcomes.right[0] == round(60 * top_k_accuracy_score(range(60), values, k=3))
+    evaluation = scorelens.meta(Study.from_matrix(values), 10, rank=3)
+    assert evaluation.outcomes.right[0] == round(60 * top_k_accuracy_score(range(60), values, k=3))
     without_second_and_third = np.delete(np.sort(values), [-2, -3], axis=1)
     wanted = scorelens.predict(
         Study.from_matrix(without_second_and_third, range(100, 160), range(58)), 10
     ).table.log_hazard
-    np.testing.assert_allclose(found.predictions.table.log_hazard, wanted)
+    np.testing.assert_allclose(evaluation.predictions.table.log_hazard, wanted)
 
 
 def test_the_four_counts_at_a_chosen_point(values):
-    found = scorelens.meta(Study.from_matrix(values), decision=3.3)
-    table, counts = found.predictions.table, found.outcomes.iloc[0]
+    evaluation = scorelens.meta(Study.from_matrix(values), decision=3.3)
+    table, counts = evaluation.predictions.table, evaluation.outcomes.iloc[0]
     crossed = pd.crosstab(table.correct, table.log_hazard > 3.3).to_numpy().ravel().tolist()
     assert crossed == [counts.true_rejects, counts.false_accepts, counts.misses, counts.true_accepts]
 
@@ -68,8 +68,8 @@ def test_a_list_of_the_best_candidates_predicts_as_the_matrix_does(values, write
     ],
 )
 def test_meta_recognition_on_bssr1(real, name, percent):
-    found = scorelens.meta(real(name), tail=75).to_dict()["algorithms"][0]["eer"]
-    assert {key: round(100 * found[key], 1) for key in percent} == percent
+    eers = scorelens.meta(real(name), tail=75).to_dict()["algorithms"][0]["eer"]
+    assert {key: round(100 * eers[key], 1) for key in percent} == percent
 
 
 def test_moving_the_decision_point_equals_evaluating_again(values):

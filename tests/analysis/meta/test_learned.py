@@ -11,13 +11,22 @@ from scorelens import InputError
 def test_another_algorithm_helps_and_the_probabilities_are_calibrated(ids, matrices, study_of, rank_one):
     study = study_of(matrices())
     helped, alone = (scorelens.meta(study, algorithm="A", alone=flag, bootstrap=100) for flag in (False, True))
-    eers = [found.to_dict()["algorithms"][0]["eer"]["learned"] for found in (helped, alone)]
+    eers = [evaluation.to_dict()["algorithms"][0]["eer"]["learned"] for evaluation in (helped, alone)]
     assert eers[0] < eers[1] / 2
     assert helped.to_dict()["algorithms"][0]["best"] == ["learned"]
     assert len(alone.to_dict()["algorithms"][0]["best"]) > 1
-    found = scorelens.reliability(alone)
-    assert np.average((found.table.observed - found.table.predicted_rate).abs(), weights=found.table.searches) < 0.05
-    assert found.referral.right_rate.iloc[0] == rank_one(study)[0] / len(ids) < found.referral.right_rate.iloc[30]
+    reliability = scorelens.reliability(alone)
+    assert (
+        np.average(
+            (reliability.table.observed - reliability.table.predicted_rate).abs(), weights=reliability.table.searches
+        )
+        < 0.05
+    )
+    assert (
+        reliability.referral.right_rate.iloc[0]
+        == rank_one(study)[0] / len(ids)
+        < reliability.referral.right_rate.iloc[30]
+    )
 
 
 def test_cross_validation_learns_nothing_from_a_subjects_own_probes():

@@ -8,13 +8,13 @@ from scorelens import InputError, Study
 
 def test_predictions_follow_algorithm_one_with_scipy(values):
     table = scorelens.predict(Study.from_matrix(values), tail=20).table
-    for row, found in zip(values[:15], table.itertuples(), strict=False):
+    for row, prediction in zip(values[:15], table.itertuples(), strict=False):
         top, *tail = np.sort(row)[::-1][:20]
         x = 1 + (np.array([top, *tail]) - tail[-1]) / (tail[0] - tail[-1])
         fitted = stats.weibull_min(*stats.weibull_min.fit(x[1:], floc=0))
-        assert found.log_hazard == pytest.approx(np.log(-fitted.logsf(x[0])), abs=1e-4)
-        assert found.predicted_success == (fitted.cdf(x[0]) > 1 - 1e-8)
-        assert found.top_match == str(row.argmax())
+        assert prediction.log_hazard == pytest.approx(np.log(-fitted.logsf(x[0])), abs=1e-4)
+        assert prediction.predicted_success == (fitted.cdf(x[0]) > 1 - 1e-8)
+        assert prediction.top_match == str(row.argmax())
 
 
 @pytest.mark.parametrize("distribution", ["weibull", "reversed_weibull", "gev"])

@@ -7,9 +7,9 @@ from scorelens import Study
 
 def test_the_sweep_and_its_cross_validation():
     study = Study.from_matrix(np.random.default_rng(0).normal(size=(400, 400)) + 3.5 * np.eye(400))
-    found = scorelens.tail_sweep(study)
-    assert found.table.set_index("tail").eer[20] == scorelens.meta(study, 20).table.eer[0]
-    assert found.table.eer.min() - 0.01 < found.cross_validated_error < found.table.eer.min() + 0.06
+    sweep = scorelens.tail_sweep(study)
+    assert sweep.table.set_index("tail").eer[20] == scorelens.meta(study, 20).table.eer[0]
+    assert sweep.table.eer.min() - 0.01 < sweep.cross_validated_error < sweep.table.eer.min() + 0.06
 
 
 def test_a_tail_that_is_a_gev_is_fitted_by_it():

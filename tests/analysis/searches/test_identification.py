@@ -19,8 +19,8 @@ def test_cmc_matches_scikit_learn(values):
 
 
 def test_a_subject_is_one_candidate_with_its_best_score():
-    found = ranking(Study.from_matrix([[9, 8, 1, 7], [1, 2, 3, 2]], ["b", "x"], ["a", "a", "b", "b"], distance=False))
-    assert (found["probes"], found["without_mate"], found["cmc"]) == (1, 1, [0, 1])
+    summary = ranking(Study.from_matrix([[9, 8, 1, 7], [1, 2, 3, 2]], ["b", "x"], ["a", "a", "b", "b"], distance=False))
+    assert (summary["probes"], summary["without_mate"], summary["cmc"]) == (1, 1, [0, 1])
 
 
 def test_ties_and_failures():

@@ -29,13 +29,13 @@ def test_a_missed_mate_counts_where_the_ids_are_the_subjects(write):
     """Five probes find themselves. The others do not, but are enrolled, since they are returned for those five."""
     returned = [[probe, probe + 5, (probe + 1) % 5] if probe < 5 else [0, 1, 2] for probe in range(10)]
     lines = [
-        f"s{probe},{rank},s{found},{9 if found == probe else 5 - rank}"
+        f"s{probe},{rank},s{candidate},{9 if candidate == probe else 5 - rank}"
         for probe, candidates in enumerate(returned)
-        for rank, found in enumerate(candidates, 1)
+        for rank, candidate in enumerate(candidates, 1)
     ]
-    found = scorelens.identify(scorelens.load(write("\n".join(["probe,rank,gallery,score", *lines]))))
-    assert found.table[["probes", "rank1_rate"]].iloc[0].tolist() == [10, 0.5]
-    assert found.open_set.empty
+    identification = scorelens.identify(scorelens.load(write("\n".join(["probe,rank,gallery,score", *lines]))))
+    assert identification.table[["probes", "rank1_rate"]].iloc[0].tolist() == [10, 0.5]
+    assert identification.open_set.empty
 
 
 def test_a_probe_in_the_gallery_is_not_its_own_mate(write):

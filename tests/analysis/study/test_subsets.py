@@ -13,14 +13,14 @@ def test_a_subset_equals_the_files_cut_down(study, example_files, write, example
     kept = samples.query("gender == 'female' and focus >= 0.3")
     cut = matrix.loc[matrix.index.isin(kept.query("glasses != 'yes'").index), matrix.columns.isin(kept.index)]
     wanted = scorelens.load(write(cut.to_csv(), "cut.csv"), examples / "samples.csv")
-    found = scorelens.subset(study, ["gender=Female", "focus >= 0.3", "probe_glasses!=yes"])
-    rates = [scorelens.verify(part, 0.01, bootstrap=50) for part in (found, wanted)]
+    subset = scorelens.subset(study, ["gender=Female", "focus >= 0.3", "probe_glasses!=yes"])
+    rates = [scorelens.verify(part, 0.01, bootstrap=50) for part in (subset, wanted)]
     pd.testing.assert_frame_equal(*(rate.table.drop(columns="algorithm") for rate in rates))
-    pd.testing.assert_frame_equal(scorelens.mated_pairs(found), scorelens.mated_pairs(wanted))
+    pd.testing.assert_frame_equal(scorelens.mated_pairs(subset), scorelens.mated_pairs(wanted))
     assert "gender = Female and focus ≥ 0.3" in rates[0].notes[0]
     assert (
         "focus ≥ 0.3"
-        in scorelens.fit_glmm("verified ~ probe_focus", scorelens.mated_pairs(found, 0.01)).figure().layout.title.text
+        in scorelens.fit_glmm("verified ~ probe_focus", scorelens.mated_pairs(subset, 0.01)).figure().layout.title.text
     )
 
 

@@ -7,8 +7,8 @@ from scorelens import Study
 
 
 def results(study):
-    found = [scorelens.verify(study, [0.05, 0.2], bootstrap=20), scorelens.identify(study), scorelens.meta(study)]
-    return [{**result.to_dict()["algorithms"][0], "name": ""} for result in found]
+    results = [scorelens.verify(study, [0.05, 0.2], bootstrap=20), scorelens.identify(study), scorelens.meta(study)]
+    return [{**result.to_dict()["algorithms"][0], "name": ""} for result in results]
 
 
 def as_list(frame):

@@ -26,18 +26,18 @@ def test_the_ends_of_the_curve(point, trials):
 def test_against_a_sort_and_scikit_learn(point, seed, size, decimals, fmr, dtype):
     random = np.random.default_rng(seed)
     values = (random.normal(size=(size, size)) + 1.5 * np.eye(size)).round(decimals).astype(dtype)
-    found = point(Study.from_matrix(values, distance=False, diagonal="mated"), float(fmr))
+    row = point(Study.from_matrix(values, distance=False, diagonal="mated"), float(fmr))
     mated, non_mated = values.diagonal(), np.sort(values[~np.eye(size, dtype=bool)])[::-1]
-    if found.non_mated < len(non_mated):  # a tiny matrix of zeros and ones can pass for a triangle
+    if row.non_mated < len(non_mated):  # a tiny matrix of zeros and ones can pass for a triangle
         return
     threshold = non_mated[int(Fraction(fmr) * len(non_mated))]
-    assert (found.threshold, found.false_matches, found.false_non_matches) == (
+    assert (row.threshold, row.false_matches, row.false_non_matches) == (
         threshold,
         (non_mated > threshold).sum(),
         (mated <= threshold).sum(),
     )
     false_accepts, true_accepts, _ = roc_curve(np.eye(size).ravel(), values.ravel(), drop_intermediate=False)
-    assert found.eer == pytest.approx(np.interp(0, false_accepts + true_accepts - 1, false_accepts), abs=1e-12)
+    assert row.eer == pytest.approx(np.interp(0, false_accepts + true_accepts - 1, false_accepts), abs=1e-12)
 
 
 @given(st.integers(0, 10**6), st.floats(2, 6), st.sampled_from([1, 9]), st.sampled_from([400, 5_000]))
@@ -46,8 +46,8 @@ def test_good_matchers_whose_blocks_differ_in_level(point, seed, gap, decimals, 
     random, is_mated = np.random.default_rng(seed), np.eye(120, dtype=bool)
     values = (random.normal(size=(120, 120)) + gap * is_mated + np.linspace(0, 0.5, 120)[:, None]).round(decimals)
     with mock.patch.object(scores, "BLOCK_CELLS", block):
-        found = point(Study.from_matrix(values, range(120), range(120)), 0.013)
+        row = point(Study.from_matrix(values, range(120), range(120)), 0.013)
     others = np.sort(values[~is_mated])[::-1]
-    assert found.threshold == others[int(0.013 * len(others))]
+    assert row.threshold == others[int(0.013 * len(others))]
     fpr, tpr, _ = roc_curve(is_mated.ravel(), values.ravel(), drop_intermediate=False)
-    assert found.eer == pytest.approx(np.interp(0, fpr + tpr - 1, fpr), abs=1e-12)
+    assert row.eer == pytest.approx(np.interp(0, fpr + tpr - 1, fpr), abs=1e-12)

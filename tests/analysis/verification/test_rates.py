@@ -12,16 +12,16 @@ from scorelens import Study
 
 
 def test_a_failed_comparison_is_a_rejection(point, trials):
-    found = point(trials([0.9, 0.8, ""], [0.5, 0.1]), 0.1)
-    assert (found.threshold, found.fnmr) == (0.5, 1 / 3)
+    row = point(trials([0.9, 0.8, ""], [0.5, 0.1]), 0.1)
+    assert (row.threshold, row.fnmr) == (0.5, 1 / 3)
 
 
 def test_failures_can_be_dropped_and_are_then_shown(trials):
     study = trials([0.9, 0.8, ""], [0.5, 0.1])
     assert scorelens.verify(study, threshold=0.5).table.fnmr[0] == 1 / 3
-    found = scorelens.verify(study, threshold=0.5, failures="drop")
-    assert found.table[["false_non_matches", "mated"]].iloc[0].tolist() == [0, 2]
-    assert "1 of 3 mated" in found.notes[0]
+    result = scorelens.verify(study, threshold=0.5, failures="drop")
+    assert result.table[["false_non_matches", "mated"]].iloc[0].tolist() == [0, 2]
+    assert "1 of 3 mated" in result.notes[0]
     assert "failed comparisons alone" in scorelens.verify(study, fnmr=0.1).notes[0]
 
 
@@ -61,7 +61,7 @@ def test_units_direction_order_and_transposition_change_nothing(matrix):
     assert tables[1].threshold[0] == 100 - 7 * tables[0].threshold[0]
     for table in tables:
         np.testing.assert_allclose(
-            *(found.drop(columns="threshold").select_dtypes("number") for found in (table, tables[0])), rtol=1e-9
+            *(frame.drop(columns="threshold").select_dtypes("number") for frame in (table, tables[0])), rtol=1e-9
         )
 
 

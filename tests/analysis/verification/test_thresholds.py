@@ -9,8 +9,8 @@ FINGER = "bssr1/finger-left.csv"
 
 
 def test_ties_at_the_threshold(point, trials):
-    found = point(trials([7.5, 8, 9, 11, 12], [1, 2, 3, 4, 5, 6, 7, 8, 8, 10]), 0.2)
-    assert (found.threshold, found.fmr, found.fnmr) == (8, 0.1, 0.4)
+    row = point(trials([7.5, 8, 9, 11, 12], [1, 2, 3, 4, 5, 6, 7, 8, 8, 10]), 0.2)
+    assert (row.threshold, row.fmr, row.fnmr) == (8, 0.1, 0.4)
 
 
 def test_a_target_that_the_data_cannot_support(trials):
@@ -42,7 +42,7 @@ def test_one_threshold_serves_all_partitions(write):
 def test_thresholds_and_counts(real, expected, name):
     wanted = expected["verify"][name]
     targets = [point["fmr_target"] for point in wanted["operating_points"]]
-    (found,) = scorelens.verify(real(name), fmr=targets).to_dict()["algorithms"]
-    assert (found["mated"], found["non_mated"]) == (wanted["mated"], wanted["non_mated"])
-    for point, wanted_point in zip(found["operating_points"], wanted["operating_points"], strict=True):
+    (algorithm,) = scorelens.verify(real(name), fmr=targets).to_dict()["algorithms"]
+    assert (algorithm["mated"], algorithm["non_mated"]) == (wanted["mated"], wanted["non_mated"])
+    for point, wanted_point in zip(algorithm["operating_points"], wanted["operating_points"], strict=True):
         assert {key: point[key] for key in wanted_point} == wanted_point
