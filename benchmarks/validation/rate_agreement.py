@@ -20,8 +20,8 @@ def main() -> None:
         "cmc": ranks.algorithms[0].cmc,
         "open_set": ranks.open_set[["fpir", "fnir"]],
     }
-    for name, values in ours.items():
-        print(f"{name:9} largest difference {np.abs(np.asarray(values) - theirs[name]).max():.1e}")
+    for name, measure in ours.items():
+        print(f"{name:9} largest difference {np.abs(np.asarray(measure) - theirs[name]).max():.1e}")
 
 
 if __name__ == "__main__":

@@ -97,7 +97,7 @@ def test_a_file_can_be_replaced_again_and_shows_its_own_direction(client, study,
         upload("matrix.csv", (sign * scores).to_csv().encode(), study.entry.id)
         settle(study, *study.waiting, "replace")
         study.publish(Draft.of(study).proposed)
-        assert [scores.distance for scores in study.load().scores] == [sign < 0]
+        assert [loaded.distance for loaded in study.load().scores] == [sign < 0]
 
 
 def test_names_stay_inside_the_study(client, study, upload):
