@@ -15,6 +15,13 @@ settings.load_profile("seeded")
 VOXCELEB_PATTERN = "(?P<subject>[^/]+)/(?P<video>[^/]+)/"
 
 
+@pytest.hookimpl(tryfirst=True)  # before -m selects
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.path.is_relative_to(Path(__file__).parent / "browser"):
+            item.add_marker(pytest.mark.browser)
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     report = yield

@@ -125,6 +125,7 @@ def test_a_queued_report_is_not_stored_for_a_study_that_has_changed(study, wait_
     assert (report.record.state, report.is_stored) == (State.REPLACED, False)
 
 
+@pytest.mark.slow
 def test_a_dask_cluster_gives_the_same_numbers(workspace, study, wait_until, tmp_path):
     pytest.importorskip("distributed")
     environment, about = os.environ | {"PYTHONPATH": str(Path(__file__).parents[2])}, tmp_path / "scheduler.json"

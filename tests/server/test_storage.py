@@ -19,7 +19,8 @@ from scorelens.server.workspace import Workspace
 
 import scorelens
 from scorelens import InputError
-from tests.support.client import Server
+from tests.support.client import User
+from tests.support.forked_server import killed_afterwards
 
 STORED = Path(__file__).parent / "stored"
 
@@ -137,6 +138,7 @@ def test_a_stored_export_opens(workspace, upload):
     assert (study.entry.name, len(study.load().algorithms), study.predictor is not None) == ("Synthetic trial", 3, True)
 
 
+@pytest.mark.slow
 def test_kill_9_loses_no_confirmed_study_and_leaves_none_half_made(tmp_path, examples):
     moments, confirmed, deleting = random.Random(0), [], set()
     files = {name: (examples / name).read_bytes() for name in ("matrix.csv", "samples.csv")}
@@ -153,14 +155,13 @@ def test_kill_9_loses_no_confirmed_study_and_leaves_none_half_made(tmp_path, exa
                     user.delete(study)
 
     for _ in range(20):
-        with Server(tmp_path) as server:
-            threads = [threading.Thread(target=work, args=(server.user(),)) for _ in range(2)]
+        with killed_afterwards(tmp_path) as address:
+            threads = [threading.Thread(target=work, args=(User(address),)) for _ in range(2)]
             for thread in threads:
                 thread.start()
             time.sleep(moments.uniform(0.05, 1.6))
-            server.process.kill()
-            for thread in threads:
-                thread.join()
+        for thread in threads:
+            thread.join()
     workspace = Workspace(tmp_path)
     workspace.recover()
     listed = {entry.id: workspace.open(LOCAL_USER, entry.id) for entry in workspace.studies(LOCAL_USER)}

@@ -45,19 +45,13 @@ def callback_body(
     }
 
 
+def serving_options(workspace: Path) -> list[str]:
+    return ["--port", "0", "--no-browser", "--no-demo", "--workspace", str(workspace)]
+
+
 class Server:
     def __init__(self, workspace: Path, *options: str) -> None:
-        command = [
-            sys.executable,
-            str(APP),
-            "--port",
-            "0",
-            "--no-browser",
-            "--no-demo",
-            "--workspace",
-            str(workspace),
-            *options,
-        ]
+        command = [sys.executable, str(APP), *serving_options(workspace), *options]
         self.process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
         assert self.process.stdout
         self.address = self.process.stdout.readline().split()[-1].rstrip("/")

@@ -29,6 +29,7 @@ def test_rules_for_intervals(fit):
     )
 
 
+@pytest.mark.slow
 def test_a_small_coverage_study():
     """benchmarks/validation/interval_coverage.py has the full one.
 

@@ -24,6 +24,7 @@ def test_the_eers_interval_equals_resamples_written_out(every_pair, loaded):
     assert [row.eer_lower, row.eer_upper] == pytest.approx(np.quantile(rates, [0.025, 0.975]), abs=0.002)
 
 
+@pytest.mark.slow
 def test_intervals_hold_the_truth_where_those_of_pairs_do_not():
     """A quick look. The figures in the docs come from 1,000 studies."""
     percent = coverage(50, "strong").unstack()
