@@ -82,6 +82,7 @@ def test_an_odds_ratio_is_that_of_the_two_by_two_table():
     assert contrast.significant
 
 
+@pytest.mark.slow
 def test_bootstrap_matches_refits_by_glmmtmb(real, expected):
     wanted = expected["models"][2]
     fit = scorelens.fit_glmm(wanted["formula"], scorelens.mated_pairs(real(VOXCELEB), wanted["fmr"]), wanted["method"])

@@ -20,7 +20,7 @@ def test_rates_and_intervals_equal_resamples_written_out(study):
         assert (row.rate, row.pairs, row.subjects) == (own.verified.mean(), len(own), own.subject.nunique())
         draws = (draw_subjects(40, 0, number)[own.subject.cat.codes] for number in range(200))
         ends = np.quantile([np.average(own.verified, weights=weights) for weights in draws], [0.025, 0.975])
-        assert [row.lower, row.upper] == pytest.approx(ends)
+        assert [row.lower, row.upper] == pytest.approx(ends, rel=1e-11)
     assert len(rates) == 4
 
 

@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from PIL import Image
 from scorelens.analysis.faces import chips
 from scorelens.analysis.faces.matchers import LocalRegionPCA
@@ -38,6 +39,7 @@ def test_lrpca_is_a_correlation_of_whitened_and_weighted_regions(album):
     )
 
 
+@pytest.mark.slow
 def test_lrpca_beats_pca_under_side_light(eyes, tmp_path):
     rates = accuracy(with_side_light(eyes, tmp_path, PROBES), tmp_path / "study", PROBES, seed=0)
     assert rates.rank1["LRPCA"] > 0.85

@@ -61,6 +61,7 @@ def test_bad_albums_leave_nothing(album, tmp_path, table, options, message):
     assert not list(tmp_path.glob("study/*"))
 
 
+@pytest.mark.slow
 def test_blurred_probes_show_in_the_model_and_its_map(eyes, tmp_path):
     random = np.random.default_rng(0)
 

@@ -111,6 +111,7 @@ def test_progress_can_stop_the_work(simulate):
     assert list(dict.fromkeys(seen)) == [0, 1, 2]  # a wait of over a second repeats the count
 
 
+@pytest.mark.slow
 def test_a_covariate_of_the_place_is_not_marked_for_its_places_luck():
     """Bootstrapping subjects alone finds an indoor effect in most of these studies, though there is none."""
     thick, marked = 0, 0

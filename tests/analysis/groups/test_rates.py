@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.stats import fisher_exact
+from scipy.stats import fisher_exact, norm
 
 import scorelens
 from scorelens import Study
@@ -17,7 +17,7 @@ def fmr_interval(pairs, threshold):
         [np.minimum(pairs.subject, pairs.subject_g), np.maximum(pairs.subject, pairs.subject_g)]
     ).sum()
     error = np.sqrt(max((by_subject**2).sum() - (by_pair**2).sum(), (by_pair**2).sum())) / len(pairs)
-    return rate * np.exp(1.959964 * error / rate * np.array([-1, 1]))
+    return rate * np.exp(norm.isf(0.025) * error / rate * np.array([-1, 1]))
 
 
 @pytest.mark.parametrize("form", ["list", "matrix"])
@@ -26,7 +26,7 @@ def test_groups_equal_a_table_of_all_pairs(every_pair, loaded, form, symmetric):
     pairs, samples = every_pair(symmetric=symmetric)
     study = loaded(samples, (pairs, form))
     overall = scorelens.verify(study, 0.1, bootstrap=20).table.iloc[0]
-    assert [overall.fmr_lower, overall.fmr_upper] == pytest.approx(fmr_interval(pairs, overall.threshold))
+    assert [overall.fmr_lower, overall.fmr_upper] == pytest.approx(fmr_interval(pairs, overall.threshold), rel=1e-11)
     rates = scorelens.groups(study, ["sex", "pose"], 0.1, bootstrap=20)
     pairs = pairs.assign(
         probe=pairs.sex + ", " + pairs.pose,
@@ -37,7 +37,7 @@ def test_groups_equal_a_table_of_all_pairs(every_pair, loaded, form, symmetric):
     for row in rates.table.itertuples():
         own = pairs[(pairs.probe == row.group) & (pairs.gallery == row.group)]
         assert (row.mated, row.false_non_matches) == (own.mated.sum(), (own.mated & ~own.accepted).sum())
-        assert [row.fmr_lower, row.fmr_upper] == pytest.approx(fmr_interval(own, overall.threshold))
+        assert [row.fmr_lower, row.fmr_upper] == pytest.approx(fmr_interval(own, overall.threshold), rel=1e-11)
     for row in rates.between.cells.itertuples():
         chosen = (pairs.probe == row.probe_group) & (pairs.gallery == row.gallery_group)
         chosen |= symmetric & (pairs.gallery == row.probe_group) & (pairs.probe == row.gallery_group)

@@ -15,7 +15,7 @@ def ranking(study, ties="against"):
 
 def test_cmc_matches_scikit_learn(values):
     cmc = ranking(Study.from_matrix(values))["cmc"]
-    assert cmc[:10] == pytest.approx([top_k_accuracy_score(range(60), values, k=k) for k in range(1, 11)])
+    assert cmc[:10] == pytest.approx([top_k_accuracy_score(range(60), values, k=k) for k in range(1, 11)], rel=1e-11)
 
 
 def test_a_subject_is_one_candidate_with_its_best_score():
