@@ -11,6 +11,7 @@ from ..errors import InputError
 from ..parallel import Runner, one_blas_thread
 from ..resampling import check_replicates, draw_subjects
 from .columns import is_nested
+from .crossed_effects import crossed_effect_shifts
 from .estimate import Estimator
 from .fit import ModelFit
 from .layout import Layout, rows_of_draws
@@ -19,7 +20,6 @@ from .optimiser import Diverges
 from .problem import Problem
 from .rank import dependencies
 from .separation import cells_by_subject, is_separated, prior_precision
-from .widening import other_effect_shifts
 
 # Zero is a stationary point of every SD, so a replicate that started there could never leave.
 MIN_START_SD = 0.1
@@ -96,7 +96,7 @@ class Refitter:
         return None
 
     def _weighted(self, draws: Ints) -> tuple[Problem, Floats]:
-        """A subject drawn k times has k identical modes, so it is solved once and counted k times."""
+        """A resample as weights, and its starting modes. A subject drawn k times is solved once and counted k times."""
         problem, weights = self.problem, draws.take(self.subjects)
         rows = np.flatnonzero(weights)
         weights, modes = weights.take(rows), self.modes.copy()
@@ -109,12 +109,12 @@ class Refitter:
         count = len(layout.component)
         originals, codes = [], []
         for effects, nested in zip(layout.effects[rows].T.astype(np.intp), self.nested, strict=True):
-            keys, renumbered = renumber(effects + count * draw_number * nested, count * len(draws))
+            copy_number = draw_number if nested else 0
+            keys, renumbered = renumber(effects + count * copy_number, count * len(draws))
             originals.append(keys % count)
             codes.append(renumbered)
-        resampled = Layout.build(
-            codes, [len(found) for found in originals], [layout.component[o[0]] for o in originals]
-        )
+        components = [layout.component[original[0]] for original in originals]
+        resampled = Layout.build(codes, list(map(len, originals)), components)
         return self._subset(rows, np.ones_like(rows), resampled), self.modes[np.concatenate(originals)]
 
     def _subset(self, rows: Ints, weights: Ints, layout: Layout) -> Problem:
@@ -123,7 +123,10 @@ class Refitter:
         return replace(problem, x=problem.x.take(rows, axis=0), events=events, trials=trials, layout=layout)
 
     def _with_prior(self, problem: Problem, lost: Floats, penalised: bool) -> Problem:
-        """The data say nothing along `lost`, so any pull towards the full fit holds the coefficients exactly there."""
+        """The problem with a prior that holds the coefficients at the full fit along `lost`.
+
+        The data say nothing in those directions, so any pull holds them exactly.
+        """
         precision = lost
         if penalised:
             informed = np.eye(problem.width) - lost
@@ -148,12 +151,12 @@ def bootstrap(fit: ModelFit, count: int, seed: int, runner: Runner) -> Replicate
     batches: Sequence[tuple[int, range]] = [
         (seed, range(count)[start : start + size]) for start in range(0, count, size)
     ]
-    fits = [found for batch in runner.map(refitter.batch, batches) for found in batch if found]
+    fits = [refit for batch in runner.map(refitter.batch, batches) for refit in batch if refit]
     if len(fits) < max(2, count // 2):
         raise InputError(f"Only {len(fits):,} of {count:,} bootstrap replicates could be fitted. Try a simpler model.")
     estimates, sds = np.hsplit(np.array([parameters for parameters, _ in fits]), [len(fit.estimates)])
     with one_blas_thread():
-        shifts = other_effect_shifts(fit, refitter.nested, len(fits), seed)
+        shifts = crossed_effect_shifts(fit, refitter.nested, len(fits), seed)
     return Replicates(
         seed=seed,
         estimates=estimates,

@@ -20,17 +20,17 @@ class Factor:
 
     @classmethod
     def of(cls, series: "pd.Series") -> "Factor":
-        """A categorical keeps its order. Other levels are sorted, text without regard to case."""
+        """A column as a factor. A categorical keeps its order; other levels are sorted, text without regard to case."""
         if isinstance(series.dtype, pd.CategoricalDtype):
             values = series.array
             assert isinstance(values, pd.Categorical)
             return cls(values.codes.astype(np.intp), tuple(map(str, values.categories.tolist())))
-        codes, found = series.factorize()
-        found_levels = found.tolist()
-        keys = [(level.casefold(), level) if isinstance(level, str) else ("", level) for level in found_levels]
+        codes, distinct = series.factorize()
+        levels = distinct.tolist()
+        keys = [(level.casefold(), level) if isinstance(level, str) else ("", level) for level in levels]
         order = sorted(range(len(keys)), key=keys.__getitem__)
         ranks = np.append(np.argsort(order), MISSING)
-        return cls(ranks[codes], tuple(as_text(found_levels[index]) for index in order))
+        return cls(ranks[codes], tuple(as_text(levels[index]) for index in order))
 
     def __getitem__(self, rows: Ints) -> "Factor":
         return Factor(self.codes[rows], self.levels)

@@ -60,9 +60,9 @@ class Basis:
         values = [numbers_in(columns, name) for name in self.variable.columns]
         if self.variable.degree is None:
             return values
-        each = [polynomials(numbers) for polynomials, numbers in zip(self.polynomials, values, strict=True)]
+        bases = [polynomials(numbers) for polynomials, numbers in zip(self.polynomials, values, strict=True)]
         return [
-            np.prod([found[degree - 1] for found, degree in zip(each, degrees, strict=True) if degree], axis=0)
+            np.prod([basis[degree - 1] for basis, degree in zip(bases, degrees, strict=True) if degree], axis=0)
             for degrees in self._powers
         ]
 
@@ -103,8 +103,8 @@ class CodedTerm:
                 position = position + stride * np.maximum(index, 0)
                 products = [(offset, value * (index >= 0)) for offset, value in products]
             else:
-                found = list(enumerate(part(columns)))
-                products = [(offset + stride * k, value * other) for k, other in found for offset, value in products]
+                basis = list(enumerate(part(columns)))
+                products = [(offset + stride * k, value * column) for k, column in basis for offset, value in products]
             stride *= len(part.names)
         return ((position + offset, value) for offset, value in products)
 
@@ -139,9 +139,9 @@ class Design:
         scales = np.where(is_number & ~constant, spreads, 1.0)
         x *= ~constant / scales
         kept, null = dependencies(x)
-        return cls(coded, means, shifts, centres, scales, kept, null), x if kept.all() else np.ascontiguousarray(
-            x[:, kept]
-        )
+        if not kept.all():
+            x = np.ascontiguousarray(x[:, kept])
+        return cls(coded, means, shifts, centres, scales, kept, null), x
 
     @cached_property
     def names(self) -> list[str]:
@@ -201,7 +201,7 @@ class Design:
 
 
 def _shifts(terms: Sequence[CodedTerm], columns: Columns, shares: Floats) -> Iterator[Shift]:
-    """Centre a number inside its interactions too.
+    """The shifts that centre a number inside its interactions too.
 
     With a date such as 20240101, x:g is otherwise all but a copy of g.
     """
@@ -241,8 +241,7 @@ def _code(terms: Sequence[Term], columns: Columns, weights: Floats) -> tuple[Cod
             elif isinstance(column, Factor):
                 if len(column.levels) < 2:
                     raise InputError(f"'{name}' is '{column.levels[0]}' in every row, so it has no effect to estimate.")
-                # R's rule: a factor needs no column for its first level where an earlier term spans the rest of this
-                # one.
+                # R's rule: a factor needs no column for its first level where an earlier term spans this one's rest.
                 rest = set(term.variables) - {variable}
                 spanned = not rest or any(_spans(earlier, rest) for earlier in coded)
                 parts.append(Indicators(name, column.levels, int(spanned)))

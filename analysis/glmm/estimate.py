@@ -38,7 +38,7 @@ class Estimate:
 
 
 class Estimator(Protocol):
-    """Either call raises Diverges if the data separate."""
+    """A method of estimation. `fit` and `refit` raise Diverges if the data separate."""
 
     def fit(self, problem: Problem, given: GivenRows) -> Estimate: ...
 

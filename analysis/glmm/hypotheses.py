@@ -13,7 +13,7 @@ from .estimate import Estimate
 
 
 def type_three_tests(design: Design, estimate: Estimate) -> pd.DataFrame:
-    """Kenward-Roger F tests after pseudo-likelihood. Otherwise Wald tests, with F = χ²/df and no denominator."""
+    """A test of each term: Kenward-Roger's F after pseudo-likelihood, or else Wald's, with F = χ²/df."""
     rows = [(str(term.term), *joint_test(contrasts(design, term), estimate)) for term in design.terms]
     return pd.DataFrame(rows, columns=["term", "f", "num_df", "den_df", "p"])
 
@@ -28,19 +28,23 @@ def joint_test(rows: Floats, estimate: Estimate) -> tuple[float, int, float, flo
     if estimate.kenward_roger is None:
         return wald / len(rows), len(rows), np.nan, float(chdtrc(len(rows), wald))
     scale, df = estimate.kenward_roger.scale_and_df(rows)
-    return scale * wald / len(rows), len(rows), df, float(fdtrc(len(rows), df, scale * wald / len(rows)))
+    f = scale * wald / len(rows)
+    return f, len(rows), df, float(fdtrc(len(rows), df, f))
 
 
 def averaged_effects(design: Design, tested: CodedTerm) -> Floats:
-    """In the original coding. As in SAS, a factor that interacts with a number is taken where that is 0."""
+    """The rows, in the original coding, that give a term's effects averaged over the factors it interacts with.
+
+    As in SAS, a factor that interacts with a number is taken where that is 0.
+    """
     rows = np.zeros((tested.width, len(design.kept)))
     for term, span in zip(design.terms, design.spans, strict=True):
         extra = [part for part in term.parts if part not in tested.parts]
         averaged = [len(part.levels) for part in extra if isinstance(part, Indicators)]
         if len(term.parts) == len(tested.parts) + len(averaged) and len(averaged) == len(extra):
             places = dict(zip(term.parts, np.unravel_index(np.arange(term.width), term.shape, order="F"), strict=True))
-            own = np.ravel_multi_index([places[part] for part in tested.parts], tested.shape, order="F")
-            rows[own, np.arange(span.start, span.stop)] = 1 / prod(averaged)
+            tested_rows = np.ravel_multi_index([places[part] for part in tested.parts], tested.shape, order="F")
+            rows[tested_rows, np.arange(span.start, span.stop)] = 1 / prod(averaged)
     return rows
 
 

@@ -21,7 +21,10 @@ class KenwardRoger:
 
     @classmethod
     def of(cls, model: LinearModel, active: Bools, residual_df: int) -> "KenwardRoger":
-        """A variance at zero is left out. With B = Z'V⁻¹X, everything follows from BₖᵀBₖ and BₖᵀZₖ'V⁻¹ZₗBₗ."""
+        """The adjustment for the `active` variances, those above zero.
+
+        With B = Z'V⁻¹X, everything follows from BₖᵀBₖ and BₖᵀZₖ'V⁻¹ZₗBₗ.
+        """
         phi, sd, count = model.covariance, model.sd[:, None], int(active.sum())
         members = model.problem.membership[active].astype(bool)
         squares = [model.pulls[member].T @ model.pulls[member] for member in members]
@@ -46,7 +49,7 @@ class KenwardRoger:
         return cls(covariance, phi, slopes, variance_covariance, errors, residual_df)
 
     def degrees_of_freedom(self, rows: Floats) -> Floats:
-        """Of the t statistic of each row."""
+        """The degrees of freedom of each row's t statistic."""
         with np.errstate(divide="ignore", invalid="ignore"):
             shares = np.vecdot(rows @ self.slopes, rows) / np.vecdot(rows @ self.plain_covariance, rows)
             return self._bounded(2 / np.sum(self.variance_covariance @ shares * shares, axis=0))

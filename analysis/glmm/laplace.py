@@ -97,11 +97,13 @@ class LaplacePoint:
     def curvature(self) -> Floats:
         """A cheap, positive definite likeness of the Hessian: X'V⁻¹X, and average information for the SDs."""
         problem, width = self.problem, self.problem.width
-        own_modes = np.ascontiguousarray((problem.membership * self.modes).T)
+        modes_by_component = np.ascontiguousarray((problem.membership * self.modes).T)
         information, taken = self.precision.project(problem.x, rough=True)
-        among_sds, _ = self.precision.project(problem.layout.per_row(own_modes))
+        among_sds, _ = self.precision.project(problem.layout.per_row(modes_by_component))
         # Z'V⁻¹X = Λ⁻¹H⁻¹ΛZ'WX
-        cross = (own_modes.T * np.divide(problem.layout.copies, self.sd, out=0 * self.sd, where=self.sd != 0)) @ taken
+        cross = (
+            modes_by_component.T * np.divide(problem.layout.copies, self.sd, out=0 * self.sd, where=self.sd != 0)
+        ) @ taken
         # The loss is even in each SD. Near zero its curvature is the slope over the SD, which leads straight there.
         sds = self.parameters[width:]
         towards_zero = np.divide(self.gradient[width:], sds, out=np.zeros_like(sds), where=sds != 0)
@@ -113,7 +115,7 @@ class LaplacePoint:
         )
 
     def hessian(self) -> Floats:
-        """Exact in the coefficients. The few rows for the SDs are differences of the exact gradient."""
+        """The loss's Hessian: exact in the coefficients, and by differences of the exact gradient in the SDs."""
         problem, rows, width = self.problem, self.rows, self.problem.width
         left, taken = self.precision.absorb(problem.x)
         first, second = rows.weights * rows.skew, rows.weights * (3 * rows.skew**2 - 1) / 2

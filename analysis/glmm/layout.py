@@ -33,15 +33,15 @@ class Layout:
 
     @classmethod
     def build(cls, codes: Sequence[Ints], sizes: Sequence[int], components: Sequence[int]) -> "Layout":
-        """From each grouping's level codes, number of levels and variance component, the leading one first."""
+        """The layout from each grouping's level codes, number of levels and variance, the leading grouping first."""
         leading, others = sizes[0], sum(sizes[1:])
         effects = np.stack(codes, axis=1) + np.cumsum([0, *sizes[:-1]])
-        level, other = effects[:, :1], effects[:, 1:] - leading
-        meetings, slots = renumber((level * others + other).ravel(), leading * others)
+        level, other_effect = effects[:, :1], effects[:, 1:] - leading
+        meetings, slots = renumber((level * others + other_effect).ravel(), leading * others)
         slot_level, slot_other = np.divmod(meetings, max(others, 1))
         crossings = [
-            leading + len(meetings) + other[:, [first]] * others + other[:, [second]]
-            for first, second in combinations(range(other.shape[1]), 2)
+            leading + len(meetings) + other_effect[:, [first]] * others + other_effect[:, [second]]
+            for first, second in combinations(range(other_effect.shape[1]), 2)
         ]
         bounds = np.searchsorted(slot_level, np.arange(leading + 1)).astype(Index)
         level_slots = np.column_stack([bounds[:-1], bounds[1:]])
@@ -50,7 +50,9 @@ class Layout:
             others=others,
             component=np.repeat(components, sizes),
             effects=effects.astype(Index, order="C"),
-            entries=np.hstack([level, leading + slots.reshape(other.shape), *crossings]).astype(Index, order="C"),
+            entries=np.hstack([level, leading + slots.reshape(other_effect.shape), *crossings]).astype(
+                Index, order="C"
+            ),
             slot_level=slot_level.astype(Index),
             slot_other=slot_other.astype(Index),
             level_slots=level_slots,

@@ -8,7 +8,7 @@ from ..arrays import Floats
 from .estimate import ZERO_SD, Estimate, cold_start
 from .laplace import EXACT_MODES, LaplacePoint
 from .observations import GivenRows
-from .optimiser import Guide, minimise
+from .optimiser import WarmStart, minimise
 from .precision import invert
 from .problem import Problem
 
@@ -16,7 +16,7 @@ from .problem import Problem
 @dataclass(frozen=True, eq=False)
 class Likelihood:
     point: type[LaplacePoint]
-    guide: Guide | None = None
+    warm_start: WarmStart | None = None
 
     def fit(self, problem: Problem, given: GivenRows) -> Estimate:
         optimum = minimise(self.point(problem, cold_start(problem)))
@@ -46,10 +46,10 @@ class Likelihood:
         point = self.point(problem, start, modes).settled()
         curvature, hessian = point.curvature(), point.hessian()
         try:
-            return replace(self, guide=Guide(invert(hessian)[0], hessian - curvature))
+            return replace(self, warm_start=WarmStart(invert(hessian)[0], hessian - curvature))
         except np.linalg.LinAlgError:
-            return replace(self, guide=Guide(invert(curvature)[0], np.zeros_like(curvature)))
+            return replace(self, warm_start=WarmStart(invert(curvature)[0], np.zeros_like(curvature)))
 
     def refit(self, problem: Problem, start: Floats, modes: Floats) -> Floats | None:
-        optimum = minimise(self.point(problem, start, modes), self.guide)
+        optimum = minimise(self.point(problem, start, modes), self.warm_start)
         return optimum.parameters if optimum.converged else None

@@ -10,7 +10,7 @@ from .problem import Binomial, Problem
 
 class LinearModel:
     def __init__(self, problem: Problem, rows: Binomial, sds: Floats, near: Floats) -> None:
-        """`near` is any guess at the coefficients. Solving for the step from it keeps more digits."""
+        """Solve the model. `near` is any guess at the coefficients: solving for the step from it keeps more digits."""
         layout, x = problem.layout, problem.x
         self.problem, self.rows, self.sds = problem, rows, sds
         # A grouping without a component gets a negligible SD too, so that every SD can be divided by.

@@ -29,10 +29,7 @@ def choose_method(method: str, data: Observations) -> str:
             f"Quadrature takes a single random factor, and the model has {len(data.groupings)}. Use laplace."
         )
     if method == "auto" and len(data.groupings) == 1:
-        return (
-            "quadrature"
-            if np.median(np.bincount(data.groupings[0].factor.codes, data.trials)) < FEW_TRIALS
-            else "laplace"
-        )
+        typical_trials = np.median(np.bincount(data.groupings[0].factor.codes, data.trials))
+        return "quadrature" if typical_trials < FEW_TRIALS else "laplace"
     # With no random effect left there is nothing to integrate, and the two are one.
     return "laplace" if method == "auto" or (method == "quadrature" and not data.groupings) else method

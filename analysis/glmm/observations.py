@@ -61,7 +61,7 @@ class Observations:
 
 
 def observe(formula: Formula, frame: pd.DataFrame, subject: str | None, also: Sequence[str] = ()) -> Observations:
-    """`also` names columns to carry along, though the formula does not use them."""
+    """The table's rows as the model needs them. `also` names columns to carry along that the formula does not use."""
     subject = subject or (SUBJECT if SUBJECT in frame else None)
     grouped = list(
         dict.fromkeys([name for names in formula.groupings for name in names] + ([subject] if subject else []))
@@ -129,23 +129,23 @@ def _complete_rows(columns: Columns) -> tuple[Ints, dict[str, int]]:
 
 
 def _missing_note(left_out: dict[str, int], given: int, kept: int) -> list[str]:
+    if not left_out:
+        return []
     by_column = ", ".join(f"{name} {count:,}" for name, count in left_out.items())
-    return (
-        [f"Left out for missing values: {given - kept:,} of {counted(given, 'row')} ({by_column})."] if left_out else []
-    )
+    return [f"Left out for missing values: {given - kept:,} of {counted(given, 'row')} ({by_column})."]
 
 
 def _check_response(formula: Formula, events: Floats, trials: Floats) -> None:
     wrong = (events < 0) | (events > trials) | (events != np.rint(events)) | (trials != np.rint(trials))
     if wrong.any():
-        found = f"{events[wrong][0]:g}"
+        value = f"{events[wrong][0]:g}"
         if formula.trials:
             raise InputError(
                 f"'{formula.events}' must be a whole number from 0 to '{formula.trials}', "
-                f"but one row has {found} of {trials[wrong][0]:g}."
+                f"but one row has {value} of {trials[wrong][0]:g}."
             )
         raise InputError(
-            f"The response '{formula.events}' must be 0 or 1, but one row has {found}. "
+            f"The response '{formula.events}' must be 0 or 1, but one row has {value}. "
             f"For counts, write {quote(formula.events)}/trials ~ …"
         )
     if events.sum() in (0, trials.sum()):
@@ -165,8 +165,8 @@ def _identical_rows(columns: Sequence[Column], rows: Ints) -> tuple[Ints, Ints]:
     for column in sorted(columns, key=lambda column: isinstance(column, Factor)):
         codes = column.codes[rows] if isinstance(column, Factor) else pd.factorize(column[rows])[0]
         size = int(codes.max()) + 1
-        found, key = renumber(key * size + codes, distinct * size)
-        distinct = len(found)
+        combinations, key = renumber(key * size + codes, distinct * size)
+        distinct = len(combinations)
         if distinct == len(rows):
             return rows, np.arange(len(rows))
     first = np.empty(distinct, np.intp)

@@ -41,14 +41,14 @@ AnyPoint = TypeVar("AnyPoint", bound=Point)
 
 
 class Diverges(Exception):
-    """The loss keeps falling as some rows' log-odds run off to infinity: the data separate."""
+    """The data separate: the loss keeps falling as some rows' log-odds run off to infinity."""
 
     def __init__(self, rows: Bools) -> None:
         self.rows = rows
 
 
 @dataclass(frozen=True, eq=False)
-class Guide:
+class WarmStart:
     """What a fit to similar data learned: its inverse Hessian, and what the cheap curvature missed of the Hessian."""
 
     inverse: Floats
@@ -67,9 +67,9 @@ class Optimum(Generic[AnyPoint]):
         return self.point.parameters + self.last_step
 
 
-def minimise(point: AnyPoint, guide: Guide | None = None) -> Optimum[AnyPoint]:
-    inverse = guide.inverse if guide else _inverse_curvature(point, None)
-    built_at, age = point.log_odds, STALE_STEPS if guide else 0
+def minimise(point: AnyPoint, warm_start: WarmStart | None = None) -> Optimum[AnyPoint]:
+    inverse = warm_start.inverse if warm_start else _inverse_curvature(point, None)
+    built_at, age = point.log_odds, STALE_STEPS if warm_start else 0
     for steps in range(MAX_STEPS):
         step = -inverse @ point.gradient
         decrement = -float(point.gradient @ step)
@@ -77,19 +77,19 @@ def minimise(point: AnyPoint, guide: Guide | None = None) -> Optimum[AnyPoint]:
         following: AnyPoint | None = None
         if decrement >= TOLERANCE**2 or point.unsettled >= TOLERANCE:
             following = _descend(point, _shortened(point, step))
-        elif not _is_near_saddle(point) or (age == 0 and not guide):
+        elif not _is_near_saddle(point) or (age == 0 and not warm_start):
             return Optimum(point, step, steps, converged=True)
         if following is None:
-            if age == 0 and not guide:
+            if age == 0 and not warm_start:
                 break
             # Only this point's own curvature can be trusted to tell whether there is a way on.
-            following, age, guide = point, STALE_STEPS, None
+            following, age, warm_start = point, STALE_STEPS, None
         age += 1
         if steps >= SLOW_STEPS:
             following = following.settled()
-            inverse, age, guide = _inverse_hessian(following), 0, None
+            inverse, age, warm_start = _inverse_hessian(following), 0, None
         elif age > STALE_STEPS or np.abs(following.log_odds - built_at).max() > STALE_LOG_ODDS:
-            inverse, built_at, age = _inverse_curvature(following, guide), following.log_odds, 0
+            inverse, built_at, age = _inverse_curvature(following, warm_start), following.log_odds, 0
         else:
             inverse = _bfgs(inverse, following.parameters - point.parameters, following.gradient - point.gradient)
         point = following
@@ -97,7 +97,7 @@ def minimise(point: AnyPoint, guide: Guide | None = None) -> Optimum[AnyPoint]:
 
 
 def _check_divergence(problem: Problem, step: Floats, decrement: float) -> None:
-    """Under separation, steps gain next to nothing and still move some rows' log-odds by about one."""
+    """Raise Diverges on separation, where steps gain next to nothing and still move some log-odds by about one."""
     coefficients = step[: problem.width]
     if decrement < 1e-5 * min(1.0, 100 * float(coefficients @ coefficients)):
         moving = np.abs(problem.x @ coefficients) > 0.3
@@ -106,13 +106,13 @@ def _check_divergence(problem: Problem, step: Floats, decrement: float) -> None:
 
 
 def _is_near_saddle(point: Point) -> bool:
-    """The loss is even in each SD, so its slope vanishes at zero even where a larger SD fits better."""
+    """Whether an SD is near zero though a larger one fits better. The loss is even in it, so its slope vanishes."""
     sds, slopes = point.parameters[point.problem.width :], point.gradient[point.problem.width :]
     return bool(np.any((np.abs(sds) < SMALL_SD) & (sds * slopes < 0)))
 
 
 def _shortened(point: Point, step: Floats) -> Floats:
-    """Far from the optimum the curvature says little, so no parameter may much more than double in one step."""
+    """The step, cut so that no parameter much more than doubles. Far from the optimum the curvature says little."""
     is_sd = np.arange(len(step)) >= point.problem.width
     limits = np.maximum(np.abs(point.parameters), np.where(is_sd, MAX_SD_STEP, MAX_LOG_ODDS_STEP))
     step = step / max(1.0, float(np.max(np.abs(step) / limits)))
@@ -135,18 +135,18 @@ def _descend(point: AnyPoint, step: Floats) -> AnyPoint | None:
     return None
 
 
-def _inverse_curvature(point: Point, guide: Guide | None) -> Floats:
+def _inverse_curvature(point: Point, warm_start: WarmStart | None) -> Floats:
     curvature = point.curvature()
-    if guide:
+    if warm_start:
         try:
-            return invert(curvature + guide.correction)[0]
+            return invert(curvature + warm_start.correction)[0]
         except np.linalg.LinAlgError:
             pass
     return invert(curvature)[0]
 
 
 def _inverse_hessian(point: Point) -> Floats:
-    """With negative curvature turned positive, so that the step leads down."""
+    """The inverse Hessian, with negative curvature turned positive so that the step leads down."""
     values, vectors = np.linalg.eigh(point.hessian())
     return np.asarray(vectors / np.maximum(np.abs(values), 1e-12) @ vectors.T)
 

@@ -30,11 +30,11 @@ class Polynomials:
         return cls(tuple(centres), tuple(norms))
 
     def __call__(self, values: Floats) -> list[Floats]:
-        """Degrees 1 and up."""
-        found = [np.zeros_like(values), np.full_like(values, 1 / self.norms[0])]
+        """The polynomials of degree 1 and up, at these values."""
+        terms = [np.zeros_like(values), np.full_like(values, 1 / self.norms[0])]
         for degree, centre in enumerate(self.centres):
-            found.append(((values - centre) * found[-1] - self.norms[degree] * found[-2]) / self.norms[degree + 1])
-        return found[2:]
+            terms.append(((values - centre) * terms[-1] - self.norms[degree] * terms[-2]) / self.norms[degree + 1])
+        return terms[2:]
 
 
 def powers(columns: int, degree: int) -> list[tuple[int, ...]]:

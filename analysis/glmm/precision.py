@@ -90,7 +90,7 @@ class Precision:
         return leverage
 
     def effect_variances(self) -> Floats:
-        """Of each random effect in log-odds, given the data and the coefficients."""
+        """The variance of each random effect in log-odds, given the data and the coefficients."""
         leading = self.level_variance * (1 + self.level_variance * self._covariance_products[1])
         return np.concatenate([leading, self.other_covariance.diagonal()])
 

@@ -12,7 +12,7 @@ from .layout import Layout
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    """An estimator's parameters are the coefficients of `x`, followed by one SD for each variance component."""
+    """The data and the prior. The parameters are the coefficients of `x`, then an SD for each variance component."""
 
     x: Floats
     events: Floats

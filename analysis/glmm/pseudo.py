@@ -94,7 +94,7 @@ class PseudoLikelihood:
 
 
 class _Anderson:
-    """Anderson acceleration. Alone, the iteration gains only a fixed share of a digit with each step."""
+    """Anderson acceleration. Without it, the iteration gains only a fixed share of a digit with each step."""
 
     def __init__(self) -> None:
         self.results: list[Floats] = []

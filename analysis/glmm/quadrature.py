@@ -63,7 +63,7 @@ class QuadraturePoint(LaplacePoint):
         self.gradient = np.append(prior_slope - residuals @ problem.x, sd_slope)
 
     def hessian(self) -> Floats:
-        """Louis's identity: the posterior mean of the curvature, less the posterior covariance of the score."""
+        """The Hessian by Louis's identity: the posterior mean of the curvature, less the covariance of the score."""
         problem, layout, width = self.problem, self.problem.layout, self.problem.width
         moments = np.zeros((3, len(self.fixed)))
         mean_scores = np.zeros((layout.leading, width + 1))
@@ -82,7 +82,7 @@ class QuadraturePoint(LaplacePoint):
         return np.asarray(hessian + curvature + gram(mean_scores, 1 / layout.copies))
 
     def _odds_at_nodes(self, fixed: Floats, effects: Floats) -> Iterator[tuple[slice, Floats]]:
-        """In blocks of rows that stay in the cache. Odds multiply, so no row and node needs an exponential."""
+        """Each row's odds at each node, in blocks that stay in the cache. Odds multiply, which spares exponentials."""
         fixed_odds, effect_odds, step = np.exp(fixed), np.exp(effects), BLOCK_VALUES // effects.shape[1]
         for rows in (slice(start, start + step) for start in range(0, len(fixed), step)):
             odds = effect_odds.take(self.problem.layout.effects[rows, 0], axis=0)

@@ -19,8 +19,8 @@ def prior_precision(width: int) -> Floats:
 
 
 def cell_numbers(columns: Columns, factors: tuple[str, ...]) -> Ints:
-    found = [factor_in(columns, name) for name in factors]
-    return np.ravel_multi_index([factor.codes for factor in found], [len(factor.levels) for factor in found])
+    crossed = [factor_in(columns, name) for name in factors]
+    return np.ravel_multi_index([factor.codes for factor in crossed], [len(factor.levels) for factor in crossed])
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,12 +48,12 @@ def is_separated(events: Floats, trials: Floats) -> Bools:
 
 
 def count_cells(design: Design, data: Observations) -> list[Cells]:
-    found = []
+    cells = []
     for factors in (tuple(term.factors) for term in design.terms if term.is_categorical):
         levels = tuple(factor_in(data.columns, name).levels for name in factors)
         numbers, size = cell_numbers(data.columns, factors), int(np.prod([len(names) for names in levels]))
-        found.append(Cells(factors, levels, sum_by(numbers, data.events, size), sum_by(numbers, data.trials, size)))
-    return found
+        cells.append(Cells(factors, levels, sum_by(numbers, data.events, size), sum_by(numbers, data.trials, size)))
+    return cells
 
 
 def cells_by_subject(cells: list[Cells], data: Observations, subjects: Ints) -> sparse.csr_array:

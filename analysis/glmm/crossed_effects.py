@@ -1,5 +1,6 @@
-"""What the subject bootstrap leaves out: the luck of which locations, or other random levels, the study happened on.
+"""Simulated effects of the random factors that are crossed with the subjects, such as locations.
 
+The subject bootstrap leaves out the luck of which of their levels the study happened on.
 Effects v of those levels move the estimates by Av, with A = (X'V⁻¹X)⁻¹X'V⁻¹Z. Each replicate gets such a shift.
 """
 
@@ -19,15 +20,16 @@ MIN_FREEDOM = 3.0
 
 
 @dataclass(frozen=True, eq=False)
-class Effects:
+class CrossedEffects:
     grouping: Grouping
     positions: Ints
 
 
-def other_effect_shifts(fit: ModelFit, nested: Sequence[bool], count: int, seed: int) -> Floats | None:
+def crossed_effect_shifts(fit: ModelFit, nested: Sequence[bool], count: int, seed: int) -> Floats | None:
+    """A shift of the coefficients for each replicate, or None if no random factor is crossed with the subjects."""
     ends = np.cumsum([len(grouping.factor.levels) for grouping in fit.groupings])
     crossed = [
-        Effects(grouping, np.arange(end - len(grouping.factor.levels), end))
+        CrossedEffects(grouping, np.arange(end - len(grouping.factor.levels), end))
         for grouping, end, is_nested in zip(fit.groupings, ends, nested, strict=False)
         if not is_nested
     ]
@@ -59,19 +61,22 @@ def other_effect_shifts(fit: ModelFit, nested: Sequence[bool], count: int, seed:
     return shifts
 
 
-def _same_places(crossed: list[Effects]) -> list[list[Effects]]:
+def _same_places(crossed: list[CrossedEffects]) -> list[list[CrossedEffects]]:
     """Groupings whose equal labels name one place: those that share a variance, or are two sides of one covariate."""
-    sets: list[list[Effects]] = []
+    sets: list[list[CrossedEffects]] = []
     for effects in crossed:
-        related = (found for found in sets if _are_sides(found[0].grouping, effects.grouping))
-        home = next(related, None)
-        sets.append([effects]) if home is None else home.append(effects)
+        for sides in sets:
+            if _are_sides(sides[0].grouping, effects.grouping):
+                sides.append(effects)
+                break
+        else:
+            sets.append([effects])
     return sets
 
 
-def _are_sides(one: Grouping, other: Grouping) -> bool:
-    stems = {grouping.name.removeprefix(SIDES[0]).removeprefix(SIDES[1]) for grouping in (one, other)}
-    return one.component == other.component or len(stems) == 1
+def _are_sides(first: Grouping, second: Grouping) -> bool:
+    stems = {grouping.name.removeprefix(SIDES[0]).removeprefix(SIDES[1]) for grouping in (first, second)}
+    return first.component == second.component or len(stems) == 1
 
 
 def _correlation(effects: Floats, places: Ints) -> float:
