@@ -30,12 +30,9 @@ def write_demo_study(folder: Path, seed: int) -> Path:
     """Write the files and their study.toml, over an earlier demo but over nothing else."""
     path = folder / SPEC_FILE
     is_earlier_demo = path.exists() and StudySpec.read(path).name == Definition.read().name
-    if not is_earlier_demo and (
-        taken := [
-            *folder.glob("matcher_*.csv"),
-            *(p for p in (path, folder / "images.csv", folder / "subjects.csv") if p.exists()),
-        ]
-    ):
+    others = (path, folder / "images.csv", folder / "subjects.csv")
+    taken = [*folder.glob("matcher_*.csv"), *filter(Path.exists, others)]
+    if taken and not is_earlier_demo:
         raise InputError(f"{taken[0]} exists, and the demo would overwrite it. Choose another folder.")
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -59,12 +56,12 @@ def write_demo(folder: Path, seed: int = 0) -> StudySpec:
     sides = dict(iter(images.groupby(["partition", "side"])))
     axes = [(sides[name, "probe"], sides[name, "gallery"]) for name in definition.partitions]
     pairs = [pair_up(definition, *axis) for axis in axes]
-    luck = [random.normal(size=len(found)) for found in pairs]
+    luck = [random.normal(size=len(mated_pairs)) for mated_pairs in pairs]
     files: list[ScoreFile] = []
     for algorithm, rates in definition.rates.items():
         matrices = [
-            _non_mated(len(probes), len(gallery), found, random)
-            for (probes, gallery), found in zip(axes, pairs, strict=True)
+            _non_mated(len(probes), len(gallery), mated_pairs, random)
+            for (probes, gallery), mated_pairs in zip(axes, pairs, strict=True)
         ]
         threshold = _threshold(matrices, definition.fmr)
         for index, partition in enumerate(definition.partitions):
@@ -91,7 +88,10 @@ def write_demo(folder: Path, seed: int = 0) -> StudySpec:
 
 
 def _non_mated(rows: int, columns: int, pairs: pd.DataFrame, random: np.random.Generator) -> Floats:
-    """Each probe has a level and a spread of its own, and some gallery images resemble everyone a little."""
+    """A matrix of non-mated scores, with −∞ at the mated pairs.
+
+    Each probe has a level and a spread of its own, and some gallery images resemble everyone a little.
+    """
     scores = random.standard_normal((rows, columns), np.float32)
     scores *= random.lognormal(-0.15, 0.12, (rows, 1))
     scores += random.normal(0, 0.45, (rows, 1))
@@ -107,7 +107,7 @@ def _threshold(matrices: list[Floats], fmr: float) -> float:
 
 
 def _margins(log_odds: Floats, rate: float, luck: Floats, random: np.random.Generator) -> Floats:
-    """Log-odds plus logistic noise is above zero with exactly the probability that the model gives."""
+    """Each pair's log-odds plus logistic noise, which is above zero with exactly the model's probability."""
     intercept = brentq(lambda shift: expit(log_odds + shift).mean() - rate, -30, 30)
     noise = np.sqrt(SHARED_LUCK) * luck + np.sqrt(1 - SHARED_LUCK) * random.normal(size=len(luck))
     margins: Floats = intercept + log_odds + logit(ndtr(noise))

@@ -26,7 +26,7 @@ from ..reading.formats.packed import ZIP_FAULTS
 from ..reading.read.values import covariates
 from ..reading.spec import CovariateFile
 from ..wording import counted, listed
-from .naming import ENDINGS, FILE, SUBJECT, Finder, Listing, folder_subjects, has_ending
+from .listing import ENDINGS, FILE, SUBJECT, Listing, PathResolver, folder_subjects, has_ending
 
 TABLE_ENDINGS = (".csv", ".tsv", ".xlsx", ".parquet")
 MAX_IMAGES, MAX_IMAGE_BYTES = 20_000, 200 * 10**6
@@ -56,11 +56,9 @@ def names_in(place: Path) -> list[str]:
 
 
 def holds_photographs(path: Path) -> bool:
-    names = (
-        [name for name in names_in(path) if not _is_hidden(name) and not name.endswith("/")]
-        if zipfile.is_zipfile(path)
-        else []
-    )
+    if not zipfile.is_zipfile(path):
+        return False
+    names = [name for name in names_in(path) if not _is_hidden(name) and not name.endswith("/")]
     return 2 * sum(map(is_image, names)) > max(len(names), 4)
 
 
@@ -74,12 +72,12 @@ class Album:
 
     @classmethod
     def open(cls, path: Path, reader: Folder, tables: Sequence[str] = ()) -> "Album":
-        """`path` is a table beside its photographs, or a folder or zip of them.
+        """The album at `path`: a table beside its photographs, or a folder or zip of them.
 
-        `tables` may describe them if it has none.
+        One of `tables` may describe a folder or zip that holds no table.
         """
         if not path.is_dir() and path.suffix.casefold() != ".zip":
-            return cls._described(path.parent, Finder(None), _open(str(path.absolute()), reader))
+            return cls._described(path.parent, PathResolver(None), _open(str(path.absolute()), reader))
         names = names_in(path)
         images = list(filter(is_image, names))
         if not images:
@@ -91,19 +89,19 @@ class Album:
             )
         if inside:
             entry = _open(f"{path.absolute()}{'/' if path.is_dir() else PART}{inside[0]}", reader)
-            return cls._described(path, Finder(images, inside[0].rpartition("/")[0]), entry)
-        finder = Finder(images)
+            return cls._described(path, PathResolver(images, inside[0].rpartition("/")[0]), entry)
+        resolver = PathResolver(images)
         for entry in (_open(name, reader) for name in tables):
-            if finder.file_column(_listing(entry)):
-                return cls._described(path, finder, entry)
+            if resolver.file_column(_listing(entry)):
+                return cls._described(path, resolver, entry)
         subjects, note = folder_subjects(_checked(images))
         cells = pd.DataFrame({FILE: images, SUBJECT: subjects}, dtype="str")
         return cls(path, images, Listing(path.name, cells, pd.DataFrame()), None, note)
 
     @classmethod
-    def _described(cls, place: Path, finder: Finder, entry: Entry[CovariateFile]) -> "Album":
+    def _described(cls, place: Path, resolver: PathResolver, entry: Entry[CovariateFile]) -> "Album":
         table = _listing(entry)
-        key = finder.file_column(table)
+        key = resolver.file_column(table)
         if key is None:
             raise InputError(
                 f"{table.name} has no column with the photographs' file names. Its columns are: "
@@ -118,7 +116,7 @@ class Album:
         eye_columns, subject = _eye_columns(table), subject_column(entry)
         eyes = np.column_stack([_numbers(table, name) for name in eye_columns]) if eye_columns else None
         others = table.cells.drop(columns=[key, FILE, SUBJECT, *filter(None, [subject]), *eye_columns], errors="ignore")
-        members = _checked(finder.located(files))
+        members = _checked(resolver.located(files))
         subjects, note = (table.cells[subject].tolist(), None) if subject else folder_subjects(members)
         cells = pd.concat([pd.DataFrame({FILE: files, SUBJECT: subjects}, dtype="str"), others], axis=1)
         return cls(place, members, Listing(table.name, cells, table.typed), eyes, note)
@@ -171,13 +169,13 @@ def _eye_columns(table: Listing) -> list[str]:
         return name not in MIDPOINTS and {"eye", "x"} <= set(words(re.sub(r"\d", " ", name)))
 
     names = list(map(str, table.cells))
-    found = [name for side, axis in EYES for name in names if fits(name, side, axis)]
-    if len(found) != 4 and (found or any(map(is_of_an_eye, names))):
+    columns = [name for side, axis in EYES for name in names if fits(name, side, axis)]
+    if len(columns) != 4 and (columns or any(map(is_of_an_eye, names))):
         raise InputError(
             f"{table.name} needs the four columns left_eye_x, left_eye_y, right_eye_x and right_eye_y, or none for "
             "aligned images."
         )
-    return found
+    return columns
 
 
 def _numbers(table: Listing, name: str) -> Floats:

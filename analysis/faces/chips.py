@@ -25,11 +25,11 @@ OVAL = ((_COLUMNS - SIZE / 2) / 58) ** 2 + ((_ROWS - 62) / 70) ** 2 <= 1
 
 
 class Unusable(Exception):
-    """The message says why."""
+    """A photograph cannot be used. The message says why."""
 
 
 def read_grey(content: IO[bytes]) -> Image.Image:
-    """Upright as a viewer shows it, with values from 0 to 255."""
+    """The image in grey from 0 to 255, upright as a viewer shows it."""
     try:
         with Image.open(content, formats=FORMATS) as image:
             if image.width * image.height > MAX_PIXELS:
@@ -43,7 +43,10 @@ def read_grey(content: IO[bytes]) -> Image.Image:
 
 
 def _rescaled(values: Floats, is_float: bool) -> Floats:
-    """A file does not say how many of its bits are used, so white is the lowest usual one that holds its values."""
+    """The values on the scale from 0 to 255.
+
+    A file does not say how many of its bits are used, so white is the lowest usual one that holds its values.
+    """
     slack = FLOAT_OVERSHOOT if is_float else 0
     whites = (1, *WHITES) if is_float else WHITES
     white = next((white for white in whites if values.max() <= (1 + slack) * white), None)
@@ -53,15 +56,17 @@ def _rescaled(values: Floats, is_float: bool) -> Floats:
 
 
 def in_order(eyes: Floats) -> Floats:
-    """The eye on the picture's left first, whichever the table calls left."""
+    """The eyes, with that on the picture's left first, whichever the table calls left."""
     return eyes if eyes[0] <= eyes[2] else eyes[[2, 3, 0, 1]]
 
 
 def chip_of(image: Image.Image, eyes: Floats | None) -> Floats:
-    """`eyes` count pixels from 0 at the centre of the top left one. Without them, the whole image is the chip."""
-    return np.asarray(
-        (image if eyes is None else _cropped(image, eyes)).resize((SIZE, SIZE), Image.Resampling.LANCZOS)
-    ).clip(0, 255)
+    """The face, aligned by its eyes, or without them the whole image.
+
+    `eyes` count pixels from 0 at the centre of the top left one.
+    """
+    face = image if eyes is None else _cropped(image, eyes)
+    return np.asarray(face.resize((SIZE, SIZE), Image.Resampling.LANCZOS)).clip(0, 255)
 
 
 def _cropped(image: Image.Image, eyes: Floats) -> Image.Image:

@@ -34,15 +34,15 @@ REGIONS = {
 
 
 def _components(rows: Floats, whiten: bool) -> Any:
-    """Only those along which the training set varies."""
-    found = PCA(min(MOST_COMPONENTS, len(rows) - 1, rows.shape[1]), svd_solver="full", whiten=whiten).fit(rows)
-    rank = int(np.count_nonzero(found.explained_variance_ratio_ > 1e-9))
-    return found if rank == found.n_components_ else PCA(max(rank, 1), svd_solver="full", whiten=whiten).fit(rows)
+    """A PCA of the rows, with only the components along which they vary."""
+    pca = PCA(min(MOST_COMPONENTS, len(rows) - 1, rows.shape[1]), svd_solver="full", whiten=whiten).fit(rows)
+    rank = int(np.count_nonzero(pca.explained_variance_ratio_ > 1e-9))
+    return pca if rank == pca.n_components_ else PCA(max(rank, 1), svd_solver="full", whiten=whiten).fit(rows)
 
 
 @dataclass(frozen=True, eq=False)
 class PlainPCA:
-    """The score is minus the Euclidean distance between two of its vectors (equation 4)."""
+    """PCA of the whole face. The score is minus the Euclidean distance between two vectors (equation 4)."""
 
     TITLE: ClassVar[str] = "PCA"
     METRIC: ClassVar[Metric] = "euclidean"
@@ -59,7 +59,7 @@ class PlainPCA:
 
 @dataclass(frozen=True, eq=False)
 class LocalRegionPCA:
-    """Its vectors are centred, so that their cosine is Pearson's correlation."""
+    """Whitened PCA of each region. Its vectors are centred, so that their cosine is Pearson's correlation."""
 
     TITLE: ClassVar[str] = "LRPCA"
     METRIC: ClassVar[Metric] = "cosine"
@@ -69,28 +69,29 @@ class LocalRegionPCA:
 
     @classmethod
     def trained(cls, chips: Floats, subjects: Ints) -> "LocalRegionPCA":
-        """Mirror images double the training set."""
+        """The matcher trained on the chips and their mirror images."""
         regions = _regions(np.concatenate([chips, chips[:, :, ::-1]]))
         spaces = [_components(rows, whiten=True) for rows in regions]
-        elements = pd.DataFrame(np.hstack([space.transform(rows) for space, rows in zip(spaces, regions, strict=True)]))
+        elements = pd.DataFrame(_projected(spaces, regions))
         # A face and its mirror image count as two people, or all that is asymmetric in a face would weigh nothing.
         means = elements.groupby(np.concatenate([subjects, subjects + subjects.max() + 1])).transform("mean")
         return cls(spaces, (means.var() / ((elements - means).var() + 1e-6)).to_numpy())
 
     def vectors(self, chips: Floats) -> Floats:
-        found = (
-            np.hstack([space.transform(rows) for space, rows in zip(self.spaces, _regions(chips), strict=True)])
-            * self.weights
-        )
-        return np.asarray(found - found.mean(axis=1, keepdims=True))
+        weighted = _projected(self.spaces, _regions(chips)) * self.weights
+        return np.asarray(weighted - weighted.mean(axis=1, keepdims=True))
 
     def leading_components(self, count: int) -> list[Floats]:
-        """For each region, as pictures."""
+        """Each region's first components, as pictures."""
         boxes = REGIONS.values()
         return [
             space.components_[:count].reshape(-1, bottom - top, right - left)
             for space, (left, top, right, bottom) in zip(self.spaces, boxes, strict=True)
         ]
+
+
+def _projected(spaces: list[Any], regions: list[Floats]) -> Floats:
+    return np.hstack([space.transform(rows) for space, rows in zip(spaces, regions, strict=True)])
 
 
 def _regions(chips: Floats) -> list[Floats]:

@@ -13,18 +13,18 @@ from ..study_file import StudySpec
 from ..wording import counted
 from .album import Album
 from .drawing import write_pictures
+from .listing import FILE, SUBJECT
 from .matchers import MATCHERS, LocalRegionPCA, Matcher
-from .measuring import Measured, measure
-from .naming import FILE, SUBJECT
+from .measuring import MeasuredAlbum, measure
 from .splitting import FEWEST_SUBJECTS, MOST_TRAINING_IMAGES, Protocol
 
 TABLE_FILE, PICTURES_FILE, FAILURES_FILE = "measurements.csv", "pictures.npz", "failures.csv"
 
 
 def write_study(album: Album, protocol: Protocol, folder: Path, runner: Runner) -> tuple[StudySpec, list[str]]:
-    """With no matcher, only the measurements and the thumbnails are written.
+    """Write the scores, measurements and thumbnails, and return their study and its notes.
 
-    A photograph that cannot be used fails its comparisons.
+    With no matcher there are no scores. A photograph that cannot be used fails its comparisons.
     """
     trains, probes, gallery = protocol.split(album) if protocol.matchers else (np.zeros(len(album.members), bool),) * 3
     steps = 1 + len(protocol.matchers)
@@ -44,7 +44,8 @@ def write_study(album: Album, protocol: Protocol, folder: Path, runner: Runner) 
     for step, name in enumerate(dict.fromkeys(protocol.matchers), 1):
         runner.progress(step, steps)
         matcher = MATCHERS[name](measured.chips[training], subjects)
-        regional = matcher if isinstance(matcher, LocalRegionPCA) else regional
+        if isinstance(matcher, LocalRegionPCA):
+            regional = matcher
         np.savez(
             folder / f"{name}.npz",
             scores=_scores(matcher, measured, probes, gallery),
@@ -62,7 +63,7 @@ def write_study(album: Album, protocol: Protocol, folder: Path, runner: Runner) 
     return StudySpec(scores=tuple(scores), covariates=(table,), pictures=PICTURES_FILE), notes
 
 
-def _scores(matcher: Matcher, measured: Measured, probes: Bools, gallery: Bools) -> Floats:
+def _scores(matcher: Matcher, measured: MeasuredAlbum, probes: Bools, gallery: Bools) -> Floats:
     tested = np.flatnonzero(probes | gallery)
     vectors = np.concatenate(
         [matcher.vectors(measured.chips[rows]) for rows in np.array_split(tested, len(tested) // 256 + 1)]

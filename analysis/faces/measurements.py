@@ -18,7 +18,7 @@ _LEFT = OVAL & (np.arange(SIZE) < SIZE / 2)
 
 
 def of_eyes(eyes: Floats) -> dict[str, float]:
-    """Tilt is in degrees, and positive where the face is turned anticlockwise."""
+    """The eyes' midpoint, distance and tilt. Tilt is in degrees, and positive for a face turned anticlockwise."""
     left_x, left_y, right_x, right_y = in_order(eyes)
     return {
         "eye_x": (left_x + right_x) / 2,
@@ -29,7 +29,10 @@ def of_eyes(eyes: Floats) -> dict[str, float]:
 
 
 def of_chip(chip: Floats) -> dict[str, float]:
-    """Focus is the share of the edges' energy that a further blur removes, and so does not follow contrast."""
+    """A chip's edge density, focus, brightness and balance of light.
+
+    Focus is the share of the edges' energy that a further blur removes, and so does not follow contrast.
+    """
     fine, coarse = (np.mean(_edges(gaussian_filter(chip, sigma)) ** 2) for sigma in (FINE_SIGMA, COARSE_SIGMA))
     left, right = (float(np.median(chip[half])) + 1 for half in (_LEFT, OVAL & ~_LEFT))
     return {
@@ -45,7 +48,10 @@ def _edges(chip: Floats) -> Floats:
 
 
 def lighting(measured: pd.DataFrame, subjects: "pd.Series[str]") -> "pd.Series[str]":
-    """Shade is judged against the subject's own brightest picture, so that dark skin is not taken for it."""
+    """Each photograph's lighting: front, side or shade.
+
+    Shade is judged against the subject's own brightest picture, so that dark skin is not taken for it.
+    """
     brightest = measured["brightness"].groupby(subjects.where(subjects != "")).transform("max")
     kinds = np.select(
         [measured["balance"] > SIDE_RATIO, measured["brightness"] < SHADE_SHARE * brightest], ["side", "shade"], "front"

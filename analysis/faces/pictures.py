@@ -39,7 +39,7 @@ class Pictures:
         return cls(held)
 
     def place_of(self, sample: str) -> int | None:
-        """Scores from elsewhere may name a photograph without its ending, or by its stem."""
+        """The position of a sample's thumbnail. Other scores may name it without its ending, or by its stem."""
         return next((places[shorten(sample)] for shorten, places in self._places if shorten(sample) in places), None)
 
     @cached_property

@@ -10,8 +10,8 @@ from ..errors import InputError, unknown
 from ..resampling import check_seed
 from ..study.filters import Filter
 from .album import Album
+from .listing import FILE, SUBJECT
 from .matchers import MATCHERS
-from .naming import FILE, SUBJECT
 
 MOST_TRAINING_IMAGES, FEWEST_SUBJECTS = 1_000, 2
 
@@ -24,8 +24,9 @@ class Protocol:
     seed: int = 0
 
     def __post_init__(self) -> None:
-        for name in set(self.matchers) - MATCHERS.keys():
-            raise unknown("matcher", name, MATCHERS)
+        for name in self.matchers:
+            if name not in MATCHERS:
+                raise unknown("matcher", name, MATCHERS)
         if not 0 < self.training_share < 1:
             raise InputError(
                 f"The share of subjects for training lies between 0 and 1, and {self.training_share:g} does not."
@@ -35,7 +36,7 @@ class Protocol:
     def split(self, album: Album) -> tuple[Bools, Bools, Bools]:
         """Which photographs train, which are probes and which the gallery.
 
-        No subject is on both sides of the first line.
+        No subject that trains is a probe or in the gallery.
         """
         table = album.typed
         codes, subjects = factorize(table[SUBJECT], sort=True)
@@ -46,19 +47,16 @@ class Protocol:
         order = np.random.default_rng(self.seed).permutation(len(subjects))
         wanted = order[: round(self.training_share * len(subjects))]
         # Subjects beyond what training can use are better spent on the test.
-        chosen = wanted[
-            : max(
-                int(np.searchsorted(np.cumsum(np.bincount(codes)[wanted]), MOST_TRAINING_IMAGES, "right")),
-                FEWEST_SUBJECTS,
-            )
-        ]
+        useful = int(np.searchsorted(np.cumsum(np.bincount(codes)[wanted]), MOST_TRAINING_IMAGES, "right"))
+        chosen = wanted[: max(useful, FEWEST_SUBJECTS)]
         if min(len(chosen), len(subjects) - len(chosen)) < FEWEST_SUBJECTS:
-            cause = (
-                f"there are {len(subjects)} in all"
-                if len(subjects) < 2 * FEWEST_SUBJECTS
-                else f"a training share of {self.training_share:g} gives them {len(chosen):,} and "
-                f"{len(subjects) - len(chosen):,}. Choose a share nearer to 0.5"
-            )
+            if len(subjects) < 2 * FEWEST_SUBJECTS:
+                cause = f"there are {len(subjects)} in all"
+            else:
+                cause = (
+                    f"a training share of {self.training_share:g} gives them {len(chosen):,} and "
+                    f"{len(subjects) - len(chosen):,}. Choose a share nearer to 0.5"
+                )
             raise InputError(f"Training and testing each need {FEWEST_SUBJECTS} subjects of their own, and {cause}.")
         trains = np.isin(codes, chosen)
         if self.probes is None:

@@ -30,12 +30,12 @@ class Listing:
 
 
 @dataclass(frozen=True, eq=False)
-class Finder:
+class PathResolver:
     images: list[str] | None  # None for a table that lies beside its photographs, and so gives their whole paths
     folder: str = ""  # the table's own, among the images
 
     def located(self, names: Iterable[str]) -> list[str]:
-        """From the table's own folder, or else by the end of a path. An ending may be left out."""
+        """Each name's photograph: in the table's folder, or else by the end of a path. An ending may be left out."""
         return [
             self._paths.get(posixpath.normpath(posixpath.join(self.folder, name)))
             or self._tails.get(name.removeprefix("./"), name)
@@ -43,13 +43,16 @@ class Finder:
         ]
 
     def file_column(self, table: Listing) -> str | None:
-        """Row numbers and ids can equal the stems of other rows' files, so a column must be the only one that fits."""
+        """The column with the photographs' file names, if there is one.
+
+        Row numbers and ids can equal the stems of other rows' files, so it must be the only one that fits.
+        """
         columns = {str(name): table.cells[name] for name in table.cells if not names_subject(str(name))}
 
         def mostly(fits: Iterable[bool]) -> bool:
             return 2 * sum(fits) > min(len(table.cells), len(self._stems or table.cells))
 
-        found = [name for name, cells in columns.items() if mostly(map(self._may_name_one, cells))]
+        candidates = [name for name, cells in columns.items() if mostly(map(self._may_name_one, cells))]
         preferences: list[Callable[[str], bool]] = [
             lambda name: name.casefold() == FILE,
             lambda name: mostly(map(has_ending, columns[name])),
@@ -57,14 +60,14 @@ class Finder:
             lambda name: columns[name].is_unique,
         ]
         for is_preferred in preferences:
-            found = list(filter(is_preferred, found)) or found
-        for rival in found[1:]:
-            if self.located(columns[rival]) != self.located(columns[found[0]]):
+            candidates = list(filter(is_preferred, candidates)) or candidates
+        for rival in candidates[1:]:
+            if self.located(columns[rival]) != self.located(columns[candidates[0]]):
                 raise InputError(
-                    f"In {table.name}, either '{found[0]}' or '{rival}' could hold the photographs' file names. "
+                    f"In {table.name}, either '{candidates[0]}' or '{rival}' could hold the photographs' file names. "
                     f"Call the right one '{FILE}'."
                 )
-        return found[0] if found else None
+        return candidates[0] if candidates else None
 
     def _may_name_one(self, cell: str) -> bool:
         return has_ending(cell) if self.images is None else sample_stem(cell) in self._stems
