@@ -33,17 +33,17 @@ def factorize(texts: "Texts | pd.Series[str]", sort: bool = False) -> tuple[Ints
 
 
 def positions_in(known: Texts, ids: Texts) -> Ints:
-    """-1 for an id that is not among the known ones."""
+    """The position of each id among the known ones, or -1."""
     return pd.Index(known, dtype=object).get_indexer(pd.Index(ids, dtype=object))
 
 
 def is_among(texts: Any, known: Any) -> Bools:
-    """As `isin`, which pandas does in a Python loop for text."""
+    """Whether each text is among the known ones. The `isin` of pandas does this in a Python loop."""
     return np.asarray(pc.is_in(pa.array(texts, pa.large_string()), pa.array(known, pa.large_string())))
 
 
 def scratch_matrix(shape: tuple[int, int], dtype: Any = float) -> Floats:
-    """On disk, so that it need not fit in memory. It vanishes with its last use."""
+    """A matrix in a temporary file, so that it need not fit in memory. It vanishes with its last use."""
     with tempfile.TemporaryFile() as raw:
         return np.memmap(raw, dtype, "w+", shape=shape)
 

@@ -16,10 +16,7 @@ def writing(what: str) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        is_full = error.errno in (errno.ENOSPC, errno.EDQUOT)
-        reason = (
-            "the disk is full. Make room, for instance by deleting a study, and try again"
-            if is_full
-            else error.strerror or error
-        )
+        reason = error.strerror or error
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            reason = "the disk is full. Make room, for instance by deleting a study, and try again"
         raise CannotStore(f"{what} cannot be stored: {reason}.") from None

@@ -10,7 +10,7 @@ FILE_ENDINGS = r"(\.[A-Za-z][A-Za-z0-9]{1,7})+$"
 
 
 def as_text(value: object) -> str:
-    """So that the subject 7 is the same whether an array holds it as 7 or as 7.0."""
+    """A label as text, with 7.0 written as 7, so that a subject is the same in an array of either type."""
     return str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)
 
 
@@ -33,7 +33,7 @@ def unambiguous(names: Iterable[tuple[str, Named]]) -> dict[str, Named]:
     meanings: dict[str, set[Named]] = {}
     for name, meaning in names:
         meanings.setdefault(name, set()).add(meaning)
-    return {name: found.pop() for name, found in meanings.items() if len(found) == 1}
+    return {name: things.pop() for name, things in meanings.items() if len(things) == 1}
 
 
 def vocabulary(text: str) -> set[str]:
@@ -47,6 +47,6 @@ SCORE_WORDS = DISTANCE_WORDS | {"score", "scores", "sc", "similarity", "similari
 
 
 def names_subject(header: str) -> bool:
-    """True for "subject" and "Speaker ID", and false for "subject_age"."""
+    """Whether a header names the subject, as "subject" and "Speaker ID" do and "subject_age" does not."""
     stem = "".join(word for word in words(header) if word not in ID_WORDS)
     return stem in SUBJECT_WORDS or stem.removesuffix("id") in SUBJECT_WORDS

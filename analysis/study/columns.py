@@ -25,12 +25,12 @@ class Covariate:
     describes: str  # "subject", "sample", "pair", "partition", or one of the prefixes
 
     def spread(self, scores: Scores, derived: np.ndarray) -> Spread:
-        """`derived` has an entry for each of `values`."""
+        """`derived`, which has an entry for each of `values`, laid out by the probes, gallery and lines of `scores`."""
         if self.describes == "partition":
-            own = derived[self.study.partitions.index(scores.partition)]
-            return np.full(len(scores.probes), own), np.full(len(scores.gallery), own), None
+            value = derived[self.study.partitions.index(scores.partition)]
+            return np.full(len(scores.probes), value), np.full(len(scores.gallery), value), None
         if self.describes == "pair":
-            start = sum(len(other.values) for other in self.study.scores[: self.study.scores.index(scores)])
+            start = sum(len(earlier.values) for earlier in self.study.scores[: self.study.scores.index(scores)])
             return None, None, derived[start : start + len(scores.values)]
         if self.describes == "subject":
             return derived[scores.probes.subjects], derived[scores.gallery.subjects], None
@@ -44,31 +44,33 @@ class Covariate:
 
 
 def columns_of(study: Study) -> dict[str, Covariate]:
-    """A sample's covariate is of both sides, and with a prefix of one."""
+    """Every covariate by name. That of a sample describes both sides, and with a prefix one side."""
     samples = study.covariates.per_sample
-    lists = [scores.covariates if isinstance(scores, PairList) else None for scores in study.scores]
     frames = {
         "subject": study.covariates.per_subject,
         "sample": samples,
         **{prefix: samples.add_prefix(prefix) for prefix in SIDE_PREFIXES},
-        "pair": _of_pairs(study, lists),
+        "pair": _of_pairs(study),
     }
     if len(study.partitions) > 1:
         frames["partition"] = pd.DataFrame({"partition": pd.Categorical(study.partitions, study.partitions)})
     if study.knows_subjects and "subject" not in frames["subject"] and "subject" not in samples:
         frames["subject"] = frames["subject"].assign(subject=pd.Categorical(study.subjects))
-    found: dict[str, Covariate] = {}
+    columns: dict[str, Covariate] = {}
     for describes, frame in frames.items():
         for name, values in frame.items():
-            found.setdefault(str(name), Covariate(study, str(name), values, describes))
-    return found
+            columns.setdefault(str(name), Covariate(study, str(name), values, describes))
+    return columns
 
 
-def _of_pairs(study: Study, lists: list[pd.DataFrame | None]) -> pd.DataFrame:
-    if not any(found is not None and len(found.columns) for found in lists):
+def _of_pairs(study: Study) -> pd.DataFrame:
+    """The lists' own columns, one list below another, with blank rows for a matrix."""
+    if not any(isinstance(scores, PairList) and len(scores.covariates.columns) for scores in study.scores):
         return pd.DataFrame()
-    blank = (pd.DataFrame(index=range(len(scores.values))) for scores in study.scores)
-    return pd.concat([empty if found is None else found for found, empty in zip(lists, blank, strict=True)])
+    return pd.concat(
+        scores.covariates if isinstance(scores, PairList) else pd.DataFrame(index=range(len(scores.values)))
+        for scores in study.scores
+    )
 
 
 def column_of(study: Study, name: str) -> Covariate:

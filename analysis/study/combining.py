@@ -15,31 +15,34 @@ from .study import Study
 
 
 def combine(studies: Mapping[str, Study]) -> Study:
-    """Samples and subjects are matched by their ids. Of a study with several algorithms, each keeps its name too."""
-    if not isinstance(studies, Mapping) or not studies or not all(isinstance(own, Study) for own in studies.values()):
+    """One study of them all, with samples and subjects matched by their ids.
+
+    An algorithm takes its study's name, followed by its own where the study has several.
+    """
+    if not isinstance(studies, Mapping) or not studies or not all(isinstance(item, Study) for item in studies.values()):
         raise InputError("Give the studies by name, as in {'A': study_a, 'B': study_b}.")
     subjects = factorize(np.concatenate([study.subjects for study in studies.values()]), sort=True)[1]
     scores, fusions, notes = [], [], [note for study in studies.values() for note in study.notes]
     for name, study in studies.items():
         codes = subjects.get_indexer(pd.Index(study.subjects, dtype="str"))
-        names = {own: f"{name} {own}" if len(study.algorithms) > 1 else str(name) for own in study.algorithms}
-        for each in study.scores:
-            probes, gallery = (Axis(axis.ids, codes[axis.subjects]) for axis in (each.probes, each.gallery))
-            scores.append(replace(each, algorithm=names[each.algorithm], probes=probes, gallery=gallery))
+        names = {old: f"{name} {old}" if len(study.algorithms) > 1 else str(name) for old in study.algorithms}
+        for part in study.scores:
+            probes, gallery = (Axis(axis.ids, codes[axis.subjects]) for axis in (part.probes, part.gallery))
+            scores.append(replace(part, algorithm=names[part.algorithm], probes=probes, gallery=gallery))
         fusions += [names[fusion] for fusion in study.fusions]
     first, *others = studies.values()
     filters = first.filters if all(study.filters == first.filters for study in others) else ()
     for name, study in studies.items():
         if study.filters != filters:
             notes.append(Caveat(f"{name} is the subset where {' and '.join(map(str, study.filters))}"))
-    for side in ([each.probes for each in scores], [each.gallery for each in scores]):
+    for side in ([part.probes for part in scores], [part.gallery for part in scores]):
         owners = pd.concat(pd.Series(axis.subjects, axis.ids) for axis in side).groupby(level=0).nunique()
-        for sample in owners.index[owners > 1]:
-            raise InputError(f"The sample '{sample}' has different subjects in these studies.")
-    samples = Axis.union([axis for each in scores for axis in (each.probes, each.gallery)])
+        if (owners > 1).any():
+            raise InputError(f"The sample '{owners.index[owners > 1][0]}' has different subjects in these studies.")
+    samples = Axis.union([axis for part in scores for axis in (part.probes, part.gallery)])
     covariates = Covariates.of(
-        {name: own.covariates.per_subject.set_axis(pd.Index(own.subjects)) for name, own in studies.items()},
-        {f"the samples of {name}": own.covariates.per_sample for name, own in studies.items()},
+        {name: study.covariates.per_subject.set_axis(pd.Index(study.subjects)) for name, study in studies.items()},
+        {f"the samples of {name}": study.covariates.per_sample for name, study in studies.items()},
         subjects,
         pd.Index(samples.ids, dtype="str"),
         samples.subjects,

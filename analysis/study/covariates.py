@@ -35,7 +35,7 @@ class Band(Settings):
 
     @classmethod
     def typed(cls, column: str, ends: str, names: str) -> "Band":
-        """From two lists as a person types them. Without names, the bands are named for their ends."""
+        """The bands from two lists as a person types them. Without names, the bands are named for their ends."""
         texts = re.split(r"\s*;\s*|,?\s+" if re.search(r"[;\s]", ends.strip()) else ",", ends.strip())
         try:
             up_to = tuple(float(text.replace(",", ".")) for text in texts)
@@ -52,7 +52,7 @@ class Band(Settings):
 
 @dataclass(frozen=True, eq=False)
 class Covariates:
-    """Columns hold numbers, dates or categoricals."""
+    """The tables of subjects and of samples. Their columns hold numbers, dates or categoricals."""
 
     per_subject: pd.DataFrame  # a row for each of the study's subjects, in order
     per_sample: pd.DataFrame  # indexed by sample id
@@ -68,9 +68,9 @@ class Covariates:
         subjects: Ints,
         joins: Sequence[TableJoin],
     ) -> "Covariates":
-        """From tables by their names, for the subjects with these `names` and the samples with these `ids`.
+        """The covariates of the subjects with these `names` and the samples with these `ids`, from named tables.
 
-        `subjects` has each sample's. A column that is constant within each subject belongs to the subject.
+        `subjects` has each sample's subject. A column that is constant within each subject belongs to the subject.
         """
         per_subject = merged(of_subjects, names)
         shared = [name for name in per_subject if any(name in frame for frame in of_samples.values())]
@@ -107,15 +107,17 @@ class Covariates:
 
 
 def merged(frames: Mapping[str, pd.DataFrame], ids: pd.Index) -> pd.DataFrame:
-    """Tables, by their names, may each hold some of the columns or rows, but must agree where they overlap."""
+    """The named tables as one. Each may hold some of the columns or rows, but they must agree where they overlap."""
     columns: dict[str, pd.Series] = {}
     for table, frame in frames.items():
         for name in frame.columns:
             column = frame[name].reindex(ids)
             if name in columns:
                 earlier, later = columns[name].astype(object), column.astype(object)
-                for at in ids[earlier.notna() & later.notna() & (earlier != later)]:
-                    first = next(key for key, own in frames.items() if name in own and pd.notna(own[name].get(at)))
+                conflicts = ids[earlier.notna() & later.notna() & (earlier != later)]
+                if len(conflicts):
+                    at = conflicts[0]
+                    first = next(key for key, rows in frames.items() if name in rows and pd.notna(rows[name].get(at)))
                     raise InputError(
                         f"{first} and {table} disagree on '{name}' of '{at}': '{earlier[at]}' and '{later[at]}'."
                     )

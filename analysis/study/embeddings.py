@@ -17,7 +17,7 @@ PRODUCT_ROWS = 256
 
 @dataclass(frozen=True, eq=False)
 class Embeddings:
-    """A vector with a NaN in it, or for the cosine one of zeros, fails all its comparisons."""
+    """A vector for each sample. One with a NaN in it, or for the cosine one of zeros, fails all its comparisons."""
 
     probes: Floats
     gallery: Floats
@@ -51,18 +51,21 @@ class Embeddings:
     def at(self, rows: Ints, columns: Ints) -> Floats:
         scores = np.empty(len(rows), self.dtype)
         for pairs in blocks(len(rows), self.probes.shape[1]):
-            one, other = self._prepared(self.probes[rows[pairs]]), self._prepared(self.gallery[columns[pairs]])
-            is_cosine = self.metric == "cosine"
-            scores[pairs] = np.einsum("ij,ij->i", one, other) if is_cosine else np.linalg.norm(one - other, axis=1)
+            probes, gallery = self._prepared(self.probes[rows[pairs]]), self._prepared(self.gallery[columns[pairs]])
+            if self.metric == "cosine":
+                scores[pairs] = np.einsum("ij,ij->i", probes, gallery)
+            else:
+                scores[pairs] = np.linalg.norm(probes - gallery, axis=1)
         return scores
 
     def _prepared(self, vectors: Floats, origin: Floats | float = 0.0) -> Floats:
-        found = np.array(vectors, self.dtype if self.metric == "cosine" else float)
-        lengths = np.sqrt(np.einsum("ij,ij->i", found, found))
-        lengths[~np.isfinite(lengths) | ((lengths == 0) & (self.metric == "cosine"))] = np.nan
+        prepared = np.array(vectors, self.dtype if self.metric == "cosine" else float)
+        lengths = np.sqrt(np.einsum("ij,ij->i", prepared, prepared))
+        is_usable = np.isfinite(lengths)
         if self.metric == "cosine":
-            found /= lengths[:, None]
+            lengths[~is_usable | (lengths == 0)] = np.nan
+            prepared /= lengths[:, None]
         else:
-            found -= origin
-            found[np.isnan(lengths)] = np.nan
-        return found
+            prepared -= origin
+            prepared[~is_usable] = np.nan
+        return prepared

@@ -15,7 +15,7 @@ ORDERS = {"<": np.less, "<=": np.less_equal, ">": np.greater, ">=": np.greater_e
 
 
 class Filter(BaseModel):
-    """A row with no value in the column is never kept."""
+    """A condition on one column, such as age>=30. A row with no value in the column is never kept."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
 
@@ -25,11 +25,12 @@ class Filter(BaseModel):
 
     @classmethod
     def parse(cls, text: str) -> "Filter":
-        found = re.fullmatch(r"\s*(.+?)\s*(!=|<=|>=|==?|<|>)\s*(.+?)\s*", text)
-        if found is None:
+        match = re.fullmatch(r"\s*(.+?)\s*(!=|<=|>=|==?|<|>)\s*(.+?)\s*", text)
+        if match is None:
             raise InputError(f"'{text}' is no condition. Write it as gender=f, pose!=profile,side or age>=30.")
-        values = [found[3]] if found[2] in ORDERS else [value.strip() for value in found[3].split(",")]
-        return cls.model_validate({"column": found[1], "test": found[2].replace("==", "="), "values": values})
+        column, test, operand = match.groups()
+        values = [operand] if test in ORDERS else [value.strip() for value in operand.split(",")]
+        return cls.model_validate({"column": column, "test": test.replace("==", "="), "values": values})
 
     def __str__(self) -> str:
         sign = {"!=": "≠", "<=": "≤", ">=": "≥"}.get(self.test, self.test)
@@ -40,13 +41,14 @@ class Filter(BaseModel):
             raise InputError(f"The condition '{self}' needs {'one value' if self.test in ORDERS else 'a value'}.")
         is_category = column.dtype.kind not in "iufM"
         whole = ", ".join(self.values)  # a level may have commas of its own
-        is_one = is_category and len(self.values) > 1 and column.dropna().astype(str).isin([whole]).any()
-        values = [self._value(text, column) for text in ([whole] if is_one else self.values)]
+        is_one_level = is_category and len(self.values) > 1 and column.dropna().astype(str).isin([whole]).any()
+        values = [self._value(text, column) for text in ([whole] if is_one_level else self.values)]
         if column.dtype.kind == "M" and all(value == pd.Timestamp(value).normalize() for value in values):
             column = column.dt.normalize()  # a date stands for its whole day
         if self.test in ORDERS:
             return np.asarray(ORDERS[self.test](column, values[0]))
-        return np.asarray((column.isin(values) == (self.test == "=")) & column.notna())
+        is_listed = column.isin(values)
+        return np.asarray((is_listed if self.test == "=" else ~is_listed) & column.notna())
 
     def _value(self, text: str, column: "pd.Series") -> Any:
         if column.dtype.kind in "iufM":

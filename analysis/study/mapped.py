@@ -25,8 +25,8 @@ def let_go(values: Floats) -> None:
 def cells_at(values: Floats, rows: Ints, columns: Ints) -> Floats:
     """`values[rows, columns]`, for rows in rising order."""
     parts = 4 * (values.nbytes // KEPT_BYTES) or 1
-    found = []
+    cells = []
     for some_rows, some_columns in zip(np.array_split(rows, parts), np.array_split(columns, parts), strict=True):
-        found.append(values[some_rows, some_columns])
+        cells.append(values[some_rows, some_columns])
         let_go(values)
-    return np.concatenate(found)
+    return np.concatenate(cells)

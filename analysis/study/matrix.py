@@ -88,14 +88,14 @@ class Matrix(Scores):
 
     def search(self, probes: Rows) -> Candidates:
         block = self._without_selves(probes, -np.inf)
-        for left, right in self._duels:
+        for left, right in self._knockout_rounds:
             block = np.maximum(block.take(left, axis=1), block.take(right, axis=1))
-        subjects = self.gallery_subjects if self._duels else self.gallery.subjects
+        subjects = self.gallery_subjects if self._knockout_rounds else self.gallery.subjects
         return Candidates(probes, block, np.broadcast_to(subjects, block.shape))
 
     @cached_property
-    def _duels(self) -> list[tuple[Ints, Ints]]:
-        """Rounds of paired columns that leave each subject's best, several times faster than `reduceat` does."""
+    def _knockout_rounds(self) -> list[tuple[Ints, Ints]]:
+        """Rounds of paired columns whose maxima leave each subject's best, several times faster than `reduceat`."""
         columns, subjects, rounds = self._by_subject, self.gallery.subjects[self._by_subject], []
         while len(subjects) > len(self.gallery_subjects):
             left = np.flatnonzero((np.arange(len(subjects)) - np.searchsorted(subjects, subjects)) % 2 == 0)
@@ -122,7 +122,7 @@ class Matrix(Scores):
         return self.self_rows if self.symmetry is Symmetry.MIRRORED else np.arange(len(self.gallery))
 
     def _counts(self, rows: Ints, columns: Ints) -> Bools:
-        """Whether each cell is neither a self-comparison, nor a mirror, nor left out."""
+        """Whether each cell counts: it is neither a self-comparison, nor a mirror, nor left out."""
         counts: Bools = self.self_rows[columns] != rows
         if self.compared is not None:
             counts &= self.compared[rows, columns]

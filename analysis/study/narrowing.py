@@ -15,7 +15,7 @@ from .scores import Pairs, Scores, blocks, pair_key
 
 @dataclass(frozen=True, eq=False)
 class Part:
-    """Which probes, gallery samples and lines of a list are meant."""
+    """A part of some scores, as masks of the probes, the gallery samples and a list's lines."""
 
     scores: Scores
     rows: Bools
@@ -42,7 +42,7 @@ def without_failures(scores: Scores) -> Scores:
 
 
 def in_common(inputs: Sequence[Scores]) -> list[Scores] | None:
-    """Each with only the pairs that all have. None if there are none."""
+    """The inputs, each with only the pairs that all have, or None if they share none."""
     unordered = any(scores.symmetric for scores in inputs)
     probes, gallery = (
         reduce(
@@ -57,20 +57,23 @@ def in_common(inputs: Sequence[Scores]) -> list[Scores] | None:
     samples = pd.unique(np.concatenate([axis.ids for scores in inputs for axis in (scores.probes, scores.gallery)]))
 
     def keys(scores: Scores, rows: Ints, columns: Ints) -> Ints:
-        one, other = positions_in(samples, scores.probes.ids)[rows], positions_in(samples, scores.gallery.ids)[columns]
-        one, other = pair_key(one, other, unordered)
-        return one.astype(np.int64) * len(samples) + other
+        first = positions_in(samples, scores.probes.ids)[rows]
+        second = positions_in(samples, scores.gallery.ids)[columns]
+        first, second = pair_key(first, second, unordered)
+        return first.astype(np.int64) * len(samples) + second
 
     def cells(matrix: Matrix, wanted: Ints) -> tuple[Ints, Ints, Ints]:
         """The wanted pairs that a matrix has, with their rows and columns."""
         ends = np.divmod(wanted, len(samples))
-        one, other = (np.concatenate(ends), np.concatenate(ends[::-1])) if unordered else ends
-        rows, columns = matrix.probes.positions(samples)[one], matrix.gallery.positions(samples)[other]
-        has = (rows >= 0) & (columns >= 0) & (True if matrix.compared is None else matrix.compared[rows, columns])
-        return np.tile(wanted, 1 + unordered)[has], rows[has], columns[has]
+        first, second = (np.concatenate(ends), np.concatenate(ends[::-1])) if unordered else ends
+        rows, columns = matrix.probes.positions(samples)[first], matrix.gallery.positions(samples)[second]
+        has = (rows >= 0) & (columns >= 0)
+        if matrix.compared is not None:
+            has &= matrix.compared[rows, columns]
+        return np.tile(wanted, 2 if unordered else 1)[has], rows[has], columns[has]
 
     listed = {scores: keys(scores, scores.rows, scores.columns) for scores in inputs if isinstance(scores, PairList)}
-    shared = reduce(np.intersect1d, (np.unique(found[scores.kinds <= Kind.MATED]) for scores, found in listed.items()))
+    shared = reduce(np.intersect1d, (np.unique(pairs[scores.kinds <= Kind.MATED]) for scores, pairs in listed.items()))
     for matrix in (scores for scores in inputs if isinstance(scores, Matrix)):
         shared = np.unique(cells(matrix, shared)[0])
 
@@ -99,11 +102,11 @@ def _on(matrix: Matrix, probes: np.ndarray, gallery: np.ndarray) -> Matrix:
 def _common_matrices(matrices: list[Matrix]) -> list[Scores]:
     def shared_mask(matrix: Matrix) -> Bools | None:
         masks = [
-            other.compared[
-                np.ix_(other.probes.positions(matrix.probes.ids), other.gallery.positions(matrix.gallery.ids))
+            masked.compared[
+                np.ix_(masked.probes.positions(matrix.probes.ids), masked.gallery.positions(matrix.gallery.ids))
             ]
-            for other in matrices
-            if other.compared is not None
+            for masked in matrices
+            if masked.compared is not None
         ]
         return reduce(np.logical_and, masks) if masks else None
 

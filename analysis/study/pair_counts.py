@@ -16,9 +16,9 @@ from .scores import Scores
 
 @dataclass(frozen=True, eq=False)
 class PairCounts:
-    """For subjects s ≠ t, the count is (U'V + listed)[s, t], a symmetric matrix.
+    """The number of non-mated pairs between each two subjects.
 
-    Whole matrices give rows of U and V.
+    For subjects s ≠ t it is (U'V + listed)[s, t], a symmetric matrix. Whole matrices give rows of U and V.
     """
 
     left: Floats
@@ -79,8 +79,8 @@ class PairCounts:
         return float((self.left.T * (other @ self.right.T)).sum())
 
 
-def symmetric_counts(one: Ints, other: Ints, subjects: int) -> Any:
-    counts = _counted(one, other, subjects)
+def symmetric_counts(first: Ints, second: Ints, subjects: int) -> Any:
+    counts = _counted(first, second, subjects)
     return counts + counts.T
 
 
@@ -89,11 +89,11 @@ def non_mated_between(scores: Scores, probes: Ints, gallery: Ints, groups: int) 
     if not _is_whole(scores):
         return np.asarray(_listed_counts(scores, probes, gallery, groups, None).toarray())
     subjects = max(scores.probes.subjects.max(), scores.gallery.subjects.max()) + 1
-    one, other = (
+    of_probes, of_gallery = (
         _counted(axis.subjects, codes, subjects, groups)
         for axis, codes in ((scores.probes, probes), (scores.gallery, gallery))
     )
-    counts = np.outer(one.sum(axis=0), other.sum(axis=0)) - (one.T @ other).toarray()
+    counts = np.outer(of_probes.sum(axis=0), of_gallery.sum(axis=0)) - (of_probes.T @ of_gallery).toarray()
     return np.asarray(counts / 2 if scores.symmetric else counts)
 
 
@@ -112,7 +112,9 @@ def _listed_counts(scores: Scores, probes: Ints, gallery: Ints, size: int, lines
     from scipy.sparse import csr_array, vstack
 
     if isinstance(scores, PairList):
-        kept = (scores.kinds == Kind.NON_MATED) & (True if lines is None else lines)
+        kept = scores.kinds == Kind.NON_MATED
+        if lines is not None:
+            kept &= lines
         return _counted(probes[scores.rows[kept]], gallery[scores.columns[kept]], size)
     of_probes, of_gallery = (_counted(np.arange(len(side)), side, len(side), size) for side in (probes, gallery))
     blocks = (~np.isnan(block.reshape(-1, len(gallery))) for block in scores.non_mated_blocks())

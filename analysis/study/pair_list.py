@@ -67,16 +67,16 @@ class PairList(Scores):
 
     @cached_property
     def has_mate(self) -> np.ndarray:
-        """A list of each search's best candidates leaves out the mate that a search missed."""
+        """For each probe, whether the gallery holds its mate, even one that its list of best candidates missed."""
         if self.all_mated:
             return np.ones(len(self.probes), bool)
         samples = np.bincount(self.gallery.subjects, minlength=self.probes.subjects.max() + 1)[self.probes.subjects]
         twins = self.gallery.positions(self.probes.ids)
         is_own_sample = (twins >= 0) & (self.gallery.subjects[twins] == self.probes.subjects)
         equal_ids_are_mates = (twins[self.mated.probes] == self.mated.gallery).any()
-        found: np.ndarray = samples > (0 if equal_ids_are_mates else is_own_sample)
-        found[self.mated.probes] = True
-        return found
+        has_mate: np.ndarray = samples > (0 if equal_ids_are_mates else is_own_sample)
+        has_mate[self.mated.probes] = True
+        return has_mate
 
     @cached_property
     def candidates_per_probe(self) -> int:
@@ -103,12 +103,14 @@ class PairList(Scores):
         shape = (len(lengths), max(int(lengths.max()), 1))
         places = ranges(np.arange(len(lengths)) * shape[1], lengths)
         lines = ranges(starts[:-1][probes], lengths)
-        found = Candidates(probes, np.full(shape, -np.inf), np.full(shape, NO_SUBJECT))
-        found.scores.ravel()[places], found.subjects.ravel()[places] = best[lines], subjects[lines]
-        return found
+        candidates = Candidates(probes, np.full(shape, -np.inf), np.full(shape, NO_SUBJECT))
+        candidates.scores.ravel()[places], candidates.subjects.ravel()[places] = best[lines], subjects[lines]
+        return candidates
 
     def take(self, rows: Ints, columns: Ints, lines: Bools | None = None) -> "PairList | None":
-        kept = np.isin(self.rows, rows) & np.isin(self.columns, columns) & (True if lines is None else lines)
+        kept = np.isin(self.rows, rows) & np.isin(self.columns, columns)
+        if lines is not None:
+            kept &= lines
         if not kept.any():
             return None
         if lines is not None and not lines.all() and not self.symmetric:

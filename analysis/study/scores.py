@@ -39,7 +39,7 @@ class Axis:
         return cls(ids[first], subjects[first])
 
     def positions(self, ids: Texts) -> Ints:
-        """-1 for an id that is not here."""
+        """The position of each id, or -1 for one that is not here."""
         return positions_in(self.ids, ids)
 
     def take(self, positions: Ints) -> "Axis":
@@ -56,7 +56,7 @@ class Pairs:
 
 @dataclass(frozen=True)
 class CellCounts:
-    """Every cell of probes × gallery is of exactly one kind."""
+    """How many cells of probes × gallery are of each kind. Every cell is of exactly one."""
 
     mated: int
     non_mated: int
@@ -133,7 +133,7 @@ class Scores(ABC):
 
     @cached_property
     def failures(self) -> tuple[int, int]:
-        """Of the mated pairs, and of the non-mated."""
+        """How many comparisons failed: of the mated pairs, and of the non-mated."""
         non_mated = sum(int(np.count_nonzero(block == -np.inf)) for block in self.non_mated_blocks())
         return int(np.count_nonzero(self.mated.scores == -np.inf)), non_mated
 
@@ -166,7 +166,7 @@ class Scores(ABC):
 
     @property
     def is_search(self) -> bool:
-        """False for a list of trials, which gives each probe only a few of the gallery's subjects."""
+        """Whether each probe was searched against the gallery. A list of trials gives it only a few subjects."""
         return self.candidates_per_probe >= min(10, len(self.gallery_subjects) / 2)
 
     @cached_property
@@ -176,11 +176,11 @@ class Scores(ABC):
     @cached_property
     def has_mate(self) -> np.ndarray:
         """For each probe, whether the gallery holds another sample of its subject."""
-        found = np.zeros(len(self.probes), bool)
-        found[self.mated.probes] = True
+        has_mate = np.zeros(len(self.probes), bool)
+        has_mate[self.mated.probes] = True
         if self.symmetric:
-            found |= pd.Index(self.probes.ids, dtype=object).isin(self.gallery.ids[self.mated.gallery])
-        return found
+            has_mate |= pd.Index(self.probes.ids, dtype=object).isin(self.gallery.ids[self.mated.gallery])
+        return has_mate
 
     def non_mated_sample(self, size: int) -> Floats:
         total = self.values.size
@@ -191,20 +191,19 @@ class Scores(ABC):
     def non_mated_above(self, cut: float) -> Pairs:
         positions, scores, start = [], [], 0
         for block in self.non_mated_blocks():
-            found = np.flatnonzero(block >= np.float64(cut))
-            positions.append(found + start)
-            scores.append(block[found])
+            above = np.flatnonzero(block >= np.float64(cut))
+            positions.append(above + start)
+            scores.append(block[above])
             start += len(block)
         places = np.concatenate(positions)
         return Pairs(*self.locate(places), np.concatenate(scores), places)
 
     def similarities(self, values: Floats) -> Floats:
-        """A fresh array of floats from any part of `values`."""
+        """Any part of `values` as a fresh array of similarities."""
         dtype = self._precision
-        found: Floats = np.fmax(
-            np.negative(values, dtype=dtype) if self.distance else values, -np.inf, dtype=dtype, order="C"
-        )
-        return np.asarray(found)
+        if self.distance:
+            values = np.negative(values, dtype=dtype)
+        return np.asarray(np.fmax(values, -np.inf, dtype=dtype, order="C"))
 
     def cuts_for(self, thresholds: Sequence[float]) -> Floats:
         """The similarities that a score must exceed, for thresholds in its own units.
@@ -226,7 +225,7 @@ class Scores(ABC):
         return np.result_type(self.values.dtype, np.float32)
 
     def in_own_units(self, similarities: Floats) -> Floats:
-        """What users see: their own direction, and NaN for a failure."""
+        """The scores as users see them: in their own direction, and NaN for a failure."""
         return np.where(np.isneginf(similarities), np.nan, 0 - similarities if self.distance else similarities)
 
 
@@ -256,6 +255,6 @@ def mated_scores(partitions: Sequence[Scores]) -> Floats:
     return np.concatenate([scores.mated.scores for scores in partitions])
 
 
-def pair_key(one: np.ndarray, other: np.ndarray, unordered: bool) -> tuple[np.ndarray, np.ndarray]:
-    """Where a pair has no order, the lesser of its samples comes first, however a file had them."""
-    return (np.minimum(one, other), np.maximum(one, other)) if unordered else (one, other)
+def pair_key(first: np.ndarray, second: np.ndarray, unordered: bool) -> tuple[np.ndarray, np.ndarray]:
+    """The two samples that identify each pair. Where a pair has no order, the lesser comes first."""
+    return (np.minimum(first, second), np.maximum(first, second)) if unordered else (first, second)

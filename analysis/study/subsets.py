@@ -51,8 +51,9 @@ def subset(study: Study, filters: Sequence[Filter]) -> Study:
 def _part(scores: Scores, kept: list[tuple[Covariate, Bools]]) -> Scores | None:
     masks = [np.ones(size, bool) for size in (len(scores.probes), len(scores.gallery), len(scores.values))]
     for column, keeps in kept:
-        for mask, found in zip(masks, column.spread(scores, keeps), strict=True):
-            mask &= True if found is None else found
+        for mask, passes in zip(masks, column.spread(scores, keeps), strict=True):
+            if passes is not None:
+                mask &= passes
     rows, columns, lines = np.flatnonzero(masks[0]), np.flatnonzero(masks[1]), masks[2]
     if not len(rows) or not len(columns) or not lines.any():
         return None

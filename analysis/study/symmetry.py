@@ -22,7 +22,7 @@ class Symmetry(Enum):
 
 
 def find_symmetry(values: Floats, twin_rows: Ints) -> Symmetry:
-    """`twin_rows` gives, for each column, the row with the same id, or -1."""
+    """The matrix's kind of symmetry. `twin_rows` gives, for each column, the row with the same id, or -1."""
     size = len(twin_rows)
     if values.shape != (size, size) or size < 2 or (twin_rows < 0).any():
         return Symmetry.NONE
@@ -45,23 +45,23 @@ def find_symmetry(values: Floats, twin_rows: Ints) -> Symmetry:
     return Symmetry.NONE
 
 
-def mirror_each_other(one: Floats, other: Floats) -> bool:
+def mirror_each_other(forward: Floats, backward: Floats) -> bool:
     """Whether nearly all pairs have one score in both directions. Some failed comparisons do not change that."""
-    scored = np.isfinite(one) & np.isfinite(other)
-    if np.count_nonzero(np.isfinite(one) != np.isfinite(other)) > scored.sum():
+    scored = np.isfinite(forward) & np.isfinite(backward)
+    if np.count_nonzero(np.isfinite(forward) != np.isfinite(backward)) > scored.sum():
         return False
-    one, other = one[scored].astype(float), other[scored].astype(float)
+    forward, backward = forward[scored].astype(float), backward[scored].astype(float)
     # Matchers that give most pairs a zero agree on those by chance, so only the other pairs count.
-    usual = np.median(one) if len(one) else 0
-    telling = (one != usual) | (other != usual)
+    usual = np.median(forward) if len(forward) else 0
+    telling = (forward != usual) | (backward != usual)
     if not telling.any():
         return True
-    low, high = np.quantile(one[telling], [0.05, 0.95])
-    return bool(np.mean(np.abs(one - other)[telling] <= ROUNDING * (high - low)) >= MIN_AGREEMENT)
+    low, high = np.quantile(forward[telling], [0.05, 0.95])
+    return bool(np.mean(np.abs(forward - backward)[telling] <= ROUNDING * (high - low)) >= MIN_AGREEMENT)
 
 
 def _only_upper_is_filled(values: Floats) -> bool:
-    """Tools leave the other triangle blank or zero."""
+    """Whether the lower triangle is blank or zero, and most of the upper one holds scores."""
     size, filled = len(values), 0
     for rows in blocks(size, size):
         block = values[rows]

@@ -33,13 +33,13 @@ class TableJoin:
 
 
 def excused(joins: Sequence[TableJoin]) -> list[TableJoin]:
-    """A table is not missing the rows that another one with the same columns has."""
+    """The joins, with no id counted as missing that another table with the same columns has."""
 
-    def alone(found: TableJoin) -> TableJoin:
-        missing = found.without_row
-        for other in joins:
-            if (other.describes, other.columns) == (found.describes, found.columns):
-                missing = missing[~is_among(missing, other.joined)]
-        return replace(found, without_row=missing)
+    def alone(join: TableJoin) -> TableJoin:
+        missing = join.without_row
+        for sibling in joins:
+            if (sibling.describes, sibling.columns) == (join.describes, join.columns):
+                missing = missing[~is_among(missing, sibling.joined)]
+        return replace(join, without_row=missing)
 
     return list(map(alone, joins))
