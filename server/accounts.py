@@ -40,7 +40,7 @@ class Accounts:
 
     @property
     def require_login(self) -> bool:
-        """It stays so when the last account is removed, or that would open a server that others can reach."""
+        """Whether a login is needed. Removing the last account does not end that, or it would open the server."""
         return self.database.setting("login") is not None
 
     def find(self, name: str) -> str:
@@ -50,7 +50,7 @@ class Accounts:
         return str(rows[0]["name"])
 
     def add(self, name: str, password: str) -> int:
-        """The first account takes over the studies that were made without a login. This gives their number."""
+        """Add an account, and return how many studies it took over. The first gets those made without a login."""
         if not re.fullmatch(r"\w[\w.@-]{0,63}", name):
             raise InputError("An account's name has up to 64 letters, digits, dots, dashes and @.")
         hashed = _hashed(password)
@@ -69,9 +69,10 @@ class Accounts:
             connection.execute("DELETE FROM sessions WHERE user = ?", (name,))
 
     def remove(self, name: str, heir: str | None) -> tuple[int, str]:
-        """Its studies are kept, and no new account of that name gets them. This gives their number and their new owner.
+        """Remove an account, and return the number of its studies and their new owner.
 
-        Without an heir that is a name which no account can have, and which can be given here again to hand them on.
+        Without an heir the owner is a name that no account can have, so no new account of the old name gets them.
+        That name can be given here again to hand them on.
         """
         name = name if name.startswith(REMOVED) else self.find(name)
         owner = self.find(heir) if heir else REMOVED + name.removeprefix(REMOVED)
@@ -83,7 +84,7 @@ class Accounts:
             return connection.execute("UPDATE studies SET owner = ? WHERE owner = ?", (owner, name)).rowcount, owner
 
     def log_in(self, name: str, password: str, address: str) -> str:
-        """A new session's token."""
+        """Check the password, and return a new session's token."""
         keys = [("name", name.strip().casefold()[:100]), ("address", address)]
         self._count_guess(keys)
         rows = self.database.run("SELECT * FROM users WHERE name = ?", name.strip())
@@ -113,7 +114,10 @@ class Accounts:
         return str(rows[0]["user"]) if rows else None
 
     def _count_guess(self, keys: list[tuple[str, str]]) -> None:
-        """Before the password is checked, so that guesses sent together count too. Each doubles the wait."""
+        """Count a guess, or refuse one that comes too soon. Each doubles the wait.
+
+        It is counted before the password is checked, so that guesses sent together count too.
+        """
         now = time.monotonic()
         with self._lock:
             for key in [key for key, (_, last) in self._guesses.items() if now - last > FORGOTTEN_AFTER]:

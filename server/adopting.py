@@ -24,7 +24,7 @@ from .open_study import WAITING, OpenStudy
 
 
 def adopt(study: OpenStudy, path: Path, create: Callable[[], OpenStudy]) -> OpenStudy:
-    """Returns the study that the file went to. One that is a whole study never joins another, but gets a new one."""
+    """Add a file to a study, and return the study that it went to. A file that is a whole study gets a new one."""
     with study.changing():
         if path.suffix.casefold() == ".toml":
             _adopt_spec(study, StudySpec.read(path), path.name)
@@ -35,18 +35,18 @@ def adopt(study: OpenStudy, path: Path, create: Callable[[], OpenStudy]) -> Open
         elif not study.is_ready and (not study.draft.file_names or _is_report_of(study, path)):
             _adopt_study(study, path)
         else:
-            other = create()
+            new_study = create()
             try:
-                _adopt_study(other, path)
+                _adopt_study(new_study, path)
             except BaseException:
-                other.delete()
+                new_study.delete()
                 raise
-            return other
+            return new_study
     return study
 
 
 def _missing(study: OpenStudy) -> list[str]:
-    """As their user knows them."""
+    """The draft's missing files, under the names that their user knows."""
     draft = study.draft
     return [as_uploaded(draft.file_names)[name] for name in study.missing(draft)]
 
@@ -67,7 +67,7 @@ def _adopt_study(study: OpenStudy, path: Path) -> None:
 
 
 def _adopt_photographs(study: OpenStudy, path: Path) -> None:
-    """In place of any earlier ones."""
+    """Make this zip the draft's photographs, in place of any earlier ones."""
     draft, name = study.draft, free_name(path.name, [*study.spec.file_names, *study.draft.file_names])
     path.replace(study.files / name)
     photographs = Photographs(file=name, made=draft.photographs.made if draft.photographs else ())
@@ -75,13 +75,13 @@ def _adopt_photographs(study: OpenStudy, path: Path) -> None:
 
 
 def _adopt_file(study: OpenStudy, path: Path) -> None:
-    """A file that could replace another waits for the user's word, unless the study has it already or lacked it."""
+    """Add a file. One that could replace another waits for the user's word, unless the study has it or lacked it."""
     rival = rival_of(study, path)
     if rival is None or not (study.files / rival).exists():
         _take(study, path, rival)
         return
     known = [*(study.files / name for name in study.draft.file_names), *study.waiting]
-    if not any(other.exists() and filecmp.cmp(path, other, shallow=False) for other in known):
+    if not any(file.exists() and filecmp.cmp(path, file, shallow=False) for file in known):
         if not holds_photographs(path):
             _checked(study, path, StudySpec())
         (place := study.folder / WAITING / str(time.time_ns())).mkdir(parents=True)
@@ -116,7 +116,7 @@ def _take(study: OpenStudy, path: Path, replaced: str | None) -> None:
 
 
 def _add(study: OpenStudy, path: Path) -> None:
-    """What the study itself uses is never overwritten."""
+    """Add a file under a free name, so that what the study uses is never overwritten."""
     draft = study.draft
     path = path.rename(path.with_name(free_name(path.name, [*study.spec.file_names, *draft.file_names])))
     draft = _checked(study, path, draft)
@@ -125,7 +125,7 @@ def _add(study: OpenStudy, path: Path) -> None:
 
 
 def _replace(study: OpenStudy, path: Path, old: str) -> None:
-    """The choices stay where the new file still fits them, but for the direction, which it must show for itself."""
+    """Put a file in the place of `old`, and keep the choices that still fit it. It must show its direction anew."""
     draft, was_there = study.draft, (study.files / old).exists()
     path = path.rename(path.with_name(free_name(path.name, study.spec.file_names)))
     _checked(study, path, StudySpec())
@@ -140,7 +140,7 @@ def _replace(study: OpenStudy, path: Path, old: str) -> None:
 
 
 def _with_names_fixed(study: OpenStudy, draft: StudySpec) -> StudySpec:
-    """With what the files' names decided as keys, so that no algorithm or partition changes with a name."""
+    """The draft with what its files' names decided as keys, so that a new name changes no algorithm or partition."""
     draft = expanded(draft, study.reader)
     for place, read in study.attempt(draft).files.items():
         file = read.file
@@ -169,8 +169,8 @@ def _checked(study: OpenStudy, path: Path, draft: StudySpec) -> StudySpec:
     """The draft with this file, which is read where it is so that a bad one never takes the place of a good one."""
     folder = Folder(path.parent, study.cache)
     try:
-        if not draft.file_names and (own := spec_within(path.name, folder)):
-            return own.changed(name=own.name or stem(path.name))
+        if not draft.file_names and (packed_spec := spec_within(path.name, folder)):
+            return packed_spec.changed(name=packed_spec.name or stem(path.name))
         return with_file(draft, path.name, folder)
     except BaseException:
         study.forget(path)
@@ -183,10 +183,10 @@ def _store(study: OpenStudy, path: Path) -> None:
 
 
 def _adopt_spec(study: OpenStudy, spec: StudySpec, source: str) -> None:
-    """An uploaded study.toml can name only files of its own study."""
+    """Make an uploaded study.toml the draft. It can name only files of its own study."""
     if not spec.file_names:
         raise InputError(f"{source} names no files, so it describes no study.")
     names = distinct_names(spec.file_names)
     current = {plain: stored for stored, plain in as_uploaded(study.draft.file_names).items()}
-    spec = spec.with_file_names({name: current.get(own, own) for name, own in names.items()})
+    spec = spec.with_file_names({name: current.get(safe, safe) for name, safe in names.items()})
     study.save_draft(expanded(spec.changed(name=spec.name or study.draft.name), study.reader))

@@ -27,7 +27,7 @@ BLOCK_BYTES = 2**22
 
 
 class _Pipe(io.RawIOBase):
-    """Hands on what is written to it, so that the archive needs no room on the server."""
+    """A stream that hands on what is written to it, so that the archive needs no room on the server."""
 
     def __init__(self) -> None:
         self.written: list[bytes] = []
@@ -37,8 +37,8 @@ class _Pipe(io.RawIOBase):
         return len(data)
 
     def drained(self) -> bytes:
-        found, self.written = b"".join(self.written), []
-        return found
+        data, self.written = b"".join(self.written), []
+        return data
 
 
 def exported(study: OpenStudy) -> Iterator[bytes]:
@@ -65,7 +65,7 @@ def exported(study: OpenStudy) -> Iterator[bytes]:
 
 
 def holds_a_study(path: Path) -> bool:
-    """An export, a report's zip, or any other with a study.toml in it."""
+    """Whether this is an export, a report's zip, or any other zip with a study.toml in it."""
     return zipfile.is_zipfile(path) and any(base_name(name) == SPEC_FILE for name in names_in(path))
 
 
@@ -107,7 +107,7 @@ def restore(study: OpenStudy, path: Path) -> bool:
 
 
 def _publish_or_ask(study: OpenStudy, spec: StudySpec) -> None:
-    """A study that an earlier release read by a guess may now have a question, which the Files page asks."""
+    """Publish the study, or keep it as a draft if what an earlier release guessed is now a question."""
     try:
         study.publish(spec)
     except Undecided:
@@ -117,9 +117,9 @@ def _publish_or_ask(study: OpenStudy, spec: StudySpec) -> None:
 def _predictor(about: Path, name: str) -> Predictor | None:
     try:
         with about.open("rb") as stream:
-            found = json.loads(stream.read(10**7))
-        if found["format"] > FORMAT_VERSION:
+            description = json.loads(stream.read(10**7))
+        if description["format"] > FORMAT_VERSION:
             raise InputError(f"{name} was exported by a newer scorelens. Upgrade to open it.")
-        return Predictor.from_json(found["predictor"].encode(), name) if found["predictor"] else None
+        return Predictor.from_json(description["predictor"].encode(), name) if description["predictor"] else None
     except (json.JSONDecodeError, UnicodeDecodeError, KeyError, TypeError, AttributeError):
         raise InputError(f"{name} is a damaged export.") from None

@@ -12,7 +12,7 @@ from .context import current_workspace
 
 
 def cookie_name() -> str:
-    """Browsers send a host's cookies to all its ports, where other workspaces may be served."""
+    """The name of this workspace's cookie. Other workspaces, on the host's other ports, are sent it too."""
     return f"scorelens-{hashlib.sha256(bytes(current_workspace().folder)).hexdigest()[:8]}"
 
 

@@ -31,12 +31,12 @@ def distinct_names(paths: Sequence[str]) -> dict[str, str]:
 
 
 def free_name(name: str, taken: Iterable[str]) -> str:
-    (stem, dot, suffixes), in_use = name.partition("."), {other.casefold() for other in (*taken, SPEC_FILE)}
+    (stem, dot, suffixes), in_use = name.partition("."), {used.casefold() for used in (*taken, SPEC_FILE)}
     names = (f"{stem}{f' (upload {number})' * (number > 1)}{dot}{suffixes}" for number in count(1))
-    return next(found for found in names if found.casefold() not in in_use)
+    return next(candidate for candidate in names if candidate.casefold() not in in_use)
 
 
 def as_uploaded(names: list[str]) -> dict[str, str]:
     """The names under which their user has these files, unless two would then have one."""
     plain = [re.sub(r" \(upload \d+\)", "", name) for name in names]
-    return {name: own if plain.count(own) == 1 else name for name, own in zip(names, plain, strict=True)}
+    return {name: original if plain.count(original) == 1 else name for name, original in zip(names, plain, strict=True)}

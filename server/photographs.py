@@ -17,7 +17,7 @@ MATCHERS = {"both": ("pca", "lrpca"), "pca": ("pca",), "lrpca": ("lrpca",), "mea
 
 @dataclass(frozen=True)
 class PhotographJob(StudyJob):
-    """Its request and its result are both in the draft."""
+    """The job that matches or measures the photographs. Its request and its result are both in the draft."""
 
     KIND = "Working on the photographs"
 

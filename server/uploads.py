@@ -31,7 +31,7 @@ def check_size(name: str, size: int, folder: Path) -> None:
 
 
 def begin(study: OpenStudy, name: str, size: int) -> str:
-    """The id of a new upload."""
+    """Open an upload, and return its id."""
     study.require("edit")
     upload = f"{secrets.token_hex(8)}-{size}"
     with writing(name):
@@ -70,7 +70,7 @@ def receive(
 
 
 def abandon(study: OpenStudy, upload: str) -> None:
-    """A study that this upload was to start goes with it."""
+    """Remove an unfinished upload, and with it a study that it was to start."""
     study.require("edit")
     shutil.rmtree(_place(study, upload), ignore_errors=True)
     if study.is_empty:
@@ -78,7 +78,7 @@ def abandon(study: OpenStudy, upload: str) -> None:
 
 
 def _place(study: OpenStudy, upload: str) -> Path:
-    """Another user who has the same id gets another place."""
+    """The folder of an upload. Another user who has the same id gets another folder."""
     if not re.fullmatch(r"[0-9a-f]{16}-\d{1,15}", upload):
         raise InputError("There is no such upload.")
     return study.folder / "incoming" / f"{hashlib.sha256(study.user.encode()).hexdigest()[:12]}-{upload}"

@@ -28,7 +28,7 @@ def create_server(workspace: Workspace) -> Flask:
 
 
 def download(content: Any, name: str, mimetype: str) -> Response:
-    """`name` is ours, and never a user's."""
+    """A response that the browser saves as a file. `name` is not escaped, so it must never be a user's."""
     return Response(content, mimetype=mimetype, headers={"Content-Disposition": f"attachment; filename={name}"})
 
 
@@ -37,7 +37,7 @@ def _refusal(error: InputError) -> tuple[dict[str, str], int]:
 
 
 def _begin_upload() -> dict[str, Any]:
-    """Without a study, the file starts a new one."""
+    """Open an upload. Without a study, the file starts a new one."""
     given, workspace = request.get_json(), current_workspace()
     if not isinstance(given, dict) or not isinstance(given.get("name"), str) or not isinstance(given.get("size"), int):
         raise InputError("An upload starts with the file's name and size.")
@@ -51,7 +51,7 @@ def _begin_upload() -> dict[str, Any]:
 
 
 def _receive_chunk(study_id: str, upload: str, offset: int) -> dict[str, Any]:
-    """`apart` is the study that the file became, if it is one of its own."""
+    """Take one chunk. In the answer, `apart` is the study that the file became, if it is one of its own."""
     create = partial(current_workspace().create, current_user())
     home = uploads.receive(open_study(study_id), upload, offset, request.stream, create)
     apart = {"apart": home.entry.id} if home and home.entry.id != study_id else {}
@@ -59,7 +59,7 @@ def _receive_chunk(study_id: str, upload: str, offset: int) -> dict[str, Any]:
 
 
 def _abandon_upload(study_id: str, upload: str) -> dict[str, str]:
-    """Answers with the study's id, or with none if the study went with its only upload."""
+    """Remove an upload, and answer with the study's id, or with none if the study went with it."""
     study = open_study(study_id)
     uploads.abandon(study, upload)
     return {"study": study_id if study.folder.exists() else ""}
