@@ -7,7 +7,6 @@ VERSION = "0.1.0"
 LIBRARIES = ("numpy", "scipy", "pandas", "numba", "scikit-learn", "plotly")
 DEFAULT_FMR = 0.001
 MODEL_REPLICATES = 2_000
-DEFAULT_DISTRIBUTION = "weibull"
 # The δ = 1 − 10⁻⁸ of Scheirer et al., as the log H at which the CDF reaches it.
 DEFAULT_DECISION = math.log(-math.log(1e-8))
 # For the intervals of plain error rates, which need no refit.

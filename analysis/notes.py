@@ -1,12 +1,13 @@
-"""What a study's results must say about how its files were read."""
+"""The kinds of note that a result can carry. Each is a string, so `.notes` is a plain list of sentences."""
 
+from collections.abc import Iterable
 from typing import Self
 
 
-class Caveat(str):
-    """A sentence on a loss or a doubt in the input, which every result repeats among its notes.
+class Note(str):
+    """A sentence in parts.
 
-    `examples` may name samples or subjects. A report names neither, and so takes the `statement` alone.
+    `examples` may name samples or subjects. A report names neither, and so takes the note without them.
     """
 
     statement: str
@@ -14,18 +15,55 @@ class Caveat(str):
     advice: str
 
     def __new__(cls, statement: str, examples: str = "", advice: str = "") -> Self:
-        caveat = super().__new__(cls, f"{statement}{f' ({examples})' if examples else ''}. {advice}".strip())
-        caveat.statement, caveat.examples, caveat.advice = statement, examples, advice
-        return caveat
+        text = f"{statement} ({examples})" if examples else statement
+        note = super().__new__(cls, f"{text}. {advice}".strip())
+        note.statement, note.examples, note.advice = statement, examples, advice
+        return note
 
     def __getnewargs__(self) -> tuple[str, str, str]:  # type: ignore[override]
         return self.statement, self.examples, self.advice
 
-    @property
-    def anonymous(self) -> "Caveat":
-        """The same without its examples."""
-        return type(self)(self.statement, "", self.advice)
+
+class Hint(Note):
+    """A note whose advice names an option. A page has a control for that, and leaves the advice out."""
 
 
-class Assumption(Caveat):
+class Inherited(Note):
+    """A note that also holds for every result that is made from the one that has it."""
+
+
+class OnStudy(Inherited):
+    """A note on the whole study. Pages and reports show it once, and not with each result."""
+
+
+class Caveat(OnStudy):
+    """A loss or a doubt in the input."""
+
+
+class Assumption(Caveat, Hint):
     """A convention that was taken for granted, which ends with the option that overrules it."""
+
+
+class Provenance(OnStudy):
+    """Which data these are. Every figure has the `label` in its title."""
+
+    label: str
+
+    @classmethod
+    def labelled(cls, label: str, statement: str) -> Self:
+        note = cls(statement)
+        note.label = label
+        return note
+
+
+SYNTHETIC = Provenance.labelled("synthetic data", "These data are synthetic")
+
+
+def inherited(notes: Iterable[str]) -> list[str]:
+    """Those of the notes that a derived result must repeat."""
+    return [note for note in notes if isinstance(note, Inherited)]
+
+
+def anonymous(note: str) -> str:
+    """The note without the examples that could name a sample."""
+    return type(note)(note.statement, "", note.advice) if isinstance(note, Note) and note.examples else note

@@ -5,14 +5,16 @@ import time
 from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import BrokenExecutor, Executor, Future, wait
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache
+from numbers import Integral
 from threading import Thread
 from typing import Any, TypeVar
 
 from threadpoolctl import ThreadpoolController
 
 from .errors import InputError
+from .memory import Memory
 
 Batch = TypeVar("Batch")
 Outcome = TypeVar("Outcome")
@@ -110,10 +112,11 @@ class Runner:
     workers: int | None = None
     progress: Progress = no_progress
     executor: Callable[[int], Executor] = process_pool
+    memory: Memory = field(default_factory=Memory)
 
     def __post_init__(self) -> None:
-        if self.workers is not None and self.workers < 1:
-            raise InputError(f"The number of workers must be at least 1, not {self.workers}.")
+        if self.workers is not None and (not isinstance(self.workers, Integral) or self.workers < 1):
+            raise InputError(f"The number of workers must be a whole number from 1, not {self.workers!r}.")
 
     def for_part(self, start: float, width: float) -> "Runner":
         """Whose progress is that stretch of this one's."""

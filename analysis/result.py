@@ -1,52 +1,116 @@
 """What every analysis returns."""
 
 import math
-from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from importlib import import_module
+from os import PathLike
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 import pandas as pd
 
-from .notes import Caveat
+from .notes import inherited
 
-SYNTHETIC = "These data are synthetic."
-SUBSET = "This is the subset where"
+if TYPE_CHECKING:
+    Figure = Any  # Plotly's, which this layer does not import
+else:
+    Figure = "plotly.graph_objects.Figure"
 
 
 @dataclass(frozen=True, eq=False)
-class Result(ABC):
-    notes: tuple[str, ...] = field(default=(), kw_only=True)
+class Result:
+    """The numbers that an analysis found, with the ways to read, draw and save them.
+
+    Attributes
+    ----------
+    table : pandas.DataFrame
+        The main numbers. Rates are fractions.
+    findings : list of str
+        What the numbers show, in the sentences that the page and the report have.
+    notes : list of str
+        What a reader must know beside them.
+
+    Examples
+    --------
+    >>> result = scorelens.verify(study, fmr=0.01)
+    >>> result.findings[0]
+    'At a target FMR of 1%, matrix verifies 81.7% of mated pairs.'
+    """
+
+    MAIN: ClassVar[str] = "rows"  # the attribute that is its `table`
+    KEYS: ClassVar[tuple[str, ...]] = ()  # the attributes that `to_dict` has. By default the table alone, as "rows"
+    FORMATS: ClassVar[tuple[str, ...]] = (".json", ".csv", ".html")  # that it can be saved in
+
+    notes: Sequence[str] = field(default=(), kw_only=True)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "notes", list(dict.fromkeys(self.notes)))
+
+    def __init_subclass__(cls) -> None:
+        # Or `dataclass` would write one that prints every array.
+        cls.__repr__ = cls.__repr__  # type: ignore[method-assign]
 
     @property
-    @abstractmethod
     def table(self) -> pd.DataFrame:
-        """The result's main numbers."""
+        """The main numbers."""
+        table: pd.DataFrame = getattr(self, self.MAIN)
+        return table
 
     @property
-    def origin_notes(self) -> tuple[str, ...]:
+    def findings(self) -> list[str]:
+        """What the numbers show, in the sentences that the page and the report have."""
+        return list(_presenting().findings(self))
+
+    @property
+    def origin_notes(self) -> list[str]:
         """What anything derived from this result must say too."""
-        return tuple(dict.fromkeys(note for note in self.notes if is_on_origin(note)))
+        return inherited(self.notes)
 
-    def sections(self) -> list[tuple[list[str], pd.DataFrame]]:
-        """The result for reading: tables, each under some lines of heading."""
-        return [([], self.table)]
+    def figure(self) -> Figure:
+        """Draw the result as a Plotly figure."""
+        return self._draw()
 
-    def contents(self) -> dict[str, Any]:
-        """The keys of `to_dict`, whose values may still be arrays and tables."""
-        return {"rows": self.table}
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the figure as `.html`, the table as `.csv`, or `to_dict()` as `.json`."""
+        _presenting().save(self, path)
+
+    def as_file(self, suffix: str) -> bytes:
+        """Give what `save` writes to a file with this ending."""
+        return bytes(_presenting().as_file(self, suffix))
 
     def to_dict(self) -> dict[str, Any]:
-        """Plain data that any JSON writer accepts. A value that does not exist is None."""
-        return {key: plain(value) for key, value in {**self.contents(), "notes": self.notes}.items()}
+        """Give plain data that any JSON writer accepts. A value that does not exist is None."""
+        return {key: plain(value) for key, value in {**self._contents(), "notes": self.notes}.items()}
+
+    def _contents(self) -> dict[str, Any]:
+        """The keys of `to_dict`, whose values may still be arrays and tables."""
+        return {key: getattr(self, key) for key in self.KEYS} or {"rows": self.table}
+
+    def _draw(self, **options: Any) -> Figure:
+        return _presenting().figure(self, **options)
+
+    def __repr__(self) -> str:
+        return str(_presenting().as_text(self, brief=True))
+
+    def _repr_html_(self) -> str:
+        return str(_presenting().as_html(self))
 
 
-def is_on_origin(note: str) -> bool:
-    """Whether a note is about the study, and not about one result."""
-    return isinstance(note, Caveat) or note == SYNTHETIC or note.startswith(SUBSET)
+def _presenting() -> Any:
+    """The layer above, which is loaded only when a result is shown, as pandas loads its plotting backend."""
+    return import_module("..components.presenting", __package__)
+
+
+def one_or_each(parts: Sequence[Any], number: Callable[[Any], float]) -> "float | pd.Series[float]":
+    """A headline number: that of the only algorithm, or a Series by the algorithms' names."""
+    return number(parts[0]) if len(parts) == 1 else pd.Series({part.name: number(part) for part in parts})
 
 
 def plain(value: Any) -> Any:
+    """The value as dicts, lists, numbers and text alone."""
+    if isinstance(value, Result):
+        return value.to_dict()
     if isinstance(value, pd.DataFrame):
         value = value.to_dict("records")
     elif isinstance(value, np.ndarray | np.generic):
@@ -60,12 +124,13 @@ def plain(value: Any) -> Any:
     return value
 
 
-def with_ends(row: dict[str, Any]) -> dict[str, Any]:
-    """For a table: x_interval becomes x_lower and x_upper, or goes if there is none."""
-    found: dict[str, Any] = {}
+def with_ends(row: Mapping[str, Any]) -> dict[str, Any]:
+    """A row for a table: x_interval becomes x_lower and x_upper, or goes if there is none."""
+    cells: dict[str, Any] = {}
     for key, value in row.items():
         stem = key.removesuffix("_interval")
-        found |= (
-            {key: value} if stem == key else dict(zip((f"{stem}_lower", f"{stem}_upper"), value or (), strict=False))
-        )
-    return found
+        if stem == key:
+            cells[key] = value
+        elif value:
+            cells[f"{stem}_lower"], cells[f"{stem}_upper"] = value
+    return cells

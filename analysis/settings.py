@@ -8,7 +8,7 @@ from .errors import InputError
 
 
 class Settings(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
     @classmethod
     def checked(cls, where: str, /, **given: Any) -> Self:
@@ -17,7 +17,8 @@ class Settings(BaseModel):
         except ValidationError as invalid:
             error = invalid.errors()[0]
             key = " ".join(str(part + 1 if isinstance(part, int) else part) for part in error["loc"])
-            problem = "is not a known key" if error["type"] == "extra_forbidden" else f"is wrong: {error['msg']}"
+            reason = error["msg"].removeprefix("Value error, ").rstrip(".")
+            problem = "is not a known key" if error["type"] == "extra_forbidden" else f"is wrong: {reason}"
             raise InputError(f"In {where}, '{key}' {problem}.") from None
 
     def changed(self, **values: Any) -> Self:

@@ -3,16 +3,17 @@
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 import tomli_w
+from pydantic import field_validator
 
+from . import report_settings
 from .errors import InputError
-from .fusion.spec import FusionSpec
+from .fusion.settings import FusionSpec
 from .reading.formats.file import outer
 from .reading.formats.limits import check_bytes
 from .reading.spec import Files, new_name
-from .report_settings import ReportSettings
 from .settings import Settings
 from .study.covariates import Band
 from .study.filters import Filter
@@ -40,7 +41,12 @@ class StudySpec(Files):
     fusions: tuple[FusionSpec, ...] = ()
     pictures: str | None = None
     photographs: Photographs | None = None
-    report: ReportSettings | None = None
+    report: dict[str, Any] | None = None  # the settings of all analyses
+
+    @field_validator("report")
+    @classmethod
+    def _of_known_settings(cls, given: dict[str, Any] | None) -> dict[str, Any] | None:
+        return given and report_settings.checked(given)
 
     @classmethod
     def read(cls, path: Path, name: str | None = None) -> Self:

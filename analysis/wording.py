@@ -1,5 +1,6 @@
 """Counts and lists in messages and notes."""
 
+import re
 from collections.abc import Iterable
 
 
@@ -29,3 +30,8 @@ def as_rate(given: str | float) -> float:
 def exactly(number: float) -> str:
     """With the digits that it takes to read the same number back, as a threshold must."""
     return repr(float(number)).removesuffix(".0")
+
+
+def printable(text: str) -> str:
+    """Users' text with nothing in it that a terminal would obey."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda control: control[0].encode("unicode_escape").decode(), text)

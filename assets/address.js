@@ -4,25 +4,35 @@
   const DETAIL = "show_";
   let written = null;
   let shown = null;
+  const marked = new Set();
 
   const here = () => location.pathname + location.search;
 
+  // These choose only what is looked at, and are not saved.
+  const isPassing = (name) => name.startsWith(DETAIL) || name.endsWith("_tab") || name === "scale";
+
+  // A value of null goes back to the study's own, and an empty one to the default.
   function write(changes, redrawsPanel = false) {
     const settings = new URLSearchParams(location.search);
+    const isSaved = !Object.keys(changes).every(isPassing);
+    if (isSaved && !settings.has("saved")) {
+      // The address gets the user's saved settings, so that going back to it undoes the change.
+      const whole = new URLSearchParams(document.querySelector("nav").dataset.settings);
+      [...whole].filter(([name]) => !settings.has(name)).forEach((pair) => settings.append(...pair));
+      history.replaceState(history.state, "", `?${settings}`);
+    }
     const before = settings.toString();
-    // The panel is drawn from the address, so a formula that was edited but not yet fitted has to go there too.
-    const formula = document.getElementById("formula");
-    if (redrawsPanel && formula && (settings.has("formula") || formula.value !== formula.closest("[data-drawn]").dataset.drawn)) {
-      settings.set("formula", formula.value + (changes.partition_by ? " + partition" : ""));
-    }
     for (const [name, value] of Object.entries(changes)) {
-      if (value === null) settings.delete(name);
-      else settings.set(name, value);
+      const texts = value === null ? [] : [value].flat();
+      if (String(settings.getAll(name)) === String(texts) && settings.has(name)) continue;
+      settings.delete(name);
+      texts.forEach((text) => settings.append(name, text));
     }
+    const address = location.pathname + (settings.size ? `?${settings}` : "");
+    if (isSaved) dash_clientside.set_props("chosen", { data: `${address}#${Object.keys(changes).join(" ")}` });
     if (settings.toString() === before) return;
-    const search = settings.size ? `?${settings}` : "";
-    written = redrawsPanel ? null : location.pathname + search;
-    dash_clientside.set_props("url", { href: location.pathname + search });
+    written = redrawsPanel ? null : address;
+    dash_clientside.set_props("url", { href: address });
   }
 
   function withoutDetail() {
@@ -50,19 +60,28 @@
       const context = dash_clientside.callback_context;
       // Controls that have just been drawn, or removed, all report at once. A person changes one.
       if (context.triggered.length !== 1 || !context.triggered_id) return;
-      const { setting, default: initial, redraws } = context.triggered_id;
-      const value = String(context.triggered[0].value ?? "");
-      write({ [setting]: value === initial || value === "" ? null : value }, redraws);
+      const { setting, redraws } = context.triggered_id;
+      const { value } = context.triggered[0];
+      const isEmpty = ["", "*"].includes(String(value ?? ""));
+      write({ [setting]: !isEmpty ? value : isPassing(setting) ? null : "" }, redraws);
+    },
+
+    // Puts the message of a bad value at its control, which has the setting's name as its id or its `field`.
+    mark(faults) {
+      setTimeout(() => {
+        for (const control of document.querySelectorAll("#panel [id]")) {
+          const id = control.id.startsWith("{") && control.id.endsWith("}") ? JSON.parse(control.id) : control.id;
+          const error = Object.hasOwn(faults ?? {}, id.field ?? id) ? faults[id.field ?? id] : null;
+          if (error || marked.has(control.id)) dash_clientside.set_props(id, { error });
+          if (error) control.closest("details")?.setAttribute("open", "");
+          marked[error ? "add" : "delete"](control.id);
+        }
+      }, 50);
     },
 
     fit(clicks) {
       // Read from the page: the text may have been typed a moment ago.
-      if (clicks) write({ formula: document.getElementById("formula").value, selected: null });
-    },
-
-    asInPaper(clicks) {
-      // Its false match rate is the default.
-      if (clicks) write({ method: "rmpl", fmr: null }, true);
+      if (clicks) write({ formula: document.getElementById("formula").value });
     },
 
     zoom(change) {
@@ -82,6 +101,11 @@
   };
 
   document.addEventListener("click", (click) => click.target.closest(".zoom-out") && write({ show_window: null }));
+
+  document.addEventListener("click", (click) => {
+    const names = click.target.closest(".reset")?.dataset.settings.split(" ");
+    if (names) write(Object.fromEntries(names.map((name) => [name, null])), true);
+  });
 
   // Plotly's own click event needs a hover before it, and so misses a quick click or a tap.
   document.addEventListener("click", (click) => {

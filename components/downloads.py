@@ -5,8 +5,9 @@ from flask import Flask, Response, request, send_from_directory
 from ..analysis.demo.definition import DATA
 from ..analysis.errors import unknown
 from ..server.web import download
+from .cards import tables_in
 from .pages import page_of
-from .tables import to_csv
+from .tables import file_stem, to_csv
 from .view import View
 
 
@@ -16,9 +17,9 @@ def register(server: Flask) -> None:
 
 
 def _table(study_id: str, page: str) -> Response:
-    view = View.of(study_id, page, request.args.to_dict())
-    tables, name = page_of(view).tables, view.settings.get("table", "")
-    if name not in tables:
-        raise unknown("table", name, tables)
+    view = View.of(study_id, page, request.query_string.decode(errors="replace"))
+    tables = {table.title: table for table in tables_in(page_of(view).tab_of(view).content(view))}
+    if (title := request.args.get("table", "")) not in tables:
+        raise unknown("table", title, tables)
     prefix = "synthetic-" if view.handle.entry.synthetic else ""
-    return download(to_csv(tables[name](view)), f"{prefix}{name}.csv", "text/csv")
+    return download(to_csv(tables[title].frame), f"{prefix}{file_stem(title)}.csv", "text/csv")

@@ -28,7 +28,7 @@ def outlook(job: Job) -> str:
 def status(job: StudyJob, working: str = "", meanwhile: str = "") -> Any:
     """Starts the job, unless it is done, or was cancelled or failed. Nothing is shown once its result is there."""
     job.start_if_new()
-    working = working or job.KIND
+    working = working or job.title
     # The state is read first: a job stores its result before it ends.
     record = job.record
     if job.is_stored:

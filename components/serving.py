@@ -10,13 +10,14 @@ from threading import Thread, current_thread, main_thread
 import waitress
 from filelock import FileLock, Timeout
 
-from ..analysis.defaults import DEFAULT_FMR
+from ..analysis.covariates.model import Model
+from ..analysis.covariates.settings import ModelSettings
 from ..analysis.errors import InputError
-from ..analysis.report_settings import ReportSettings
+from ..analysis.parallel import Runner
 from ..server import demo
 from ..server.guard import is_loopback
 from ..server.jobs import fail_interrupted
-from ..server.models import TermSelection, pairs_of
+from ..server.steps import StepJob, StudyMemory
 from ..server.study_jobs import method_version
 from ..server.uploads import CHUNK_BYTES
 from ..server.workspace import Workspace
@@ -87,11 +88,11 @@ def _check_data_folder(workspace: Workspace) -> None:
 
 
 def prepare_demo(workspace: Workspace) -> None:
-    """So that nobody waits on stage. The report includes the model's bootstrap."""
+    """Compute the demo's results ahead, so that nobody waits on stage. The report includes the model's bootstrap."""
     study = demo.original(workspace)
-    ReportJob(study, ReportSettings()).start_if_new()
-    loaded = study.load()
-    TermSelection(study, pairs_of(loaded, DEFAULT_FMR, loaded.algorithms[0], None, None), "auto").start_if_new()
+    ReportJob(study, {}).start_if_new()
+    model = Model(study.load(), ModelSettings(), Runner(memory=StudyMemory(study)))
+    StepJob(study, model.selecting).start_if_new()
 
 
 def _keep_house(workspace: Workspace, with_demo: bool) -> None:

@@ -2,22 +2,27 @@
 
 import logging
 from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import dash_mantine_components as dmc
 from dash import ALL, ClientsideFunction, Dash, Input, Output, State, dcc, html
 
-from ..analysis.errors import InputError
+from ..analysis.errors import InputError, Lacking
 from ..server.context import current_user, current_workspace
 from ..server.study_jobs import StudyJob
 from . import downloads, job_status, provenance, thumbnails
+from .cards import Detail, drawn
 from .explaining import terms_button
-from .figures.style import FONT
 from .pages import PAGES, page_of, studies
 from .pages.files import adding
-from .view import View, local_path
-from .widgets import empty_state, icon, problem, synthetic_badge
+from .plotting import FONT
+from .view import WHOLE, View, as_query, local_path
+from .widgets import empty_state, icon, problem, stack, synthetic_badge
 
+STALE = "The panel has changes that are not applied yet. What is shown here is from before them."
+FAILED = "This page could not be drawn. Your study is unharmed, and the server's log has the details."
 THEME = {
     "fontFamily": FONT,
     "primaryColor": "indigo",
@@ -45,6 +50,9 @@ def layout(prefix: str) -> Any:
             dcc.Store(id="address"),
             dcc.Store(id="detail-address"),
             dcc.Store(id="refresh"),
+            dcc.Store(id="chosen"),  # what a control has just changed, for the server to save
+            dcc.Store(id="faults"),  # the message of a bad value, by its setting
+            dcc.Store(id="pending", data={}),  # what the panel keeps while it is drawn anew
             html.Header(
                 [skip, brand, html.Div(id="navigation"), html.Div(id="account"), hide, toggle], className="top"
             ),
@@ -61,25 +69,29 @@ def register(app: Dash) -> None:
         ClientsideFunction("address", "route"), *addresses, Input("url", "pathname"), Input("url", "search")
     )
     app.clientside_callback(
-        ClientsideFunction("address", "fromControls"), Input({"setting": ALL, "default": ALL, "redraws": ALL}, "value")
+        ClientsideFunction("address", "fromControls"), Input({"setting": ALL, "field": ALL, "redraws": ALL}, "value")
     )
-    app.callback(Output("panel", "children"), Input("panel-address", "data"))(_panel)
+    app.clientside_callback(ClientsideFunction("address", "mark"), Input("faults", "data"), Input("panel", "children"))
+    app.callback(Input("chosen", "data"), prevent_initial_call=True)(_save)
+    app.callback(Output("panel", "children"), Input("panel-address", "data"), State("pending", "data"))(_panel)
     current = [State("url", "pathname"), State("url", "search")]
     changes = [Input("address", "data"), Input("detail-address", "data")]
     app.callback(Output("navigation", "children"), *changes, *current)(_navigation)
-    app.callback(Output("content", "children"), Input("address", "data"), Input("refresh", "data"), *current)(_content)
+    content = [Output("content", "children"), Output("faults", "data")]
+    app.callback(*content, Input("address", "data"), Input("refresh", "data"), *current)(_content)
     app.callback(Output("detail", "children"), Input("detail-address", "data"), prevent_initial_call=True)(_detail)
     app.callback(Output("account", "children"), Input("account", "id"))(_account)
     downloads.register(app.server)
     provenance.register(app)
     thumbnails.register(app.server)
     job_status.register(app, _job)
-    for register_page in (studies.register, adding.register, *(page.register for page in PAGES.values())):
+    parts = [part for page in PAGES.values() for part in (page, *page.tabs.values())]
+    for register_page in (studies.register, adding.register, *(part.register for part in parts)):
         register_page(app)
 
 
 def _job(view: View) -> StudyJob:
-    if (job := page_of(view).job(view)) is None:
+    if (job := page_of(view).tab_of(view).job(view)) is None:
         raise InputError("This page has no job.")
     return job
 
@@ -114,46 +126,77 @@ def _navigation(_page_drawn: str, _detail_drawn: str, path: str, query: str | No
         ],
         className="study-name",
     )
-    return [html.Nav([dcc.Link("Studies", href=local_path("/")), *tabs]), name if view.handle.is_ready else None]
+    whole: dict[str, Any] = {"data-settings": _guarded(lambda: as_query({**view.own, **WHOLE}), lambda _: "")}
+    return [
+        html.Nav([dcc.Link("Studies", href=local_path("/")), *tabs], **whole),
+        name if view.handle.is_ready else None,
+    ]
 
 
-def _panel(address: str) -> Any:
-    """If it cannot be drawn, the content says why."""
-    controls = _guarded(lambda: page_of(view := View.at(address)).panel(view), lambda _: None)
+def _save(chosen: str) -> None:
+    """Save what a control has changed. `chosen` is the new address, a #, and the keys that have changed."""
+    address, _, keys = chosen.partition("#")
+    with suppress(InputError):  # the page says why
+        view = View.at(address)
+        view.save({key: view.address.get(key) for key in keys.split()})
+
+
+def _panel(address: str, pending: dict[str, Any]) -> Any:
+    """The controls. If they cannot be drawn, the content says why."""
+
+    def draw() -> Any:
+        said = pending.get("said", {})
+        view = replace(View.at(address), pending=pending | (said if said.get("address") == address else {}))
+        return page_of(view).tab_of(view).panel(view)
+
+    controls = _guarded(draw, lambda _: None)
     return controls and [html.Div(terms_button(controls), className="panel-terms"), *controls]
 
 
 def _detail(address: str) -> Any:
-    return _guarded(lambda: page_of(view := View.at(address)).detail(view), problem)
-
-
-def _content(last_drawn: str, refresh: object, path: str, query: str | None) -> Any:
-    # The address may have gained settings for the detail since the page was last drawn.
-    address = path + (query or "")
-    if path.rstrip("/") == local_path(""):
-        return studies.content()
-    try:
+    def draw() -> Any:
         view = View.at(address)
+        parts = (part.parts for part in page_of(view).tab_of(view).content(view) if isinstance(part, Detail))
+        return stack(*drawn(view, next(parts, ())))
+
+    return _guarded(draw, problem)
+
+
+def _content(last_drawn: str, refresh: object, path: str, query: str | None) -> tuple[Any, dict[str, str]]:
+    """The page, and the message for the control whose value is at fault, if any is."""
+    if path.rstrip("/") == local_path(""):
+        return studies.content(), {}
+    try:
+        # The address may have gained settings for the detail since the page was last drawn.
+        view = View.at(path + (query or ""))
         page = page_of(view)
     except InputError as error:
-        return empty_state("Nothing here", str(error), "See your studies", local_path("/"))
-    heading = html.H1(page.title, className="unseen")
-    unsaved = html.Div(provenance.unsaved_notice(view), id="unsaved")
+        return empty_state("Nothing here", str(error), "See your studies", local_path("/")), {}
+    faults = {}
+
+    def instead(error: InputError) -> list[Any]:
+        if isinstance(error, Lacking):
+            return [empty_state("Nothing to show here yet", str(error), "Add files", view.link("files"))]
+        faults.update({error.setting: str(error)} if error.setting else {})
+        return [problem(error)]
+
+    content = _guarded(lambda: drawn(view, page.tab_of(view).content(view)), instead)
     has_results = page not in (PAGES["files"], PAGES["manage"])
-    caveats = _guarded(lambda: provenance.caveats_above(view), lambda _: None) if has_results else None
+    above = [
+        html.H1(page.title, className="unseen"),
+        html.Div(provenance.unsaved_notice(view), id="unsaved"),
+        _guarded(lambda: provenance.caveats_above(view), lambda _: None) if has_results else None,
+        html.Div(STALE, className="unsaved stale", role="status"),
+    ]
     # The key makes the browser draw a new page afresh, and not over the components of the last.
-    return html.Div(
-        [heading, unsaved, caveats, *_guarded(lambda: page.content(view), lambda message: [problem(message)])],
-        className="stack",
-        key=last_drawn,
-    )
+    return html.Div([*above, *page.framed(view, content)], className="stack", key=last_drawn), faults
 
 
-def _guarded(draw: Callable[[], Any], instead: Callable[[str], Any]) -> Any:
+def _guarded(draw: Callable[[], Any], instead: Callable[[InputError], Any]) -> Any:
     try:
         return draw()
     except InputError as error:
-        return instead(str(error))
+        return instead(error)
     except Exception:
         logging.getLogger(__name__).exception("A page failed")
-        return instead("This page could not be drawn. Your study is unharmed, and the server's log has the details.")
+        return instead(InputError(FAILED))

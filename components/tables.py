@@ -1,53 +1,30 @@
-"""Result tables for reading, and for spreadsheets."""
+"""Tables for reading, and for spreadsheets. A table declares how its columns are shown."""
 
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from copy import copy
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 import pandas as pd
 
 from ..analysis.study.scores import WHOLE_STUDY
 from ..analysis.wording import exactly
-from .wording import MEASURES, NO_VALUE, PREDICTORS, heading, percent, target
+from .wording import NO_VALUE, percent
 
-HEADERS = {
-    **{name: name.upper() for name in ("auc", "eer", "f", "fmr", "fnir", "fnmr", "fpir", "sd", "se")},
-    **{name: name for name in ("df", "p", "t", "z")},
-    **{f"{name}_target": f"Target {name.upper()}" for name in ("fmr", "fnmr", "fpir")},
-    "d_prime": "d′",
-    "den_df": "Denominator df",
-    "fnmr_after": "After discarding 20%",
-    "learned": "Chance that it is right",
-    "log_hazard": "log H",
-    "min_dcf": "Min DCF",
-    "num_df": "df",
-    "rank1": "Rank-1",
-    "variance_se": "SE of the variance",
-    "wide": "Wider",
-}
-# An interval's ends are named for what they are the ends of, and shown as that is.
-END = re.compile(r"(?:(.*)_)?(lower|upper)")
-RATE = re.compile(r"eer|fn?mr(_after)?|f[np]ir|observed|share|learned|beats_mated|beaten_by_non_mated|(.*_)?rate")
-FORMATS: dict[str, Callable[[Any], str]] = {
-    **dict.fromkeys(("fmr_target", "fnmr_target", "fpir_target"), target),
-    **dict.fromkeys(("value", "d_prime"), "{:.3f}".format),
-    **dict.fromkeys(("measure", "summary"), MEASURES.__getitem__),
-    **dict.fromkeys(("predictor", "rival"), PREDICTORS.__getitem__),
-    "threshold": exactly,
-    **dict.fromkeys(("score", "top_score", "first_score", "second_score"), "{:.7g}".format),
-    **dict.fromkeys(("df", "den_df"), lambda df: f"{df:,.1f}" if df < math.inf else NO_VALUE),
-    **dict.fromkeys(("move", "move_at_most"), lambda move: f"{100 * move:.1f} points"),
-    **dict.fromkeys(("f", "t", "z", "ratio", "correlation", "mean_log_odds", "effect"), "{:.2f}".format),
-    "auc": "{:.5f}".format,
-    "difference": lambda gap: f"{100 * gap:+.{1 if abs(gap) >= 0.01 else 2}f} points",
-    "fmr": lambda rate: f"{rate * 100:#.3g}%".replace(".%", "%") if rate >= 1e-6 else percent(rate),
-    "gain": "{:.0%}".format,
-    "odds_ratio": lambda ratio: f"{ratio:#.3g}" if ratio < 100 else f"{ratio:,.0f}",
-    "p": lambda p: "<0.0001" if p < 1e-4 else f"{p:.4f}",
-}
+Format = Callable[[Any], str]
 FORMULA_START = ("=", "+", "-", "@", "\t", "\r")
+
+
+@dataclass(frozen=True)
+class Column:
+    """How one column is shown. What it leaves open goes by the column's name and type."""
+
+    name: str
+    header: str = ""
+    show: Format | None = None
+    until: str = ""  # where it is an interval's lower end: the column of the upper one
 
 
 @dataclass(frozen=True)
@@ -57,47 +34,104 @@ class ReadableColumn:
     numeric: bool
 
 
-def header(column: str) -> str:
-    if ": " in column:  # a statistic, and whose it is
-        return column.removeprefix("rate: ")
-    if end := END.fullmatch(column):
-        word = "from" if end[2] == "lower" else "to"
-        return f"{HEADERS[end[1]]} {word}" if end[1] in HEADERS else word.title()
-    hyphenated = re.sub(r"(non|self)_", r"\1-", re.sub(r"rank(\d+)", r"rank-\1", column))
-    return HEADERS.get(column) or heading(hyphenated)
+def rate(value: float) -> str:
+    return percent(value, 2)
 
 
-def readable(table: pd.DataFrame, as_named: bool = False) -> list[ReadableColumn]:
-    """Without the columns that say nothing. With `as_named` a header is left as it is, and chooses no format."""
-    if as_named:
-        return [
-            ReadableColumn(str(name), _cells("", column), column.dtype.kind in "iuf") for name, column in table.items()
-        ]
-    return [
-        ReadableColumn(header(name), _cells(_shown_as(name, table), table[name]), table[name].dtype.kind in "iuf")
-        for name in table.columns
-        if name is not None
-        and table[name].notna().any()
-        and not (name == "partition" and (table[name] == WHOLE_STUDY).all())
-    ]
+def small_rate(value: float) -> str:
+    """With three digits, however small it is."""
+    return f"{value * 100:#.3g}%".replace(".%", "%") if value >= 1e-6 else percent(value)
 
 
-def _shown_as(name: str, table: pd.DataFrame) -> str:
-    end = END.fullmatch(name)
-    return name if end is None else end[1] if end[1] and end[1] in table.columns else "rate"
+def two_places(value: float) -> str:
+    return f"{value:.2f}"
 
 
-def _cells(name: str, column: "pd.Series") -> list[str]:
-    show: Callable[[Any], str] = _text
-    if (kind := name.partition(": ")[0]) in FORMATS:
-        show = FORMATS[kind]
-    elif RATE.fullmatch(kind):
-        show = lambda rate: percent(rate, 2)  # noqa: E731
-    elif column.dtype.kind == "f":
-        show = lambda value: f"{value:.4f}" if value == 0 or 1e-3 <= abs(value) < 1e6 else f"{value:.3e}"  # noqa: E731
-    elif column.dtype.kind in "iu":
-        show = "{:,}".format
-    return [NO_VALUE if missing else show(value) for value, missing in zip(column.tolist(), column.isna(), strict=True)]
+def p_value(p: float) -> str:
+    return "<0.0001" if p < 1e-4 else f"{p:.4f}"
+
+
+def points(gap: float) -> str:
+    """A difference of two rates."""
+    return f"{100 * gap:+.{1 if abs(gap) >= 0.01 else 2}f} points"
+
+
+def score(value: float) -> str:
+    return f"{value:.7g}"
+
+
+def degrees_of_freedom(df: float) -> str:
+    return f"{df:,.1f}" if df < math.inf else NO_VALUE
+
+
+def estimate(name: str, header: str = "", show: Format = rate, ends: str | None = None) -> tuple[Column, Column]:
+    """A column and its interval, whose ends are `name_lower` and `name_upper`, or have `ends` in front."""
+    start = f"{name}_" if ends is None else ends
+    return Column(name, header, show), Column(f"{start}lower", "95% interval", show, until=f"{start}upper")
+
+
+def as_named(frame: pd.DataFrame) -> list[Column]:
+    """The columns of a table whose headers are users' text, and stay as they are."""
+    return [Column(str(name), str(name)) for name in frame.columns]
+
+
+THRESHOLD = Column("threshold", show=exactly)
+NON_MATED = Column("non_mated", "Non-mated")
+P = Column("p", "p", p_value)
+ERRORS = (
+    NON_MATED,
+    Column("false_non_matches", "False non-matches"),
+    *estimate("fmr", "FMR", small_rate),
+    *estimate("fnmr", "FNMR"),
+)
+
+
+class Table:
+    """Some numbers with a title. A CSV file has all of `frame`, and a reader sees it `without` some columns."""
+
+    def __init__(
+        self,
+        title: str,
+        frame: pd.DataFrame,
+        *columns: Column,
+        without: Sequence[str] = (),
+        shown: Literal["open", "folded", "download"] = "open",
+        private: Sequence[str] = (),
+    ) -> None:
+        self.title, self.frame, self.shown, self._private = title, frame, shown, list(private)
+        self._columns = {column.name: column for column in columns}
+        self._hidden = {*without, *(column.until for column in columns if column.until)}
+
+    def anonymous(self) -> "Table":
+        """The same without its `private` columns, which may name samples."""
+        table = copy(self)
+        table.frame = self.frame.drop(columns=self._private)
+        return table
+
+    def readable(self, most_rows: int | None = None) -> list[ReadableColumn]:
+        """The columns as text, without those that say nothing."""
+        rows, columns = self.frame.iloc[:most_rows], []
+        for name, values in rows.items():
+            says_nothing = values.isna().all() or (name == "partition" and (values == WHOLE_STUDY).all())
+            if name in self._hidden or says_nothing:
+                continue
+            column = self._columns.get(str(name), Column(str(name)))
+            cells = _cells(values, column.show)
+            if column.until:
+                ends = zip(cells, _cells(rows[column.until], column.show), strict=True)
+                cells = [NO_VALUE if low == high == NO_VALUE else f"{low} to {high}" for low, high in ends]
+            header = column.header or column.name.replace("_", " ").capitalize()
+            columns.append(ReadableColumn(header, cells, values.dtype.kind in "iuf"))
+        return columns
+
+
+def _cells(values: "pd.Series", show: Format | None) -> list[str]:
+    show = show or {"f": _number, "i": "{:,}".format, "u": "{:,}".format}.get(values.dtype.kind, _text)
+    return [NO_VALUE if missing else show(value) for value, missing in zip(values.tolist(), values.isna(), strict=True)]
+
+
+def _number(value: float) -> str:
+    return f"{value:.4f}" if value == 0 or 1e-3 <= abs(value) < 1e6 else f"{value:.3e}"
 
 
 def _text(value: object) -> str:
@@ -107,7 +141,7 @@ def _text(value: object) -> str:
 
 
 def to_csv(table: pd.DataFrame) -> bytes:
-    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    """The table as a file, in which text that a spreadsheet would run as a formula has a leading apostrophe."""
     safe = table.copy()
     for place, (_, column) in enumerate(table.items()):
         if column.dtype.kind == "O":
@@ -119,3 +153,8 @@ def to_csv(table: pd.DataFrame) -> bytes:
 
 def _inert(text: str) -> str:
     return f"'{text}" if text.startswith(FORMULA_START) else text
+
+
+def file_stem(title: str) -> str:
+    """A table's title as a name that is safe for a file."""
+    return re.sub(r"[^a-z0-9]+", "-", title.lower()).strip("-")[:60]

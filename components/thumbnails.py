@@ -10,7 +10,6 @@ from flask import Flask, Response
 from ..analysis.errors import InputError
 from ..analysis.reading.formats.folder import Folder
 from ..server.context import open_study
-from ..server.memory import remembered
 from ..server.open_study import OpenStudy
 from .view import View, local_path
 
@@ -21,11 +20,14 @@ if TYPE_CHECKING:
 def pictures_of(study: OpenStudy) -> "Pictures | None":
     spec = study.spec
     with suppress(InputError):  # no number depends on them
-        return _read(spec.pictures, study.files, study.cache, study.revision(spec)) if spec.pictures else None
+        return (
+            study.recall(_read, spec.pictures, study.files, study.cache, study.revision(spec))
+            if spec.pictures
+            else None
+        )
     return None
 
 
-@remembered
 def _read(name: str, files: Path, cache: Path, revision: str) -> "Pictures":
     from ..analysis.faces.pictures import Pictures
 

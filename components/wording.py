@@ -3,8 +3,6 @@
 import math
 
 from ..analysis.covariates.family import Family
-from ..analysis.meta.baselines import BASELINES
-from ..analysis.meta.settings import DISTRIBUTIONS
 
 NO_VALUE = "–"
 MEASURES = {
@@ -15,18 +13,6 @@ MEASURES = {
     "max_over_min": "Highest ÷ lowest",
     "max_over_geometric_mean": "Highest ÷ geometric mean",
     "gini": "Gini",
-}
-METHODS = {
-    "auto": "Automatic",
-    "laplace": "Laplace",
-    "quadrature": "Adaptive quadrature",
-    "rspl": "Pseudo-likelihood (RSPL)",
-    "rmpl": "Marginal pseudo-likelihood (RMPL)",
-}
-PREDICTORS = {
-    **{name: each.title for name, each in DISTRIBUTIONS.items()},
-    **{name: each.title for name, each in BASELINES.items()},
-    "learned": "Learned",
 }
 
 

@@ -10,56 +10,37 @@ if not (_checkout / "scorelens" / "analysis").is_dir():
     __path__.append(str(_checkout))
 
 from .analysis.defaults import VERSION as __version__  # noqa: E402, F401
+from .analysis.registry import ANALYSES  # noqa: E402
 
-if TYPE_CHECKING:
-    from .accuracy import compare, conditions, groups, identify, quality, verify
-    from .analysis.errors import InputError
-    from .faces import match, measure
-    from .failures import fuse, goodness_of_fit, meta, predict, reliability, tail_sweep
-    from .modelling import fit_glmm, mated_pairs, partition_table, propose_model, select_model, side_by_side
-    from .reporting import report
-    from .studies import Study, combine, inspect, load, subset
+if TYPE_CHECKING:  # for editors, which cannot follow `__getattr__`
+    from .analysis.comparison.api import *  # noqa: F403
+    from .analysis.covariates.api import *  # noqa: F403
+    from .analysis.errors import InputError as InputError
+    from .analysis.exploration.api import *  # noqa: F403
+    from .analysis.fusion.api import *  # noqa: F403
+    from .analysis.groups.api import *  # noqa: F403
+    from .analysis.meta.api import *  # noqa: F403
+    from .analysis.quality.api import *  # noqa: F403
+    from .analysis.searches.api import *  # noqa: F403
+    from .analysis.verification.api import *  # noqa: F403
+    from .faces import *  # noqa: F403
+    from .reporting import report as report
+    from .studies import *  # noqa: F403
 
-_NAMES = {
-    "accuracy": "compare conditions groups identify quality verify",
+# The public names besides those of the analyses.
+_OTHERS = {
+    "analysis.covariates.api": "fit_glmm mated_pairs partition_table propose_model select_model side_by_side",
     "analysis.errors": "InputError",
+    "analysis.exploration.api": "heat_map suspects tabulate",
+    "analysis.fusion.api": "fuse",
+    "analysis.meta.api": "reliability tail_fit",
     "faces": "match measure",
-    "failures": "fuse goodness_of_fit meta predict reliability tail_sweep",
-    "modelling": "fit_glmm mated_pairs partition_table propose_model select_model side_by_side",
     "reporting": "report",
-    "studies": "Study combine inspect load subset",
+    "studies": "Study combine load load_example subset",
 }
-_MODULES = {name: module for module, names in _NAMES.items() for name in names.split()}
-
-__all__ = [
-    "InputError",
-    "Study",
-    "combine",
-    "compare",
-    "conditions",
-    "fit_glmm",
-    "fuse",
-    "goodness_of_fit",
-    "groups",
-    "identify",
-    "inspect",
-    "load",
-    "match",
-    "mated_pairs",
-    "measure",
-    "meta",
-    "partition_table",
-    "predict",
-    "propose_model",
-    "quality",
-    "reliability",
-    "report",
-    "select_model",
-    "side_by_side",
-    "subset",
-    "tail_sweep",
-    "verify",
-]
+_MODULES = {name: module for module, names in _OTHERS.items() for name in names.split()}
+_MODULES |= {name: f"analysis.{analysis.topic}.api" for name, analysis in ANALYSES.items()}
+__all__ = sorted(_MODULES)
 
 
 def __getattr__(name: str) -> Any:
@@ -70,4 +51,4 @@ def __getattr__(name: str) -> Any:
 
 
 def __dir__() -> list[str]:
-    return __all__
+    return [*__all__, "__version__"]

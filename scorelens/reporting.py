@@ -2,22 +2,17 @@
 
 from typing import Any
 
-from .analysis.glmm.bootstrap import bootstrap
+from .analysis import report_settings
 from .analysis.parallel import Progress, Runner, no_progress
-from .analysis.study.study import Study
-from .analysis.study_file import StudySpec
+from .analysis.study.study import Study, check_study
 from .components.report.document import Report
 from .components.report.running import run_report
 
 
 def report(study: Study, *, workers: int | None = None, progress: Progress = no_progress, **settings: Any) -> Report:
-    """`.save("report.html")` or `.save("report.zip")` writes it. `settings` overrule the study.toml's [report]."""
+    """Make a report. `.save("report.html")` or `.save("report.zip")` writes it. `settings` overrule [report]."""
+    check_study(study)
     stored = study.origin[0].report if study.origin else None
-    chosen = StudySpec.checked("the settings", report=(stored.model_dump() if stored else {}) | settings).report
-    assert chosen
     return run_report(
-        study,
-        chosen,
-        Runner(workers, progress),
-        lambda _, fit, runner: bootstrap(fit, chosen.replicates, chosen.seed, runner),
+        study, report_settings.overruled(stored or {}, report_settings.upgraded(settings)), Runner(workers, progress)
     )

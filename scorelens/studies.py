@@ -1,16 +1,17 @@
 """The Python calls that make a study, and show what it holds."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
 from .analysis import loading
-from .analysis.errors import InputError
-from .analysis.exploration import inspection
+from .analysis.declaring import as_tuple
+from .analysis.demo.definition import DATA
+from .analysis.errors import InputError, check_type, unknown
 from .analysis.reading.formats.folder import Folder
 from .analysis.reading.formats.frames import index_columns
 from .analysis.reading.pipeline import Reading
@@ -19,7 +20,8 @@ from .analysis.study import combining, subsets
 from .analysis.study.embeddings import Metric
 from .analysis.study.filters import Filter
 from .analysis.study.study import Study as BareStudy
-from .output import Output
+from .analysis.study.study import check_study
+from .analysis.study_file import SPEC_FILE
 
 Column = str | int  # a name, or a number from 1
 Several = str | float | Sequence[str | float]
@@ -196,20 +198,33 @@ def load(
 
 def combine(studies: Mapping[str, BareStudy]) -> Study:
     """One study with each of these as an algorithm of that name. Samples and subjects are matched by their ids."""
+    check_type("studies", studies, Mapping, "a dict of studies by their names")
+    for study in studies.values():
+        check_study(study)
     return _public(combining.combine(studies))
 
 
 def subset(study: BareStudy, where: str | Sequence[str]) -> Study:
     """The part that meets every condition, such as "gender=f", "probe_pose!=profile" or "age>=30"."""
+    check_study(study)
     return _public(subsets.subset(study, _filters(where)))
 
 
 def _filters(where: str | Sequence[str]) -> list[Filter]:
-    return [Filter.parse(text) for text in ([where] if isinstance(where, str) else where)]
+    return [Filter.parse(str(text)) for text in as_tuple(where)]
 
 
-def inspect(
-    study: BareStudy, *, algorithm: str | None = None, partition: str | None = None
-) -> Output[inspection.Inspection]:
-    """What was read, and the count of each kind of cell."""
-    return Output(inspection.inspect(study, algorithm, partition))
+def load_example(name: Literal["matrix", "two_algorithms", "orl"] = "matrix") -> Study:
+    """Load a small study that comes with scorelens.
+
+    "matrix" and "two_algorithms" are synthetic. "orl" has two classic matchers' scores on the AT&T faces.
+    """
+    files = {"matrix": ["matrix.csv"], "two_algorithms": ["matrix.csv", "pairs.csv"]}
+    if name == "orl":
+        return load(DATA / name / SPEC_FILE)
+    if not isinstance(name, str) or name not in files:
+        raise unknown("example", name, [*files, "orl"])
+    study = load([DATA / "examples" / file for file in files[name]], DATA / "examples" / "samples.csv", probes="rows")
+    assert study.origin
+    spec, folder = study.origin
+    return replace(study, synthetic=True, origin=(spec.changed(synthetic=True), folder))

@@ -58,6 +58,7 @@ class Accounts:
             with self.database.transaction() as connection:
                 connection.execute("INSERT INTO users VALUES (?, ?)", (name, hashed))
                 connection.execute("INSERT OR IGNORE INTO settings VALUES ('login', 'required')")
+                connection.execute("UPDATE choices SET user = ? WHERE user = ?", (name, LOCAL_USER))
                 return connection.execute("UPDATE studies SET owner = ? WHERE owner = ?", (name, LOCAL_USER)).rowcount
         except sqlite3.IntegrityError:
             raise InputError(f"There is already an account '{name}'.") from None
@@ -81,6 +82,7 @@ class Accounts:
         with self.database.transaction() as connection:
             connection.execute("DELETE FROM users WHERE name = ?", (name,))
             connection.execute("DELETE FROM jobs WHERE owner = ?", (name,))
+            connection.execute("DELETE FROM choices WHERE user = ?", (name,))
             return connection.execute("UPDATE studies SET owner = ? WHERE owner = ?", (owner, name)).rowcount, owner
 
     def log_in(self, name: str, password: str, address: str) -> str:

@@ -49,6 +49,15 @@ MIGRATIONS = (
     );
     CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);
     """,
+    """
+    CREATE TABLE choices ( -- each user's settings of the analyses of a study
+        study TEXT NOT NULL REFERENCES studies ON DELETE CASCADE,
+        user TEXT NOT NULL,
+        name TEXT NOT NULL,
+        value TEXT NOT NULL, -- as JSON
+        PRIMARY KEY (study, user, name)
+    );
+    """,
 )
 FORMAT_VERSION = len(MIGRATIONS)
 

@@ -1,7 +1,9 @@
 """A stored study's files as a `Study`, which is remembered between requests."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -16,7 +18,6 @@ from ..analysis.reading.spec import FileSpec, Place
 from ..analysis.study.study import Study
 from ..analysis.study_file import StudySpec
 from ..analysis.wording import counted
-from .memory import remembered
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +42,7 @@ class Attempt:
     @property
     def study(self) -> Study:
         if isinstance(self.outcome, InputError):
-            raise self.outcome
+            raise _without_frames(self.outcome)
         return self.outcome
 
 
@@ -49,22 +50,30 @@ class _Failed(Exception):
     """Carries an attempt past the cache, since its cause may be gone the next time."""
 
 
-def attempt(spec: str, files: Path, cache: Path, revision: str) -> Attempt:
+def attempt(recall: Callable[..., Any], spec: StudySpec, folder: Folder, revision: str) -> Attempt:
+    """Read the files, or `recall` what came of that."""
     try:
-        return _read_once(spec, files, cache, revision)
+        ended: Attempt = recall(_read, spec, folder.path, folder.cache, revision)
     except _Failed as failed:
-        failure: Attempt = failed.args[0]
-        return failure
+        ended = failed.args[0]
+    return ended
 
 
-@remembered
-def _read_once(spec: str, files: Path, cache: Path, revision: str) -> Attempt:
-    chosen = StudySpec.model_validate_json(spec)
-    reading = Reading(chosen, Folder(files, cache))
+def _read(spec: StudySpec, files: Path, cache: Path, revision: str) -> Attempt:
+    reading = Reading(spec, Folder(files, cache))
     try:
-        return _ended(reading, read_whole(reading, chosen))
+        return _ended(reading, read_whole(reading, spec))
+    except Question as question:
+        return _ended(reading, _without_frames(question))
     except InputError as error:
         raise _Failed(_ended(reading, error)) from None
+
+
+def _without_frames(error: InputError) -> InputError:
+    """A copy without the traceback, whose frames hold all that was read."""
+    bare = type(error).__new__(type(error), *error.args)
+    vars(bare).update(vars(error))
+    return bare
 
 
 def _ended(reading: Reading, outcome: Study | InputError) -> Attempt:
@@ -76,10 +85,8 @@ def _as_read(file: FileSpec, sheet: Sheet) -> FileAsRead:
     return FileAsRead(file, sheet.name, sheet.format, sheet.columns, list(sheet.vectors), corner(sheet))
 
 
-@remembered
-def derive_once(whole: Study, spec: str, files: Path) -> Study:
-    chosen = StudySpec.model_validate_json(spec)
-    return derive(replace(whole, name=chosen.name or whole.name), chosen, files)
+def derived(whole: Study, spec: StudySpec, files: Path) -> Study:
+    return derive(replace(whole, name=spec.name or whole.name), spec, files)
 
 
 def summary(study: Study) -> str:

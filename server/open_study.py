@@ -1,6 +1,7 @@
 """One study of the workspace, in the hands of one user. Every change checks that user's right first."""
 
 import hashlib
+import json
 import shutil
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -8,9 +9,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from threading import RLock
+from typing import Any
 
 from ..analysis.errors import InputError
-from ..analysis.fusion.spec import FusionSpec
+from ..analysis.fusion.settings import FusionSpec
+from ..analysis.memory import Outcome
 from ..analysis.meta.learned import Predictor
 from ..analysis.reading.formats.file import cache_name, outer, stem
 from ..analysis.reading.formats.folder import Folder
@@ -18,11 +21,11 @@ from ..analysis.study.covariates import Band
 from ..analysis.study.filters import Filter
 from ..analysis.study.study import Study
 from ..analysis.study_file import SPEC_FILE, StudySpec
+from .cache import CACHE
 from .database import Database
 from .files import replacing
 from .jobs import Jobs
-from .loading import Attempt, attempt, derive_once, summary
-from .memory import forget_all
+from .loading import Attempt, attempt, derived, summary
 
 UNNAMED = "New study"
 DRAFT_FILE, WAITING = "draft.toml", "waiting"
@@ -112,7 +115,7 @@ class OpenStudy:
         }
 
     def share(self, user: str, may: str | None) -> None:
-        """With None, no longer."""
+        """Let another user read or edit it, or with None no longer."""
         self.require("own")
         if may is None:
             self.database.run("DELETE FROM shares WHERE study = ? AND user = ?", self.entry.id, user)
@@ -161,7 +164,7 @@ class OpenStudy:
 
     def load(self, spec: StudySpec | None = None) -> Study:
         spec = spec or self.spec
-        return derive_once(self.whole(spec), spec.model_dump_json(), self.files)
+        return self.recall(derived, self.whole(spec), spec, self.files)
 
     def whole(self, spec: StudySpec | None = None) -> Study:
         """Before any filter or fusion."""
@@ -173,7 +176,25 @@ class OpenStudy:
 
     def attempt(self, spec: StudySpec) -> Attempt:
         spec = spec.changed(filters=(), fusions=(), name=None, report=None)
-        return attempt(spec.model_dump_json(), self.files, self.cache, self.revision(spec))
+        return attempt(self.recall, spec, self.reader, self.revision(spec))
+
+    def recall(self, step: Callable[..., Outcome], *arguments: Any) -> Outcome:
+        """What a step gives for this study, from the server's cache if it is there."""
+        return CACHE.recall(self.entry.id, step, *arguments)
+
+    @property
+    def saved_settings(self) -> dict[str, Any]:
+        """The settings of the analyses that this user has chosen for this study."""
+        rows = self.database.run("SELECT * FROM choices WHERE study = ? AND user = ?", self.entry.id, self.user)
+        return {row["name"]: json.loads(row["value"]) for row in rows}
+
+    def save_setting(self, name: str, value: Any) -> None:
+        """Keep one of them, or with None forget it. They are the user's own, so a reader may too."""
+        place = (self.entry.id, self.user, name)
+        if value is None:
+            self.database.run("DELETE FROM choices WHERE study = ? AND user = ? AND name = ?", *place)
+        else:
+            self.database.run("INSERT OR REPLACE INTO choices VALUES (?, ?, ?, ?)", *place, json.dumps(value))
 
     def revision(self, spec: StudySpec) -> str:
         """Changes whenever the study's numbers could."""
@@ -288,7 +309,7 @@ def erase(database: Database, folder: Path) -> None:
     """The row goes last, so that a restart can finish what a crash left."""
     database.run("UPDATE studies SET deleted = 1 WHERE id = ?", folder.name)
     database.run("DELETE FROM jobs WHERE study = ?", folder.name)
-    forget_all()
+    CACHE.forget(folder.name)
     shutil.rmtree(folder, ignore_errors=True)
     if not folder.exists():
         database.run("DELETE FROM studies WHERE id = ?", folder.name)

@@ -19,7 +19,7 @@ MATCHERS = {"both": ("pca", "lrpca"), "pca": ("pca",), "lrpca": ("lrpca",), "mea
 class PhotographJob(StudyJob):
     """The job that matches or measures the photographs. Its request and its result are both in the draft."""
 
-    KIND = "Working on the photographs"
+    title = "Working on the photographs"
 
     @property
     def id(self) -> str:

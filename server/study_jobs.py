@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from importlib.metadata import version
 from pathlib import Path
-from typing import IO, ClassVar
+from typing import IO
 
 from ..analysis.defaults import LIBRARIES
 from ..analysis.parallel import Runner
@@ -31,9 +31,12 @@ def method_version() -> str:
 
 @dataclass(frozen=True)
 class StudyJob(ABC):
-    KIND: ClassVar[str]  # as its user is told
-
     study: OpenStudy
+
+    @property
+    @abstractmethod
+    def title(self) -> str:
+        """What it does, as its user is told."""
 
     @property
     @abstractmethod
@@ -52,7 +55,7 @@ class StudyJob(ABC):
         return self.study.jobs.get(self.id)
 
     def start(self) -> None:
-        self.study.jobs.start(self.id, self.KIND, self.run)
+        self.study.jobs.start(self.id, self.title, self.run)
 
     def start_if_new(self) -> None:
         """What the user cancelled, and what failed, waits to be asked for again."""
@@ -84,7 +87,7 @@ class StoredJob(StudyJob):
 
     @cached_property
     def id(self) -> str:
-        request = (method_version(), self._revision, self.KIND, self.request())
+        request = (method_version(), self._revision, self.title, self.request())
         return hashlib.sha256(repr(request).encode()).hexdigest()[:24]
 
     @property

@@ -10,22 +10,26 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Floats, sum_by
-from ..errors import InputError
-from ..resampling import ALPHA, Interval, Resampling, percentiles
+from ..errors import InputError, Lacking
+from ..resampling import ALPHA, Interval, percentiles, resample
 from ..searches.outcomes import Outcomes, rank1_replicates
 from ..searches.searchable import is_searchable
-from ..study.narrowing import in_common, without_failures
+from ..shared_settings import Resampling, Targets
+from ..study.narrowing import Part, in_common, without_failures
+from ..study.pair_counts import PairCounts
 from ..study.scores import Scores
 from ..study.study import Study
 from ..verification import curve_resamples as curves
 from ..verification.decisions import accepted
 from ..verification.intervals import FEW_SUBJECTS, counting_subjects, rejected_share
+from ..verification.ranked import Ranked
 from ..verification.rates import verify
-from ..verification.targets import Costs, Targets
+from ..verification.settings import VerifySettings
 from ..verification.threshold_resamples import ThresholdResampler
 from ..verification.thresholds import Thresholds
 from ..wording import counted, joined, listed
-from .results import Comparison, Disagreement, Duel, agreement
+from .results import Comparison, Disagreement, PairedComparison, agreement
+from .settings import CompareSettings
 
 FEW_DIFFERING = 20  # subjects
 
@@ -45,32 +49,33 @@ class _Side:
     measures: dict[str, _Measure]
 
 
-def compare(
-    study: Study, targets: Targets, resampling: Resampling, algorithms: Sequence[str] = (), partition: str | None = None
-) -> Comparison:
-    if targets.only("A comparison")[0] != "fmr":
-        raise InputError("A comparison takes a target FMR, since only that holds the algorithms to one standard.")
-    names = list(dict.fromkeys(algorithms)) or list(study.select(None, partition))
+def compare(study: Study, settings: CompareSettings) -> Comparison:
+    partition = settings.partition
+    names = list(dict.fromkeys(settings.algorithms)) or list(study.select(None, partition))
     if len(names) < 2:
-        raise InputError(f"A comparison needs two algorithms, and has only {listed(names)}. Add another's scores.")
-    if resampling.replicates:
+        raise Lacking(f"A comparison needs two algorithms, and has only {listed(names)}. Add another's scores.")
+    if settings.bootstrap:
         study.require_subjects("An interval for a difference (0 bootstrap replicates leave it out)")
     only_these = replace(study, scores=tuple(scores for name in names for scores in study.select(name)[name]))
-    rates = verify(only_these, targets, Resampling(0), Costs(), None, partition)
+    rates = verify(only_these, VerifySettings.of(**dict(settings.part(Targets)), partition=partition))
     notes = list(study.origin_notes)
+    if settings.threshold:
+        notes.append(
+            "One threshold serves all the algorithms here, which is fair only if they score in the same units."
+        )
 
     @cache
     def own(name: str) -> list[Scores]:
         wanted = [
             scores
             for scores in study.select(name)[name]
-            if partition is None or scores.partition in (partition, targets.set_on)
+            if partition is None or scores.partition in (partition, settings.set_on)
         ]
-        return list(map(without_failures, wanted)) if targets.failures == "drop" else wanted
+        return list(map(without_failures, wanted)) if settings.failures == "drop" else wanted
 
     @cache
     def side(partitions: tuple[Scores, ...]) -> _Side:
-        return _side(replace(study, scores=partitions), partition, targets, resampling)
+        return _side(replace(study, scores=partitions), settings)
 
     searches, duels = cache(_searches), []
     for pair in combinations(names, 2):
@@ -90,10 +95,10 @@ def compare(
                     )
         measured = [tuple(scores for scores in part if partition in (None, scores.partition)) for part in shared]
         ranks = list(map(searches, measured)) if all(is_searchable(study, part) for part in measured) else []
-        duels.append(_duel(study, pair, sides, ranks, resampling, notes))
-    if len(duels) > 1 and resampling.replicates:
+        duels.append(_duel(study, pair, sides, ranks, settings, notes))
+    if len(duels) > 1 and settings.bootstrap:
         notes.append("Each interval is 95% by itself. Among many comparisons, about one in twenty will mislead.")
-    return Comparison(rates, tuple(duels), notes=tuple(dict.fromkeys([*notes, *rates.notes])))
+    return Comparison(rates, tuple(duels), settings, notes=[*notes, *rates.notes])
 
 
 def _size(partitions: Sequence[Scores]) -> int:
@@ -116,27 +121,53 @@ def _shared(study: Study, own: list[list[Scores]]) -> list[tuple[Scores, ...]]:
     return list(zip(*found, strict=True))
 
 
-def _side(alone: Study, partition: str | None, targets: Targets, resampling: Resampling) -> _Side:
-    thresholds = Thresholds.of(alone, alone.first(None, partition)[1], targets)
+def _side(alone: Study, settings: CompareSettings) -> _Side:
+    """The EER, and each error rate that the operating point does not hold fixed."""
+    thresholds = Thresholds.of(alone, alone.first(None, settings.partition)[1], settings)
     counts, subjects, mated = thresholds.counts, len(alone.subjects), thresholds.mated
     replicates: list[Any] = [None, None]
-    if resampling.replicates:
+    if settings.bootstrap:
         moving, resamplers = ThresholdResampler(thresholds), curves.resamplers(thresholds)
 
         def statistics(draws: Floats) -> list[Floats]:
             rates = curves.pooled_rates([resampler.counts(draws) for resampler in resamplers])
             return [rejected_share(mated, moving.values(draws), draws)[0], curves.equal_error_rates(*rates)]
 
-        replicates = resampling.run(subjects, statistics)
+        replicates = resample(settings, subjects, statistics)
     at_target, at_crossing = (
         sum_by(mated.subjects, 1.0 * ~accepted(mated.scores, cut), subjects)
         for cut in (thresholds.values[0], counts.total.thresholds[counts.total.crossing])
     )
-    fnmr, eer = (
-        _Measure(at_target.sum() / len(mated.scores), replicates[0], at_target),
-        _Measure(counts.total.eer, replicates[1], at_crossing),
-    )
-    return _Side(thresholds, {"fnmr": fnmr, "eer": eer})
+    measures = {}
+    if not settings.fnmr:
+        measures["fnmr"] = _Measure(at_target.sum() / len(mated.scores), replicates[0], at_target)
+    if not settings.fmr:
+        measures["fmr"] = _false_match_rate(thresholds, settings)
+    return _Side(thresholds, measures | {"eer": _Measure(counts.total.eer, replicates[1], at_crossing)})
+
+
+def _false_match_rate(thresholds: Thresholds, resampling: Resampling) -> _Measure:
+    """In a resample, a pair weighs the product of its subjects' draws. That errs on the wide side."""
+    ladder, subjects, cuts = thresholds.counts.total, thresholds.subjects, thresholds.values
+    moving = ThresholdResampler(thresholds)
+    if resampling.bootstrap:
+        cuts = np.append(cuts, resample(resampling, subjects, lambda draws: [moving.values(draws)[0]])[0])
+    lowest = max(int(np.searchsorted(ladder.thresholds, np.nanmin(cuts), "right")) - 1, 0)
+    top = Ranked.non_mated_from(thresholds.partitions, ladder, lowest)
+    pairs = PairCounts.of(list(map(Part.whole, thresholds.partitions)), subjects)
+
+    def statistics(draws: Floats) -> list[Floats]:
+        starts = np.searchsorted(top.scores, moving.values(draws)[0], "right")
+        errors = [
+            weights[top.subjects[start:]] @ weights[top.other_subjects[start:]]
+            for weights, start in zip(draws.T.astype(float), starts, strict=True)
+        ]
+        return [errors / np.maximum(pairs.in_resamples(draws), 1)]
+
+    is_accepted = 1.0 * accepted(top.scores, thresholds.values[0])
+    errors = sum_by(top.subjects, is_accepted, subjects) + sum_by(top.other_subjects, is_accepted, subjects)
+    replicates = resample(resampling, subjects, statistics)[0] if resampling.bootstrap else None
+    return _Measure(float(ladder.fmr[thresholds.rungs[0]]), replicates, errors)
 
 
 def _searches(partitions: tuple[Scores, ...]) -> pd.DataFrame:
@@ -149,7 +180,7 @@ def _searches(partitions: tuple[Scores, ...]) -> pd.DataFrame:
 
 def _rank1(searches: pd.DataFrame, subjects: int, resampling: Resampling) -> _Measure:
     owners, is_first = searches["subject"].to_numpy(), searches["is_first"].to_numpy(bool)
-    replicates = rank1_replicates(owners, is_first, subjects, resampling) if resampling.replicates else None
+    replicates = rank1_replicates(owners, is_first, subjects, resampling) if resampling.bootstrap else None
     return _Measure(float(is_first.mean()), replicates, sum_by(owners, 1.0 * ~is_first, subjects))
 
 
@@ -175,7 +206,7 @@ def _duel(
     ranks: list[pd.DataFrame],
     resampling: Resampling,
     notes: list[str],
-) -> Duel:
+) -> PairedComparison:
     measures, searches = [dict(side.measures) for side in sides] or [{}, {}], None
     subjects = len(np.unique(sides[0].thresholds.mated.subjects)) if sides else 0
     if ranks:
@@ -193,7 +224,7 @@ def _duel(
             ]
     if not measures[0]:
         raise InputError(f"{joined(list(names))} have no search with a mate in common, so they cannot be compared.")
-    if resampling.replicates and subjects < FEW_SUBJECTS:
+    if resampling.bootstrap and subjects < FEW_SUBJECTS:
         notes.append(
             f"With under {FEW_SUBJECTS} subjects, resampling shows too little of how they differ to give intervals."
         )
@@ -204,13 +235,15 @@ def _duel(
         winner = names[0 if (lower > 0) == (name == "rank1") else 1] if lower > 0 or upper < 0 else None
         rows.append((name, first.value, second.value, first.value - second.value, lower, upper, winner))
     columns = ["measure", "first_rate", "second_rate", "difference", "difference_lower", "difference_upper", "better"]
-    disagreement = (
-        _disagreement(study, names, sides[0].thresholds, sides[1].thresholds) if sides and study.has_ids else None
-    )
-    return Duel(*names, pd.DataFrame(rows, columns=columns), disagreement, searches)
+    disagreement = None
+    if sides and study.has_ids:
+        disagreement = _disagreement(study, names, sides[0].thresholds, sides[1].thresholds, searches)
+    return PairedComparison(*names, pd.DataFrame(rows, columns=columns), disagreement, searches)
 
 
-def _disagreement(study: Study, names: tuple[str, str], first: Thresholds, second: Thresholds) -> Disagreement:
+def _disagreement(
+    study: Study, names: tuple[str, str], first: Thresholds, second: Thresholds, searches: dict[str, int] | None
+) -> Disagreement:
     unordered = any(scores.symmetric for side in (first, second) for scores in side.partitions)
 
     def decisions(side: Thresholds, prefix: str) -> pd.DataFrame:
@@ -228,5 +261,10 @@ def _disagreement(study: Study, names: tuple[str, str], first: Thresholds, secon
     pairs = decisions(first, "first").merge(decisions(second, "second")).drop(columns="repeat")
     distances = (first.partitions[0].distance, second.partitions[0].distance)
     return Disagreement(
-        names, distances, (float(first.in_own_units[0]), float(second.in_own_units[0])), pairs, notes=study.origin_notes
+        names,
+        distances,
+        (float(first.in_own_units[0]), float(second.in_own_units[0])),
+        pairs,
+        searches,
+        notes=study.origin_notes,
     )

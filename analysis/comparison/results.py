@@ -9,6 +9,7 @@ from ..arrays import Bools
 from ..result import Result
 from ..verification.rates import Verification
 from ..wording import joined
+from .settings import CompareSettings
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,6 +20,7 @@ class Disagreement(Result):
     distances: tuple[bool, bool]
     thresholds: tuple[float, float]
     pairs: pd.DataFrame
+    searches: dict[str, int] | None  # which of the two ranks the mate first
 
     @property
     def table(self) -> pd.DataFrame:
@@ -36,11 +38,11 @@ def agreement(first: Bools, second: Bools) -> dict[str, int]:
         "only_second": ~first & second,
         "neither": ~(first | second),
     }
-    return {name: int(found.sum()) for name, found in kinds.items()}
+    return {name: int(is_so.sum()) for name, is_so in kinds.items()}
 
 
 @dataclass(frozen=True, eq=False)
-class Duel:
+class PairedComparison:
     first: str
     second: str
     differences: pd.DataFrame
@@ -55,7 +57,7 @@ class Duel:
 
     @property
     def verdict(self) -> str:
-        words = {"fnmr": "FNMR", "eer": "EER", "rank1": "rank-1 accuracy"}
+        words = {"fnmr": "FNMR", "fmr": "FMR", "eer": "EER", "rank1": "rank-1 accuracy"}
         won = {name: joined([words[measure] for measure in measures]) for name, measures in self.winners.items()}
         if self.differences["difference_lower"].isna().all():
             return f"Without intervals, nothing can be said of whether {self.first} and {self.second} really differ."
@@ -71,29 +73,37 @@ class Duel:
         return f"{winner} is better than {self.first if winner == self.second else self.second} in {measures}.{rest}"
 
     def contents(self) -> dict[str, Any]:
-        found = {
+        counts = {
             "differences": self.differences,
             "mated_pairs": self.disagreement and self.disagreement.counts,
             "searches": self.searches,
         }
-        return {"first": self.first, "second": self.second, "verdict": self.verdict, **found}
+        return {"first": self.first, "second": self.second, "verdict": self.verdict, **counts}
 
 
 @dataclass(frozen=True, eq=False)
 class Comparison(Result):
     rates: Verification  # of each algorithm, on all its own pairs
-    duels: tuple[Duel, ...]
+    duels: tuple[PairedComparison, ...]
+    settings: CompareSettings
 
     @property
     def table(self) -> pd.DataFrame:
         frames = {(duel.first, duel.second): duel.differences for duel in self.duels}
         return pd.concat(frames, names=["first", "second"]).reset_index(level=[0, 1]).reset_index(drop=True)
 
-    def sections(self) -> list[tuple[list[str], pd.DataFrame]]:
-        return [([f"{duel.first} against {duel.second}", duel.verdict], duel.differences) for duel in self.duels]
+    @property
+    def verdict(self) -> str:
+        """Which algorithm is better, in one sentence."""
+        if len(self.duels) == 1:
+            return self.duels[0].verdict
+        for name in (algorithm.name for algorithm in self.rates.algorithms):
+            if all(list(pair.winners) == [name] for pair in self.duels if name in (pair.first, pair.second)):
+                return f"{name} is better than each of the others, and on no measure worse."
+        return "No algorithm is clearly better than all the others."
 
-    def contents(self) -> dict[str, Any]:
+    def _contents(self) -> dict[str, Any]:
         return {
             "comparisons": [duel.contents() for duel in self.duels],
-            "algorithms": self.rates.contents()["algorithms"],
+            "algorithms": self.rates.to_dict()["algorithms"],
         }

@@ -7,12 +7,12 @@ import pandas as pd
 
 from ..arrays import Bools, Floats
 from ..errors import InputError, unknown
-from ..glmm.columns import Column, Factor, combine, factor_in, numbers_in
+from ..glmm.columns import Column, Factor, numbers_in
 from ..glmm.fit import ModelFit
 from ..result import Result
 from .family import Family, families
 from .pairs import PARTITION
-from .setting import Setter
+from .reference_grid import ReferenceGrid
 
 GRID = 100
 MIN_VALUES = 5
@@ -43,12 +43,12 @@ class ContourMap(Result):
 def mappable(fit: ModelFit) -> list[str]:
     """The covariates that have a map, curved surfaces first."""
     columns = fit.data.columns
-    found = [
+    stems = [
         (fit.formula.curved_columns.isdisjoint(members), family.stem)
         for family, members in families(fit.formula.fixed_columns).items()
         if (parents := family.parents(columns)) and all(_varies(columns[name]) for name in parents)
     ]
-    return [stem for _, stem in sorted(found, key=lambda item: item[0])]
+    return [stem for _, stem in sorted(stems, key=lambda item: item[0])]
 
 
 def _varies(column: Column) -> bool:
@@ -56,8 +56,8 @@ def _varies(column: Column) -> bool:
 
 
 def partitions_of(fit: ModelFit) -> tuple[str, ...]:
-    column = fit.data.columns.get(PARTITION)
-    return column.levels if isinstance(column, Factor) else ()
+    """The partitions that the model tells apart."""
+    return tuple(level for level, _, _ in ReferenceGrid(fit).strata(PARTITION) if level is not None)
 
 
 def contour_map(fit: ModelFit, covariate: str, partition: str | None = None) -> ContourMap:
@@ -69,9 +69,8 @@ def contour_map(fit: ModelFit, covariate: str, partition: str | None = None) -> 
         raise unknown("partition in the model named", partition, partitions_of(fit))
     data, axes = fit.data, Family(covariate).parents(fit.data.columns)
     assert axes
-    inside = np.ones(len(data.trials), bool)
-    if partition is not None:
-        inside = factor_in(data.columns, PARTITION).codes == partitions_of(fit).index(partition)
+    reference = ReferenceGrid(fit)
+    _, stratum, inside = next(each for each in reference.strata(partition and PARTITION) if each[0] == partition)
     values = [numbers_in(data.columns, name) for name in axes]
     # Both axes share one range and one median, so that "equally sharp" is the diagonal.
     pooled, weights = np.concatenate(values), np.tile(data.trials, 2)
@@ -80,45 +79,17 @@ def contour_map(fit: ModelFit, covariate: str, partition: str | None = None) -> 
     grid = np.linspace(low - 0.04 * (high - low), high + 0.04 * (high - low), GRID)
     points = [np.append(side.ravel(), median) for side in np.meshgrid(grid, grid)]
 
-    rows = _mean_rows(fit, dict(zip(axes, points, strict=True)), partition)
-    contrasts, estimable = fit.design.standardise(rows[:-1] - rows[-1])
+    log_ratios = reference.log_odds_ratios(dict(zip(axes, points, strict=True)), stratum)
     near, covered = _coverage(values[0][inside], values[1][inside], data.trials[inside], grid)
     if axes == Family(covariate).extremes:
         covered &= grid[:, None] >= grid
-    shown = covered.ravel() & estimable
+    shown = covered.ravel() & ~np.isnan(log_ratios)
     if not shown.any():
         raise InputError(f"The effect of {covariate} is not estimable: other terms of the model already say the same.")
-    log_ratios = np.where(shown, np.clip(contrasts @ fit.estimates, -700, 700), np.nan).reshape(GRID, GRID)
+    log_ratios = np.where(shown, np.clip(log_ratios, -700, 700), np.nan).reshape(GRID, GRID)
     return ContourMap(
         covariate, partition, axes, grid, grid, np.exp(log_ratios), near, float(median), notes=fit.origin_notes
     )
-
-
-def _mean_rows(fit: ModelFit, points: dict[str, Floats], partition: str | None) -> Floats:
-    """The design row at each point, averaged over the factors that interact with it.
-
-    Other numbers are at their means.
-    """
-    data, size = fit.data, len(next(iter(points.values())))
-    shares = data.shares
-    changed = Setter(data.columns).set(points)
-    if partition is not None:
-        changed[PARTITION] = Factor(np.full(size, partitions_of(fit).index(partition)), partitions_of(fit))
-    involved = [term for term in fit.design.terms if not (changed.keys() - {PARTITION}).isdisjoint(term.term.columns)]
-    partners = sorted({name for term in involved for name in term.factors} - changed.keys())
-    groups = (
-        combine([factor_in(data.columns, name) for name in partners]).codes
-        if partners
-        else np.zeros(len(shares), np.intp)
-    )
-    total = np.zeros((size, len(fit.design.kept)))
-    for row, share in zip(np.unique(groups, return_index=True)[1], np.bincount(groups, shares), strict=True):
-        held = {
-            name: column[np.full(size, row)] if isinstance(column, Factor) else np.full(size, shares @ column)
-            for name, column in data.columns.items()
-        }
-        total += share * fit.design.encode({**held, **changed}, size)
-    return total
 
 
 def _coverage(x: Floats, y: Floats, trials: Floats, grid: Floats) -> tuple[Floats, Bools]:

@@ -13,29 +13,24 @@ from ..glmm.columns import Column, Factor, numbers_in
 from ..glmm.fit import ModelFit
 from ..names import as_text
 from ..result import Result
-from .blocks import Block, strata_of
 from .family import families
 from .means import factors_of, rate_meaning
 from .pairs import PARTITION
-from .setting import Setter
+from .reference_grid import AdjustedRates, ReferenceGrid
 
 POINTS = 25
 
 
 @dataclass(frozen=True, eq=False)
-class Rates(Result):
+class WhatIf(Result):
     """With 95% intervals, each for itself. Those from a bootstrap are the wider kind."""
 
     meaning: str
     rows: pd.DataFrame
 
-    @property
-    def table(self) -> pd.DataFrame:
-        return self.rows
-
 
 @dataclass(frozen=True, eq=False)
-class EffectCurve(Rates):
+class EffectCurve(WhatIf):
     covariate: str
 
 
@@ -52,33 +47,33 @@ def effect_curve(fit: ModelFit, covariate: str, replicates: Replicates | None) -
     values = numbers_in(fit.data.columns, covariate)
     low, high = np.quantile(values, [0.01, 0.99], weights=fit.data.trials, method="inverted_cdf")
     grid = np.linspace(low, high, POINTS) if low < high else np.linspace(values.min(), values.max(), POINTS)
-    setter = Setter(fit.data.columns)
-    frames = []
-    for level, stratum, _ in strata_of(fit, PARTITION if PARTITION in factors_of(fit) else None):
-        block = Block.of(fit, setter, [{**stratum, covariate: np.broadcast_to(value, values.shape)} for value in grid])
-        frames.append(pd.DataFrame({PARTITION: level, "value": grid, **_rates(block, replicates)}))
+    reference, frames = ReferenceGrid(fit), []
+    for level, stratum, _ in reference.strata(PARTITION):
+        adjusted = reference.at([{**stratum, covariate: np.broadcast_to(value, values.shape)} for value in grid])
+        frames.append(pd.DataFrame({PARTITION: level, "value": grid, **_rates(adjusted, replicates)}))
     return EffectCurve(rate_meaning(fit), pd.concat(frames, ignore_index=True), covariate, notes=fit.origin_notes)
 
 
-def what_if(fit: ModelFit, chosen: Mapping[str, object], replicates: Replicates | None) -> Rates:
+def what_if(fit: ModelFit, chosen: Mapping[str, object], replicates: Replicates | None) -> WhatIf:
     """Covariates that are not chosen keep the study's own mix. An unchosen partition gives a row for each."""
     given = {name: _constant(fit, name, value) for name, value in chosen.items()}
     for low, high in (family.extremes for family in families(given)):
         has_both = {low, high} <= given.keys() & set(numbers_of(fit))
         if has_both and numbers_in(given, low)[0] > numbers_in(given, high)[0]:
             raise InputError(f"'{low}' cannot be above '{high}'.")
-    strata = strata_of(fit, PARTITION if PARTITION in factors_of(fit) and PARTITION not in given else None)
-    block = Block.of(fit, Setter(fit.data.columns), [{**stratum, **given} for _, stratum, _ in strata])
+    reference = ReferenceGrid(fit)
+    strata = reference.strata(None if PARTITION in given else PARTITION)
+    adjusted = reference.at([{**stratum, **given} for _, stratum, _ in strata])
     notes = [
         f"{name} = {column[0]:g} lies outside the data, so the rate is an extrapolation."
         for name, column in given.items()
         if not isinstance(column, Factor)
         and not (seen := numbers_in(fit.data.columns, name)).min() <= column[0] <= seen.max()
     ]
-    if not block.estimable.all():
+    if not adjusted.estimable.all():
         notes.append("A rate is not estimable where no pair has that combination of levels.")
-    rows = pd.DataFrame({PARTITION: [level for level, _, _ in strata], **_rates(block, replicates)})
-    return Rates(rate_meaning(fit), rows, notes=(*fit.origin_notes, *notes))
+    rows = pd.DataFrame({PARTITION: [level for level, _, _ in strata], **_rates(adjusted, replicates)})
+    return WhatIf(rate_meaning(fit), rows, notes=(*fit.origin_notes, *notes))
 
 
 def _constant(fit: ModelFit, name: str, value: object) -> Column:
@@ -95,13 +90,13 @@ def _constant(fit: ModelFit, name: str, value: object) -> Column:
     return np.full(len(column), float(number))
 
 
-def _rates(block: Block, replicates: Replicates | None) -> dict[str, np.ndarray]:
+def _rates(adjusted: AdjustedRates, replicates: Replicates | None) -> dict[str, np.ndarray]:
     # Any setting may lie where the data are thin, so the model always has its say.
-    lower, upper = block.evidence(replicates).bounds(thin=True, wide=True, joint=False)
-    found = {
-        "rate": expit(block.log_odds),
+    lower, upper = adjusted.estimates(replicates).bounds(thin=True, wide=True, joint=False)
+    rates = {
+        "rate": expit(adjusted.log_odds),
         "lower": expit(lower),
         "upper": expit(upper),
-        "average_rate": block.rates_over_subjects(),
+        "average_rate": adjusted.rates_over_subjects(),
     }
-    return {name: block.spread(values) for name, values in found.items()}
+    return {name: adjusted.spread(values) for name, values in rates.items()}

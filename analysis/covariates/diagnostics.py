@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from itertools import combinations
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,10 +14,10 @@ from ..glmm.fit import ModelFit
 from ..glmm.precision import gram
 from ..glmm.separation import cell_numbers
 from ..resampling import ALPHA
-from ..result import Result
+from ..result import Figure, Result
 from ..wording import counted, listed
-from .blocks import over_subjects
 from .intervals import THIN_OUTCOMES, THIN_SUBJECTS
+from .reference_grid import over_subjects
 from .terms import RELEVANT_MOVE, coefficients_of
 
 CALIBRATION_BINS, RESIDUAL_BINS, PAIRS_PER_BIN = 10, 40, 50
@@ -30,18 +29,18 @@ Check = tuple[str, bool, str]  # its name, whether it passed, and what it found
 
 @dataclass(frozen=True, eq=False)
 class Diagnostics(Result):
+    MAIN = "checks"
+    KEYS = ("checks", "calibration", "residuals", "thin_cells", "confounded")
+
     checks: pd.DataFrame
     calibration: pd.DataFrame
     residuals: pd.DataFrame
     thin_cells: pd.DataFrame
     confounded: pd.DataFrame
 
-    @property
-    def table(self) -> pd.DataFrame:
-        return self.checks
-
-    def contents(self) -> dict[str, Any]:
-        return {key: getattr(self, key) for key in ("checks", "calibration", "residuals", "thin_cells", "confounded")}
+    def figure(self, residuals: bool = False) -> Figure:
+        """Draw the calibration plot or, with `residuals`, the binned residuals."""
+        return self._draw(residuals=residuals)
 
 
 def diagnose(fit: ModelFit) -> Diagnostics:
@@ -61,7 +60,7 @@ def diagnose(fit: ModelFit) -> Diagnostics:
             ("Dispersion", not per_df > 1.2, f"The generalised chi-square over its df is {per_df:.2f}. {advice}")
         )
     table = pd.DataFrame(
-        [(name, FINE if passed else LOOK, found) for name, passed, found in checks],
+        [(name, FINE if passed else LOOK, finding) for name, passed, finding in checks],
         columns=["check", "verdict", "finding"],
     )
     return Diagnostics(table, calibration, residuals, thin, confounded, notes=fit.origin_notes)

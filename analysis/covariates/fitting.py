@@ -6,13 +6,20 @@ import pandas as pd
 
 from ..glmm.fit import ModelFit, fit_model
 from ..glmm.formula import Formula
+from ..notes import Inherited
+from .pairs import provenance_of
 from .setting import parent_columns
+
+OPTIMISTIC = Inherited("Terms were chosen on these same data, so intervals and p-values are optimistic")
 
 
 def fit_pairs(formula: Formula, pairs: pd.DataFrame, method: str = "auto", subject: str | None = None) -> ModelFit:
     """Fit any table. One of mated pairs brings along its notes on the algorithm and the threshold."""
     fit = fit_model(formula, pairs, method, subject, parent_columns(formula, pairs))
-    return replace(fit, notes=(*pairs.attrs.get("notes", ()), *fit.notes))
+    notes = [*provenance_of(pairs), *fit.notes]
+    if formula.is_selected:
+        notes.append(OPTIMISTIC)
+    return replace(fit, notes=notes)
 
 
 def without_constants(formula: Formula, pairs: pd.DataFrame) -> Formula:

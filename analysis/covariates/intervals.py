@@ -18,7 +18,7 @@ THIN_SUBJECTS, THIN_OUTCOMES = 20, 5
 
 
 @dataclass(frozen=True, eq=False)
-class Evidence:
+class LogOdds:
     fit: ModelFit
     values: Floats
     slopes: Floats  # of each value in the coefficients
@@ -38,12 +38,12 @@ class Evidence:
         """That each value is zero, by the model and without adjustment."""
         return np.asarray(2 * stdtr(self.df, -np.abs(self.values) / np.maximum(self.errors, 1e-9)))
 
-    def differences(self, first: Ints, second: Ints) -> "Evidence":
+    def differences(self, first: Ints, second: Ints) -> "LogOdds":
         thick, wide = (
             None if each is None else each[:, first] - each[:, second]
             for each in (self.replicates, self.wide_replicates)
         )
-        return Evidence(
+        return LogOdds(
             self.fit, self.values[first] - self.values[second], self.slopes[first] - self.slopes[second], thick, wide
         )
 

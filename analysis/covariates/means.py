@@ -1,7 +1,7 @@
 """Population-weighted least-squares means: the verification rate of a typical subject at each level of a factor."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,21 +13,21 @@ from ..glmm.bootstrap import Replicates
 from ..glmm.columns import Factor, factor_in
 from ..glmm.fit import ModelFit
 from ..parallel import one_blas_thread
-from ..result import Result
+from ..result import Figure, Result
 from ..wording import counted, listed
-from .blocks import Block, strata_of
-from .intervals import THIN_OUTCOMES, THIN_SUBJECTS, Evidence
+from .intervals import THIN_OUTCOMES, THIN_SUBJECTS, LogOdds
 from .pairs import PARTITION
-from .setting import Setter
+from .reference_grid import AdjustedRates, ReferenceGrid
+from .settings import WEIGHTS
 
 MAX_LEVELS = 200
-WEIGHTS = ("proportional", "equal")
 ROUNDING = 1e-9
-TECHNICAL_COLUMNS = ["log_odds", "se", "df", "averaged"]
 
 
 @dataclass(frozen=True, eq=False)
 class Means(Result):
+    KEYS = ("factor", "by", "meaning", "replicates", "rows", "marginal", "differences")
+
     factor: str
     by: str | None
     meaning: str  # whose rate it is
@@ -37,19 +37,13 @@ class Means(Result):
     replicates: int  # 0 where the intervals are model-based
 
     @property
-    def table(self) -> pd.DataFrame:
-        return self.rows
-
-    @property
     def interval_kind(self) -> str:
         source = f"from {self.replicates:,} resamples of the subjects" if self.replicates else "from the model"
         return f"joint 95% intervals {source}"
 
-    def contents(self) -> dict[str, Any]:
-        return {
-            key: getattr(self, key)
-            for key in ("factor", "by", "meaning", "replicates", "rows", "marginal", "differences")
-        }
+    def figure(self, log_odds: bool = False) -> Figure:
+        """Draw each level's rate with its interval, on the scale of rates or of log-odds."""
+        return self._draw(log_odds=log_odds)
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,24 +53,31 @@ class Strata(Result):
     overall: Means | None  # of the strata themselves
     means: tuple[Means, ...]
 
+    @classmethod
+    def of(cls, overall: Means | None, means: Sequence[Means]) -> "Strata":
+        return cls(overall, tuple(means), notes=[note for factor in means for note in factor.notes])
+
     @property
     def table(self) -> pd.DataFrame:
-        found = [*([self.overall] if self.overall else []), *self.means]
         frames = [
             frame.assign(factor=means.factor)
-            for means in found
+            for means in filter(None, (self.overall, *self.means))
             for frame in (means.rows, means.marginal)
             if frame is not None
         ]
         table = pd.concat(frames, ignore_index=True)
         return table[["factor", *table.columns[:-1]]]
 
+    def figure(self, log_odds: bool = False) -> Figure:
+        """Draw the strata plot, on the scale of rates or of log-odds."""
+        return self._draw(log_odds=log_odds)
+
 
 def factors_of(fit: ModelFit) -> list[str]:
     return [name for name in fit.formula.fixed_columns if isinstance(fit.data.columns[name], Factor)]
 
 
-def check_means(fit: ModelFit, factor: str, by: str | None, weights: str = WEIGHTS[0]) -> None:
+def check_means(fit: ModelFit, factor: str, by: str | None, weights: str = "proportional") -> None:
     if weights not in WEIGHTS:
         raise unknown("kind of weights", weights, WEIGHTS)
     for name in filter(None, (factor, by)):
@@ -94,14 +95,12 @@ def check_means(fit: ModelFit, factor: str, by: str | None, weights: str = WEIGH
         raise InputError(f"The means of '{factor}' cannot be split by '{by}' itself.")
 
 
-def strata(fit: ModelFit, replicates: Replicates | None) -> Strata | None:
+def strata(fit: ModelFit, replicates: Replicates | None, weights: str = "proportional") -> Strata | None:
     """Every factor of the model, within each partition if it has them. None for a model without factors."""
     factors = factors_of(fit)
     by = PARTITION if PARTITION in factors and len(factors) > 1 else None
-    means = tuple(ls_means(fit, factor, by, replicates) for factor in factors if factor != by)
-    overall = ls_means(fit, by, None, replicates) if by else None
-    notes = tuple(dict.fromkeys(note for found in means for note in found.notes))
-    return Strata(overall, means, notes=notes) if means else None
+    means = [ls_means(fit, factor, by, replicates, weights) for factor in factors if factor != by]
+    return Strata.of(ls_means(fit, by, None, replicates, weights) if by else None, means) if means else None
 
 
 def rate_meaning(fit: ModelFit) -> str:
@@ -109,32 +108,28 @@ def rate_meaning(fit: ModelFit) -> str:
 
 
 def ls_means(
-    fit: ModelFit, factor: str, by: str | None, replicates: Replicates | None, weights: str = WEIGHTS[0]
+    fit: ModelFit, factor: str, by: str | None, replicates: Replicates | None, weights: str = "proportional"
 ) -> Means:
     check_means(fit, factor, by, weights)
-    setter, column = Setter(fit.data.columns), factor_in(fit.data.columns, factor)
+    reference, column = ReferenceGrid(fit, weights == "equal"), factor_in(fit.data.columns, factor)
 
     def tables(split: str | None) -> list[pd.DataFrame]:
         blocks = []
-        for level, stratum, inside in strata_of(fit, split):
+        for level, stratum, inside in reference.strata(split):
             settings = [{**stratum, factor: column.all_at(code)} for code in range(len(column.levels))]
-            blocks.append(
-                _block_tables(Block.of(fit, setter, settings, weights == "equal"), column, level, inside, replicates)
-            )
+            blocks.append(_block_tables(reference.at(settings), column, level, inside, replicates))
         return [pd.concat(frames, ignore_index=True) for frames in zip(*blocks, strict=True)]
 
     with one_blas_thread():
         rows, differences = tables(by)
         marginal = tables(None)[0] if by else None
-    count, notes = (
-        len(replicates.estimates) if replicates else 0,
-        (*fit.origin_notes, *_notes(factor, rows, replicates)),
-    )
+    count = len(replicates.estimates) if replicates else 0
+    notes = [*fit.origin_notes, *_notes(factor, rows, replicates)]
     return Means(factor, by, rate_meaning(fit), rows, marginal, differences, count, notes=notes)
 
 
 def _block_tables(
-    block: Block, column: Factor, stratum: str | None, inside: Bools, replicates: Replicates | None
+    block: AdjustedRates, column: Factor, stratum: str | None, inside: Bools, replicates: Replicates | None
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     data, codes, size = block.fit.data, column.codes[inside], len(column.levels)
     events, trials = sum_by(codes, data.events[inside], size), sum_by(codes, data.trials[inside], size)
@@ -142,12 +137,12 @@ def _block_tables(
     if data.subjects:
         subjects = np.bincount(np.unique(data.subjects.codes[inside] * size + codes) % size, minlength=size)
         thin |= subjects < THIN_SUBJECTS
-    thin, evidence = thin[block.estimable], block.evidence(replicates)
-    differences, exceeded = _differences(evidence, np.array(column.levels, object)[block.estimable], stratum, thin)
-    bounds = evidence.bounds(thin)
-    wide = np.full_like(bounds, np.nan) if evidence.wide_replicates is None else evidence.bounds(thin, wide=True)
+    thin, estimates = thin[block.estimable], block.estimates(replicates)
+    differences, exceeded = _differences(estimates, np.array(column.levels, object)[block.estimable], stratum, thin)
+    bounds = estimates.bounds(thin)
+    wide = np.full_like(bounds, np.nan) if estimates.wide_replicates is None else estimates.bounds(thin, wide=True)
     log_odds = {
-        "rate": evidence.values,
+        "rate": estimates.values,
         "lower": bounds[0],
         "upper": bounds[1],
         "wide_lower": wide[0],
@@ -162,45 +157,42 @@ def _block_tables(
         "pairs": trials.astype(int),
         "subjects": subjects,
         "exceeds": [exceeded.get(level, []) for level in column.levels],
-        "log_odds": block.spread(evidence.values),
-        "se": block.spread(evidence.errors),
-        "df": block.spread(evidence.df),
+        "log_odds": block.spread(estimates.values),
+        "se": block.spread(estimates.errors),
+        "df": block.spread(estimates.df),
         "averaged": "probabilities" if block.averages_probabilities else "log-odds",
     }
     return pd.DataFrame(rows), differences
 
 
 def _differences(
-    evidence: Evidence, levels: Texts, stratum: str | None, thin: Bools
+    estimates: LogOdds, levels: Texts, stratum: str | None, thin: Bools
 ) -> tuple[pd.DataFrame, dict[str, list[str]]]:
     """Every two levels compared, and for each level those that it exceeds."""
     first, second = np.triu_indices(len(levels), 1)
-    found = evidence.differences(first, second)
-    bounds = found.bounds(thin[first] | thin[second], wide=True)
+    contrasts = estimates.differences(first, second)
+    bounds = contrasts.bounds(thin[first] | thin[second], wide=True)
     exceeds = np.zeros((len(levels), len(levels)), bool)
     exceeds[first, second], exceeds[second, first] = bounds[0] > ROUNDING, bounds[1] < -ROUNDING
-    ratios = np.exp(np.clip([found.values, *bounds], -700, 700))
+    ratios = np.exp(np.clip([contrasts.values, *bounds], -700, 700))
     table = {
         "by": stratum,
         "level": levels[first],
         "versus": levels[second],
-        "difference": expit(evidence.values[first]) - expit(evidence.values[second]),
+        "difference": expit(estimates.values[first]) - expit(estimates.values[second]),
         **dict(zip(("odds_ratio", "odds_ratio_lower", "odds_ratio_upper"), ratios, strict=True)),
         "significant": exceeds[first, second] | exceeds[second, first],
-        "se": found.errors,
-        "df": found.df,
-        "p": found.p,
+        "se": contrasts.errors,
+        "df": contrasts.df,
+        "p": contrasts.p,
     }
     return pd.DataFrame(table), {level: levels[row].tolist() for level, row in zip(levels, exceeds, strict=True)}
 
 
 def _notes(factor: str, rows: pd.DataFrame, replicates: Replicates | None) -> list[str]:
     def names(chosen: "pd.Series[bool]") -> str:
-        found = rows.loc[chosen]
-        return listed(
-            f"{level} in {by}" if isinstance(by, str) else level
-            for level, by in zip(found["level"], found["by"], strict=True)
-        )
+        named = rows.loc[chosen, ["level", "by"]].itertuples(index=False)
+        return listed(f"{level} in {by}" if isinstance(by, str) else level for level, by in named)
 
     notes = []
     if rows["rate"].isna().any():

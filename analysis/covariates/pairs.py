@@ -7,34 +7,55 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Ints, factorize, renumber
-from ..defaults import DEFAULT_FMR
+from ..errors import blaming
+from ..notes import Inherited
 from ..result import Result
 from ..study.scores import Scores, mated_scores, mated_subjects
 from ..study.study import Study, in_partition_order
 from ..verification.decisions import accepted
-from ..verification.targets import Targets
 from ..verification.thresholds import Thresholds
 from ..wording import counted, exactly
 from .family import Family, pair_label
 from .partitions import BUILT_FROM_OUTCOME, made_partitions
+from .settings import PairsSettings
 
 RESPONSE, SUBJECT, PARTITION = "verified", "subject", "partition"
 # These say which pair a row is and how it ended, and so are never covariates.
 OWN_COLUMNS = (RESPONSE, SUBJECT, "probe", "gallery", "score")
 
 
+class PairTable(pd.DataFrame):
+    """A table of mated pairs that knows where it came from, and still does after a merge, a join or a selection."""
+
+    _metadata = ["provenance"]  # noqa: RUF012
+    provenance: tuple[str, ...] = ()  # the notes that any model of it must have
+
+    @property
+    def _constructor(self) -> "type[PairTable]":
+        return PairTable
+
+    def __finalize__(self, other: Any, method: str | None = None, **more: Any) -> "PairTable":
+        """pandas hands on what a table knows only where there is one input."""
+        super().__finalize__(other, method, **more)  # type: ignore[misc]
+        if inputs := getattr(other, "input_objs", None):
+            self.provenance = tuple(dict.fromkeys(note for table in inputs for note in provenance_of(table)))
+        return self
+
+
+def provenance_of(table: object) -> tuple[str, ...]:
+    return table.provenance if isinstance(table, PairTable) else ()
+
+
 @dataclass(frozen=True, eq=False)
 class MatedPairs(Result):
+    MAIN = "frame"
+
     algorithm: str
-    fmr_target: float
     threshold: float
     false_matches: int
     non_mated: int
     frame: pd.DataFrame
-
-    @property
-    def table(self) -> pd.DataFrame:
-        return self.frame
+    settings: PairsSettings
 
     @property
     def summary(self) -> str:
@@ -44,45 +65,33 @@ class MatedPairs(Result):
             "non-mated pairs."
         )
 
-    @property
-    def key(self) -> object:
-        """What tells these pairs from any others of their study."""
-        return self.to_dict(), self.frame[PARTITION].unique().tolist()
-
-    def contents(self) -> dict[str, Any]:
-        about = {
-            key: getattr(self, key) for key in ("algorithm", "fmr_target", "threshold", "false_matches", "non_mated")
-        }
-        return {**about, "mated": len(self.frame), "verified": self.frame[RESPONSE].sum()}
+    def _contents(self) -> dict[str, Any]:
+        about = {key: getattr(self, key) for key in ("algorithm", "threshold", "false_matches", "non_mated")}
+        counts = {"mated": len(self.frame), "verified": self.frame[RESPONSE].sum()}
+        return {**about, "fmr_target": next(iter(self.settings.fmr), None), **counts}
 
 
-def mated_pairs(
-    study: Study,
-    fmr: float = DEFAULT_FMR,
-    algorithm: str | None = None,
-    partition: str | None = None,
-    partition_by: str | None = None,
-) -> MatedPairs:
-    """`partition_by` makes Good, Bad and Ugly partitions from that algorithm's scores, or from their "fusion"."""
+def mated_pairs(study: Study, settings: PairsSettings) -> MatedPairs:
     study.require_subjects("The table of mated pairs")
-    name, partitions, notes = study.first(algorithm, partition)
-    thresholds = Thresholds.of(study, partitions, Targets(fmr=(fmr,)))
-    ladder, threshold = thresholds.counts.total, float(thresholds.in_own_units[0])
-    rung = ladder.rung_for(fmr)
+    name, partitions, notes = study.first(settings.algorithm, settings.partition)
+    thresholds = Thresholds.of(study, partitions, settings)
     notes += thresholds.notes
-    frame = _frame(study, partitions, float(thresholds.values[0]))
-    if partition_by:
-        frame[PARTITION] = made_partitions(study, partition_by, frame)
-        notes.append(BUILT_FROM_OUTCOME.format(partition_by))
+    frame = _frame(study, thresholds.partitions, float(thresholds.values[0]))
+    if settings.partition_by:
+        with blaming("partition_by"):
+            frame[PARTITION] = made_partitions(study, settings.partition_by, frame)
+        notes.append(Inherited(BUILT_FROM_OUTCOME.format(settings.partition_by)))
         if left_over := int(frame[PARTITION].isna().sum()):
             notes.append(
                 f"So that each subject has equally many in each partition, {counted(left_over, 'pair')} are left out."
             )
         frame = frame.dropna(subset=PARTITION).reset_index(drop=True)
-    pairs = MatedPairs(
-        name, fmr, threshold, int(ladder.false_matches[rung]), ladder.non_mated, frame, notes=tuple(notes)
-    )
-    frame.attrs.update(pairs.to_dict())
+    ladder, threshold = thresholds.counts.total, float(thresholds.in_own_units[0])
+    false_matches = int(ladder.false_matches[thresholds.rungs[0]])
+    table = PairTable(frame)
+    pairs = MatedPairs(name, threshold, false_matches, ladder.non_mated, table, settings, notes=notes)
+    table.provenance = tuple(pairs.notes)
+    table.attrs.update(pairs.to_dict())
     return pairs
 
 
@@ -90,14 +99,14 @@ def _frame(study: Study, partitions: list[Scores], threshold: float) -> pd.DataF
     scores = mated_scores(partitions)
     subjects = mated_subjects(partitions)
     samples = study.covariates.per_sample
-    probes = _joined([(found.probes.ids, found.mated.probes) for found in partitions])
-    gallery = _joined([(found.gallery.ids, found.mated.gallery) for found in partitions])
-    sizes = [found.cells.mated for found in partitions]
+    probes = _joined([(part.probes.ids, part.mated.probes) for part in partitions])
+    gallery = _joined([(part.gallery.ids, part.mated.gallery) for part in partitions])
+    sizes = [part.cells.mated for part in partitions]
     columns: dict[str, Any] = {
         RESPONSE: accepted(scores, threshold).astype(np.int64),
         SUBJECT: _categorical(subjects, study.subjects),
         PARTITION: _categorical(
-            np.repeat(np.arange(len(sizes)), sizes), np.array([found.partition for found in partitions])
+            np.repeat(np.arange(len(sizes)), sizes), np.array([part.partition for part in partitions])
         ),
         "probe": probes,
         "gallery": gallery,
@@ -105,11 +114,11 @@ def _frame(study: Study, partitions: list[Scores], threshold: float) -> pd.DataF
     }
     covariates = {str(name): column.array.take(subjects) for name, column in study.covariates.per_subject.items()}
     rows = [samples.index.get_indexer(side.categories)[side.codes] for side in (probes, gallery)]
-    unordered = all(found.symmetric for found in partitions)
+    unordered = all(part.symmetric for part in partitions)
     for name, column in samples.items():
         of_probe, of_gallery = (column.array.take(side, allow_fill=True) for side in rows)
         covariates |= _derived(Family(str(name)), of_probe, of_gallery, unordered)
-    listed_with_pairs = pd.concat([found.mated_covariates for found in partitions], ignore_index=True)
+    listed_with_pairs = pd.concat([part.mated_covariates for part in partitions], ignore_index=True)
     covariates |= {str(name): column.array for name, column in listed_with_pairs.items()}
     for name, values in covariates.items():
         if isinstance(values, pd.Categorical):

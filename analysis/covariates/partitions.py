@@ -6,19 +6,12 @@ import pandas as pd
 from ..errors import InputError, unknown
 from ..study.scores import pair_key
 from ..study.study import GBU_ORDER, Study
+from .settings import references
 
-FUSION = "fusion"
 BUILT_FROM_OUTCOME = (
     "The partitions were made by ranking each subject's pairs by {0}. They are built from the outcome, so interpret "
-    "only their interactions."
+    "only their interactions"
 )
-
-
-def references(study: Study) -> list[str]:
-    """What partitions can be made from: nothing, if the study has its own."""
-    if len(study.partitions) > 1:
-        return []
-    return [*([FUSION] if len(study.algorithms) > 1 else []), *study.algorithms]
 
 
 def made_partitions(study: Study, reference: str, pairs: pd.DataFrame) -> "pd.Categorical[str]":

@@ -14,9 +14,10 @@ from ..glmm.design import Design
 from ..glmm.formula import Formula, RandomTerm, Term, Variable, parse, quote
 from ..glmm.observations import observe
 from ..names import SCORE_WORDS, words
+from ..notes import inherited
 from ..result import Result
 from .family import Family, families
-from .pairs import OWN_COLUMNS, PARTITION, RESPONSE, SUBJECT
+from .pairs import OWN_COLUMNS, PARTITION, RESPONSE, SUBJECT, provenance_of
 
 MAX_MISSING = 0.05
 MAX_SURFACES = 2
@@ -37,7 +38,7 @@ class Proposal(Result):
     def table(self) -> pd.DataFrame:
         return pd.DataFrame({"column": list(self.skipped), "reason": list(self.skipped.values())})
 
-    def contents(self) -> dict[str, Any]:
+    def _contents(self) -> dict[str, Any]:
         return {"formula": str(self.formula), "skipped": self.skipped}
 
 
@@ -101,7 +102,7 @@ def _propose(pairs: pd.DataFrame, for_selection: bool) -> Proposal:
     terms = _without_aliased(draft)
     formula = Formula(RESPONSE, None, tuple(terms), (RandomTerm(((SUBJECT,),)), *draft.random))
     notes = [f"Skipped as {reason}: {name}." for name, reason in _by_reason(draft.skipped)]
-    return Proposal(formula, draft.skipped, notes=tuple(notes))
+    return Proposal(formula, draft.skipped, notes=[*inherited(provenance_of(pairs)), *notes])
 
 
 def _objection(column: "pd.Series", subjects: int) -> str | None:

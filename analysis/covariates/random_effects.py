@@ -7,11 +7,10 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import sum_by
-from ..errors import InputError
+from ..errors import InputError, unknown
 from ..glmm.fit import ModelFit
 from ..resampling import Z
-from ..result import Result
-from .blocks import strata_of
+from ..result import Figure, Result
 from .fitting import fit_pairs, without_constants
 from .means import factors_of, ls_means
 from .pairs import PARTITION
@@ -19,15 +18,19 @@ from .pairs import PARTITION
 
 @dataclass(frozen=True, eq=False)
 class RandomEffects(Result):
+    MAIN = "sds"
+
     sds: pd.DataFrame
     by_partition: pd.DataFrame  # the paper's ratios, and the SDs when each partition is fitted alone
     levels: pd.DataFrame  # the hardest first
 
-    @property
-    def table(self) -> pd.DataFrame:
-        return self.sds
+    def figure(self, grouping: str | None = None) -> Figure:
+        """Draw the effect of each level of one grouping, the hardest first. By default it is the largest grouping."""
+        if grouping is not None and grouping not in (known := self.levels["grouping"].unique().tolist()):
+            raise unknown("grouping", grouping, known)
+        return self._draw(grouping=grouping)
 
-    def contents(self) -> dict[str, Any]:
+    def _contents(self) -> dict[str, Any]:
         return {"rows": self.sds, "by_partition": self.by_partition, "levels": self.levels}
 
 
@@ -45,18 +48,15 @@ def random_effects(fit: ModelFit, pairs: pd.DataFrame) -> RandomEffects:
 
 def _by_partition(fit: ModelFit, pairs: pd.DataFrame, notes: list[str]) -> list[pd.DataFrame]:
     frames = []
-    for (level, _, _), log_odds in zip(
-        strata_of(fit, PARTITION), ls_means(fit, PARTITION, None, None).rows["log_odds"], strict=True
-    ):
+    for level, log_odds in ls_means(fit, PARTITION, None, None).rows[["level", "log_odds"]].itertuples(index=False):
         frame = pd.DataFrame({PARTITION: level, "random_effect": list(fit.variances), "mean_log_odds": log_odds})
         frame["ratio"] = fit.sds / (abs(log_odds) or np.nan)
         inside = pairs[pairs[PARTITION].astype(str) == level]
         try:
             alone = fit_pairs(without_constants(fit.formula, inside), inside, fit.method, fit.data.subject_name)
             frame = frame.merge(alone.random_table[["random_effect", "sd", "sd_lower", "sd_upper"]], how="left")
-            notes += [
-                f"In {level}, {note}" for note in alone.data.notes if note not in fit.data.notes and "dropped" in note
-            ]
+            kept = {term.name for term in alone.formula.random}
+            notes += [f"In {level} alone, {name} cannot be estimated." for name in fit.variances if name not in kept]
         except InputError as error:
             notes.append(f"{level} cannot be fitted alone. {error}")
         frames.append(frame)

@@ -1,5 +1,6 @@
 """Blocked forward selection (section 5.4 of the paper): a term stays if it is significant and moves a rate by 0.02."""
 
+import json
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -9,18 +10,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..declaring import as_tuple
 from ..errors import InputError
 from ..glmm.formula import Formula, Term, Variable, parse
 from ..glmm.observations import observe
 from ..parallel import Runner
 from ..resampling import ALPHA
 from ..result import Result
-from .fitting import fit_pairs
+from .fitting import OPTIMISTIC, fit_pairs
 from .pairs import PARTITION
 from .proposal import candidates
 from .terms import RELEVANT_MOVE, Kind, Move, kind_of
 
-OPTIMISTIC = "The terms were chosen on these same data, so intervals and p-values are optimistic."
 BLOCKS = (Kind.SUBJECT, Kind.SETTING, Kind.IMAGE)
 BY_PARTITION = Variable((PARTITION,))
 KEPT = "kept"
@@ -29,31 +30,34 @@ LOG_COLUMNS = ["step", "block", "term", "p", "move", "decision"]
 
 @dataclass(frozen=True, eq=False)
 class Selection(Result):
+    MAIN = "log"
+
     start: Formula  # the partition and the random effects, which are never in question
     log: pd.DataFrame
 
     @property
-    def table(self) -> pd.DataFrame:
-        return self.log
-
-    @property
     def formula(self) -> Formula:
+        """The selected model. A fit of it says that its intervals and p-values are optimistic."""
         return self.with_terms(self.log.loc[self.log["decision"] == KEPT, "term"])
 
     def with_terms(self, terms: Iterable[str]) -> Formula:
-        """The start with these terms of the log, and the main effects that their interactions need."""
-        return _extended(self.start, parse(" + ".join([str(self.start), *terms])).terms)
+        """Give the start with these terms of the log, and the main effects that their interactions need."""
+        chosen = parse(" + ".join([str(self.start), *map(str, as_tuple(terms))]))
+        return replace(_extended(self.start, chosen.terms), is_selected=True)
 
-    def contents(self) -> dict[str, Any]:
-        return {"formula": str(self.formula), "start": str(self.start), "log": self.log}
+    def to_bytes(self) -> bytes:
+        """Without the notes that it has from its pairs."""
+        own = [note for note in self.notes if note not in self.origin_notes]
+        return json.dumps(self.to_dict() | {"notes": own}).encode()
 
     @classmethod
-    def from_dict(cls, stored: dict[str, Any]) -> "Selection":
-        return cls(
-            parse(stored["start"]),
-            pd.DataFrame(stored["log"], columns=LOG_COLUMNS).astype({"p": float, "move": float}),
-            notes=tuple(stored["notes"]),
-        )
+    def from_bytes(cls, stored: bytes) -> "Selection":
+        fields = json.loads(stored)
+        log = pd.DataFrame(fields["log"], columns=LOG_COLUMNS).astype({"p": float, "move": float})
+        return cls(parse(fields["start"]), log, notes=[OPTIMISTIC, *fields["notes"]])
+
+    def _contents(self) -> dict[str, Any]:
+        return {"formula": str(self.formula), "start": str(self.start), "log": self.log}
 
 
 @dataclass
@@ -120,7 +124,7 @@ def select(pairs: pd.DataFrame, method: str, runner: Runner) -> Selection:
 
 
 def _extended(formula: Formula, terms: Iterable[Term]) -> Formula:
-    needed = [found for term in terms for found in (*(Term((variable,)) for variable in term.variables), term)]
+    needed = [part for term in terms for part in (*(Term((variable,)) for variable in term.variables), term)]
     return replace(
         formula, terms=tuple(sorted(dict.fromkeys([*formula.terms, *needed]), key=lambda term: len(term.variables)))
     )

@@ -17,8 +17,10 @@ from ..glmm.formula import Term
 from ..glmm.hypotheses import averaged_effects
 from ..resampling import ALPHA
 from ..result import Result
+from ..study.study import Study
 from .means import Means, Strata, factors_of, ls_means
-from .pairs import PARTITION, RESPONSE, MatedPairs
+from .pairs import PARTITION, RESPONSE, MatedPairs, mated_pairs
+from .settings import PairsSettings
 
 CARRIES_OVER = "carries over"
 ALL_PAIRS_LEVELS = 12
@@ -26,14 +28,13 @@ ALL_PAIRS_LEVELS = 12
 
 @dataclass(frozen=True, eq=False)
 class SideBySide(Result):
+    MAIN = "terms"
+
     strata: Strata | None  # a stratum for each model, with model-based intervals
     terms: pd.DataFrame
+    names: list[str]  # of the models
 
-    @property
-    def table(self) -> pd.DataFrame:
-        return self.terms
-
-    def contents(self) -> dict[str, Any]:
+    def _contents(self) -> dict[str, Any]:
         return {"rows": self.terms, "means": self.strata.table if self.strata else None}
 
 
@@ -41,17 +42,21 @@ class SideBySide(Result):
 class PartitionTable(Result):
     """Observed verification rates, with a row for each algorithm and a column for each partition."""
 
-    rates: pd.DataFrame
+    MAIN = "rates"
 
-    @property
-    def table(self) -> pd.DataFrame:
-        return self.rates
+    rates: pd.DataFrame
+    partitions: list[str]
+
+
+def of_study(study: Study, settings: PairsSettings) -> PartitionTable:
+    return partition_table([mated_pairs(study, settings.changed(algorithm=name)) for name in study.algorithms])
 
 
 def partition_table(pairs: Sequence[MatedPairs]) -> PartitionTable:
-    rates = pd.DataFrame({found.algorithm: found.frame.groupby(PARTITION)[RESPONSE].mean() for found in pairs}).T
-    rates.columns = pd.Index([f"{name}_rate" for name in rates.columns])
-    return PartitionTable(rates.rename_axis("algorithm").reset_index(), notes=pairs[0].origin_notes)
+    rates = pd.DataFrame({mated.algorithm: mated.frame.groupby(PARTITION)[RESPONSE].mean() for mated in pairs}).T
+    partitions = list(map(str, rates.columns))
+    table = rates.set_axis([f"{name}_rate" for name in partitions], axis=1).rename_axis("algorithm").reset_index()
+    return PartitionTable(table, partitions, notes=[note for mated in pairs for note in mated.notes])
 
 
 def side_by_side(fits: Mapping[str, ModelFit]) -> SideBySide:
@@ -64,9 +69,9 @@ def side_by_side(fits: Mapping[str, ModelFit]) -> SideBySide:
     factors = [
         name for name in factors_of(first) if name != PARTITION and all(name in factors_of(fit) for fit in others)
     ]
-    notes = tuple(dict.fromkeys(note for fit in fits.values() for note in fit.origin_notes))
+    notes = [note for fit in fits.values() for note in fit.origin_notes]
     strata = Strata(None, tuple(_means(fits, factor) for factor in factors), notes=notes) if factors else None
-    return SideBySide(strata, pd.DataFrame(_compare(fits, term) for term in terms), notes=notes)
+    return SideBySide(strata, pd.DataFrame(_compare(fits, term) for term in terms), list(fits), notes=notes)
 
 
 def _means(fits: Mapping[str, ModelFit], factor: str) -> Means:

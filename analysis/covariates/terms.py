@@ -13,10 +13,10 @@ from ..glmm.formula import Term
 from ..glmm.observations import Observations
 from ..glmm.precision import gram
 from ..resampling import ALPHA
-from .blocks import strata_of
 from .family import Family
 from .means import factors_of
 from .pairs import PARTITION
+from .reference_grid import ReferenceGrid
 
 # The smallest change in a verification rate that Givens et al. take to matter.
 RELEVANT_MOVE = 0.02
@@ -80,7 +80,7 @@ class Move:
             else min(TRIMMED_SHARE, TRIMMED_PAIRS / fit.data.trials.sum())
         )
         fixed, spans = fit.x @ fit.estimates, []
-        for _, _, inside in strata_of(fit, PARTITION if PARTITION in factors_of(fit) else None):
+        for _, _, inside in ReferenceGrid(fit).strata(PARTITION):
             weights = shares[inside] / shares[inside].sum()
             centre = logit(weights @ expit(fixed[inside])) if fit.penalised else weights @ fixed[inside]
             # A partition differs from the other partitions by more than from the mean of all, itself included.

@@ -21,10 +21,6 @@ UNIVERSAL, DIFFERS, UNDETERMINED = "universal", "differs", "undetermined"
 class Universality(Result):
     rows: pd.DataFrame
 
-    @property
-    def table(self) -> pd.DataFrame:
-        return self.rows
-
 
 def universality(fit: ModelFit, pairs: pd.DataFrame) -> Universality:
     """Each covariate's interaction with the partition is added in turn. Not finding one does not make it universal."""

@@ -20,10 +20,6 @@ UNEXPLAINED = "unexplained"
 class Variation(Result):
     rows: pd.DataFrame
 
-    @property
-    def table(self) -> pd.DataFrame:
-        return self.rows
-
 
 def variation(fit: ModelFit) -> Variation:
     """On the log-odds scale. Each block of covariates gets what it adds to the blocks before it."""

@@ -12,7 +12,7 @@ from scipy.special import expit, logit, ndtr
 from ..arrays import Floats
 from ..errors import InputError
 from ..reading.spec import CovariateFile, ScoreFile
-from ..resampling import check_seed
+from ..shared_settings import check_seed
 from ..study_file import SPEC_FILE, StudySpec
 from ..verification.decisions import allowed_errors
 from .definition import Definition

@@ -1,20 +1,26 @@
 """What was read: the count of each kind of cell, and the covariates."""
 
 from dataclasses import asdict, astuple, dataclass
+from itertools import chain
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from ..notes import Note
 from ..result import Result
 from ..study.pair_list import PairList
 from ..study.scores import Scores, no_mated_pairs
 from ..study.study import Study
 from ..wording import counted, listed
+from .settings import InspectSettings
 
 
 @dataclass(frozen=True, eq=False)
 class Inspection(Result):
+    MAIN = "scores"
+    KEYS = ("name", "synthetic", "subjects", "scores", "covariates", "joins", "unjoined")
+
     name: str
     synthetic: bool
     subjects: int | None
@@ -23,26 +29,9 @@ class Inspection(Result):
     joins: tuple[str, ...]
     unjoined: pd.DataFrame
 
-    @property
-    def table(self) -> pd.DataFrame:
-        return self.scores
 
-    def sections(self) -> list[tuple[list[str], pd.DataFrame]]:
-        subjects = counted(self.subjects, "subject") if self.subjects else "subjects unknown"
-        return [
-            ([f"{self.name}: {subjects}"], self.scores),
-            (list(self.joins) or ["No covariate tables."], self.covariates),
-        ]
-
-    def contents(self) -> dict[str, Any]:
-        return {
-            key: getattr(self, key)
-            for key in ("name", "synthetic", "subjects", "scores", "covariates", "joins", "unjoined")
-        }
-
-
-def inspect(study: Study, algorithm: str | None = None, partition: str | None = None) -> Inspection:
-    chosen = [scores for found in study.select(algorithm, partition).values() for scores in found]
+def inspect(study: Study, settings: InspectSettings) -> Inspection:
+    chosen = list(chain(*study.select(settings.algorithm, settings.partition).values()))
     levels = {
         "subject": study.covariates.per_subject,
         "sample": study.covariates.per_sample,
@@ -56,19 +45,19 @@ def inspect(study: Study, algorithm: str | None = None, partition: str | None = 
         subjects=len(study.subjects) if study.knows_subjects else None,
         scores=pd.DataFrame([_count(scores) for scores in chosen]),
         covariates=pd.DataFrame(covariates, columns=["name", "describes", "type", "values", "missing"]),
-        joins=tuple(found.summary for found in study.covariates.joins),
+        joins=tuple(join.summary for join in study.covariates.joins),
         unjoined=_unjoined(study),
-        notes=tuple(dict.fromkeys([*study.origin_notes, *study.notes, *remarks])),
+        notes=[*study.origin_notes, *study.notes, *remarks],
     )
 
 
 def _unjoined(study: Study) -> pd.DataFrame:
     rows = [
-        (found.table, name, problem)
-        for found in study.covariates.joins
+        (join.table, name, problem)
+        for join in study.covariates.joins
         for names, problem in (
-            (found.without_row, "has scores but no row"),
-            (found.unused_rows, "has a row but no scores"),
+            (join.without_row, "has scores but no row"),
+            (join.unused_rows, "has a row but no scores"),
         )
         for name in names
     ]
@@ -106,16 +95,14 @@ def _remarks(study: Study, scores: Scores) -> list[str]:
     if not scores.cells.mated:
         remarks.append(no_mated_pairs(scores))
     if study.knows_subjects and scores.is_search and len(flat := _flat_probes(scores)):
-        remarks.append(
-            f"{scores.label}: {counted(len(flat), 'probe')} with the same score for every candidate, "
-            f"which is probably a failure to process it: {listed(flat, 3)}."
-        )
+        statement = f"{scores.label}: {counted(len(flat), 'probe')} with the same score for every candidate"
+        remarks.append(Note(statement, listed(flat, 3), "That is probably a failure to process it."))
     return remarks
 
 
 def _flat_probes(scores: Scores) -> np.ndarray:
     flat = []
-    for found in scores.searches():
-        at_top = np.count_nonzero(found.scores == found.scores.max(axis=1, keepdims=True), axis=1)
-        flat.append((at_top > 2) & (at_top == np.count_nonzero(found.scores > -np.inf, axis=1)))
+    for search in scores.searches():
+        at_top = np.count_nonzero(search.scores == search.scores.max(axis=1, keepdims=True), axis=1)
+        flat.append((at_top > 2) & (at_top == np.count_nonzero(search.scores > -np.inf, axis=1)))
     return np.asarray(scores.probes.ids[np.concatenate(flat)])

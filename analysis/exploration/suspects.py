@@ -7,6 +7,7 @@ import pandas as pd
 
 from ..arrays import Floats, Ints
 from ..result import Result
+from ..shared_settings import Scope
 from ..study.scores import Pairs, Scores, mated_scores
 from ..study.study import Study
 
@@ -24,10 +25,10 @@ class Suspects(Result):
         return pd.concat(parts, names=["labelled"]).reset_index(level=0)
 
 
-def suspects(study: Study, algorithm: str) -> Suspects:
-    """Failed comparisons are left out: they say nothing of the label."""
+def suspects(study: Study, scope: Scope) -> Suspects:
+    """List the pairs. Failed comparisons are left out: they say nothing of the label."""
     study.require_ids("A list of suspect pairs")
-    partitions = study.select(algorithm)[algorithm]
+    partitions = study.first(scope.algorithm, scope.partition)[1]
     best = _ranked(study, [(scores, _best_non_mated(scores)) for scores in partitions], 1)
     worst = _ranked(
         study, [(scores, _take(scores.mated, _top(_negated(scores.mated.scores)))) for scores in partitions], -1

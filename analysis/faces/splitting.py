@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import Bools, factorize
 from ..errors import InputError, unknown
-from ..resampling import check_seed
+from ..shared_settings import check_seed
 from ..study.filters import Filter
 from .album import Album
 from .listing import FILE, SUBJECT

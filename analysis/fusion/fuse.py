@@ -8,16 +8,17 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Floats, Ints
-from ..errors import InputError, unknown
+from ..errors import InputError, Lacking
 from ..meta.settings import TailSettings
 from ..resampling import FOLDS, subject_folds
 from ..result import Result
 from ..searches.identification import Identification, identify
 from ..searches.searchable import searchable
+from ..searches.settings import IdentifySettings
 from ..study.study import Study
 from .inputs import Inputs
 from .rules import AUTO_RULES, RULES, Rule
-from .spec import AUTO, FusionSpec
+from .settings import AUTO, FusionSettings, FusionSpec
 from .weights import Shortlists, learn_log_weights
 
 MIN_MATED_SUBJECTS = 20
@@ -35,24 +36,22 @@ class Fusion(Result):
     def table(self) -> pd.DataFrame:
         return self.ranks.table.assign(weight=lambda table: table["algorithm"].map(self.weights))
 
-    def contents(self) -> dict[str, Any]:
-        return {"weights": self.weights, **self.ranks.contents()}
+    def _contents(self) -> dict[str, Any]:
+        return {"weights": self.weights, **self.ranks.to_dict()}
 
 
 def fuse(study: Study, spec: FusionSpec, partition: str | None = None) -> tuple[Study, dict[str, float]]:
     """A study of the fused algorithm alone, and the mean weight of each input."""
-    if spec.rule not in (AUTO, *RULES):
-        raise unknown("fusion rule", spec.rule, (AUTO, *RULES))
     names = list(dict.fromkeys(spec.algorithms)) or [name for name in study.algorithms if name not in study.fusions]
     if len(names) < 2:
-        raise InputError("Fusion takes the scores of at least two algorithms.")
+        raise Lacking("Fusion takes the scores of at least two algorithms.")
     inputs = [{scores.partition: scores for scores in searchable(study, name, partition)[name]} for name in names]
     partitions = [
         Inputs.of([each[name] for each in inputs]) for name in inputs[0] if all(name in each for each in inputs)
     ]
     if not partitions:
         raise InputError("These algorithms have no partition in common.")
-    candidates, settings = AUTO_RULES if spec.rule == AUTO else (spec.rule,), TailSettings(spec.tail)
+    candidates, settings = AUTO_RULES if spec.rule == AUTO else (spec.rule,), TailSettings.of(tail=spec.tail)
     subjects = np.concatenate([found.probes.subjects for found in partitions])
     with_mates = np.unique(
         np.concatenate([scores.probes.subjects[scores.has_mate] for found in partitions for scores in found.inputs])
@@ -91,13 +90,14 @@ def with_fusion(study: Study, fused: Study) -> Study:
     return replace(study, scores=study.scores + fused.scores, fusions=study.fusions + fused.fusions, notes=fused.notes)
 
 
-def compare_fusion(study: Study, spec: FusionSpec, partition: str | None = None) -> Fusion:
+def compare_fusion(study: Study, settings: FusionSettings) -> Fusion:
+    spec = settings.spec
     study = replace(study, scores=tuple(scores for scores in study.scores if scores.algorithm != spec.algorithm))
-    fused, weights = fuse(study, spec, partition)
+    fused, weights = fuse(study, spec, settings.partition)
     inputs = tuple(
         scores for scores in study.scores if scores.algorithm in weights and scores.partition in fused.partitions
     )
-    ranks = identify(replace(study, scores=fused.scores + inputs))
+    ranks = identify(replace(study, scores=fused.scores + inputs), IdentifySettings())
     return Fusion(fused, weights, ranks, notes=(*study.origin_notes, *fused.notes[len(study.notes) :]))
 
 

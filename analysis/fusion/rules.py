@@ -14,7 +14,6 @@ from ..meta.weibull import WeibullFits
 
 @dataclass(frozen=True)
 class Rule:
-    title: str
     # From a block of searches and its cells' scores, to values that are NaN where the algorithm has nothing to say.
     normalise: Callable[[SearchBlock, Floats], Floats]
     in_logs: bool = False  # the values are the logarithms of what is added
@@ -57,10 +56,10 @@ def predicts_success(block: SearchBlock) -> np.ndarray:
 
 
 RULES = {
-    "hazard": Rule("Summed H", _log_hazards, in_logs=True),
-    "w_score": Rule("W-scores", _w_scores),
-    "drop": Rule("Drop predicted failures", _z_scores, drops_failures=True),
-    "z_score": Rule("Z-scores", _z_scores),
+    "hazard": Rule(_log_hazards, in_logs=True),
+    "w_score": Rule(_w_scores),
+    "drop": Rule(_z_scores, drops_failures=True),
+    "z_score": Rule(_z_scores),
 }
 # Neither wins on all data. The first is taken in a tie, as it suffers less from a weak matcher.
 AUTO_RULES = ("hazard", "z_score")

@@ -1,5 +1,6 @@
 """The subject bootstrap: the whole model refitted to resamples of the subjects."""
 
+import io
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -9,7 +10,7 @@ from scipy import sparse
 from ..arrays import Floats, Ints, renumber
 from ..errors import InputError
 from ..parallel import Runner, one_blas_thread
-from ..resampling import check_replicates, draw_subjects
+from ..resampling import draw_subjects
 from .columns import is_nested
 from .crossed_effects import crossed_effect_shifts
 from .estimate import Estimator
@@ -37,6 +38,16 @@ class Replicates:
     wide_estimates: Floats | None  # with the other random factors drawn anew too; None where there are none
     failed: int
     penalised: int
+
+    def to_bytes(self) -> bytes:
+        np.savez(stream := io.BytesIO(), **{name: value for name, value in vars(self).items() if value is not None})
+        return stream.getvalue()
+
+    @classmethod
+    def from_bytes(cls, stored: bytes) -> "Replicates":
+        with np.load(io.BytesIO(stored), allow_pickle=False) as arrays:
+            fields = {name: values if values.ndim else values.item() for name, values in arrays.items()}
+        return cls(wide_estimates=fields.pop("wide_estimates", None), **fields)
 
 
 @dataclass(frozen=True, eq=False)
@@ -145,7 +156,6 @@ def _lost_directions(x: Floats) -> Floats:
 
 
 def bootstrap(fit: ModelFit, count: int, seed: int, runner: Runner) -> Replicates:
-    check_replicates(count, seed)
     refitter = Refitter.of(fit)
     size = int(np.clip(BATCH_VALUES // refitter.problem.x.size, 2, MAX_BATCH))
     batches: Sequence[tuple[int, range]] = [

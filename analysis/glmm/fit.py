@@ -129,7 +129,18 @@ class ModelFit(Result):
             for cell in np.flatnonzero(cells.separated).tolist()
         ]
 
-    def contents(self) -> dict[str, Any]:
+    @property
+    def size(self) -> str:
+        """What it was fitted to, in words."""
+        pairs = counted(int(self.data.trials.sum()), "pair")
+        return f"{pairs} of {counted(len(self.data.subjects.levels), 'subject')}" if self.data.subjects else pairs
+
+    def __repr__(self) -> str:
+        variances = ", ".join(f"{name} {variance:.4g}" for name, variance in self.variances.items())
+        lines = [str(self.formula), f"Fitted to {self.size} by {self.method}", f"Variances: {variances or 'none'}"]
+        return "\n".join([*lines, self.table.to_string(index=False), *self.notes])
+
+    def _contents(self) -> dict[str, Any]:
         return {
             "method": self.method,
             "formula": str(self.formula),

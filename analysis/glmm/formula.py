@@ -78,6 +78,11 @@ class Formula:
     trials: str | None
     terms: tuple[Term, ...]
     random: tuple[RandomTerm, ...]
+    # Whether its terms were chosen on the data that it is for. Its fit then says so.
+    is_selected: bool = False
+
+    def __repr__(self) -> str:
+        return f"<Formula {self}>"
 
     def __str__(self) -> str:
         response = quote(self.events) + (f"/{quote(self.trials)}" if self.trials else "")

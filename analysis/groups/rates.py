@@ -2,39 +2,38 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
 from ..arrays import Floats
-from ..errors import InputError
-from ..resampling import Resampling
-from ..result import Result, with_ends
+from ..errors import InputError, Lacking, blaming
+from ..resampling import resample
+from ..result import Figure, Result, with_ends
+from ..shared_settings import Resampling
 from ..study.pair_counts import PairCounts, non_mated_between
 from ..study.scores import Pairs
 from ..study.study import Study
 from ..verification.decisions import accepted
 from ..verification.intervals import FEW_SUBJECTS, FalseMatchRate, rejected_share, share_interval
 from ..verification.ranked import MAX_KEPT_PAIRS, Ranked
-from ..verification.targets import Targets
 from ..verification.threshold_resamples import ThresholdResampler
 from ..verification.thresholds import Thresholds
-from ..wording import counted, exactly, listed
-from .grouping import Grouping
+from ..wording import counted, listed
+from .grouping import Grouping, groupable
 from .inequity import inequity
+from .settings import GroupsSettings
 
 
 @dataclass(frozen=True, eq=False)
 class CrossRates(Result):
     """The FMR from each group of probes to each group of the gallery."""
 
+    MAIN = "cells"
+
     by: str
     cells: pd.DataFrame
-
-    @property
-    def table(self) -> pd.DataFrame:
-        return self.cells
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,16 +45,13 @@ class GroupRates(Result):
     rows: pd.DataFrame
     inequity: pd.DataFrame
     between: CrossRates | None
+    settings: GroupsSettings
 
-    @property
-    def table(self) -> pd.DataFrame:
-        return self.rows
+    def figure(self, rate: Literal["fnmr", "fmr"] = "fnmr") -> Figure:
+        """Draw each group's FNMR, or its FMR, with its interval."""
+        return self._draw(rate=rate)
 
-    def sections(self) -> list[tuple[list[str], pd.DataFrame]]:
-        heading = f"{self.algorithm} by {' and '.join(self.by)}, at the one threshold {exactly(self.threshold)}"
-        return [([heading], self.rows), (["How unequal the groups are"], self.inequity)]
-
-    def contents(self) -> dict[str, Any]:
+    def _contents(self) -> dict[str, Any]:
         about = {key: getattr(self, key) for key in ("algorithm", "by", "threshold", "overall", "rows", "inequity")}
         return {**about, "between": self.between and self.between.cells}
 
@@ -68,24 +64,17 @@ class _Group:
     false_matches: FalseMatchRate
 
 
-def group_rates(
-    study: Study,
-    by: Sequence[str],
-    targets: Targets,
-    resampling: Resampling,
-    algorithm: str | None = None,
-    partition: str | None = None,
-) -> GroupRates:
-    targets.only("A table of groups")
-    name, partitions, notes = study.first(algorithm, partition)
+def group_rates(study: Study, settings: GroupsSettings) -> GroupRates:
+    name, partitions, notes = study.first(settings.algorithm, settings.partition)
     if not study.knows_subjects:
-        resampling = Resampling(0)
+        settings = settings.changed(bootstrap=0)
         notes.append("There are no intervals, since it is not known whose samples were compared.")
-    grouping = Grouping.of(study, by, partitions)
-    thresholds = Thresholds.of(study, partitions, targets)
-    by = grouping.names
-    ladder, (threshold,) = thresholds.counts.total, thresholds.values
-    rung = np.searchsorted(ladder.thresholds, threshold)
+    if not (by := settings.by or groupable(study)[:1]):
+        raise Lacking("The study has no covariate to group by. Add a table with a category, such as gender.")
+    with blaming("by"):
+        grouping = Grouping.of(study, list(dict.fromkeys(filter(None, [*by, settings.cross]))), partitions)
+    thresholds = Thresholds.of(study, partitions, settings)
+    by, ladder, (threshold,), (rung,) = grouping.names, thresholds.counts.total, thresholds.values, thresholds.rungs
     if ladder.false_matches[rung] > MAX_KEPT_PAIRS:
         raise InputError(
             f"This threshold gives {ladder.false_matches[rung]:,} false matches, and the limit is {MAX_KEPT_PAIRS:,}."
@@ -98,14 +87,14 @@ def group_rates(
             f"No pair has both its samples in one group of {' and '.join(by)}. Take one side's, such as probe_{by[0]}."
         )
     replicates: list[Any] = [None] * len(groups)
-    if resampling.replicates:
+    if settings.bootstrap:
         moving = ThresholdResampler(thresholds)
 
         def statistics(draws: Floats) -> list[Floats]:
             cuts = moving.values(draws)
             return [rejected_share(group.mated, cuts, draws)[0] for group in groups]
 
-        replicates = resampling.run(len(study.subjects), statistics)
+        replicates = resample(settings, len(study.subjects), statistics)
     rows = pd.DataFrame(map(_row, groups, replicates))
     if not study.knows_subjects:
         rows["subjects"] = np.nan
@@ -123,8 +112,9 @@ def group_rates(
             "fnmr": float(ladder.fnmr[rung]),
         },
         rows,
-        _inequity(groups, rows, replicates, resampling, notes),
+        _inequity(groups, rows, replicates, settings, notes),
         _between(study, grouping, thresholds, errors),
+        settings,
         notes=(*notes, *thresholds.notes),
     )
 
@@ -188,7 +178,7 @@ def _inequity(
     found, random = [], np.random.default_rng(resampling.seed)
     for kind, pairs in (("fnmr", "mated"), ("fmr", "non_mated")):
         chosen = np.flatnonzero(rows[kind].notna() & (is_large | (not has_enough)))
-        rates, has_intervals = rows[kind].to_numpy()[chosen], len(chosen) > 1 and has_enough and resampling.replicates
+        rates, has_intervals = rows[kind].to_numpy()[chosen], len(chosen) > 1 and has_enough and resampling.bootstrap
         noise = (
             np.array([_log_noise(groups[index], kind, replicates[index], random) for index in chosen])
             if has_intervals

@@ -73,7 +73,7 @@ class Predictor(Settings):
                 f"The predictor was learned on {self.algorithm}, whose scores run the other way than those of "
                 f"{scores.label}."
             )
-        table = features(study, scores, TailSettings(self.tail, rank=self.rank), self.others)
+        table = features(study, scores, TailSettings.of(tail=self.tail, rank=self.rank), self.others)
         if list(table.columns) != [weight.feature for weight in self.weights]:
             raise InputError("The predictor does not have the features that scorelens computes. Learn it again.")
         return _apply(self.intercept, self.weights, table)

@@ -1,58 +1,56 @@
 """Algorithm 1 of the paper for every probe. It needs no ground truth."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ..errors import InputError
+from ..errors import InputError, check_type
 from ..result import Result
 from ..searches.searchable import searchable
 from ..study.scores import Scores
 from ..study.study import Study
 from ..wording import counted, listed
+from .distributions import BOUNDED, fit_tails, size_of_tail, with_bound
 from .learned import Predictor
 from .searches import Columns, SearchBlock, each_batch, stacked
-from .settings import DISTRIBUTIONS, TailSettings
+from .settings import PredictSettings, TailSettings
 from .tails import FITTED, TailFits, Tails
 
 
 @dataclass(frozen=True, eq=False)
 class Predictions(Result):
+    MAIN = "probes"
+
     probes: pd.DataFrame
     settings: dict[str, TailSettings]  # per algorithm, with its tail and any bound filled in
 
-    @property
-    def table(self) -> pd.DataFrame:
-        return self.probes
-
-    def contents(self) -> dict[str, Any]:
-        return {"settings": {name: vars(settings) for name, settings in self.settings.items()}, "rows": self.probes}
+    def _contents(self) -> dict[str, Any]:
+        return {"settings": {name: dict(settings) for name, settings in self.settings.items()}, "rows": self.probes}
 
 
-def predict(
-    study: Study,
-    settings: TailSettings,
-    algorithm: str | None = None,
-    partition: str | None = None,
-    predictor: Predictor | None = None,
-) -> Predictions:
-    """A learned `predictor` adds each probe's probability, and makes the decision."""
-    if predictor:
-        algorithm, settings = (
-            algorithm or _own_algorithm(study, predictor),
-            replace(settings, tail=predictor.tail, rank=predictor.rank),
-        )
-    chosen = searchable(study, algorithm, partition)
-    needs_bound = DISTRIBUTIONS[settings.distribution].needs_bound
-    each = {name: settings.bounded(partitions) if needs_bound else settings for name, partitions in chosen.items()}
+def predict(study: Study, settings: PredictSettings) -> Predictions:
+    """Decide on each probe. A learned predictor adds its probability, and decides in the fit's place."""
+    algorithm, tail, predictor = settings.algorithm, settings.part(TailSettings), settings.predictor
+    if isinstance(predictor, str | PathLike):
+        predictor = Predictor.read(Path(predictor))
+    if predictor is not None:
+        check_type("predictor", predictor, Predictor, "a learned predictor, or its file")
+        algorithm = algorithm or _own_algorithm(study, predictor)
+        tail = tail.changed(tail=predictor.tail, rank=predictor.rank)
+    chosen = searchable(study, algorithm, settings.partition)
+    each = {name: with_bound(tail, chosen[name]) if tail.distribution == BOUNDED else tail for name in chosen}
     frames = []
     for scores in (scores for partitions in chosen.values() for scores in partitions):
         own = each[scores.algorithm]
-        batches = each_batch(scores, own, top_matches)
-        decided = [decide(study, scores, tails, seen, own.fit(scores, tails), own.decision) for tails, seen in batches]
+        decided = [
+            decide(study, scores, tails, seen, fit_tails(own, scores, tails), own.decision)
+            for tails, seen in each_batch(scores, own, top_matches)
+        ]
         frames.append(probe_table(scores, decided))
         if predictor:
             probabilities = predictor.probabilities(study, scores)
@@ -97,7 +95,7 @@ def collect(
     study: Study, chosen: dict[str, list[Scores]], frames: list[pd.DataFrame], each: dict[str, TailSettings]
 ) -> Predictions:
     probes = pd.concat(frames, ignore_index=True)
-    sizes = {name: max(map(each[name].size, partitions)) for name, partitions in chosen.items()}
+    sizes = {name: max(size_of_tail(each[name], scores) for scores in chosen[name]) for name in chosen}
     notes = [
         f"{name}: the tail was cut to {size}, which is all candidates."
         for name, size in sizes.items()
@@ -110,6 +108,6 @@ def collect(
     ]
     return Predictions(
         probes,
-        {name: replace(each[name], tail=size) for name, size in sizes.items()},
+        {name: each[name].changed(tail=size) for name, size in sizes.items()},
         notes=(*study.origin_notes, *notes),
     )

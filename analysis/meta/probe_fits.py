@@ -7,13 +7,15 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Floats
-from ..errors import InputError
+from ..errors import InputError, unknown
 from ..result import Result
+from ..searches.searchable import searchable
 from ..study.scores import Scores
 from ..study.study import Study
+from .distributions import fit_tails, with_bound
 from .predictions import decide, top_matches
 from .searches import SearchBlock
-from .settings import TailSettings
+from .settings import GoodnessOfFitSettings, TailSettings
 from .tails import FITTED
 
 # From a CDF of 0.001 to one of 0.9994.
@@ -42,9 +44,18 @@ class ProbeFits(Result):
 
     @property
     def table(self) -> pd.DataFrame:
-        return pd.concat(
-            pd.DataFrame({"probe": found.probe, "score": [found.top, *found.tail]}) for found in self.probes
-        )
+        return pd.concat(pd.DataFrame({"probe": fit.probe, "score": [fit.top, *fit.tail]}) for fit in self.probes)
+
+
+def fit_named(ids: Sequence[object], study: Study, settings: GoodnessOfFitSettings) -> ProbeFits:
+    """The fits of probes by their ids alone, each in the first partition that has it."""
+    algorithm, partitions = next(iter(searchable(study, settings.algorithm, settings.partition).items()))
+    homes = {probe: scores.partition for scores in reversed(partitions) for probe in scores.probes.ids}
+    for probe in map(str, ids or [""]):
+        if probe not in homes:
+            raise unknown("probe", probe, homes)
+    probes = [(homes[str(probe)], str(probe)) for probe in ids]
+    return fit_probes(study, algorithm, probes, with_bound(settings, partitions))
 
 
 def fit_probes(study: Study, algorithm: str, probes: Sequence[tuple[str, str]], settings: TailSettings) -> ProbeFits:
@@ -60,18 +71,18 @@ def _fit(study: Study, scores: Scores, probe: str, settings: TailSettings) -> Pr
     if rows[0] < 0:
         raise InputError(f"{scores.label} has no probe '{probe}'.")
     block = SearchBlock.of(scores, scores.search(rows), settings)
-    tails, fit = block.tails, settings.fit(scores, block.tails)
-    found = decide(study, scores, tails, top_matches(block), fit, settings.decision)
+    tails, fit = block.tails, fit_tails(settings, scores, block.tails)
+    decided = decide(study, scores, tails, top_matches(block), fit, settings.decision)
     grid = np.unique(fit.score_at(DENSITY_LOG_HAZARDS)) if tails.status[0] == FITTED else np.empty(0)
     density = np.diff(fit.cdf(grid[None])[0]) / np.diff(grid)
     return ProbeFit(
         probe=probe,
-        top_match=found["top_match"][0],
-        top=float(found["top_score"][0]),
+        top_match=decided["top_match"][0],
+        top=float(decided["top_score"][0]),
         tail=scores.in_own_units(tails.rest[tails.present]),
         status=tails.status[0],
-        log_hazard=float(found["log_hazard"][0]),
-        predicted_success=bool(found["predicted_success"][0]),
+        log_hazard=float(decided["log_hazard"][0]),
+        predicted_success=bool(decided["predicted_success"][0]),
         decision_score=float(scores.in_own_units(fit.score_at(np.array([[settings.decision]])))[0, 0]),
         density=pd.DataFrame({"score": scores.in_own_units((grid[1:] + grid[:-1]) / 2), "density": density}),
     )

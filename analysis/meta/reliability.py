@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..result import Result
+from ..result import Figure, Result
 from .trade_offs import LEARNED, MetaRecognition
 
 EDGES = (0.1, 0.3, 0.5, 0.7, 0.9, 0.99)
@@ -16,23 +16,26 @@ REFERRED = np.arange(61) / 100
 
 @dataclass(frozen=True, eq=False)
 class Reliability(Result):
+    MAIN = "bins"
+
     bins: pd.DataFrame
     referral: pd.DataFrame
     doubtful: pd.DataFrame  # the searches for a person to check, the least certain first
+    rank: int  # within which a mate counts as found
 
-    @property
-    def table(self) -> pd.DataFrame:
-        return self.bins
+    def figure(self, referral: bool = False) -> Figure:
+        """Draw the reliability diagram or, with `referral`, the accuracy that is left after referring doubts."""
+        return self._draw(referral=referral)
 
-    def contents(self) -> dict[str, Any]:
+    def _contents(self) -> dict[str, Any]:
         return {"rows": self.bins, "referral": self.referral, "doubtful": self.doubtful}
 
 
-def reliability(found: MetaRecognition) -> Reliability:
-    """From the cross-validated probabilities of one algorithm."""
+def reliability(evaluated: MetaRecognition) -> Reliability:
+    """Assess the cross-validated probabilities of one algorithm."""
     from statsmodels.stats.proportion import proportion_confint
 
-    probes = found.predictions.table.loc[lambda table: table["algorithm"] == found.predictor.algorithm]
+    probes = evaluated.predictions.table.loc[lambda table: table["algorithm"] == evaluated.predictor.algorithm]
     groups = probes.groupby(np.searchsorted(EDGES, probes[LEARNED]))
     bins = pd.DataFrame(
         {"predicted_rate": groups[LEARNED].mean(), "observed": groups["correct"].mean(), "searches": groups.size()}
@@ -52,5 +55,9 @@ def reliability(found: MetaRecognition) -> Reliability:
         "ideal_rate": np.minimum(correct.sum() / kept, 1),
     }
     return Reliability(
-        bins.reset_index(drop=True), pd.DataFrame(referral), doubtful.reset_index(drop=True), notes=found.origin_notes
+        bins.reset_index(drop=True),
+        pd.DataFrame(referral),
+        doubtful.reset_index(drop=True),
+        evaluated.settings.rank,
+        notes=evaluated.origin_notes,
     )

@@ -11,6 +11,7 @@ from ..arrays import Bools, Floats, Ints
 from ..errors import InputError
 from ..searches.outcomes import Outcomes
 from ..study.scores import Candidates, Scores
+from .distributions import size_of_tail
 from .settings import TailSettings
 from .tails import Tails
 
@@ -27,7 +28,12 @@ class SearchBlock:
 
     @classmethod
     def of(cls, scores: Scores, candidates: Candidates, settings: TailSettings) -> "SearchBlock":
-        return cls(scores, candidates, Tails.of(candidates.scores, settings.size(scores), settings.rank), settings.rank)
+        return cls(
+            scores,
+            candidates,
+            Tails.of(candidates.scores, size_of_tail(settings, scores), settings.rank),
+            settings.rank,
+        )
 
     def top_matches(self) -> np.ndarray:
         """Of subjects that tie, the first by name, so that the gallery's order changes nothing."""

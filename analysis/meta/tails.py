@@ -8,11 +8,9 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Bools, Floats, Texts
-from ..errors import InputError
 
 DEFAULT_SHARE = 0.15
 DEFAULT_LIMITS = (5, 200)
-MIN_TAIL = 3
 FITTED, NO_SPREAD, TOO_FEW = "ok", "no spread", "too few scores"
 
 
@@ -20,8 +18,6 @@ def tail_size(tail: int | None, candidates: int) -> int:
     """How many of the best candidates are used, the top one included."""
     if tail is None:
         return int(np.clip(round(DEFAULT_SHARE * candidates), *DEFAULT_LIMITS))
-    if tail < MIN_TAIL:
-        raise InputError(f"The tail must hold at least {MIN_TAIL} scores, not {tail}.")
     return min(tail, max(candidates, DEFAULT_LIMITS[0]))
 
 

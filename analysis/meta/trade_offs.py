@@ -6,12 +6,12 @@ from typing import Any
 import pandas as pd
 
 from ..errors import InputError
-from ..result import Result
+from ..result import Result, one_or_each
 from ..wording import listed
 from .curves import Curve, PredictorIntervals
 from .learned import MIN_EXAMPLES, Predictor
 from .predictions import Predictions
-from .settings import TailSettings
+from .settings import MetaSettings, TailSettings
 
 LEARNED = "learned"
 
@@ -41,31 +41,33 @@ class TradeOff:
         }
 
     def contents(self) -> dict[str, Any]:
-        found = self.uncertainty
-        return {
+        about = {
             "name": self.name,
-            **vars(self.settings),
+            **dict(self.settings),
             "successes": self.chosen.successes,
             "failures": self.chosen.failures,
             **self.counts,
             "eer": {predictor: curve.eer for predictor, curve in self.curves.items()},
-            **({"eer_intervals": found.eers, "differences": found.differences, "best": found.best} if found else {}),
         }
+        if doubt := self.uncertainty:
+            about |= {"eer_intervals": doubt.eers, "differences": doubt.differences, "best": doubt.best}
+        return about
 
 
 @dataclass(frozen=True, eq=False)
 class MetaRecognition(Result):
     algorithms: tuple[TradeOff, ...]
     predictions: Predictions
+    settings: MetaSettings
 
     @property
     def table(self) -> pd.DataFrame:
         rows = []
-        for found in self.algorithms:
-            for predictor, curve in found.curves.items():
-                interval = found.uncertainty.eers.get(predictor, ()) if found.uncertainty else ()
+        for trade_off in self.algorithms:
+            for predictor, curve in trade_off.curves.items():
+                interval = trade_off.uncertainty.eers.get(predictor, ()) if trade_off.uncertainty else ()
                 ends = dict(zip(("eer_lower", "eer_upper"), interval, strict=False))
-                rows.append({"algorithm": found.name, "predictor": predictor, "eer": curve.eer, **ends})
+                rows.append({"algorithm": trade_off.name, "predictor": predictor, "eer": curve.eer, **ends})
         return pd.DataFrame(rows)
 
     @property
@@ -73,14 +75,14 @@ class MetaRecognition(Result):
         """The paper's Table I, and the four counts at the decision point."""
         return pd.DataFrame(
             {
-                "algorithm": found.name,
-                "right": found.chosen.successes,
-                "wrong": found.chosen.failures,
-                "searches": len(found.chosen.correct),
-                "tail": found.settings.tail,
-                **found.counts,
+                "algorithm": trade_off.name,
+                "right": trade_off.chosen.successes,
+                "wrong": trade_off.chosen.failures,
+                "searches": len(trade_off.chosen.correct),
+                "tail": trade_off.settings.tail,
+                **trade_off.counts,
             }
-            for found in self.algorithms
+            for trade_off in self.algorithms
         )
 
     @property
@@ -88,10 +90,10 @@ class MetaRecognition(Result):
         keys = ("thresholds", "false_accepts", "misses", "mrfar", "mrmdr")
         return pd.concat(
             pd.DataFrame(
-                {"algorithm": found.name, "predictor": predictor, **{key: getattr(curve, key) for key in keys}}
+                {"algorithm": trade_off.name, "predictor": predictor, **{key: getattr(curve, key) for key in keys}}
             )
-            for found in self.algorithms
-            for predictor, curve in found.curves.items()
+            for trade_off in self.algorithms
+            for predictor, curve in trade_off.curves.items()
         )
 
     @property
@@ -99,27 +101,33 @@ class MetaRecognition(Result):
         """The learned predictor, to save and to apply to searches without ground truth."""
         if len(self.algorithms) > 1:
             raise InputError(
-                f"A predictor is for one algorithm. Choose one of {listed(found.name for found in self.algorithms)}."
+                f"A predictor is for one algorithm. Choose one of {listed(each.name for each in self.algorithms)}."
             )
         if self.algorithms[0].predictor is None:
             raise InputError(too_few_to_learn(self.algorithms[0].name))
         return self.algorithms[0].predictor
 
+    @property
+    def eer(self) -> "float | pd.Series[float]":
+        """The equal error rate with which the chosen distribution tells right top matches from wrong ones."""
+        return one_or_each(self.algorithms, lambda trade_off: trade_off.chosen.eer)
+
     def deciding_at(self, decision: float) -> "MetaRecognition":
-        algorithms = (replace(found, settings=replace(found.settings, decision=decision)) for found in self.algorithms)
+        """Give the same fits with another decision point, as a log H."""
+        moved = self.settings.of(**{**dict(self.settings), "decision": decision})
         probes = self.predictions.probes
         predictions = replace(
             self.predictions,
-            probes=probes.assign(predicted_success=probes["log_hazard"] > decision),
-            settings={name: replace(own, decision=decision) for name, own in self.predictions.settings.items()},
+            probes=probes.assign(predicted_success=probes["log_hazard"] > moved.decision),
+            settings={name: own.changed(decision=moved.decision) for name, own in self.predictions.settings.items()},
         )
-        return replace(self, algorithms=tuple(algorithms), predictions=predictions)
+        algorithms = tuple(
+            replace(each, settings=each.settings.changed(decision=moved.decision)) for each in self.algorithms
+        )
+        return replace(self, algorithms=algorithms, predictions=predictions, settings=moved)
 
-    def sections(self) -> list[tuple[list[str], pd.DataFrame]]:
-        return [([], self.outcomes), ([], self.table)]
-
-    def contents(self) -> dict[str, Any]:
-        return {"algorithms": [found.contents() for found in self.algorithms]}
+    def _contents(self) -> dict[str, Any]:
+        return {"algorithms": [trade_off.contents() for trade_off in self.algorithms]}
 
 
 def too_few_to_learn(name: str) -> str:

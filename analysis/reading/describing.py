@@ -34,15 +34,7 @@ class Description(Result):
     def table(self) -> pd.DataFrame:
         return pd.DataFrame(self.files).drop(columns=["header", "first_rows"])
 
-    def sections(self) -> list[tuple[list[str], pd.DataFrame]]:
-        headers = [[f"{place + 1}: {name}" for place, name in enumerate(file["header"])] for file in self.files]
-        corners = (
-            ([file["name"]], pd.DataFrame(file["first_rows"], columns=header))
-            for file, header in zip(self.files, headers, strict=True)
-        )
-        return [([], self.table), *corners]
-
-    def contents(self) -> dict[str, Any]:
+    def _contents(self) -> dict[str, Any]:
         return {"files": self.files}
 
 

@@ -1,38 +1,20 @@
 """Searches that may have no mate: the false negative against the false positive identification rate."""
 
-import math
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from ..arrays import Floats
-from ..errors import InputError
-from ..resampling import Resampling
+from ..resampling import resample
 from ..study.scores import Scores
 from ..verification.decisions import accepted, allowed_errors
 from ..verification.intervals import rejected_share, share_interval
 from ..verification.ladder import Ladder
 from ..verification.notes import cuts_around
 from ..verification.ranked import Ranked
-from ..verification.targets import check_rate
 from .outcomes import Outcomes
-
-DEFAULT_FPIR = (0.1, 0.01)
-
-
-@dataclass(frozen=True)
-class OpenSetTargets:
-    fpir: tuple[float, ...] = DEFAULT_FPIR
-    thresholds: tuple[float, ...] = ()
-    rank: int = 1  # a mate further down counts as missed
-    without_mates: bool = False  # every probe is also searched with its mate taken out of the gallery
-
-    def __post_init__(self) -> None:
-        for target in self.fpir:
-            check_rate("FPIR", target)
-        if self.rank < 1 or not all(map(math.isfinite, self.thresholds)):
-            raise InputError("The rank must be at least 1, and a threshold a finite number.")
+from .settings import IdentifySettings
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,40 +30,38 @@ class Searches:
     alarms: Ranked  # of the others: the best score
 
     @classmethod
-    def of(cls, outcomes: Outcomes, targets: OpenSetTargets, ties: str) -> "Searches":
-        hits = np.where(outcomes.ranks(ties) <= targets.rank, outcomes.mates, -np.inf)
-        mated, alone = outcomes.has_mate, ~outcomes.has_mate | targets.without_mates
+    def of(cls, outcomes: Outcomes, settings: IdentifySettings) -> "Searches":
+        hits = np.where(outcomes.ranks(settings.ties) <= settings.rank, outcomes.mates, -np.inf)
+        mated, alone = outcomes.has_mate, ~outcomes.has_mate | settings.without_mates
         return cls(
             Ranked.of(hits[mated], outcomes.subjects[mated]),
             Ranked.of(outcomes.rivals[alone], outcomes.subjects[alone]),
         )
 
-    def thresholds(self, targets: OpenSetTargets, scores: Scores, draws: Floats) -> Floats:
+    def thresholds(self, settings: IdentifySettings, scores: Scores, draws: Floats) -> Floats:
         """Targets × resamples, as similarities."""
         running = np.cumsum(draws[self.alarms.subjects[::-1]], axis=0, dtype=np.int64)
         allowed = np.array(
-            [[allowed_errors(target, total) for total in running[-1].tolist()] for target in targets.fpir]
+            [[allowed_errors(target, total) for total in running[-1].tolist()] for target in settings.fpir]
         )
-        found = [self.alarms.scores[::-1].take((running <= row).sum(axis=0), mode="clip") for row in allowed]
-        fixed = [np.full(draws.shape[1], cut) for cut in scores.cuts_for(targets.thresholds)]
-        return np.array([*(np.where(running[-1] > 0, row, np.nan) for row in found), *fixed], float)
+        met = [self.alarms.scores[::-1].take((running <= row).sum(axis=0), mode="clip") for row in allowed]
+        fixed = [np.full(draws.shape[1], cut) for cut in scores.cuts_for(settings.threshold)]
+        return np.array([*(np.where(running[-1] > 0, row, np.nan) for row in met), *fixed], float)
 
 
-def open_set(
-    own: Searches, pooled: Searches, targets: OpenSetTargets, scores: Scores, resampling: Resampling, subjects: int
-) -> OpenSet:
+def open_set(own: Searches, pooled: Searches, settings: IdentifySettings, scores: Scores, subjects: int) -> OpenSet:
     """The thresholds are those of the `pooled` searches, so that one serves all partitions."""
-    values = pooled.thresholds(targets, scores, np.ones((subjects, 1)))[:, 0]
-    ladder = Ladder.of(own.hits.scores, own.alarms.scores, np.append(values, cuts_around(scores, targets.thresholds)))
+    values = pooled.thresholds(settings, scores, np.ones((subjects, 1)))[:, 0]
+    ladder = Ladder.of(own.hits.scores, own.alarms.scores, np.append(values, cuts_around(scores, settings.threshold)))
     intervals: list[Any] = [(None, None)] * len(values)
     rungs = np.searchsorted(ladder.thresholds, values)
-    if resampling.replicates:
+    if settings.bootstrap:
 
         def statistics(draws: Floats) -> list[Floats]:
             held = np.repeat(values[:, None], draws.shape[1], axis=1)
             return [
                 1 - rejected_share(own.alarms, held, draws),
-                rejected_share(own.hits, pooled.thresholds(targets, scores, draws), draws),
+                rejected_share(own.hits, pooled.thresholds(settings, scores, draws), draws),
             ]
 
         intervals = [
@@ -89,7 +69,7 @@ def open_set(
                 share_interval(fpir, int(accepted(own.alarms.scores, value).sum()), own.alarms.subjects),
                 share_interval(fnir, int(ladder.false_non_matches[rung]), own.hits.subjects),
             )
-            for value, rung, fpir, fnir in zip(values, rungs, *resampling.run(subjects, statistics), strict=True)
+            for value, rung, fpir, fnir in zip(values, rungs, *resample(settings, subjects, statistics), strict=True)
         ]
     own_units = scores.thresholds_at(ladder.thresholds)
     points = (
@@ -104,7 +84,7 @@ def open_set(
             "fnir_interval": fnir,
         }
         for target, rung, (fpir, fnir) in zip(
-            [*targets.fpir, *[np.nan] * len(targets.thresholds)], rungs, intervals, strict=True
+            [*settings.fpir, *[np.nan] * len(settings.threshold)], rungs, intervals, strict=True
         )
     )
     return OpenSet(ladder, own_units, tuple(points))

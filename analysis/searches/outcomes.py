@@ -6,7 +6,8 @@ from dataclasses import dataclass, fields
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints, sum_by
-from ..resampling import Resampling
+from ..resampling import resample
+from ..shared_settings import Resampling
 from ..study.scores import Candidates, Scores
 
 
@@ -53,5 +54,5 @@ class Outcomes:
 def rank1_replicates(owners: Ints, is_first: Bools, subjects: int, resampling: Resampling) -> Floats:
     """The share of searches with a mate that rank it first, in each resample. NaN where one has no such search."""
     counts = np.array([sum_by(owners, 1.0 * is_first, subjects), np.bincount(owners, minlength=subjects)])
-    ((right, searched),) = resampling.run(subjects, lambda draws: [counts @ draws])
+    ((right, searched),) = resample(resampling, subjects, lambda draws: [counts @ draws])
     return np.asarray(right / np.where(searched > 0, searched, np.nan))

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ..errors import InputError, Undecided
+from ..errors import Lacking, Undecided
 from ..study.scores import Scores, no_mated_pairs
 from ..study.study import Study
 from ..wording import counted
@@ -34,7 +34,7 @@ def searchable(study: Study, algorithm: str | None, partition: str | None) -> di
     chosen = study.select(algorithm, partition)
     for reason in (_why_no_search(scores) for partitions in chosen.values() for scores in partitions):
         if reason:
-            raise InputError(reason)
+            raise Lacking(reason)
     study.require_subjects("A search")
     for question in (scores.search_question for partitions in chosen.values() for scores in partitions):
         if question:
@@ -46,5 +46,5 @@ def with_truth(study: Study, algorithm: str | None, partition: str | None) -> di
     chosen = searchable(study, algorithm, partition)
     for partitions in chosen.values():
         if not any(scores.has_mate.any() for scores in partitions):
-            raise InputError(no_mated_pairs(partitions[0]))
+            raise Lacking(no_mated_pairs(partitions[0]))
     return chosen

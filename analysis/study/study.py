@@ -6,9 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from ..arrays import Texts
-from ..errors import InputError, unknown
-from ..notes import Assumption, Caveat
-from ..result import SUBSET, SYNTHETIC
+from ..errors import InputError, Lacking, blaming, check_type, unknown
+from ..notes import SYNTHETIC, Assumption, Caveat, Provenance
 from ..wording import counted, listed
 from .covariates import Covariates
 from .filters import Filter
@@ -45,26 +44,29 @@ class Study:
 
     def select(self, algorithm: str | None = None, partition: str | None = None) -> dict[str, list[Scores]]:
         """Each chosen algorithm's scores, by partition."""
-        if algorithm is not None and algorithm not in self.algorithms:
-            raise unknown("algorithm", algorithm, self.algorithms)
-        if partition is not None and partition not in self.partitions:
-            raise unknown("partition", partition, self.partitions)
+        for setting, name, known in (
+            ("algorithm", algorithm, self.algorithms),
+            ("partition", partition, self.partitions),
+        ):
+            with blaming(setting):
+                if name is not None and name not in known:
+                    raise unknown(setting, name, known)
         chosen: dict[str, list[Scores]] = {name: [] for name in self.algorithms}
         for scores in sorted(self.scores, key=lambda scores: self.partitions.index(scores.partition)):
             if algorithm in (None, scores.algorithm) and partition in (None, scores.partition):
                 chosen[scores.algorithm].append(scores)
         if not any(chosen.values()):
             raise InputError(f"The algorithm '{algorithm}' has no scores in the partition '{partition}'.")
-        return {name: found for name, found in chosen.items() if found}
+        return {name: partitions for name, partitions in chosen.items() if partitions}
 
     def first(self, algorithm: str | None, partition: str | None) -> tuple[str, list[Scores], list[str]]:
         """For an analysis of one algorithm: its name, its partitions, and the notes to start with."""
         chosen = self.select(algorithm, partition)
         name, partitions = next(iter(chosen.items()))
-        several = [f"The study has several algorithms ({listed(chosen)}). This is the first, {name}."] * (
-            len(chosen) > 1
-        )
-        return name, partitions, [*self.origin_notes, *several]
+        notes = list(self.origin_notes)
+        if len(chosen) > 1:
+            notes.append(f"The study has several algorithms ({listed(chosen)}). This is the first, {name}.")
+        return name, partitions, notes
 
     @property
     def has_ids(self) -> bool:
@@ -72,12 +74,12 @@ class Study:
 
     def require_ids(self, purpose: str) -> None:
         if not self.has_ids:
-            raise InputError(f"{purpose} needs to know which samples were compared, and these scores came without ids.")
+            raise Lacking(f"{purpose} needs to know which samples were compared, and these scores came without ids.")
 
     def require_subjects(self, purpose: str) -> None:
         self.require_ids(purpose)
         if not self.knows_subjects:
-            raise InputError(
+            raise Lacking(
                 f"{purpose} needs to know whose each sample is, and the list says only which pairs are mated. "
                 "Give a covariate table with a subject column, or a subject pattern (--subject-pattern, or "
                 "subject_pattern=)."
@@ -96,12 +98,18 @@ class Study:
     @property
     def origin_notes(self) -> tuple[str, ...]:
         """What every result must say about where its data came from, and how they were read."""
-        subset = f"{SUBSET} {' and '.join(map(str, self.filters))}."
-        return (SYNTHETIC,) * self.synthetic + (subset,) * bool(self.filters) + self.caveats
+        provenance = [SYNTHETIC] if self.synthetic else []
+        if conditions := " and ".join(map(str, self.filters)):
+            provenance.append(Provenance.labelled(conditions, f"This is the subset where {conditions}"))
+        return (*provenance, *self.caveats)
 
     def __repr__(self) -> str:
         parts = (counted(len(self.algorithms), "algorithm"), counted(len(self.partitions), "partition"))
         return f"<Study '{self.name}': {', '.join(parts)}>"
+
+
+def check_study(given: object) -> None:
+    check_type("study", given, Study, "a study, as load gives it")
 
 
 def in_partition_order(names: list[str]) -> list[str]:
@@ -113,14 +121,14 @@ def in_partition_order(names: list[str]) -> list[str]:
 def _check_distinct(scores: Sequence[Scores]) -> None:
     seen: set[tuple[str, str]] = set()
     directions: dict[str, bool] = {}
-    for found in scores:
-        if (found.algorithm, found.partition) in seen:
-            where = "" if found.partition == WHOLE_STUDY else f" in the partition '{found.partition}'"
+    for part in scores:
+        if (part.algorithm, part.partition) in seen:
+            where = "" if part.partition == WHOLE_STUDY else f" in the partition '{part.partition}'"
             raise InputError(
-                f"Two files hold the algorithm '{found.algorithm}'{where}. Name another algorithm or partition for one."
+                f"Two files hold the algorithm '{part.algorithm}'{where}. Name another algorithm or partition for one."
             )
-        seen.add((found.algorithm, found.partition))
-        if directions.setdefault(found.algorithm, found.distance) != found.distance:
+        seen.add((part.algorithm, part.partition))
+        if directions.setdefault(part.algorithm, part.distance) != part.distance:
             raise InputError(
-                f"The algorithm '{found.algorithm}' has distances in one partition and similarities in another."
+                f"The algorithm '{part.algorithm}' has distances in one partition and similarities in another."
             )

@@ -6,11 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from ..arrays import Floats
+from ..notes import Hint
+from ..shared_settings import Targets
 from ..study.scores import Scores
 from ..wording import counted, exactly
 from .decisions import allowed_errors
 from .ladder import Ladder
-from .targets import Targets
 
 # With fewer false matches than this, the threshold rests on a handful of scores.
 FEW_FALSE_MATCHES = 10
@@ -49,10 +50,13 @@ def tie_notes(scores: Scores, thresholds: Sequence[float], ladder: Ladder) -> li
     below, at = np.searchsorted(ladder.thresholds, cuts_around(scores, thresholds))
     balance = ladder.false_non_matches - ladder.false_matches  # which grows by one with each score that is rejected
     ties = balance[at] - balance[below]
-    fate = "accepted" if scores.accept_equal else "rejected. To accept them, add --accept-equal (accept_equal=True)"
+    fate = "accepted" if scores.accept_equal else "rejected"
     return [
-        f"{scores.algorithm}: {counted(int(count), 'score')} of exactly {exactly(threshold)}, the threshold, "
-        f"{'is' if count == 1 else 'are'} {fate}."
+        Hint(
+            f"{scores.algorithm}: {counted(int(count), 'score')} of exactly {exactly(threshold)}, the threshold, "
+            f"{'is' if count == 1 else 'are'} {fate}",
+            advice="" if scores.accept_equal else "To accept them, add --accept-equal (accept_equal=True).",
+        )
         for threshold, count in zip(thresholds, ties, strict=True)
         if count
     ]

@@ -1,20 +1,20 @@
 """Error rates at chosen thresholds, and measures that need none, over all partitions and within each."""
 
 from dataclasses import asdict, dataclass, replace
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
 from ..arrays import Floats
-from ..resampling import Interval, Resampling
-from ..result import Result, with_ends
+from ..resampling import Interval
+from ..result import Figure, Result, one_or_each, with_ends
 from ..study.scores import mated_scores
 from ..study.study import Study
 from .ladder import Ladder
 from .partitioned import by_partition, nested_contents
 from .separation import Separation
-from .targets import Costs, Targets
+from .settings import VerifySettings
 from .thresholds import Thresholds
 from .uncertainty import Uncertainty, uncertainties
 
@@ -61,8 +61,7 @@ class Accuracy:
 @dataclass(frozen=True, eq=False)
 class Verification(Result):
     algorithms: tuple[Accuracy, ...]
-    costs: Costs
-    set_on: str | None
+    settings: VerifySettings
 
     @property
     def table(self) -> pd.DataFrame:
@@ -89,59 +88,77 @@ class Verification(Result):
             for about, part in by_partition(self.algorithms)
         )
 
-    def sections(self) -> list[tuple[list[str], pd.DataFrame]]:
-        return [([], self.points), ([], self.summaries)]
+    @property
+    def eer(self) -> "float | pd.Series[float]":
+        """The equal error rate."""
+        return one_or_each(self.algorithms, lambda accuracy: accuracy.ladder.eer)
 
-    def contents(self) -> dict[str, Any]:
-        return {"algorithms": nested_contents(self.algorithms), "costs": asdict(self.costs)}
+    @property
+    def auc(self) -> "float | pd.Series[float]":
+        """The area under the ROC curve."""
+        return one_or_each(self.algorithms, lambda accuracy: accuracy.separation.auc)
+
+    @property
+    def threshold(self) -> "float | pd.Series[float]":
+        """The threshold of the first operating point."""
+        return one_or_each(self.algorithms, lambda accuracy: accuracy.operating_points[0].threshold)
+
+    @property
+    def fmr(self) -> "float | pd.Series[float]":
+        """The false match rate at the first operating point."""
+        return one_or_each(self.algorithms, lambda accuracy: accuracy.operating_points[0].fmr)
+
+    @property
+    def fnmr(self) -> "float | pd.Series[float]":
+        """The false non-match rate at the first operating point."""
+        return one_or_each(self.algorithms, lambda accuracy: accuracy.operating_points[0].fnmr)
+
+    def figure(self, scale: Literal["probit", "log", "roc", "threshold"] = "probit") -> Figure:
+        """Draw the detection error trade-off on probit or log axes, the ROC, or both rates by the threshold."""
+        return self._draw(scale=scale)
+
+    def _contents(self) -> dict[str, Any]:
+        costs = dict(zip(("prior", "miss", "false_match"), (self.settings.prior, *self.settings.costs), strict=True))
+        return {"algorithms": nested_contents(self.algorithms), "costs": costs}
 
 
-def verify(
-    study: Study,
-    targets: Targets,
-    resampling: Resampling,
-    costs: Costs,
-    algorithm: str | None = None,
-    partition: str | None = None,
-) -> Verification:
-    if resampling.replicates:
+def verify(study: Study, settings: VerifySettings) -> Verification:
+    if settings.bootstrap:
         study.require_subjects("The bootstrap")
     algorithms, notes = [], list(study.origin_notes)
-    for name, partitions in study.select(algorithm, partition).items():
-        thresholds = Thresholds.of(study, partitions, targets, tally=True)
-        algorithms.append(
-            accuracy(name, thresholds, costs, uncertainties(thresholds, resampling) if resampling.replicates else None)
-        )
+    for name, partitions in study.select(settings.algorithm, settings.partition).items():
+        thresholds = Thresholds.of(study, partitions, settings, tally=True)
+        algorithms.append(_accuracy(name, thresholds, settings))
         notes += thresholds.notes
-    return Verification(tuple(algorithms), costs, targets.set_on, notes=tuple(dict.fromkeys(notes)))
+    return Verification(tuple(algorithms), settings, notes=notes)
 
 
-def accuracy(name: str, thresholds: Thresholds, costs: Costs, doubts: list[Uncertainty] | None) -> Accuracy:
+def _accuracy(name: str, thresholds: Thresholds, settings: VerifySettings) -> Accuracy:
     counts, partitions = thresholds.counts, thresholds.partitions
+    doubts = uncertainties(thresholds, settings) if settings.bootstrap else None
 
-    def measured(name: str, ladder: Ladder, chosen: slice, doubt: Uncertainty | None) -> Accuracy:
-        mated = np.sort(mated_scores(partitions[chosen]))
-        separation = Separation.of(mated, counts.tallies[chosen], costs)
-        own_units = partitions[0].thresholds_at(ladder.thresholds)
-        return Accuracy(
-            name, partitions[0].distance, ladder, own_units, _points(thresholds, ladder, doubt), separation, doubt
-        )
+    def measured(name: str, ladder: Ladder, chosen: slice, place: int) -> Accuracy:
+        doubt = doubts[place] if doubts else None
+        separation = Separation.of(np.sort(mated_scores(partitions[chosen])), counts.tallies[chosen], settings)
+        own_units, points = partitions[0].thresholds_at(ladder.thresholds), _points(thresholds, ladder, doubt)
+        return Accuracy(name, partitions[0].distance, ladder, own_units, points, separation, doubt)
 
+    whole = measured(name, counts.total, slice(None), 0)
+    if len(partitions) == 1:
+        return whole
     within = (
-        measured(scores.partition, ladder, slice(place, place + 1), doubts[place + 1] if doubts else None)
-        for place, (scores, ladder) in enumerate(
-            zip(partitions, counts.parts, strict=True) if len(partitions) > 1 else ()
-        )
+        measured(scores.partition, counts.parts[place], slice(place, place + 1), place + 1)
+        for place, scores in enumerate(partitions)
     )
-    return replace(measured(name, counts.total, slice(None), doubts[0] if doubts else None), partitions=tuple(within))
+    return replace(whole, partitions=tuple(within))
 
 
 def _points(thresholds: Thresholds, ladder: Ladder, doubt: Uncertainty | None) -> tuple[OperatingPoint, ...]:
     rungs = np.searchsorted(ladder.thresholds, thresholds.values)
     return tuple(
         OperatingPoint(
-            fmr_target=wish if kind == "fmr" else np.nan,
-            fnmr_target=wish if kind == "fnmr" else np.nan,
+            fmr_target=target if kind == "fmr" else np.nan,
+            fnmr_target=target if kind == "fnmr" else np.nan,
             threshold=float(thresholds.in_own_units[index]),
             false_matches=int(ladder.false_matches[rung]),
             false_non_matches=int(ladder.false_non_matches[rung]),
@@ -150,5 +167,5 @@ def _points(thresholds: Thresholds, ladder: Ladder, doubt: Uncertainty | None) -
             fnmr=float(ladder.fnmr[rung]),
             fnmr_interval=doubt.fnmr[index] if doubt else None,
         )
-        for index, ((kind, wish), rung) in enumerate(zip(thresholds.targets.wishes, rungs, strict=True))
+        for index, ((kind, target), rung) in enumerate(zip(thresholds.targets.requested, rungs, strict=True))
     )

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..parallel import one_blas_thread
-from .targets import Costs
+from .settings import VerifySettings
 
 
 class Tally:
@@ -52,7 +52,7 @@ class Separation:
     min_dcf: float
 
     @classmethod
-    def of(cls, mated: Floats, tallies: Sequence[Tally], costs: Costs) -> "Separation":
+    def of(cls, mated: Floats, tallies: Sequence[Tally], settings: VerifySettings) -> "Separation":
         """`mated` is sorted, and among the tallies' marks."""
         non_mated = sum(tally.size for tally in tallies)
         if not len(mated) or not non_mated:
@@ -61,7 +61,7 @@ class Separation:
             :, np.searchsorted(tallies[0].marks, mated)
         ]
         # The cheapest threshold lies just below some mated score, or rejects everything.
-        weights = costs.miss * costs.prior, costs.false_match * (1 - costs.prior)
+        weights = settings.costs[0] * settings.prior, settings.costs[1] * (1 - settings.prior)
         cost = weights[0] * np.searchsorted(mated, mated) / len(mated) + weights[1] * (1 - below / non_mated)
         return cls(
             float((below + at_or_below).mean() / (2 * non_mated)),

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Floats
-from ..resampling import Interval, Resampling, percentiles
+from ..resampling import Interval, percentiles, resample
+from ..shared_settings import Resampling
 from ..study.narrowing import Part
 from ..study.pair_counts import PairCounts
 from ..study.scores import Scores
@@ -45,7 +46,7 @@ def uncertainties(thresholds: Thresholds, resampling: Resampling) -> list[Uncert
 
     return [
         scope.summary(found)
-        for scope, found in zip(scopes, resampling.run(thresholds.subjects, statistics), strict=True)
+        for scope, found in zip(scopes, resample(resampling, thresholds.subjects, statistics), strict=True)
     ]
 
 
@@ -61,7 +62,7 @@ class _Scope:
         """Rows: the FNMR for each wish, the FMR for each wish, the EER, and the band."""
         rungs, (fmr, fnmr) = self.thresholds.counts.coarse, rates
         # At a threshold that is moved to meet it, the FNMR would not vary. Its interval is for the one that was found.
-        is_met = [[kind == "fnmr" and not self.thresholds.elsewhere] for kind, _ in self.thresholds.targets.wishes]
+        is_met = [[kind == "fnmr" and not self.thresholds.elsewhere] for kind, _ in self.thresholds.targets.requested]
         shares = rejected_share(self.mated, np.where(is_met, self.thresholds.values[:, None], cuts), draws)
         is_finite = np.isfinite(rungs) | (len(rungs) < 3)
         at_cuts = np.array(
@@ -77,7 +78,7 @@ class _Scope:
         top = Ranked.non_mated_from(self.partitions, ladder, int(rungs.min()))
         counts = PairCounts.of(list(map(Part.whole, self.partitions)), self.thresholds.subjects)
         fmr_intervals = []
-        for (kind, _), value, replicates in zip(self.thresholds.targets.wishes, values, fmr, strict=True):
+        for (kind, _), value, replicates in zip(self.thresholds.targets.requested, values, fmr, strict=True):
             passed = accepted(top.scores, value)
             interval = FalseMatchRate.of(counts, top.subjects[passed], top.other_subjects[passed]).interval
             if interval and kind == "fnmr":  # where the threshold's own uncertainty adds to it

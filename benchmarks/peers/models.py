@@ -95,7 +95,7 @@ def _fit_seconds(formula: str, table: pd.DataFrame, runs: int = 15) -> float:
 
 def _bootstrap_seconds(formula: str, table: pd.DataFrame, replicates: int, workers: int) -> float:
     fit = scorelens.fit_glmm(formula, table, "laplace")
-    return seconds(lambda: bootstrap(fit.result, replicates, 0, Runner(workers)), 1)
+    return seconds(lambda: bootstrap(fit, replicates, 0, Runner(workers)), 1)
 
 
 def _gpboost_seconds(formula: str, table: pd.DataFrame, groups: Sequence[str], x: np.ndarray | None = None) -> float:

@@ -22,7 +22,7 @@ PAGES = (
     "data?data_tab=matrix",
     "accuracy",
     "accuracy?accuracy_tab=groups",
-    "covariates?replicates=0",
+    "covariates?model_bootstrap=0",
     "failures",
 )
 
@@ -65,7 +65,7 @@ def main() -> None:
             idle = all_browse()
             for user in users[:2]:
                 demo = user.call("open-demo", "/").partition("/studies/")[2][:12]
-                user.page(f"/studies/{demo}/covariates?replicates=100000")
+                user.page(f"/studies/{demo}/covariates?model_bootstrap=100000")
             busy = all_browse()
             running = workspace.database.run("SELECT progress FROM jobs WHERE state = 'running' AND progress > 0")
     assert len(running) == 2, "the bootstraps did not run throughout"

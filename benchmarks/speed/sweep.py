@@ -46,7 +46,7 @@ FEATURES: list[tuple[Callable[[scorelens.Study], object], str, str]] = [
     (
         first_model,
         "model --bootstrap=0",
-        "covariates?replicates=0",
+        "covariates?model_bootstrap=0",
     ),
     (selection, "model --select --bootstrap=0", "covariates?covariates_tab=selection"),
     (lambda study: scorelens.report(study).to_html(), "report --json", "report"),

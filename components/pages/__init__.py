@@ -1,20 +1,37 @@
-"""A study's pages, by their name in the address."""
+"""A study's pages, by their name in the address. Those of the analyses are made from the registry."""
+
+from importlib import import_module
+from importlib.util import find_spec
 
 from ...analysis.errors import unknown
+from ...analysis.registry import ANALYSES, Analysis
+from ..page import Page
 from ..view import View
-from . import accuracy, compare, covariates, data, failures, files, manage, report
-from .page import Page
+from . import files, manage, report
 
-PAGES = {
-    "files": files.PAGE,
-    "data": data.PAGE,
-    "accuracy": accuracy.PAGE,
-    "covariates": covariates.PAGE,
-    "failures": failures.PAGE,
-    "compare": compare.PAGE,
-    "report": report.PAGE,
-    "manage": manage.PAGE,
+TITLES = {
+    "data": "Data",
+    "accuracy": "Accuracy",
+    "covariates": "Covariates",
+    "failures": "Failure prediction",
+    "compare": "Compare",
 }
+
+
+def _tabs(analysis: Analysis) -> dict[str, Page]:
+    """Those in its topic's `page` module, if the topic needs more than controls and exhibits."""
+    module = f"{__package__.rpartition('.')[0]}.{analysis.topic}.page"
+    return import_module(module).TABS if find_spec(module) else {analysis.name: Page.of(analysis)}
+
+
+def _of_analyses() -> dict[str, Page]:
+    tabs: dict[str, dict[str, Page]] = {name: {} for name in TITLES}
+    for analysis in ANALYSES.values():
+        tabs.setdefault(analysis.page, {}).update(_tabs(analysis))
+    return {name: Page(TITLES.get(name, name.title()), tabs=tabs[name]) for name in tabs}
+
+
+PAGES = {"files": files.PAGE, **_of_analyses(), "report": report.PAGE, "manage": manage.PAGE}
 
 
 def page_of(view: View) -> Page:

@@ -7,9 +7,9 @@ from dash import ALL, Dash, Input, Output, State, ctx, html, no_update
 
 from ...analysis.errors import InputError
 from ...server.context import current_workspace
+from ..page import Page
 from ..view import View, local_path
 from ..widgets import caption, card, options, plain_id, problem, remove_button, stack
-from .page import Page
 
 RIGHTS = {"read": "May read", "edit": "May edit"}
 SHARING = (

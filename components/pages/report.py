@@ -1,29 +1,25 @@
 """The report, with the choices that were made on the other pages."""
 
 from typing import Any
-from urllib.parse import urlencode
 
 import dash_mantine_components as dmc
 from dash import Dash, html
 from flask import Response, request
 
+from ...analysis import report_settings
+from ...analysis.declaring import as_tuple
 from ...analysis.errors import InputError
-from ...analysis.groups.grouping import groupable
-from ...analysis.report_settings import SECTIONS, ReportSettings
+from ...analysis.shared_settings import OneAlgorithm, OneTarget
 from ...server.web import download
 from .. import controls
 from ..explaining import with_hints
 from ..job_status import status
+from ..page import Page
 from ..report.document import HTML_FILE
 from ..report.job import ReportJob
-from ..report.sections import BUILDERS
-from ..view import SHOWN, View, local_path
+from ..view import View
 from ..widgets import caption, card, notes
-from .page import Page
 
-TEXTS = ("algorithm", "partition", "failures", "set_on", "formula", "method", "partition_by", "distribution")
-NUMBERS = ("fmr", "resamples", "replicates", "rank", "decision", "seed")
-SWITCHES = ("cohorts", "alone", "lower_is_better")
 CONTENTS = (
     "The report is one file that opens offline and prints to PDF. It has these findings with their figures and tables, "
     "the methods, and what is needed to repeat the run. The zip adds every table as CSV."
@@ -31,45 +27,23 @@ CONTENTS = (
 
 
 def job(view: View) -> ReportJob:
-    given, stored = view.settings, view.handle.spec.report or ReportSettings()
-    chosen: dict[str, Any] = {name: view.choice(name) for name in TEXTS if name in given}
-    chosen |= {name: given[name] == "yes" for name in SWITCHES if name in given}
-    chosen |= {name: view.number(name, getattr(stored, name)) for name in NUMBERS}
-    if "sections" in given:
-        chosen["sections"] = tuple(name for name in SECTIONS if name in given["sections"].split(","))
-    if given.keys() & {"group", "cross"}:
-        names = (given.get("group") or next(iter(groupable(view.study)), None), given.get("cross"))
-        chosen["groups"] = (" × ".join(dict.fromkeys(filter(None, names))),)
-    if f"{SHOWN}condition" in given:
-        chosen["condition"] = given[f"{SHOWN}condition"]
-    if "quality" in given:
-        chosen["quality"] = (given["quality"],)
-    if "tail" in given:
-        chosen["tail"] = view.number("tail", 0)
-    if "bound" in given:
-        chosen["bound"] = view.number("bound", 0.0)
-    return ReportJob(view.handle, stored.model_copy(update=chosen))
+    view.checked(OneTarget)
+    keys = {"sections", *report_settings.fields_by_key()}
+    return ReportJob(
+        view.handle, report_settings.checked({key: view.settings[key] for key in view.settings.keys() & keys})
+    )
 
 
 def panel(view: View) -> list[Any]:
-    boxes = dmc.Stack([dmc.Checkbox(value=name, label=title) for name, (title, _) in BUILDERS.items()], gap=8, mt=4)
-    stored, study = view.handle.spec.report or ReportSettings(), view.study
+    boxes = [dmc.Checkbox(value=name, label=analysis.title) for name, analysis in report_settings.SECTIONS.items()]
     sections = dmc.CheckboxGroup(
-        boxes,
-        id=controls.setting_id("sections", ",".join(stored.sections), redraws_panel=True),
+        dmc.Stack(boxes, gap=8, mt=4),
+        id=controls.control_id("sections", "sections", redraws=True),
         label="Sections",
-        value=list(job(view).settings.sections),
+        value=list(as_tuple(view.settings.get("sections", report_settings.USUAL_SECTIONS))),
     )
-    return [
-        sections,
-        controls.one_of(view, "algorithm", study.algorithms, default=stored.algorithm),
-        controls.one_of(view, "partition", study.partitions, "All partitions", default=stored.partition),
-        controls.target_fmr(view, stored.fmr),
-        caption(
-            "The model, the groups, the condition, the quality measure and the tail are those last chosen on their "
-            "pages. The threshold is always set by this target."
-        ),
-    ]
+    others = caption("The model, the groups, the tail and all other settings are those last chosen on their pages.")
+    return [sections, *controls.panel(view, OneAlgorithm, OneTarget), others]
 
 
 def content(view: View) -> list[Any]:
@@ -78,7 +52,7 @@ def content(view: View) -> list[Any]:
         return [card("Report", working, caption(CONTENTS))]
 
     def link(name: str) -> str:
-        return local_path(f"/reports/{view.handle.entry.id}/{name}?{urlencode(view.settings)}")
+        return view.file_link(f"/reports/{view.handle.entry.id}/{name}")
 
     actions = html.Div(
         [
@@ -89,18 +63,18 @@ def content(view: View) -> list[Any]:
         ],
         className="offers",
     )
-    found, rows = report.findings(), []
-    for section in dict.fromkeys(row["section"] for row in found["findings"]):
+    written, rows = report.findings(), []
+    for section in dict.fromkeys(row["section"] for row in written["findings"]):
         rows += [
             html.Dt(section),
-            html.Dd([html.P(with_hints(row["finding"])) for row in found["findings"] if row["section"] == section]),
+            html.Dd([html.P(with_hints(row["finding"])) for row in written["findings"] if row["section"] == section]),
         ]
-    left_out = notes(f"{title} is left out. {reason}" for title, reason in found["left_out"].items())
+    left_out = notes(f"{title} is left out. {reason}" for title, reason in written["left_out"].items())
     return [card("Report", caption(CONTENTS), actions), card("Findings", html.Dl(rows, className="findings"), left_out)]
 
 
 def _file(study_id: str, name: str) -> Response:
-    report = job(View.of(study_id, "report", request.args.to_dict()))
+    report = job(View.of(study_id, "report", request.query_string.decode(errors="replace")))
     if not report.is_stored:
         raise InputError("This report is not ready, or the study has changed since. Open the Report page again.")
     if name == HTML_FILE:

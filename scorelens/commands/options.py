@@ -7,43 +7,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from typer import Argument, BadParameter, Option
+from typer import Argument, Option
 
-from ..analysis.defaults import DEFAULT_FMR
 from ..analysis.errors import InputError
-from ..analysis.wording import as_rate
 
 if TYPE_CHECKING:
     from ..analysis.study.study import Study
-
-
-def rate(text: str) -> float:
-    """A fraction, or a percentage such as 1%."""
-    try:
-        return as_rate(text)
-    except ValueError:
-        raise BadParameter(f"'{text}' is no rate such as 0.01 or 1%.") from None
-
-
-Tail = Annotated[
-    int | None, Option(help="How many of each search's best scores to fit. [default: 15% of the candidates]")
-]
-Distribution = Annotated[str, Option(help="weibull, reversed_weibull, gev or libmr.")]
-Rank = Annotated[int, Option(help="A search succeeds if the mate is within this rank.")]
-Decision = Annotated[
-    float,
-    Option(help="The log H above which success is predicted. [default: 2.91, or delta = 1 - 1e-8]", show_default=False),
-]
-Bound = Annotated[float | None, Option(help="The reversed Weibull's bound. [default: just beyond the best score]")]
-Thresholds = Annotated[list[float] | None, Option(help="A fixed threshold, in the scores' own units. Repeatable.")]
-OneThreshold = Annotated[float | None, Option(help="A fixed threshold, in place of a target FMR.")]
-OneFmr = Annotated[
-    float | None,
-    Option(parser=rate, metavar="RATE", help=f"The target false match rate over all pairs. [default: {DEFAULT_FMR}]"),
-]
-SetOn = Annotated[str | None, Option(help="The partition on which to meet the target. [default: those measured]")]
-Failures = Annotated[Literal["reject", "drop"], Option(help="How a comparison with no score counts.")]
-Bootstrap = Annotated[int, Option(help="Resamples of the subjects for the intervals; 0 gives none.")]
 
 
 @dataclass(frozen=True)
@@ -89,15 +58,9 @@ class Common:
         list[str] | None, Option(metavar="FILE:KEY=VALUE", help="A key of study.toml for one file. Repeatable.")
     ] = None
     where: Annotated[list[str] | None, Option(help="Only a subset, such as gender=f or age>=30. Repeatable.")] = None
-    algorithm: Annotated[str | None, Option(help="Only this algorithm.")] = None
-    partition: Annotated[str | None, Option(help="Only this partition.")] = None
     json: Annotated[bool, Option("--json", help="Print JSON in place of tables.")] = False
     out: Annotated[Path | None, Option(help="Write the result to a .json, .csv or .html file.")] = None
-    seed: Annotated[int | None, Option(help="The seed of the bootstrap. [default: 0]")] = None
     workers: Annotated[int | None, Option(help="Processes for the bootstrap of a model. [default: all cores]")] = None
-
-    def choice(self, **more: Any) -> dict[str, Any]:
-        return {"algorithm": self.algorithm, "partition": self.partition, **more}
 
     def check_destination(
         self, option: str, out: Path | None, suffixes: Sequence[str], read: Path | None = None

@@ -59,9 +59,8 @@ def user(
         raise InputError(f"Give the account's name: scorelens user {action} NAME")
     elif action == "add":
         taken = accounts.add(name, password())
-        typer.echo(
-            f"Added {name}." + f" It owns the {counted(taken, 'study', 'studies')} made without a login." * bool(taken)
-        )
+        owns = f" It owns the {counted(taken, 'study', 'studies')} made without a login." if taken else ""
+        typer.echo(f"Added {name}.{owns}")
     elif action == "password":
         accounts.set_password(accounts.find(name), password())
         typer.echo(f"Changed the password of {name}, and ended its sessions.")
@@ -73,4 +72,4 @@ def user(
             if give_to
             else f" Kept its {studies}. To hand on: scorelens user remove {owner} --give-to NAME"
         )
-        typer.echo(f"Removed {name}." + fate * bool(count))
+        typer.echo(f"Removed {name}.{fate if count else ''}")

@@ -1,16 +1,12 @@
 """Commands that make a study, or show what was read."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 from typer import Argument, Option
 
-from .options import Common
-from .printable import printable
-
-if TYPE_CHECKING:
-    from ..analysis.result import Result
+from ..analysis.wording import printable
 
 
 def demo(folder: Annotated[Path, Argument(metavar="DIR")], seed: int = 0) -> None:
@@ -63,10 +59,3 @@ def match(
             progress=progress,
         )
     typer.echo("\n".join(map(printable, [*notes, f"Wrote {out / ('study.toml' if matchers else 'measurements.csv')}"])))
-
-
-def inspect(common: Common) -> "Result":
-    """Show what was read, and count each kind of cell."""
-    from ..studies import inspect
-
-    return inspect(common.loaded, **common.choice()).result

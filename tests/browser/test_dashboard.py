@@ -39,7 +39,7 @@ def test_the_demo_is_one_click_away_and_its_bootstrap_can_be_cancelled(page):
     page.get_by_role("button", name="Open the synthetic demo").click()
     expect(page.locator(".top .badge")).to_have_text("Synthetic")
     expect(page.locator(".map")).to_have_count(2)
-    page.goto(f"{page.url}?replicates=100000")
+    page.goto(f"{page.url}?model_bootstrap=100000")
     expect(page.locator(".strata")).to_contain_text("intervals from the model")
     page.reload()
     expect(page.get_by_role("progressbar")).to_have_attribute("aria-valuenow", re.compile(r"0\.\d+|[1-9]"))
@@ -150,7 +150,7 @@ def test_a_study_without_covariates_says_where_to_add_them(page, add_files, exam
 def test_the_rest_of_the_covariate_study(page, add_files, examples, open_study, pick, tab):
     add_files(examples / "matrix.csv", examples / "pairs.csv", examples / "samples.csv")
     open_study()
-    page.goto(page.url.replace("/data", "/covariates?replicates=200"))
+    page.goto(page.url.replace("/data", "/covariates?model_bootstrap=200"))
     page.get_by_text("Estimation").click()
     page.get_by_role("button", name="As in the paper").click()
     expect(page.locator(".strata")).to_contain_text("averaged over subjects")

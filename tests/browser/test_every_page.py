@@ -24,7 +24,7 @@ def test_every_page_is_accessible_and_explains_its_abbreviations(page, add_files
     open_study()
     study = page.url.removesuffix("/data")
     for slug, shown in PAGES.items():
-        page.goto(f"{study}/{slug}?replicates=100")
+        page.goto(f"{study}/{slug}?bootstrap=100")
         expect(page.locator("h1")).to_have_text(shown.title)
         for name in page.get_by_role("tab").all_inner_texts() or [None]:
             if name:

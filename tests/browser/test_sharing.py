@@ -71,7 +71,7 @@ def test_upload_share_and_report_under_a_prefix(
     with page.expect_download() as numbers:
         page.locator(".cells").get_by_text("CSV").click()
     assert "9360" in numbers.value.path().read_text()
-    link = page.url.replace("/data", "/report?fmr=0.01&replicates=100")
+    link = page.url.replace("/data", "/report?fmr=0.01&bootstrap=100")
 
     page.get_by_title("Rename, share or export").click()
     page.get_by_label("Study name").fill(f"Trial {ODD}")

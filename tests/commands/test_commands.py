@@ -6,7 +6,7 @@ import sys
 
 import pandas as pd
 import pytest
-from scorelens.components.figures.style import CONFIG
+from scorelens.components.plotting import CONFIG
 from scorelens.components.tables import to_csv
 
 import scorelens
@@ -49,7 +49,7 @@ def test_the_model_command(command, study):
     fit = scorelens.fit_glmm(formula, scorelens.mated_pairs(scorelens.load(study[0], study[2]), 0.01))
     assert found["fit"] == fit.to_dict()
     assert found["means"] == {"same_glasses": fit.means("same_glasses", "gender", bootstrap=60, seed=4).to_dict()}
-    assert "Verification rate of a typical subject by glasses_pair" in command("model", *study, "--bootstrap", 0)
+    assert "Verification rates of a typical subject" in command("model", *study, "--bootstrap", 0)
 
 
 def test_out_files(command, study, tmp_path):
@@ -68,7 +68,7 @@ def test_out_files(command, study, tmp_path):
         (["model", "--formula", "verified ~ exec('1')"], "never run as code"),
         (["model", "--fmr", 0.99], "constant"),
         (["model", "--method", "guess"], "no method 'guess'"),
-        (["model", "--bootstrap", -1], "replicates"),
+        (["model", "--bootstrap", -1], "resamples"),
         (["verify", "--algorithm", "other"], "no algorithm 'other'"),
         (["verify", "--out", "rates.xyz"], "--out takes"),
         (["meta", "--tail", 1], "at least 3"),

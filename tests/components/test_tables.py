@@ -1,7 +1,7 @@
 """Numbers as people read them."""
 
 import pandas as pd
-from scorelens.components.tables import readable
+from scorelens.components.tables import Column, Table, estimate, rate, two_places
 from scorelens.components.wording import percent
 
 
@@ -9,12 +9,12 @@ def test_a_rate_is_never_rounded_to_an_end():
     assert [percent(rate) for rate in (0, 0.00004, 0.5, 0.9996, 1)] == ["0.0%", "0.004%", "50.0%", "99.96%", "100.0%"]
 
 
-def test_an_intervals_ends_are_shown_as_their_value_is():
-    table = pd.DataFrame({"sd": [1.2], "sd_lower": [1.1], "rank1_rate": [0.5], "rank1_upper": [0.6], "lower": [0.25]})
-    assert [(column.header, *column.cells) for column in readable(table)] == [
-        ("SD", "1.2000"),
-        ("SD from", "1.1000"),
-        ("Rank-1 rate", "50.00%"),
-        ("Rank-1 to", "60.00%"),
-        ("From", "25.00%"),
+def test_a_table_declares_its_formats_and_an_interval_is_one_column():
+    frame = pd.DataFrame({"sd": [1.2], "sd_lower": [1.1], "sd_upper": [1.3], "hit": [0.5], "false_rate": [0.25]})
+    table = Table("", frame, *estimate("sd", "SD", two_places), Column("hit", show=rate))
+    assert [(column.header, *column.cells) for column in table.readable()] == [
+        ("SD", "1.20"),
+        ("95% interval", "1.10 to 1.30"),
+        ("Hit", "50.00%"),
+        ("False rate", "0.2500"),
     ]

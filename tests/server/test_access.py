@@ -52,7 +52,10 @@ def everything(app, client, study, upload):
         for method in sorted(rule.methods - {"OPTIONS", "HEAD"}):
             if "_dash-update" not in path and "suites" not in path:
                 body = {"study": study.entry.id, "name": "a.csv", "size": 5}
-                yield f"{method} {rule}", client.open(f"{path}?table=suspects", method=method, json=body)
+                yield (
+                    f"{method} {rule}",
+                    client.open(f"{path}?table=Mated+pairs+that+look+least+alike", method=method, json=body),
+                )
 
 
 def callbacks(app, client, study):
@@ -67,10 +70,12 @@ def callbacks(app, client, study):
             "contents": "data:,e30=",
             "value": "gender",
         }
+
+        def value(name, prop, given=given, address=address):
+            return {"pending": {}, "chosen": f"{address}?fmr=0.5#fmr"}.get(name, given.get(prop, 1))
+
         for place in range(len(callback["inputs"]) if "callback" in callback else 0):
-            body = callback_body(
-                output, callback, lambda _, prop, given=given: given.get(prop, 1), study.entry.id, place
-            )
+            body = callback_body(output, callback, value, study.entry.id, place)
             yield f"{output} on {page}", client.post("/_dash-update-component", json=body)
 
 
@@ -92,7 +97,7 @@ def test_the_walk_reaches_the_data_for_the_owner(app, owned, as_user):
         "GET /api/studies/<study_id>/study.zip",
         "GET /api/studies/<study_id>/study.toml",
         "navigation.children",
-        "content.children",
+        "..content.children...faults.data..",
         "panel.children",
     } <= with_data
     assert not owned.folder.exists()
@@ -110,7 +115,8 @@ def test_no_route_or_callback_gives_or_changes_anothers_data(app, owned, as_user
     assert walked > 200
     files, (studies, shares) = state_of(owned)
     assert (files, studies[:1], shares) == (before[0], *before[1])
-    assert not owned.database.run("SELECT * FROM jobs WHERE study = ?", owned.entry.id)
+    for table in ("jobs", "choices"):
+        assert not owned.database.run(f"SELECT * FROM {table} WHERE study = ?", owned.entry.id)
 
 
 def test_a_reader_sees_all_and_changes_nothing(app, owned, as_user):

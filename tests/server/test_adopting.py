@@ -49,7 +49,7 @@ def test_a_report_asks_for_its_inputs(workspace, upload, examples):
     for name in names:
         upload(name, (examples / name).read_bytes(), study.entry.id)
     assert Draft.of(study).is_answered
-    assert (study.draft.file_names, study.draft.report.sections) == (names, ("data",))
+    assert (study.draft.file_names, study.draft.report["sections"]) == (names, ["data"])
 
 
 @pytest.mark.parametrize(("answer", "non_mated"), [("replace", [1178]), ("add", [9360, 1178]), ("drop", [9360])])
@@ -134,7 +134,7 @@ def test_a_report_that_follows_its_inputs_is_about_them(workspace, upload, examp
     report = scorelens.report(scorelens.load(*(examples / name for name in names)), sections=["data"])
     study = workspace.open(LOCAL_USER, upload(names[0], (examples / names[0]).read_bytes())[0])
     upload("report.zip", report.to_zip(), study.entry.id)
-    assert (Draft.of(study).missing, study.draft.report.sections) == (names[1:], ("data",))
+    assert (Draft.of(study).missing, study.draft.report["sections"]) == (names[1:], ["data"])
 
 
 def test_a_replaced_file_keeps_its_algorithms_name(study, upload, examples):

@@ -10,25 +10,25 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from scorelens.analysis.covariates.model import Model
+from scorelens.analysis.covariates.settings import ModelSettings
 from scorelens.analysis.glmm.bootstrap import bootstrap
-from scorelens.analysis.glmm.formula import parse
 from scorelens.analysis.parallel import Cluster, Runner
-from scorelens.analysis.report_settings import ReportSettings
 from scorelens.analysis.study.filters import Filter
 from scorelens.components.report.job import ReportJob
 from scorelens.server import study_jobs
 from scorelens.server.accounts import LOCAL_USER
 from scorelens.server.adopting import settle
 from scorelens.server.jobs import Jobs, State
-from scorelens.server.models import Bootstrap, fit_of, pairs_of
+from scorelens.server.steps import StepJob
 from scorelens.server.workspace import Workspace
 
 from scorelens import InputError
 
 
 def bootstrap_of(study, seed=0):
-    pairs = pairs_of(study.load(), 0.01, "matrix", None, None)
-    return Bootstrap(study, pairs, fit_of(pairs, parse("verified ~ gender + (1|subject)"), "auto"), 100, seed)
+    settings = ModelSettings.of(formula="verified ~ gender + (1|subject)", fmr=0.01, bootstrap=100, seed=seed)
+    return StepJob(study, Model(study.load(), settings, Runner()).resampling)
 
 
 def test_a_job_reports_progress_and_can_be_cancelled(study, wait_until):
@@ -98,13 +98,11 @@ def test_a_worker_that_dies_fails_only_its_job(study, wait_until):
 
 def test_only_the_same_request_is_answered_from_the_store(workspace, study, upload, examples, wait_until, monkeypatch):
     job = bootstrap_of(study)
-    assert job.strata().means[0].replicates == 0
+    assert job.result() is None
     job.start()
     wait_until(lambda: job.record.state is State.DONE)
     study.rename("Another name")
-    assert (
-        bootstrap_of(Workspace(workspace.folder).open(LOCAL_USER, study.entry.id)).strata().means[0].replicates == 100
-    )
+    assert len(bootstrap_of(Workspace(workspace.folder).open(LOCAL_USER, study.entry.id)).result().estimates) == 100
     assert not bootstrap_of(study, seed=1).is_stored
     with monkeypatch.context() as changed:
         changed.setattr(study_jobs, "method_version", lambda: "other code")
@@ -118,7 +116,7 @@ def test_only_the_same_request_is_answered_from_the_store(workspace, study, uplo
 def test_a_queued_report_is_not_stored_for_a_study_that_has_changed(study, wait_until):
     release = threading.Event()
     study.jobs.start("first", "test", lambda runner: release.wait(30))
-    (report := ReportJob(study, ReportSettings(sections=("data",)))).start()
+    (report := ReportJob(study, {"sections": ["data"]})).start()
     study.set_filters([Filter.parse("gender=male")])
     release.set()
     wait_until(lambda: not report.record.is_under_way)

@@ -148,7 +148,7 @@ def test_kill_9_loses_no_confirmed_study_and_leaves_none_half_made(tmp_path, exa
             while True:
                 study = user.add_study(files, chunk=8_000)
                 confirmed.append(study)
-                user.page(f"/studies/{study}/covariates?replicates=20000&formula=verified~gender%2B(1|subject)")
+                user.page(f"/studies/{study}/covariates?model_bootstrap=20000&formula=verified~gender%2B(1|subject)")
                 confirmed.append(user.upload({"export.zip": user.get(f"/api/studies/{study}/study.zip").content}))
                 if len(confirmed) % 3 == 0:
                     deleting.add(study)

@@ -4,16 +4,12 @@ import zipfile
 
 import pandas as pd
 import pytest
-from flask import g
 from PIL import Image
 from scorelens.analysis.parallel import Runner
 from scorelens.analysis.study.covariates import Band
 from scorelens.analysis.study.filters import Filter
 from scorelens.analysis.study_file import StudySpec
-from scorelens.components.pages import PAGES
-from scorelens.components.pages.covariates import TABS, request
 from scorelens.components.pages.files.state import Draft
-from scorelens.components.view import View
 from scorelens.server import uploads
 from scorelens.server.accounts import LOCAL_USER
 from scorelens.server.adopting import settle
@@ -110,29 +106,6 @@ def test_other_sites_are_refused(client):
     assert client.get("/healthz").status_code == 200
     assert client.get("/healthz", headers={"Host": "elsewhere.example"}).status_code == 403
     assert client.post("/api/uploads", json={}, headers={"Origin": "http://elsewhere.example"}).status_code == 403
-
-
-def test_every_page_draws_and_every_table_downloads(client, study, examples, wait_until, upload):
-    upload("pairs.csv", (examples / "pairs.csv").read_bytes(), study.entry.id)
-    study.publish(study.draft)
-    path, query = f"/studies/{study.entry.id}", "covariate=focus&fmr=0.01&partition_by=fusion&replicates=0"
-    with client.application.test_request_context():
-        g.user = LOCAL_USER
-        for tab in TABS.parts.values():
-            assert tab.content(View.at(f"{path}/covariates?{query}"))
-        selection = request.selection(View.at(f"{path}/covariates?{query}"))
-        wait_until(lambda: selection.is_stored)
-    for slug, page in PAGES.items():
-        for name in page.tables:
-            answer = client.get(f"/tables/{study.entry.id}/{slug}?table={name}&{query}")
-            if name in (
-                "reliability",
-                "referral",
-                "to-check",
-            ):  # the examples have too few wrong top matches to learn from
-                assert (answer.status_code, "wrong" in answer.text) == (400, True), answer.text
-            else:
-                assert (answer.status_code, answer.mimetype) == (200, "text/csv"), answer.text
 
 
 def test_bands_are_kept_with_the_study(workspace, study):

@@ -115,6 +115,7 @@ class User:
         )
         path, mark, query = address.partition("?")
         values = {"data": address, "pathname": path, "search": mark + query, "value": None}
+        stores = {"pending": {}, **stores}
         body = callback_body(
             callback["output"], callback, lambda name, prop: stores.get(name, values.get(prop, 1)), wildcard
         )

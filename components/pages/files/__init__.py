@@ -9,15 +9,17 @@ from dash.exceptions import PreventUpdate
 
 from ....analysis.errors import InputError
 from ....analysis.exploration.inspection import inspect
+from ....analysis.exploration.settings import InspectSettings
 from ....analysis.reading.detect.decisions import Question
 from ....analysis.reading.spec import Place
 from ....analysis.study.scores import no_mated_pairs
 from ....analysis.wording import counted, listed
+from ...exploration.exhibits import CELLS
+from ...page import Page
 from ...provenance import caveat_list, unsaved_notice
-from ...tables import header
+from ...tables import Table
 from ...view import View, local_path, page_path
 from ...widgets import caption, card, icon, notes, problem, table
-from ..page import Page
 from . import adding, photographs
 from .actions import act, enter, listing_version
 from .forms import MOST_CHOICES, Fields, file_form, keys_of, study_fields
@@ -58,7 +60,7 @@ def content(view: View) -> list[Any]:
             ),
             actions=[save],
             name="preview",
-            drawn_words=" ".join(map(header, PREVIEW_COLUMNS)),
+            drawn_words="Partition, probes, gallery, mated, non-mated",
         ),
         card(
             "The study",
@@ -83,7 +85,7 @@ def _preview(draft: Draft) -> list[Any]:
     if draft.missing or isinstance(draft.attempt.outcome, Question):
         return [caption("The files can be read once the question is answered.")]
     study = draft.handle.load(draft.proposed)
-    found = inspect(study)
+    found = inspect(study, InspectSettings())
     unmated = [no_mated_pairs(scores) for scores in study.scores if not scores.cells.mated]
     warnings = [f"{message} As it is, only failure prediction is possible." for message in unmated[:1]]
     if deleted := draft.unused_files:
@@ -91,7 +93,7 @@ def _preview(draft: Draft) -> list[Any]:
     subjects = counted(found.subjects, "subject") if found.subjects else "The subjects are unknown"
     return [
         *(dmc.Alert(warning, color="yellow", icon=icon("alert")) for warning in warnings),
-        table(found.scores[PREVIEW_COLUMNS]),
+        table(Table("", found.scores[PREVIEW_COLUMNS], *CELLS)),
         caption(f"{subjects}. Covariates: {listed(found.covariates['name'], 40) or 'none'}."),
         caveat_list(study.caveats),
         notes(note for note in found.notes if note not in unmated),

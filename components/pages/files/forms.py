@@ -25,6 +25,7 @@ from ....analysis.reading.spec import (
 from ....analysis.study_file import StudySpec
 from ....analysis.wording import listed
 from ....server.loading import FileAsRead
+from ...tables import Table, as_named
 from ...widgets import card, folded, options, table
 from .edits import BLANK, TYPE, field_value
 
@@ -191,7 +192,7 @@ def file_form(spec: StudySpec, place: Place, read: FileAsRead | None, folder: Fo
             "More", html.Div(others, className="fields"), is_open=any(getattr(file, key) is not None for key in more)
         ),
         _types(fields, file, read) if read else None,
-        folded("First rows", table(read.corner, as_named=True), is_open=True) if read else None,
+        folded("First rows", table(Table("", read.corner, *as_named(read.corner))), is_open=True) if read else None,
         actions=[
             role,
             html.Button(

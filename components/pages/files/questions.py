@@ -8,14 +8,15 @@ from dash import html
 
 from ....analysis.errors import InputError
 from ....analysis.exploration.inspection import inspect
+from ....analysis.exploration.settings import InspectSettings
 from ....analysis.faces.album import holds_photographs
 from ....analysis.reading.detect.decisions import MOST_ANSWERS, Keys, Question
 from ....analysis.searches.identification import identify
+from ....analysis.searches.settings import IdentifySettings
 from ....analysis.study.study import Study
 from ....analysis.verification.ladder import climb
 from ....analysis.wording import listed
 from ....server.adopting import rival_of
-from ....server.memory import remembered
 from ...wording import percent, shortened
 from .state import Draft
 
@@ -96,7 +97,7 @@ def _gives(draft: Draft, question: Question, keys: Keys) -> str:
     if not isinstance(study := answered.outcome, Study):
         return "Leads to a further question." if isinstance(study, Question) else shortened(str(study), 140)
     if "types" in keys:
-        for row in inspect(study).covariates.to_dict("records"):
+        for row in inspect(study, InspectSettings()).covariates.to_dict("records"):
             if row["name"] in keys["types"]:
                 return f"{row['name']}: {row['values']}"
     read = answered.files.get(question.place)
@@ -106,13 +107,12 @@ def _gives(draft: Draft, question: Question, keys: Keys) -> str:
     return " ".join(f"{name}: {_headline(study, name)}." for name in study.algorithms[:MOST_SHOWN_ALGORITHMS])
 
 
-@remembered
 def _headline(study: Study, algorithm: str) -> str:
     partitions = study.select(algorithm)[algorithm]
     mated, non_mated = (sum(getattr(each.cells, kind) for each in partitions) for kind in ("mated", "non_mated"))
     facts = [f"{mated:,} mated and {non_mated:,} non-mated pairs"]
     with suppress(InputError):
         facts.append(f"EER {percent(climb(partitions).total.eer, 2)}")
-        (ranks,) = identify(study, algorithm=algorithm).algorithms
+        (ranks,) = identify(study, IdentifySettings.of(algorithm=algorithm)).algorithms
         facts.append(f"rank-1 {ranks.correct[0]:,} of {ranks.probes:,}")
     return ", ".join(facts)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 from scipy.special import expit, logit
-from scorelens.analysis.covariates.intervals import Evidence
+from scorelens.analysis.covariates.intervals import LogOdds
 
 import scorelens
 from tests.support import model_simulation
@@ -18,7 +18,7 @@ def test_model_based_intervals_are_joint(pairs):
 
 def test_rules_for_intervals(fit):
     values, draws = np.array([0.0, 1.0]), np.random.default_rng(0).normal([0, 1], 0.01, (2000, 2))
-    many = Evidence(fit, values, np.eye(len(fit.estimates))[:2], draws, None)
+    many = LogOdds(fit, values, np.eye(len(fit.estimates))[:2], draws, None)
     np.testing.assert_allclose(many.bounds(), np.quantile(draws, [0.0125, 0.9875], axis=0))
     few_replicates = replace(many, replicates=draws[:400])
     np.testing.assert_allclose(

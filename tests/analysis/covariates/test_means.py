@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.special import expit
-from scorelens.analysis.covariates.blocks import over_subjects
+from scorelens.analysis.covariates.reference_grid import over_subjects
 
 import scorelens
 from scorelens import InputError

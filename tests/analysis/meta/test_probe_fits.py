@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
+from scorelens.analysis.meta.distributions import DISTRIBUTIONS
 from scorelens.analysis.meta.probe_fits import fit_probes
-from scorelens.analysis.meta.settings import DISTRIBUTIONS
 
 import scorelens
 from scorelens import Study

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from scipy import stats
+from scorelens.analysis.meta.settings import TailSettings
 from scorelens.analysis.meta.tails import tail_size
 
 import scorelens
@@ -34,4 +35,4 @@ def test_the_reversed_weibull_is_scipys(values):
 def test_tail_sizes():
     assert [tail_size(None, candidates) for candidates in (10, 517, 10_000)] == [5, 78, 200]
     with pytest.raises(InputError, match="at least 3"):
-        tail_size(2, 100)
+        TailSettings.of(tail=2)

@@ -123,7 +123,7 @@ def test_levels_are_as_they_were_typed(table, sites):
 @pytest.mark.parametrize("more", [[], ["--accept-equal"]])
 def test_a_printed_threshold_gives_its_counts_again(command, more):
     files = [*sorted((INPUTS / "printed-threshold").iterdir()), *more]
-    printed = command("verify", *files, "--fmr", "0.001").splitlines()[2].split()[2]
+    printed = command("verify", *files, "--fmr", "0.001").partition("Operating points")[2].splitlines()[3].split()[2]
     first, again = (
         point(command("verify", *files, *target, "--json")) for target in (["--fmr", "0.001"], ["--threshold", printed])
     )

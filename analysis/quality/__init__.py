@@ -1,0 +1,1 @@
+"""Whether a quality measure predicts failure."""

@@ -1,0 +1,1 @@
+"""How the covariate model is shown."""

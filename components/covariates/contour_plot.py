@@ -1,0 +1,87 @@
+"""The contour map: Fig. 3 of Givens et al."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+from plotly.colors import sample_colorscale
+
+from ...analysis.arrays import Floats
+from ...analysis.covariates.contours import ContourMap
+from ..plotting import chart, draw, text
+from ..wording import heading, spoken
+
+# Brown to teal: no partition's colour, and safe for colour-blind readers.
+SCALE = ["#8c510a", "#c98f3c", "#ead5a2", "#f5f3ea", "#a9dcd3", "#45a399", "#01665e"]
+# In powers of two, so that the lines fall on ×2, ×4 and so on.
+STEPS = (1 / 64, 1 / 32, 1 / 16, 1 / 8, 1 / 4, 1 / 2, 1, 2, 4, 8, 16, 32, 64, 128, 256, 512)
+MOST_LINES = 10
+LABEL_CLEARANCE = 0.13  # of an axis
+LINE_INK = "#212529"
+
+
+@draw.register
+def plot(found: ContourMap) -> go.Figure:
+    doublings = np.log2(found.odds_ratios)
+    low, high = np.nanquantile(doublings, [0.005, 0.995])
+    step = next(step for step in STEPS if step * MOST_LINES >= high - low)
+    levels = step * np.arange(min(np.ceil(low / step), -1), max(np.floor(high / step), 1) + 1)
+    # The colours are stretched over the levels, so each is given its own for "no effect" to stay pale.
+    places = np.linspace(levels[0] - step / 2, levels[-1] + step / 2, len(levels) + 1)
+    colours = sample_colorscale(SCALE, (0.5 + places / (2 * np.abs(places).max())).tolist())
+    surface = {
+        "type": "contour",
+        "x": found.x,
+        "y": found.y,
+        "z": doublings.astype(np.float32),
+        "customdata": np.dstack([found.odds_ratios, found.pairs]).astype(np.float32),
+        "colorscale": colours,
+        "contours": {"start": levels[0], "end": levels[-1], "size": step},
+        "line": {"color": "rgba(33,37,41,0.4)", "width": 0.7},
+        "connectgaps": False,
+        "hoverongaps": False,
+        "colorbar": {
+            "tickvals": levels,
+            "ticktext": list(map(_times, levels)),
+            "thickness": 12,
+            "outlinewidth": 0,
+            "title": {"text": "Odds"},
+        },
+        "hovertemplate": f"{text(heading(found.axes[0]))} %{{x:.4g}}<br>{text(heading(found.axes[1]))} %{{y:.4g}}"
+        "<br>Odds ×%{customdata[0]:.3~r}<br>About %{customdata[1]:,.0f} pairs nearby",
+    }
+    median = {
+        "type": "scatter",
+        "mode": "markers",
+        "x": [found.median],
+        "y": [found.median],
+        "marker": {"symbol": "cross-thin", "size": 12, "line": {"color": LINE_INK, "width": 2}},
+        "hovertemplate": "Both at the median, %{x:.4g}",
+    }
+    return chart(
+        f"Effect of {spoken(found.covariate)} on the odds of verification"
+        + (f" in {found.partition}" if found.partition else ""),
+        [surface, median],
+        xaxis={"title": text(heading(found.axes[0])), "constrain": "domain"},
+        yaxis={"title": text(heading(found.axes[1]))},
+        annotations=list(_labels(found, doublings, levels, step)),
+        showlegend=False,
+    )
+
+
+def _times(doublings: float) -> str:
+    return f"×{2**doublings:,.0f}" if doublings > 6 else f"×{2**doublings:.{2 if abs(doublings) >= 0.25 else 3}g}"
+
+
+def _labels(found: ContourMap, doublings: Floats, levels: Floats, step: float) -> Iterator[dict[str, Any]]:
+    """On each line, where it has most pairs around it and no other label. Plotly's own would show the logarithm."""
+    x, y = np.meshgrid(found.x, found.y)
+    free = np.hypot(x - found.median, y - found.median) > LABEL_CLEARANCE * np.ptp(found.x) / 2
+    for level in sorted(levels, key=abs):
+        support = np.where(free & (np.abs(doublings - level) < step / 12), found.pairs, 0)
+        place = np.unravel_index(support.argmax(), support.shape)
+        if support[place] > 0.04 * found.pairs.max():
+            free &= np.hypot(x - x[place], y - y[place]) > LABEL_CLEARANCE * np.ptp(found.x)
+            style = {"showarrow": False, "font": {"size": 11, "color": LINE_INK}, "bgcolor": "rgba(255,255,255,0.75)"}
+            yield {"text": _times(level), "x": x[place], "y": y[place], **style}

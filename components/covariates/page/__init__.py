@@ -1,0 +1,22 @@
+"""Under which conditions verification fails: one model, and a tab for each question about it."""
+
+from dash import Dash
+
+from ...page import Page
+from . import bands, carry_over, model_form, numbers, presets, rates, request, selection, trust
+
+
+def _register_panel(app: Dash) -> None:
+    for part in (model_form, presets, bands):
+        part.register(app)
+
+
+TABS = {
+    "rates": Page("Rates", rates.content, model_form.panel, _register_panel, request.bootstrap_job),
+    "differences": Page("Tests and differences", rates.differences, model_form.panel, job=request.bootstrap_job),
+    "numbers": Page("What if", numbers.content, model_form.panel, job=request.bootstrap_job),
+    "sources": Page("Subjects and places", trust.sources, model_form.panel),
+    "selection": Page("Select terms", selection.content, model_form.panel, selection.register, request.selection_job),
+    "checks": Page("Checks", trust.checks, model_form.panel),
+    "carry-over": Page("What carries over", carry_over.content, model_form.panel),
+}

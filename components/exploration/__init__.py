@@ -1,0 +1,1 @@
+"""How a first look at the data is shown."""

@@ -1,1 +1,0 @@
-"""One or two sentences for each figure and table, made from its numbers."""

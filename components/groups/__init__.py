@@ -1,0 +1,1 @@
+"""How rates by group are shown."""

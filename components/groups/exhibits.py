@@ -1,0 +1,63 @@
+"""Each group's error rates, the FMR between groups, and how unequal the groups are."""
+
+from collections.abc import Iterator
+
+from ...analysis.groups.rates import CrossRates, GroupRates
+from ...analysis.wording import exactly
+from ..exhibit import Exhibit, Plot, exhibits, exhibits_of, intervals_explained
+from ..tables import ERRORS, Column, Table, estimate
+from ..wording import MEASURES, spoken
+from . import findings
+
+METHOD = "One threshold serves all groups. These are raw rates, in which groups may differ through other conditions."
+ROWS_EXPLAINED = "A pair is in a group when both its samples are, or the one side that the covariate names."
+INEQUITY_EXPLAINED = (
+    "Equal groups give ratios of 1 and a Gini of 0. Chance alone raises each, so look at where the interval starts. "
+    "The intervals err on the wide side."
+)
+INEQUITY = (
+    Column("measure", show=MEASURES.__getitem__),
+    Column("summary", show=MEASURES.__getitem__),
+    *estimate("value", show="{:.3f}".format),
+)
+
+
+@exhibits_of.register
+def _(rates: GroupRates) -> Iterator[Exhibit]:
+    by = " and ".join(map(spoken, rates.by))
+    title = f"{rates.algorithm} by {by}, at the one threshold {exactly(rates.threshold)}"
+    for kind in ("fnmr", "fmr"):
+        yield Exhibit(
+            f"group-{kind}",
+            f"By {by}: {findings.of_rate(rates, kind)}",
+            Plot(rates, rate=kind),
+            [Table(title, rates.rows, shown="download")],
+            caption="The dotted line is the rate over all pairs.",
+            is_narrow=True,
+            height=min(110 + 26 * len(rates.rows), 700),
+        )
+    yield Exhibit(
+        "groups",
+        tables=[Table(title, rates.rows, *ERRORS)],
+        caption=f"{ROWS_EXPLAINED} {intervals_explained(rates.settings)}",
+        method=METHOD,
+        notes=rates.notes,
+    )
+    if rates.between and len(rates.between.cells):
+        yield from exhibits(rates.between)
+    inequity = Table(f"How unequal the groups of {by} are", rates.inequity, *INEQUITY)
+    yield Exhibit(
+        "inequity", findings.of_inequity(rates), tables=[inequity], caption=INEQUITY_EXPLAINED, is_narrow=True
+    )
+
+
+@exhibits_of.register
+def _(between: CrossRates) -> Iterator[Exhibit]:
+    yield Exhibit(
+        "between",
+        findings.of_between(between),
+        Plot(between),
+        [Table(f"FMR between groups of {between.by}", between.table, shown="download")],
+        caption="A grey cell has no false match, and a blank one no pair.",
+        is_narrow=True,
+    )

@@ -1,0 +1,123 @@
+"""Figures of error rates by group, and by quality."""
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from ...analysis.errors import unknown
+from ...analysis.groups.rates import CrossRates, GroupRates
+from ...analysis.verification.intervals import FEW_SUBJECTS
+from ..plotting import BLUE, GREY, RED, chart, dots_with_bars, draw, rule, text
+from ..wording import percent, target
+
+RATES = {
+    "fnmr": ("False non-match rate (FNMR)", "false_non_matches", "mated", BLUE),
+    "fmr": ("False match rate (FMR)", "false_matches", "non_mated", RED),
+}
+MOST_LABELLED, MOST_MAPPED = 64, 60
+
+
+@draw.register
+def rates(found: GroupRates, rate: str = "fnmr") -> go.Figure:
+    if rate not in RATES:
+        raise unknown("rate", rate, RATES)
+    title, errors, pairs, colour = RATES[rate]
+    rows = found.rows.reindex(columns=[*found.rows.columns.union([f"{rate}_lower", f"{rate}_upper"])])
+    is_small, labels = rows["subjects"] < FEW_SUBJECTS, [text(name) for name in rows["group"]]
+    traces = []
+    for chosen, name, tint in ((~is_small, "", colour), (is_small, f"Under {FEW_SUBJECTS} subjects", GREY)):
+        some = rows[chosen]
+        trace = dots_with_bars(
+            some[rate].to_numpy(),
+            some[[f"{rate}_lower", f"{rate}_upper"]].to_numpy(),
+            some.index.tolist(),
+            tint,
+            "circle",
+        )
+        hover = (
+            "<b>%{text}</b><br>%{x:.3~p} (%{customdata[0]:,} of %{customdata[1]:,} pairs, %{customdata[2]:,} subjects)"
+        )
+        about = {
+            "text": [labels[row] for row in some.index],
+            "customdata": some[[errors, pairs, "subjects"]].to_numpy(),
+            "hovertemplate": hover,
+        }
+        traces.append(trace | about | {"name": name, "showlegend": bool(name)})
+    # A group with no error seen may have a bound far beyond every rate. Its bar runs off the edge.
+    telling = rows.loc[~is_small & (rows[errors] > 0), f"{rate}_upper"]
+    end = min(1.08 * np.nanmax([1e-9, found.overall[rate], *rows[rate], *telling]), 1.02)
+    return chart(
+        f"{rate.upper()} of {found.algorithm} by {' and '.join(found.by)}",
+        traces,
+        xaxis={"title": title, "tickformat": "~%", "range": [-0.02 * end, end]},
+        yaxis={"tickvals": list(range(len(rows))), "ticktext": labels, "range": [len(rows) - 0.5, -0.5]},
+        shapes=[rule("x", found.overall[rate])],
+        showlegend=bool(is_small.any()),
+    )
+
+
+@draw.register
+def between(found: CrossRates) -> go.Figure:
+    cells = found.cells
+    sizes = (
+        cells.groupby("probe_group")["non_mated"]
+        .sum()
+        .add(cells.groupby("gallery_group")["non_mated"].sum(), fill_value=0)
+    )
+    names = [
+        name
+        for name in pd.unique(cells[["probe_group", "gallery_group"]].to_numpy().ravel())
+        if name in sizes.nlargest(MOST_MAPPED)
+    ]
+    fmr, errors, pairs = (
+        cells.pivot_table(key, "probe_group", "gallery_group").reindex(index=names, columns=names).to_numpy()
+        for key in ("fmr", "false_matches", "non_mated")
+    )
+    labels = [text(name[:24]) for name in names]
+    hover = [
+        [
+            f"{labels[row]} against {labels[column]}<br>{percent(fmr[row, column], 2)} ({errors[row, column]:,.0f} "
+            f"of {pairs[row, column]:,.0f})"
+            for column in range(len(names))
+        ]
+        for row in range(len(names))
+    ]
+    logs = np.log10(np.where(fmr > 0, fmr, np.nan))
+    ticks = [step * 10.0**power for power in range(-9, 1) for step in (1, 3)]
+    # At least a tenfold range, so that small differences do not look large.
+    known = logs[~np.isnan(logs)] if (fmr > 0).any() else np.array([-3])
+    spare = max(1 - np.ptp(known), 0) / 2
+    ends = {"zmin": known.min() - spare, "zmax": known.max() + spare}
+    shared = {
+        "type": "heatmap",
+        "xgap": 2,
+        "ygap": 2,
+        "hoverongaps": False,
+        "hovertext": hover,
+        "hovertemplate": "%{hovertext}",
+    }
+    written = {
+        "text": [[f"{100 * rate:.2g}%" if rate > 0 else "" for rate in row] for row in fmr],
+        "texttemplate": "%{text}",
+    }
+    colorbar = {
+        "title": {"text": "FMR", "side": "right"},
+        "tickvals": np.log10(ticks),
+        "ticktext": list(map(target, ticks)),
+        "thickness": 14,
+        "outlinewidth": 0,
+    }
+    traces = [
+        shared
+        | {"z": np.where(fmr == 0, 0, np.nan), "colorscale": [[0, "#ced4da"], [1, "#ced4da"]], "showscale": False},
+        shared
+        | {"z": logs, "colorscale": "YlOrRd", "colorbar": colorbar, **ends}
+        | (written if fmr.size <= MOST_LABELLED else {}),
+    ]
+    axis = {"tickvals": list(range(len(names))), "ticktext": labels, "showgrid": False}
+    return chart(
+        f"FMR between groups of {found.by}",
+        traces,
+        xaxis={"title": "Gallery", **axis},
+        yaxis={"title": "Probe", "autorange": "reversed", **axis},
+    )

@@ -1,0 +1,1 @@
+"""How failure prediction is shown."""

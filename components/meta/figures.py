@@ -1,0 +1,184 @@
+"""How well failures are predicted (Figs. 5 to 7 of Scheirer et al.), and what a learned probability is good for."""
+
+import numpy as np
+import plotly.graph_objects as go
+
+from ...analysis.meta.curves import BAND_POINTS, Curve
+from ...analysis.meta.reliability import Reliability
+from ...analysis.meta.tail_checks import GoodnessOfFit, TailSweep
+from ...analysis.meta.trade_offs import MetaRecognition, TradeOff
+from ..plotting import BLUE, GREY, RATE_TICKS, Trace, band, chart, diagonal, draw, line, series_style, text, thinned
+from ..wording import percent
+from . import probe_figures  # noqa: F401  (which registers its own)
+from .titles import PREDICTORS
+
+# libMR's variant is there to check against that library, and would only crowd the plot.
+AT_FIRST_HIDDEN = ("libmr",)
+
+
+@draw.register
+def mret(found: MetaRecognition) -> go.Figure:
+    """Every predictor for one algorithm. For several, each one's chosen distribution, with the rest a click away."""
+    alone = len(found.algorithms) == 1
+    traces = [
+        trace
+        for number, algorithm in enumerate(found.algorithms)
+        for trace in _curves(algorithm, None if alone else number)
+    ]
+    eers = [algorithm.chosen.eer for algorithm in found.algorithms]
+    decisions = [trace[axis][0] for trace in traces if trace["mode"] == "markers" for axis in "xy"]
+    end = float(np.clip(np.nanmax([0, *np.multiply(eers, 4), *np.multiply(decisions, 1.1)]), 0.2, 1))
+    axis = {"tickformat": ".0%", "range": [-0.01 * end, 1.01 * end]}
+    return chart(
+        "Meta-recognition error trade-off" + (f" of {found.algorithms[0].name}" if alone else ""),
+        traces,
+        xaxis={"title": "Wrong top matches that are trusted (MRFAR)", **axis},
+        yaxis={"title": "Right top matches that are doubted (MRMDR)", **axis},
+        shapes=[diagonal(end)],
+        hoverdistance=-1,
+        legend={"orientation": "v", "x": 1.01, "y": 1, "yanchor": "top"},
+    )
+
+
+def _curves(found: TradeOff, number: int | None) -> list[Trace]:
+    """`number` is the algorithm's among several, which then gives the colour."""
+    chosen, traces = found.settings.distribution, []
+    colour = series_style("", number or 0)[0]
+    if found.uncertainty and chosen in found.uncertainty.bands:
+        lower, upper = found.uncertainty.bands[chosen]
+        traces.append(band(BAND_POINTS, lower, upper, colour))
+    names = sorted(
+        (name for name, curve in found.curves.items() if name == chosen or not np.isnan(curve.eer)),
+        key=lambda name: (name != chosen, name in AT_FIRST_HIDDEN),
+    )
+    for index, predictor in enumerate(names):
+        curve, name = (
+            found.curves[predictor],
+            PREDICTORS[predictor] if number is None else f"{found.name}, {PREDICTORS[predictor]}",
+        )
+        trace = line(
+            f"{name} (EER {percent(curve.eer)})",
+            index,
+            **_points(name, curve, thinned(np.nan_to_num(curve.mrfar), np.nan_to_num(curve.mrmdr))),
+        )
+        trace["line"] |= {"width": 2 if index else 3} | ({} if number is None else {"color": colour})
+        is_hidden = index and (number is not None or predictor in AT_FIRST_HIDDEN)
+        if not index:  # the page reads this curve when it is clicked
+            trace |= {key: trace[key].tolist() for key in ("x", "y", "customdata")}
+        traces.append(trace | {"visible": "legendonly" if is_hidden else True, "meta": "" if index else "decides"})
+    point = _points("The decision point", found.chosen, np.array([found.chosen.rung(found.settings.decision)]))
+    marker = {"color": colour, "size": 11, "line": {"color": "white", "width": 1.5}}
+    return [
+        *traces,
+        {
+            "type": "scatter",
+            "mode": "markers",
+            "name": "Decision point",
+            "marker": marker,
+            "showlegend": not number,
+            **point,
+        },
+    ]
+
+
+def _points(name: str, curve: Curve, drawn: np.ndarray) -> Trace:
+    # Halfway to the next threshold, so that a clicked point is found again after rounding.
+    finite = np.clip(curve.thresholds, -1e6, 1e6)
+    between = (finite + np.append(finite[1:], finite[-1] + 1)) / 2
+    return {
+        "x": curve.mrfar[drawn],
+        "y": curve.mrmdr[drawn],
+        "customdata": np.column_stack([curve.false_accepts, curve.misses, between])[drawn],
+        "hovertemplate": f"<b>{text(name)}</b><br>Trusts %{{customdata[0]:,}} of {curve.failures:,} wrong matches "
+        f"(%{{x:.1%}})<br>Doubts %{{customdata[1]:,}} of {curve.successes:,} right matches (%{{y:.1%}})",
+    }
+
+
+@draw.register
+def sweep(found: TailSweep) -> go.Figure:
+    table = found.table
+    trace = line("EER", 0, table["tail"], table["eer"], mode="lines+markers", hovertemplate="Tail %{x}: EER %{y:.1%}")
+    return chart(
+        f"Equal error rate by tail size ({PREDICTORS[found.distribution]})",
+        [trace],
+        xaxis={"title": "Scores in the tail", "type": "log", "tickvals": table["tail"][::2], "tickangle": 0},
+        yaxis={"title": "Equal error rate", "rangemode": "tozero", **RATE_TICKS},
+    )
+
+
+@draw.register
+def goodness(found: GoodnessOfFit) -> go.Figure:
+    hover = (
+        "At the tail's %{x:.0%} quantile: %{y:.0%}<br>For 8 in 10 probes, %{customdata[0]:.0%} to %{customdata[1]:.0%}"
+    )
+    traces = [
+        line(
+            PREDICTORS[str(name)],
+            index,
+            rows["observed"],
+            rows["fitted_rate"],
+            customdata=rows[["lower", "upper"]],
+            hovertemplate=hover,
+        )
+        for index, (name, rows) in enumerate(found.table.groupby("predictor", sort=False))
+    ]
+    axis = {"range": [0, 1], **RATE_TICKS}
+    return chart(
+        "How well the tails are fitted",
+        traces,
+        xaxis={"title": "Share of the tail below a score", **axis},
+        yaxis={"title": "Share by the fit", **axis},
+        shapes=[diagonal(1)],
+    )
+
+
+@draw.register
+def reliability(found: Reliability, referral: bool = False) -> go.Figure:
+    if referral:
+        return _referral(found)
+    bins = found.bins
+    points = {
+        "type": "scatter",
+        "mode": "markers",
+        "x": bins["predicted_rate"],
+        "y": bins["observed"],
+        "error_y": {
+            "array": bins["upper"] - bins["observed"],
+            "arrayminus": bins["observed"] - bins["lower"],
+            "width": 0,
+        },
+        "marker": {"color": BLUE, "size": 9},
+        "customdata": bins["searches"],
+        "hovertemplate": "Said %{x:.1%}, right in %{y:.1%} of %{customdata:,} searches",
+    }
+    axis = {"range": [-0.03, 1.03], **RATE_TICKS}
+    return chart(
+        "Reliability of the learned probability",
+        [points],
+        xaxis={"title": "Predicted chance that the top match is right", **axis},
+        yaxis={"title": "Share that was right", **axis},
+        shapes=[diagonal(1)],
+    )
+
+
+def _referral(found: Reliability) -> go.Figure:
+    rows = found.referral
+    hover = "With %{x:.0%} referred: %{y:.1%} right<br>%{customdata[1]:,} wrong of %{customdata[0]:,}"
+    ideal = line("If the wrong ones were known", 1, rows["referred_rate"], rows["ideal_rate"], hoverinfo="skip")
+    ideal["line"]["color"] = GREY
+    return chart(
+        "Accuracy when a person takes the least certain",
+        [
+            ideal,
+            line(
+                "Learned predictor",
+                0,
+                rows["referred_rate"],
+                rows["right_rate"],
+                customdata=rows[["remaining", "wrong"]],
+                hovertemplate=hover,
+            ),
+        ],
+        xaxis={"title": "Searches that go to a person", **RATE_TICKS},
+        yaxis={"title": "Right top matches among the rest", **RATE_TICKS},
+    )

@@ -1,0 +1,41 @@
+"""Which single results to distrust."""
+
+from typing import Any
+
+from ....analysis.meta.settings import MetaSettings
+from ... import controls
+from ...cards import Card, Detail, Part
+from ...exhibit import exhibits
+from ...page import Page
+from ...view import View
+from ...widgets import caption
+from . import learned, probes
+
+
+def panel(view: View) -> list[Any] | None:
+    return controls.panel(view, MetaSettings) if any(scores.is_search for scores in view.study.scores) else None
+
+
+def _trade_off(view: View) -> list[Part]:
+    if probes.has_truth(view):
+        evaluated = view.result("meta")
+        curves, best, decision = exhibits(evaluated)
+        hint = caption("To move δ, click a point of the chosen distribution's curve above.")
+        predictions, parts = evaluated.predictions, [curves, best, Card(decision, below=hint)]
+    else:  # a predictor that was added to the study then makes the decisions
+        predictions = view.result("predict", predictor=view.handle.predictor)
+        unchecked = caption("No probe has a known mate, so the predictions cannot be checked against the truth.")
+        parts = [Card(exhibits(predictions)[0], below=unchecked)]
+    return [*parts, probes.grid(view, predictions), Detail(exhibits(probes.fits(view, predictions)), is_narrow=True)]
+
+
+def _tails(view: View) -> list[Part]:
+    names = ["tail_sweep", "goodness_of_fit"] if probes.has_truth(view) else ["goodness_of_fit"]
+    return [exhibit for name in names for exhibit in exhibits(view.result(name))]
+
+
+TABS = {
+    "trade-off": Page("Which to distrust", _trade_off, panel, probes.register),
+    "tails": Page("Tail size and fit", _tails, panel),
+    "learned": Page("Learned predictor", learned.content, panel, learned.register),
+}

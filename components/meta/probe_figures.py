@@ -1,0 +1,140 @@
+"""Single probes: their fitted tails (Fig. 4 of Scheirer et al.), and how far their top scores stand out."""
+
+import numpy as np
+import plotly.graph_objects as go
+
+from ...analysis.meta.predictions import Predictions
+from ...analysis.meta.probe_fits import ProbeFit, ProbeFits
+from ..plotting import BLUE, GREEN, GREY, RED, Trace, chart, draw, line, score_axis, series_style, text, translucent
+
+
+@draw.register
+def log_hazards(found: Predictions) -> go.Figure:
+    fitted = found.table[np.isfinite(found.table["log_hazard"])]
+    edges = np.histogram_bin_edges(fitted["log_hazard"], 60)
+    centres = (edges[:-1] + edges[1:]) / 2
+    bars = [
+        {
+            "type": "bar",
+            "name": text(name),
+            "x": centres,
+            "y": np.histogram(rows["log_hazard"], edges)[0],
+            "opacity": 0.7,
+            "hovertemplate": "%{y:,} probes near %{x:.2f}",
+        }
+        for name, rows in fitted.groupby("algorithm", sort=False)
+    ]
+    return chart(
+        "How far each top score stands out from its tail",
+        bars,
+        xaxis={"title": "log H (higher is more trustworthy)"},
+        yaxis={"title": "Probes"},
+        barmode="overlay",
+        bargap=0.05,
+        shapes=[_rule(next(iter(found.settings.values())).decision, GREY, "dash", "Decision point")],
+    )
+
+
+@draw.register
+def fits(found: ProbeFits) -> go.Figure:
+    if len(found.probes) == 1:
+        return _one(found.probes[0], found.distance)
+    traces = []
+    for index, probe in enumerate(found.probes):
+        name, group = (
+            f"{probe.probe} ({'trusted' if probe.predicted_success else 'doubted'})",
+            {"legendgroup": str(index)},
+        )
+        marker = {"color": series_style("", index)[0], "size": 13, "symbol": "triangle-up"}
+        top = {"x": [probe.top], "y": [0], "marker": marker, "cliponaxis": False, "showlegend": False}
+        traces.append(line(name, index, probe.density["score"], probe.density["density"], hoverinfo="skip", **group))
+        traces.append(
+            {
+                "type": "scatter",
+                "mode": "markers",
+                "hovertemplate": f"{text(name)}<br>Top score %{{x:.6g}}",
+                **top,
+                **group,
+            }
+        )
+    yaxis = {"title": "Fitted density", "rangemode": "tozero", "exponentformat": "none"}
+    return chart(
+        f"Tails of {len(found.probes)} probes", traces, xaxis={"title": score_axis(found.distance)}, yaxis=yaxis
+    )
+
+
+def _one(found: ProbeFit, distance: bool) -> go.Figure:
+    verdict = GREEN if found.predicted_success else RED
+    traces: list[Trace] = []
+    tail = found.tail
+    if len(tail):
+        values = np.unique(tail)
+        # Tied scores get a bar each.
+        half = np.diff(values).min() / 2 if 1 < len(values) <= 15 and len(values) < len(tail) / 2 else 0
+        edges = (
+            np.arange(values[0] - half, values[-1] + 2 * half, 2 * half)
+            if half and np.ptp(values) < 80 * half
+            else np.histogram_bin_edges(tail, "sqrt")
+        )
+        counts = np.histogram(tail, edges)[0]
+        traces.append(
+            {
+                "type": "bar",
+                "name": f"The next {len(tail)} scores",
+                "x": (edges[:-1] + edges[1:]) / 2,
+                "y": counts / (len(tail) * np.diff(edges)),
+                "width": np.diff(edges) * 0.94,
+                "customdata": counts,
+                "marker": {"color": translucent(GREY, 0.45)},
+                "hovertemplate": "%{customdata} scores near %{x:.5g}",
+            }
+        )
+    if len(found.density):
+        traces.append(
+            line(
+                "Fitted density",
+                0,
+                found.density["score"],
+                found.density["density"],
+                hoverinfo="skip",
+                fill="tozeroy",
+                fillcolor=translucent(BLUE, 0.1),
+            )
+        )
+    marker = {"color": verdict, "size": 14, "symbol": "triangle-up"}
+    traces.append(
+        {
+            "type": "scatter",
+            "mode": "markers",
+            "name": "Top score",
+            "x": [found.top],
+            "y": [0],
+            "marker": marker,
+            "cliponaxis": False,
+            "hovertemplate": "Top score %{x:.6g}",
+        }
+    )
+    rules = [(found.top, verdict, "solid", ""), (found.decision_score, GREY, "dash", "Decision point")]
+    return chart(
+        f"Tail of probe {found.probe}",
+        traces,
+        xaxis={"title": score_axis(distance)},
+        yaxis={"title": "Density", "rangemode": "tozero", "exponentformat": "none"},
+        shapes=[_rule(*rule) for rule in rules if np.isfinite(rule[0])],
+        showlegend=True,
+    )
+
+
+def _rule(x: float, colour: str, dash: str, name: str) -> Trace:
+    style = {"color": colour, "width": 2, "dash": dash}
+    return {
+        "type": "line",
+        "x0": x,
+        "x1": x,
+        "y0": 0,
+        "y1": 1,
+        "yref": "paper",
+        "line": style,
+        "name": name,
+        "showlegend": bool(name),
+    }

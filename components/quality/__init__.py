@@ -1,0 +1,1 @@
+"""How error against discard is shown."""

@@ -1,0 +1,1 @@
+"""How a description of files is shown."""

@@ -1,0 +1,1 @@
+"""How ranks and open-set rates are shown."""

@@ -1,0 +1,48 @@
+"""The ranks, and the open-set rates."""
+
+from collections.abc import Iterator
+
+from ...analysis.searches.identification import TABLE_RANKS, Identification
+from ..exhibit import Exhibit, Plot, exhibits_of, intervals_explained
+from ..tables import THRESHOLD, Column, Table, estimate, rate
+from ..wording import target
+from . import findings
+
+OPEN_SET_EXPLAINED = (
+    "FPIR is the share of searches with no mate that return any candidate above the threshold. FNIR is the share of "
+    "searches with a mate that do not return it above the threshold and within the rank."
+)
+RANKS = (
+    Column("rank1_correct", "Rank-1 correct"),
+    *estimate("rank1_rate", "Rank-1 rate", ends="rank1_"),
+    *(Column(f"rank{rank}_rate", f"Rank-{rank} rate", rate) for rank in TABLE_RANKS),
+)
+OPEN_SET = (
+    Column("fpir_target", "Target FPIR", target),
+    THRESHOLD,
+    *estimate("fpir", "FPIR"),
+    *estimate("fnir", "FNIR"),
+)
+
+
+@exhibits_of.register
+def _(ranks: Identification) -> Iterator[Exhibit]:
+    has_open_set = not ranks.open_set.empty
+    yield Exhibit(
+        "cmc",
+        findings.of_identification(ranks),
+        Plot(ranks),
+        [Table("CMC", ranks.curves, shown="download")],
+        method=f"In a search, a subject has the best of its scores, and a tie counts {ranks.settings.ties} the mate.",
+        is_narrow=has_open_set,
+    )
+    if has_open_set:
+        curves = Table("Open-set curves", ranks.open_set_curves, shown="download")
+        plot = Plot(ranks, open_set=True)
+        yield Exhibit(
+            "open-set", findings.of_open_set(ranks), plot, [curves], caption="Lower is better.", is_narrow=True
+        )
+    table = Table("Ranks", ranks.table, *RANKS)
+    yield Exhibit("ranks", tables=[table], caption=intervals_explained(ranks.settings), notes=ranks.notes)
+    if has_open_set:
+        yield Exhibit("open-points", tables=[Table("Open set", ranks.open_set, *OPEN_SET)], caption=OPEN_SET_EXPLAINED)

@@ -1,0 +1,1 @@
+"""How error rates are shown."""
