@@ -72,11 +72,11 @@ class Scope(InPartition):
 
 
 class OneAlgorithm(Scope):
-    """The scope of an analysis that takes the first algorithm, unless another is named."""
+    """The scope of an analysis that pages and reports show for one algorithm: the first, unless another is named."""
 
     IS_OF_ONE = True
 
-    algorithm: Annotated[str | None, About("Algorithm", "By default the first", offered=algorithms)] = None
+    algorithm: Annotated[str | None, About("Algorithm", offered=algorithms)] = None
 
 
 class Seeded(AnalysisSettings):

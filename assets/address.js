@@ -11,14 +11,15 @@
   // These choose only what is looked at, and are not saved.
   const isPassing = (name) => name.startsWith(DETAIL) || name.endsWith("_tab") || name === "scale";
 
+  const savedSettings = () => new URLSearchParams(document.querySelector("nav").dataset.settings);
+
   // A value of null goes back to the study's own, and an empty one to the default.
   function write(changes, redrawsPanel = false) {
     const settings = new URLSearchParams(location.search);
     const isSaved = !Object.keys(changes).every(isPassing);
     if (isSaved && !settings.has("saved")) {
       // The address gets the user's saved settings, so that going back to it undoes the change.
-      const whole = new URLSearchParams(document.querySelector("nav").dataset.settings);
-      [...whole].filter(([name]) => !settings.has(name)).forEach((pair) => settings.append(...pair));
+      [...savedSettings()].filter(([name]) => !settings.has(name)).forEach((pair) => settings.append(...pair));
       history.replaceState(history.state, "", `?${settings}`);
     }
     const before = settings.toString();
@@ -103,8 +104,9 @@
   document.addEventListener("click", (click) => click.target.closest(".zoom-out") && write({ show_window: null }));
 
   document.addEventListener("click", (click) => {
-    const names = click.target.closest(".reset")?.dataset.settings.split(" ");
-    if (names) write(Object.fromEntries(names.map((name) => [name, null])), true);
+    if (!click.target.closest(".reset")) return;
+    const names = [...savedSettings().keys()].filter((name) => name !== "saved" && !isPassing(name));
+    write(Object.fromEntries(names.map((name) => [name, null])), true);
   });
 
   // Plotly's own click event needs a hover before it, and so misses a quick click or a tap.

@@ -86,10 +86,13 @@ def _card(view: View, shown: Card) -> html.Section:
             html.Button(kind.upper(), className=f"save-{kind}", title="Download the figure") for kind in ("svg", "png")
         ]
     for listed in exhibit.tables:
-        if shown.body is None and listed.shown != "download" and len(listed.frame):
-            rows = table(listed, shown.leading)
-            body.append(folded(listed.title, rows) if listed.shown == "folded" else rows)
-        actions.append(_csv_link(view, listed, is_first=listed is exhibit.tables[0]))
+        is_main, is_shown = listed is exhibit.tables[0], shown.body is None and listed.shown != "download"
+        link = _csv_link(view, listed, "CSV" if is_main or is_shown else listed.title)
+        if is_main or not is_shown:
+            actions.append(link)
+        if is_shown and len(listed.frame):
+            parts = [table(listed, shown.leading), None if is_main else html.Div(link, className="actions")]
+            body += [folded(listed.title, *parts)] if listed.shown == "folded" else parts
     return card(
         title or exhibit.tables[0].title,
         shown.above,
@@ -121,6 +124,6 @@ def _graph(plotted: Any, title: str, graph_id: str) -> html.Div:
     return html.Div(dcc.Graph(figure=plotted, **about), role="img", **{"aria-label": title})  # type: ignore[arg-type]
 
 
-def _csv_link(view: View, listed: Table, is_first: bool) -> html.A:
+def _csv_link(view: View, listed: Table, label: str) -> html.A:
     href = view.file_link(f"/tables/{view.handle.entry.id}/{view.page}", table=listed.title)
-    return html.A("CSV" if is_first else listed.title, href=href, download="", title=f"Download as CSV: {listed.title}")
+    return html.A(label, href=href, download="", title=f"Download as CSV: {listed.title}")

@@ -7,7 +7,6 @@ from typing import Any
 import dash_mantine_components as dmc
 from dash import html
 
-from ..analysis import report_settings
 from ..analysis.declaring import About, AnalysisSettings, Choices, as_tuple
 from ..analysis.shared_settings import TARGET_KINDS
 from ..analysis.wording import as_rate, exactly
@@ -58,11 +57,9 @@ def laid_out(view: View, groups: Groups) -> list[Any]:
             parts.append(folded(place, *present, is_open=not names.isdisjoint(view.settings)))
         else:
             parts += present
-    own = [key for key in view.own if key in (RULE, "sections", *report_settings.fields_by_key())]
-    if own:
-        keys: dict[str, Any] = {"data-settings": " ".join(own)}
-        title = "Go back to the study's own settings, on all its pages"
-        parts.append(html.Button("Reset my settings", className="as-link reset", title=title, **keys))
+    title = "Go back to the study's own settings, on all its pages"
+    if parts:
+        parts.append(html.Button("Reset my settings", className="as-link reset", title=title))
     return parts
 
 

@@ -53,6 +53,7 @@ def layout(prefix: str) -> Any:
             dcc.Store(id="chosen"),  # what a control has just changed, for the server to save
             dcc.Store(id="faults"),  # the message of a bad value, by its setting
             dcc.Store(id="pending", data={}),  # what the panel keeps while it is drawn anew
+            html.Span(id="not-applied", hidden=True),  # while it is not hidden, the page says that it is stale
             html.Header(
                 [skip, brand, html.Div(id="navigation"), html.Div(id="account"), hide, toggle], className="top"
             ),

@@ -19,7 +19,7 @@ def covariates(study: "Study") -> Choices:
 
 
 class Grouped(OneAlgorithm):
-    by: Annotated[Names, About("Group by", "A covariate", offered=covariates, keys=("groups",))] = ()
+    by: Annotated[Names, About("Group by", offered=covariates, keys=("groups",))] = ()
     cross: Annotated[str | None, About("Crossed with", offered=covariates, empty="Nothing")] = None
 
 

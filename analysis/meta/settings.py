@@ -6,7 +6,7 @@ from pydantic import Field, FiniteFloat
 
 from ..declaring import About, AnalysisSettings, switch
 from ..defaults import DEFAULT_DECISION, PREDICTOR_REPLICATES
-from ..shared_settings import ADVANCED, Bootstrap, OneAlgorithm, Resampling, Scope, Seeded
+from ..shared_settings import ADVANCED, Bootstrap, OneAlgorithm, Resampling, Seeded
 
 MIN_TAIL = 3
 DISTRIBUTION_TITLES = {
@@ -38,13 +38,7 @@ class TailSettings(AnalysisSettings):
     ] = None
 
 
-class EachAlgorithm(OneAlgorithm):
-    """Calls and commands take every algorithm, and pages and reports one."""
-
-    algorithm: Annotated[str | None, About("Algorithm", offered=Scope.about("algorithm").offered)] = None
-
-
-class PredictSettings(TailSettings, EachAlgorithm):
+class PredictSettings(TailSettings, OneAlgorithm):
     """Predict for each probe whether its top match is right."""
 
     # It has no key, so that no address can name a file of the server.
@@ -53,7 +47,7 @@ class PredictSettings(TailSettings, EachAlgorithm):
     ] = None
 
 
-class MetaSettings(Resampling, TailSettings, EachAlgorithm):
+class MetaSettings(Resampling, TailSettings, OneAlgorithm):
     """Measure how well failures can be predicted: the EERs of the MRET curves."""
 
     SHOWN_WITH = {"bootstrap": PREDICTOR_REPLICATES}

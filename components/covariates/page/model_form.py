@@ -167,8 +167,7 @@ def panel(view: View) -> list[Any] | None:
     groups = controls.grouped(view, ModelSettings, own={"partition_by": presets.made_partitions(view)})
     groups[""] += [*pickers, bands.form(view)]
     groups[ESTIMATION] += presets.as_in_paper(view)
-    unfitted = html.Span(id="unfitted", className="not-applied", hidden=_is_same(text, fitted))
-    pinned = html.Div([editor, unfitted, dmc.Button("Fit this model", id="fit")], className="pinned")
+    pinned = html.Div([editor, dmc.Button("Fit this model", id="fit")], className="pinned")
     return [*controls.laid_out(view, groups), pinned]
 
 
@@ -191,18 +190,21 @@ def register(app: Dash) -> None:
     app.clientside_callback(ClientsideFunction("address", "fit"), Input("fit", "n_clicks"), prevent_initial_call=True)
 
     @app.callback(
-        Output("unfitted", "hidden"),
+        Output("not-applied", "hidden"),
         Output("pending", "data", allow_duplicate=True),
-        Input("formula", "value"),
+        Input("formula", "value", allow_optional=True),
         Input("address", "data"),
+        Input("fit", "id", allow_optional=True),  # which is there again whenever the panel is drawn
         prevent_initial_call=True,
     )
-    def keep(text: str, address: str) -> tuple[Any, Any]:
+    def keep(text: str | None, address: str, _drawn: object) -> tuple[Any, Any]:
         """An edit that is not fitted yet is marked, and outlasts the panel's being drawn anew."""
-        pending, view = Patch(), View.at(address)
-        if view.page != "covariates" or (fitted := _fitted_text(view)) is None:
-            return no_update, no_update
-        is_fitted = _is_same(text, fitted)
+        fitted = None
+        with suppress(InputError):  # the page that is being left may still have its editor
+            fitted = None if text is None else _fitted_text(view := View.at(address))
+        if text is None or fitted is None:
+            return True, no_update
+        pending, is_fitted = Patch(), _is_same(text, fitted)
         if ctx.triggered_id == "formula":
             pending["edit"] = None if is_fitted else {"of": _edited(view), "text": text}
         return is_fitted, pending
