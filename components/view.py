@@ -19,7 +19,7 @@ from ..analysis.errors import InputError
 from ..analysis.memory import Outcome
 from ..analysis.parallel import Runner
 from ..analysis.registry import ANALYSES
-from ..analysis.shared_settings import TARGET_KINDS
+from ..analysis.shared_settings import TARGET_KINDS, Targets
 from ..analysis.study.study import Study
 from ..server.context import open_study
 from ..server.open_study import OpenStudy
@@ -100,7 +100,7 @@ class View:
     def checked(self, kind: type[Kind]) -> Kind:
         """The settings of one analysis."""
         rule = self.settings.get(RULE)
-        if rule in TARGET_KINDS[1:] and rule in kind.model_fields and rule not in self.settings:
+        if rule in TARGET_KINDS[1:] and issubclass(kind, Targets) and rule not in self.settings:
             error = InputError(f"Enter the {kind.about(rule).label.lower()} in the panel.")
             error.setting = rule
             raise error

@@ -113,6 +113,7 @@ def test_a_stored_workspace_opens_whole(archive, tmp_path):
         "read",
         True,
     )
+    assert study.saved_settings == ({} if archive.name == "workspace-2.zip" else {"fmr": "1%"})
     loaded = study.load()
     assert (loaded.algorithms, "focus_band" in loaded.covariates.names, len(loaded.filters)) == (
         ["matrix", "pairs", "Fusion (z_score)"],
