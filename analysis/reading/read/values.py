@@ -15,6 +15,12 @@ from ..spec import FileSpec, Type, used_columns
 
 Values = pd.api.extensions.ExtensionArray
 
+# A spreadsheet counts days from this date, and writes the count where a cell has lost its format: 45123 is 2023-07-16.
+DAY_ZERO = pd.Timestamp("1899-12-30")
+DAY_COUNT = r"[1-6]\d{4}(\.\d+)?"
+# The signs that go with full-width and with Arabic digits.
+OTHER_SIGNS = str.maketrans("．，－＋／٫", ".,-+/.")
+
 
 def covariate_columns(sheet: Sheet, file: FileSpec) -> list[str]:
     taken = set(used_columns(file))
@@ -40,6 +46,8 @@ def _typed(sheet: Sheet, column: str, file: FileSpec, notes: list[str]) -> Value
     cells = pd.Series(distinct[is_present])
     codes = np.where(is_present, np.cumsum(is_present) - 1, -1)[codes]
     values: Values
+    if kind != "category":
+        cells = with_plain_digits(cells)
     if marked := [cell for cell in distinct[~is_present] if is_number(cell)]:
         notes.append(Caveat(f"{where} the number {listed(marked)} counts as missing"))
     if column in sheet.levels and kind == "category":
@@ -58,6 +66,13 @@ def _typed(sheet: Sheet, column: str, file: FileSpec, notes: list[str]) -> Value
     return values.take(codes, allow_fill=True)
 
 
+def with_plain_digits(cells: "pd.Series[str]") -> "pd.Series[str]":
+    """The cells with 0 to 9 for the digits of any other script."""
+    if cells.str.isascii().all():
+        return cells
+    return cells.str.translate(OTHER_SIGNS).str.replace(r"\d", lambda digit: str(int(digit[0])), regex=True)
+
+
 def as_numbers(cells: "pd.Series[str]", mark: str) -> Values:
     separator = "." if mark == "," else ","
     texts = cells.str.replace("['’ \u00a0\u202f](\\d{3})", r"\1", regex=True).str.replace("−", "-")
@@ -68,8 +83,10 @@ def as_numbers(cells: "pd.Series[str]", mark: str) -> Values:
 
 
 def as_dates(cells: "pd.Series[str]", day_first: bool) -> Values:
-    dates = pd.to_datetime(cells.tolist(), errors="coerce", format="mixed", dayfirst=day_first, utc=True)
-    return dates.tz_localize(None).array
+    is_count = cells.str.fullmatch(DAY_COUNT)
+    counted_dates = DAY_ZERO + pd.to_timedelta(cells.where(is_count).astype(float), unit="D").dt.round("s")
+    dates = pd.to_datetime(cells.mask(is_count), errors="coerce", format="mixed", dayfirst=day_first, utc=True)
+    return dates.dt.tz_localize(None).fillna(counted_dates).array
 
 
 def _categories(cells: list[str], counts: np.ndarray) -> pd.Categorical:

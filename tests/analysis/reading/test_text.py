@@ -193,6 +193,10 @@ def test_study_toml(write):
         (["1,234.5", "2", "n/a"], [1234.5, 2, None]),
         (["1.234,5", "0,25"], [1234.5, 0.25]),
         (["007", "7"], ["007", "7"]),
+        (["１２．５", "－３", "7"], [12.5, -3, 7]),
+        (["١٢٫٥", "३०"], [12.5, 30]),
+        (["１班", "２班"], ["１班", "２班"]),
+        (["45123", "45124"], [45123, 45124]),
         (["None", "Dark", "dark ", "Dark"], ["None", "Dark", "Dark", "Dark"]),
         (["13/01/2024", "02/03/2024"], [pd.Timestamp("2024-01-13"), pd.Timestamp("2024-03-02")]),
         (["01/13/2024", "02/03/2024"], [pd.Timestamp("2024-01-13"), pd.Timestamp("2024-02-03")]),
@@ -206,6 +210,17 @@ def test_types_of_covariates(typed, cells, wanted):
 def test_other_columns_tell_what_separates_thousands(write, text):
     study = scorelens.load(write(MATRIX), write(text, "samples.csv"), subject_pattern="(.)_")
     assert study.covariates.per_sample["size"]["a_1"] == 1037
+
+
+@pytest.mark.parametrize("second", ["45124.5", "2023-07-17 12:00"])
+def test_a_spreadsheets_day_counts_under_a_header_that_names_a_date(write, second):
+    files = write(MATRIX), write(f"image,CaptureDate\na_1,45123\nb_1,{second}\n", "t.csv")
+    study = scorelens.load(*files, subject_pattern="(.)_")
+    dates = study.covariates.per_sample.CaptureDate.dropna().tolist()
+    assert dates == [pd.Timestamp("2023-07-16"), pd.Timestamp("2023-07-17 12:00")]
+    assert "t.csv:types.CaptureDate=number" in " ".join(study.assumptions)
+    told = scorelens.load(*files, subject_pattern="(.)_", file_options={"t.csv": {"types": {"CaptureDate": "number"}}})
+    assert told.covariates.per_sample.CaptureDate["a_1"] == 45123
 
 
 def test_an_ambiguous_date_is_not_guessed(typed):
