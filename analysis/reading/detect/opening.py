@@ -9,7 +9,7 @@ from ...errors import InputError, spelled, unknown
 from ...notes import Caveat
 from ...wording import counted, listed
 from ..formats import limits
-from ..formats.cells import is_missing, is_number, kind_of, value_of
+from ..formats.cells import is_meant_as_number, is_missing, is_number, kind_of, value_of
 from ..formats.folder import Folder
 from ..formats.sheet import Sheet
 from ..formats.text import TextSheet, open_text
@@ -161,7 +161,7 @@ def _holds_numbered_ids(first: list[str], columns: list[list[str]]) -> bool:
 def _is_like(first: str, cells: list[str]) -> bool | None:
     """Whether a column's first cell is like its others. None if nothing shows it."""
     is_label = kind_of(cells) == "text" and {label_key(cell) for cell in (first, *cells)} <= LABEL_VALUES
-    if is_number(first) or first in cells or is_label:
+    if is_meant_as_number(first) or first in cells or is_label:
         return True
     if is_missing(first) or first.casefold() in ("none", "true", "false"):
         return None

@@ -19,6 +19,8 @@ NO_SCORE = sorted({*MISSING_FOLDED, "none"})
 TRUTH_VALUES = ["false", "true"]
 
 NUMBER = re.compile(r"[+−-]?(([0-9]+[.,]?[0-9]*|[.,][0-9]+)(e[+−-]?[0-9]+)?|inf(inity)?)", re.IGNORECASE)
+# Meant as a number, and never read as one: (0.5), 0.5-, 50%, and fractions in the digits of other scripts.
+MISWRITTEN = re.compile(r"\([\d.,]+\)|[\d.,]+[−-]|[+−-]?[\d.,]+ ?%|[+−－-]?\d+[.,．٫]\d+")
 GROUPED = {
     ",": re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?"),
     ".": re.compile(r"[+-]?[1-9]\d{0,2}(\.\d{3})+(,\d*)?"),
@@ -41,12 +43,18 @@ def value_of(number: str) -> float:
     return float(number.replace(",", ".").replace("−", "-"))
 
 
+def is_meant_as_number(cell: str) -> bool:
+    return is_number(cell) or MISWRITTEN.fullmatch(cell) is not None
+
+
 def kind_of(cells: list[str]) -> Kind:
-    """What most of a column's cells are. One bad cell is an error to report, and does not change the column's kind."""
-    numbers = list(filter(is_number, cells))
+    """What most of a column's cells are. A bad cell is an error to report, and does not change the column's kind."""
+    if not cells:
+        return "blank"
+    numbers = list(filter(is_meant_as_number, cells))
     if 2 * (len(numbers) + sum(cell.casefold() in ("none", *TRUTH_VALUES) for cell in cells)) < len(cells):
         return "text"
-    return "blank" if not cells else "whole" if all(value_of(cell).is_integer() for cell in numbers) else "fraction"
+    return "whole" if all(is_number(cell) and value_of(cell).is_integer() for cell in numbers) else "fraction"
 
 
 def kinds_of_numbers(rows: Floats) -> list[Kind]:

@@ -6,7 +6,7 @@ from collections import Counter
 from dataclasses import dataclass
 from itertools import groupby
 
-from .cells import is_missing, is_number
+from .cells import is_meant_as_number, is_missing, is_number
 
 # The first wins a tie, since commas in a file with semicolons are decimal marks.
 DELIMITERS = "\t;,|"
@@ -120,7 +120,7 @@ def _regularity(rows: list[Row]) -> int:
 def _header_index(rows: list[Row], delimiter: str, is_workbook: bool) -> int:
     """The first row that is not a title or a comment."""
     width = _usual_width(rows)[0]
-    has_numbers = [any(map(is_number, cells)) for _, cells in rows]
+    has_numbers = [any(map(is_meant_as_number, cells)) for _, cells in rows]
     # A title that was merged across several cells stands in each of them.
     filled = [
         sum(bool(cell) for cell, _ in groupby(cells)) if is_workbook and not numbers else sum(map(bool, cells))

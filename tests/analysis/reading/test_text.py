@@ -1,4 +1,5 @@
 import gzip
+import re
 
 import pandas as pd
 import pytest
@@ -110,6 +111,22 @@ def test_probes_in_columns(write):
 def test_bad_score_files(write, content, message):
     with pytest.raises(InputError, match=message):
         scorelens.load(write(content))
+
+
+@pytest.mark.parametrize("form", ["({})", "{}-", "{}%"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "probe,a_1,b_1\na_2,{0},{0}\nb_2,{0},0.8\n",
+        "a_2 a_1 {0}\na_2 b_1 {0}\nb_2 a_1 {0}\nb_2 b_1 0.8\n",
+        "probe,gallery,arcface\na_2,a_1,{0}\na_2,b_1,{0}\nb_2,b_1,0.8\n",
+        "{0},{0}\n{0},0.8\n",
+    ],
+)
+def test_a_score_that_is_written_as_no_number_is_named(write, text, form):
+    cell = form.format(0.5)
+    with pytest.raises(InputError, match=f"Line . of scores.csv has '{re.escape(cell)}' under"):
+        scorelens.load(write(text.format(cell)))
 
 
 def test_missing_and_damaged_files(write, tmp_path):
