@@ -103,10 +103,8 @@ def spec_within(name: str, folder: Folder) -> StudySpec | None:
     inside = [part for part in bundle.parts if base_name(part) == SPEC_FILE]
     if len(inside) != 1:
         return None
-    spec, start = (
-        StudySpec.read(packed.member(bundle.file, inside[0], bundle.format).path, SPEC_FILE),
-        inside[0].removesuffix(SPEC_FILE),
-    )
+    spec = StudySpec.read(packed.member(bundle.file, inside[0], bundle.format).path, SPEC_FILE)
+    spec, start = spec.changed(taken_from=inside[0]), inside[0].removesuffix(SPEC_FILE)
     members = {file: start + file.removeprefix("./") for file in spec.file_names}
     if not bundle.parts.keys() & members.values():
         raise InputError(f"{bundle.file.name} has a {SPEC_FILE}, but not its files. Unpack it beside them.")

@@ -188,6 +188,6 @@ class Reading:
             used = set(used_columns(entry.file))
             if unused := [name for name in entry.file.unused_columns if name not in used]:
                 self.log.notes.append(f"{entry.name}: not used: {listed(map(repr, unused), 20)}.")
-        self.unused = parts.unused_parts(list(self.entries.values()), self.folder)
+        self.unused = parts.unused_parts(self.spec, list(self.entries.values()), self.folder)
         if self.unused:
             self.log.notes.append(f"Not used: {listed(self.unused.values(), 20)}.")

@@ -131,6 +131,7 @@ class Files(Options):
     scores: tuple[ScoreFile, ...] = ()
     labels: tuple[LabelFile, ...] = ()
     covariates: tuple[CovariateFile, ...] = ()
+    taken_from: str | None = None  # the member of an archive that these keys came from
 
     @field_validator("labels", mode="before")
     @classmethod

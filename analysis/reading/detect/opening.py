@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from ...errors import InputError, spelled, unknown
 from ...notes import Caveat
-from ...wording import counted, listed
+from ...wording import counted, joined, listed
 from ..formats import limits
 from ..formats.cells import is_meant_as_number, is_missing, is_number, kind_of, value_of
 from ..formats.folder import Folder
@@ -105,10 +105,11 @@ def _decoded(entry: Entry[FileSpec], sheet: TextSheet) -> TextSheet:
 
 
 def note_comments(entry: Entry[FileSpec]) -> None:
-    """Once the rows have been read."""
+    """State which lines were skipped as comments, once the rows have been read."""
     if lines := sorted(entry.sheet.skipped):
+        marks = joined(sorted(set(entry.sheet.skipped.values())), "or")
         entry.assume(
-            f"{entry.name}: skipped {counted(len(lines), 'line')} starting with #, as comments",
+            f"{entry.name}: skipped {counted(len(lines), 'line')} starting with {marks}, as comments",
             {"comments": False},
             f"line {listed(lines, 3)}",
         )

@@ -91,7 +91,7 @@ def check_one_part(place: Place, file: FileSpec, folder: Folder) -> None:
         )
 
 
-def unused_parts(entries: list[Entry[FileSpec]], folder: Folder) -> dict[str, str]:
+def unused_parts(spec: Files, entries: list[Entry[FileSpec]], folder: Folder) -> dict[str, str]:
     """The sheets, members and variables that nothing reads: how each is named in a study.toml, and in a message."""
     used = {entry.name for entry in entries}
     for entry in entries:
@@ -104,6 +104,6 @@ def unused_parts(entries: list[Entry[FileSpec]], folder: Folder) -> dict[str, st
                 title, reason = f"{bundle.file.name}{PART}{part}", bundle.left_out.get(part)
                 if any(entry.name.startswith(title + PART) for entry in entries):
                     holders.append(f"{holder}{PART}{part}")
-                elif title not in used and not part.endswith(".toml"):
+                elif title not in used and part != spec.taken_from:
                     unused[f"{holder}{PART}{part}"] = f"{title} ({reason})" if reason else title
     return unused

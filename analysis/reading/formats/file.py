@@ -15,7 +15,7 @@ from ...files import writing
 # Between a file and a part of it: scores.mat::distances, book.xlsx::Sheet2, all.zip::good/scores.csv.
 PART = "::"
 # Raise this with any change to what is derived from a file.
-CACHE_VERSION = 2
+CACHE_VERSION = 3
 
 
 def outer(name: str) -> str:

@@ -16,7 +16,7 @@ from .file import File
 from .sheet import Bundle, Sheet
 
 LITTER = re.compile(r"(?i)(^|/)(\.[^./]|__MACOSX/|~\$|thumbs\.db|desktop\.ini)")
-NOT_DATA = re.compile(r"(?i)(^|/)(read_?me|licen[cs]e)|\.(md|pdf|docx?|png|jpe?g|py|m|r|sh|toml)$")
+NOT_DATA = re.compile(r"(?i)(^|/)(read_?me|licen[cs]e)|\.(md|pdf|docx?|png|jpe?g|py|m|r|sh)$")
 ZIP, TAR = "zip archive", "tar archive"
 ZIP_FAULTS = (zipfile.BadZipFile, lzma.LZMAError, RuntimeError, ValueError)
 
@@ -53,6 +53,7 @@ def open_tar(file: File, open_member: Opener) -> Bundle:
 def _archive(file: File, kind: str, sizes: Mapping[str, int], open_member: Opener) -> Bundle:
     names = [name for name in sizes if not LITTER.search(name)]
     left_out = {name: "no data, by its name" for name in names if NOT_DATA.search(name)}
+    left_out |= {name: "settings that were not applied" for name in names if name.endswith(".toml")}
     if (count := len(names) - len(left_out)) > limits.MAX_MEMBERS:
         raise InputError(f"{file.name} holds {count:,} files, and the limit is {limits.MAX_MEMBERS:,}.")
     parts = {name: partial(lambda name: open_member(member(file, name, kind)), name) for name in names}

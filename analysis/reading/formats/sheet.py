@@ -36,7 +36,7 @@ class Sheet(ABC):
     missing: tuple[str, ...] = ()  # the user's own spellings of a failed comparison, in lower case
     distance: bool | None = None
     described_in: tuple[str, ...] = ()  # the files of the probes and of the gallery, where a matrix names them
-    skipped: set[int] = field(default_factory=set, init=False, repr=False)  # the lines of comments among the rows
+    skipped: dict[int, str] = field(default_factory=dict, init=False, repr=False)  # each comment's line and its mark
 
     @abstractmethod
     def head(self, column: str) -> list[str]:
@@ -110,7 +110,7 @@ class Sheet(ABC):
                         raise InputError(f"In {self.name}, the vectors are not all of one length.")
                     for cells, column in zip(about["texts"], columns, strict=True):
                         cells += column.tolist()
-            (folder / "about").write_text(json.dumps(about | {"skipped": sorted(self.skipped)}))
+            (folder / "about").write_text(json.dumps(about | {"skipped": list(self.skipped.items())}))
 
         folder = self.file.derived((repr(self), texts, numbers), convert)
         about = json.loads((folder / "about").read_bytes())

@@ -174,7 +174,8 @@ class TextSheet(Sheet):
         if not is_plain or (np.asarray(pc.list_value_length(rows)) != width).any():
             cleared = pc.if_else(is_comment, "", lines).to_pylist()
             rows, numbers = self._split_slowly(start, [f"{line}\n" for line in cleared])
-        self.skipped.update((start + np.flatnonzero(is_comment)).tolist())
+        for place in np.flatnonzero(is_comment).tolist():
+            self.skipped[start + place] = lines[place].as_py().lstrip()[0]
         for title in set(self.titles) - set(self.columns) if len(self.columns) < width else ():
             if (is_filled := (self._column(rows, title) != "").to_numpy()).any():
                 raise InputError(f"Line {numbers[is_filled.argmax()]:,} of {self.name} has a cell under no header.")

@@ -73,6 +73,16 @@ def test_an_archive_with_its_own_study_toml(made):
         archive.writestr("x/a/s.csv", made.frame.to_csv())
     study = scorelens.load(made.folder / "trial.zip")
     assert (study.algorithms, study.scores[0].cells.mated) == (["A"], made.mated.sum())
+    assert "study.toml" not in " ".join(study.notes)
+
+
+@pytest.mark.parametrize(("member", "given"), [("other.toml", "trial.zip"), ("study.toml", "trial.zip::s.csv")])
+def test_settings_that_were_not_applied_are_listed(made, member, given):
+    with zipfile.ZipFile(made.folder / "trial.zip", "w") as archive:
+        archive.writestr(member, '[[scores]]\nfile = "s.csv"\nalgorithm = "A"')
+        archive.writestr("s.csv", made.frame.to_csv())
+    study = scorelens.load(made.folder / given, subject_pattern="(.*)_")
+    assert f"Not used: trial.zip::{member} (settings that were not applied)." in study.notes
 
 
 def test_a_workbook_keeps_its_ids_dates_and_row_numbers(made, write):

@@ -72,6 +72,15 @@ def test_a_file_longer_than_its_head_and_a_batch(write, monkeypatch, encoding):
     assert study.scores[0].values[:, 0].tolist() == [row + 0.5 for row in range(500)]
 
 
+@pytest.mark.parametrize("scores", [MATRIX, LIST], ids=["matrix", "list"])
+@pytest.mark.parametrize(
+    ("comments", "said"), [("% old\n", "1 line starting with %,"), ("% old\n# new\n", "2 lines starting with # or %,")]
+)
+def test_skipped_comments_are_named_by_their_mark(write, scores, comments, said):
+    study = scorelens.load(write(scores + comments), subject_pattern="(.)_")
+    assert f"skipped {said}" in " ".join(study.assumptions)
+
+
 def test_ids_are_text(write):
     ids = ["007", "7", "1e3", "NA", "None"]
     rows = [",".join([name, *(str(9 if i == j else i) for j in range(5))]) for i, name in enumerate(ids)]
