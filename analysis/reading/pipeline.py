@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ..errors import InputError
-from ..study.scores import Axis, Scores
+from ..study.scores import Scores
 from ..study.study import Study
 from ..wording import listed
 from .detect import joins, lists, mates, naming, parts, positions, slips
@@ -21,9 +21,8 @@ from .detect.layouts import decide_layout
 from .detect.opening import note_comments, open_entry
 from .detect.options import check_options_apply, with_options
 from .formats.folder import Folder
-from .read.classify import classify
+from .read.classify import Cells, classify
 from .read.covariates import join
-from .read.labels import with_labels
 from .read.lists import read_list
 from .read.matrices import read_embeddings, read_mask, read_matrix, without_marks
 from .read.sources import Source
@@ -127,13 +126,13 @@ class Reading:
             else stacked(list(read_list(entry.sheet, entry.file, notes)))
             for name, entry in labels.items()
         }
-        for name in labels.keys() - {entry.file.labels for entry in entries}:
-            raise InputError(f"{labels[name].name} is for none of the scores. Choose its partition, or remove it.")
+        if spare := [key for name, key in labels.items() if name not in {entry.file.labels for entry in entries}]:
+            raise InputError(f"{spare[0].name} is for none of the scores. Choose its partition, or remove it.")
         labelled = []
         for entry, source in zip(entries, sources, strict=True):
             name = entry.file.labels or ""
             knows_sides = name in labels and not labels[name].may_be_turned
-            labelled.append(with_labels(*mates.aligned(entry, source, keys.get(name), knows_sides), notes))
+            labelled.append(mates.with_labels(entry, source, keys.get(name), knows_sides))
         return labelled
 
     def _joined(self, entries: list[ScoreEntry], sources: list[Source], tables: dict[Place, Table]) -> Study:
@@ -160,7 +159,9 @@ class Reading:
                 tables[entry.place] = Table(entry.sheet, entry.file)
         covariates = join(samples, sources, [tables[place] for place in sorted(tables)], notes)
         scores = tuple(
-            self._classified(entry, source, *axes, bool(source.subjects or entry.file.subject_pattern or has_subjects))
+            self._classified(
+                entry, Cells(source, *axes, bool(source.subjects or entry.file.subject_pattern or has_subjects))
+            )
             for entry, source, axes in zip(entries, sources, samples.axes, strict=True)
         )
         notes += slips.probable_slips(samples, covariates)
@@ -173,9 +174,9 @@ class Reading:
         subjects, name = samples.subjects.to_numpy(dtype=object), entries[0].file.algorithm or ""
         return Study(name, scores, subjects, covariates, knows_subjects, notes=tuple(dict.fromkeys(notes)))
 
-    def _classified(self, entry: ScoreEntry, source: Source, probes: Axis, gallery: Axis, has_subjects: bool) -> Scores:
-        mates.decide_diagonal(entry, source, probes, gallery, has_subjects)
-        scores = classify(source, probes, gallery, entry.file, has_subjects, bool(self.spec.accept_equal))
+    def _classified(self, entry: ScoreEntry, cells: Cells) -> Scores:
+        mates.decide_diagonal(entry, cells)
+        source, scores = cells.source, classify(cells, entry.file, bool(self.spec.accept_equal))
         evidence.check_direction(entry, source, scores)
         mates.decide_missed_mates(entry, source, scores)
         evidence.decide_repeats(entry, source, scores)

@@ -77,6 +77,7 @@ class Entry(Generic[AnyFile]):
     sheet: Sheet
     log: Log
     may_be_turned: bool = False  # nothing in a list says which of its two ids is the probe
+    has_failed_column: bool = False  # some column of a matrix has one score throughout, and no row has
 
     @property
     def name(self) -> str:

@@ -8,14 +8,15 @@ import pandas as pd
 
 from ...arrays import Floats, Ints, is_among, positions_in
 from ...study.mapped import cells_at
-from ...study.scores import WHOLE_STUDY, Axis, Scores
+from ...study.scores import WHOLE_STUDY, Scores
 from ...study.symmetry import Symmetry, find_symmetry
 from ...wording import counted, listed
-from ..read.classify import mirrored_lines, twin_rows
-from ..read.labels import KeyPairs
+from ..read.classify import Cells
+from ..read.labels import KeyPairs, by_line, by_pair, masked
+from ..read.matrices import scored
 from ..read.sources import Source, numbered
 from ..read.tables import Table
-from ..spec import named, used_columns
+from ..spec import used_columns
 from .decisions import Keys, Question, ScoreEntry
 from .implied import implied_subjects
 from .lists import assume_order
@@ -24,29 +25,29 @@ SAMPLE_SIDE, FEWEST_JUDGED = 200, 8
 GROUP_PATTERN = r"^(.+)[_/\\-][^_/\\-]+$"
 
 
-def aligned(
-    entry: ScoreEntry, source: Source, labels: Source | None, knows_sides: bool
-) -> tuple[Source, Source | None]:
-    """Where a key and its scores name their sides in opposite orders, the one that does not know its own is turned."""
-    if labels and labels.lines is None:
-        labels = labels.turned() if entry.file.probes == "columns" and not source.embeddings else labels
-        source = _with_ids_for_a_mask(entry, source, labels)
-    elif labels and labels.has_ids and (source.has_ids or not source.lines):
-        scored = KeyPairs.of(source, labels).scored
-        if not scored.all() and KeyPairs.of(source, labels.turned()).scored.sum() > scored.sum():
-            if entry.may_be_turned and knows_sides:
-                entry.file = entry.file.changed(
-                    probe_column=entry.file.gallery_column, gallery_column=entry.file.probe_column
-                )
-                return source.turned(), labels
-            labels = labels.turned()
-    elif labels and source.lines and not named(entry.file.probe_column):
-        entry.assume(
-            f"The lines of {labels.name} were taken to be in the order of {source.name}", {"probe_column": ...}
-        )
-    if entry.may_be_turned and not (labels and knows_sides):
+def with_labels(entry: ScoreEntry, source: Source, labels: Source | None, knows_sides: bool) -> Source:
+    """The scores with their labels. `knows_sides` is whether those say which id of a pair is the probe."""
+    if entry.may_be_turned and not knows_sides:
         assume_order(entry)
-    return source, labels
+    if labels is None:
+        return scored(source)
+    if labels.lines is None:
+        mask = labels.turned() if entry.file.probes == "columns" and not source.embeddings else labels
+        return masked(_with_ids_for_a_mask(entry, source, mask), mask)
+    if source.lines and not source.has_ids and source.shape == (1, 1):
+        statement = f"The lines of {labels.name} were taken to be in the order of {source.name}"
+        entry.assume(statement, {"probe_column": ...})
+        return by_line(source, labels)
+    pairs = KeyPairs.of(source, labels)
+    if labels.has_ids and not pairs.has_score.all():
+        # They may name their sides in opposite orders. Then the one that does not know its own is turned.
+        turns_scores = entry.may_be_turned and knows_sides
+        turned = KeyPairs.of(source.turned(), labels) if turns_scores else KeyPairs.of(source, labels.turned())
+        if turned.has_score.sum() > pairs.has_score.sum():
+            pairs, file = turned, entry.file
+            if turns_scores:
+                entry.file = file.changed(probe_column=file.gallery_column, gallery_column=file.probe_column)
+    return by_pair(pairs, entry.log.notes)
 
 
 def _with_ids_for_a_mask(entry: ScoreEntry, source: Source, mask: Source) -> Source:
@@ -55,7 +56,7 @@ def _with_ids_for_a_mask(entry: ScoreEntry, source: Source, mask: Source) -> Sou
         entry.assume(f"The cells of {mask.name} were taken to be in the order of {source.name}", {"labels": ...})
     if source.has_ids or source.subjects or source.embeddings or source.shape != mask.shape or source.ids[1][0] != "0":
         return source
-    start = f"{source.partition} " * (source.partition != WHOLE_STUDY)
+    start = "" if source.partition == WHOLE_STUDY else f"{source.partition} "
     made = (numbered(source.shape[0], f"{start}probe "), numbered(source.shape[1], f"{start}gallery "))
     is_one_set = find_symmetry(source.values, positions_in(*source.ids)) is not Symmetry.NONE
     return source if is_one_set else replace(source, ids=mask.ids if mask.has_ids else made, has_ids=True)
@@ -65,16 +66,16 @@ def with_implied_subjects(entry: ScoreEntry, source: Source) -> Source:
     """Labels that no grouping into subjects explains, such as a retrieval's relevance, belong to each pair."""
     if (subjects := implied_subjects(source)) is None:
         return source.listed() if source.truth else source
-    alone = int(((subjects[0] == source.ids[0]) & ~is_among(*subjects)).sum())
     statement = f"The subjects of {source.name} are those that the labels imply"
-    statement += f", and each probe with no mate ({alone:,}) is one of its own" * bool(alone)
+    if alone := int(((subjects[0] == source.ids[0]) & ~is_among(*subjects)).sum()):
+        statement += f", and each probe with no mate ({alone:,}) is one of its own"
     entry.assume(statement, {"subject_pattern": ...}, f"such as '{subjects[1][0]}'")
     return replace(source, subjects=subjects)
 
 
 def with_whole_gallery(entry: ScoreEntry, source: Source, tables: Sequence[Table]) -> Source:
     """A list of candidates names only those that some search returned. A table of samples names the others."""
-    if not source.lines or source.subjects or source.truth or source.lines.mated is not None:
+    if not source.lines or source.subjects or source.truth or source.mated is not None:
         return source
     listed_ids, gallery = pd.Index(np.concatenate(source.ids), dtype="str").unique(), source.ids[1]
     for table in tables if source.lines.ranked or _is_shortlist(source) else ():
@@ -114,33 +115,29 @@ def decide_missed_mates(entry: ScoreEntry, source: Source, scores: Scores) -> No
         )
 
 
-def decide_diagonal(entry: ScoreEntry, source: Source, probes: Axis, gallery: Axis, has_subjects: bool) -> None:
+def decide_diagonal(entry: ScoreEntry, cells: Cells) -> None:
     """Whether the same id on both sides is a sample compared with itself, or a mated pair."""
-    is_labelled = bool(source.truth) or (source.lines is not None and source.lines.mated is not None)
-    if not source.has_ids and not has_subjects and not is_labelled:
+    source, lines = cells.source, cells.source.lines
+    has_truth = cells.has_subjects or source.truth is not None or source.mated is not None
+    if not source.has_ids and not has_truth:
         _check_mates_can_be_on_the_diagonal(entry, source)
-    twins = twin_rows(source, probes, gallery)
     if source.embeddings and source.embeddings.probes is source.embeddings.gallery:
         entry.file = entry.file.changed(diagonal="self")
-    if entry.file.diagonal or (twins < 0).all():
+    if entry.file.diagonal or (cells.twins < 0).all():
         return
-    names_samples = _ids_name_samples(source, probes, gallery)
-    if lines := source.lines:
-        is_self = twins[lines.columns] == lines.rows
-        if not is_self.any():
-            entry.know(diagonal="self" if names_samples else "mated")
-            return
-        is_symmetric = mirrored_lines(source, lines, twins)[1] is not None
-    else:
-        is_symmetric = find_symmetry(source.values, twins) is not Symmetry.NONE
+    names_samples = _ids_name_samples(cells)
+    if lines and (cells.merged_columns != lines.rows).all():  # no line has one id twice, so no count depends on it
+        entry.know(diagonal="self" if names_samples else "mated")
+        return
+    is_symmetric = cells.mirrors is not None if lines else cells.symmetry is not Symmetry.NONE
     if names_samples and is_symmetric:
         entry.know(diagonal="self")
     elif names_samples and source.has_ids:
         statement = f"In {source.name}, the same id on both sides was taken as a sample compared with itself"
         entry.assume(statement, {"diagonal": "mated"}, diagonal="self")
-    elif sign := "is symmetric" if is_symmetric else _sign_of_self(source, twins, names_samples):
+    elif sign := "is symmetric" if is_symmetric else _sign_of_self(source, cells.twins, names_samples):
         raise _self_or_mated(entry, source, sign, names_samples)
-    elif has_subjects or is_labelled or source.lines:
+    elif has_truth or lines:
         entry.know(diagonal="mated")
     elif source.has_ids:
         statement = f"In {source.name}, the same id on both sides was taken as a mated pair"
@@ -206,16 +203,12 @@ def _is_discrete(array: np.ndarray) -> bool:
     return array.dtype.kind != "f" or bool((np.round(array[:100]) == array[:100]).all())
 
 
-def _ids_name_samples(source: Source, probes: Axis, gallery: Axis) -> bool:
+def _ids_name_samples(cells: Cells) -> bool:
     """Whether some subject goes by more than one id."""
-    lines = source.lines
-    if (
-        lines
-        and lines.mated is not None
-        and (probes.subjects[lines.rows] != gallery.subjects[lines.columns])[lines.mated].any()
-    ):
+    lines, probes, gallery = cells.source.lines, cells.probes.subjects, cells.gallery.subjects
+    if lines and lines.mated is not None and (probes[lines.rows] != gallery[lines.columns])[lines.mated].any():
         return True
-    return len(np.union1d(probes.subjects, gallery.subjects)) < len(pd.unique(np.concatenate(source.ids)))
+    return len(np.union1d(probes, gallery)) < len(pd.unique(np.concatenate(cells.source.ids)))
 
 
 def _ids_fall_into_groups(source: Source) -> bool:

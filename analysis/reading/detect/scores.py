@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...arrays import Floats
+from ...arrays import Bools, Floats
 from ...errors import InputError
 from ...names import words
 from ...notes import Caveat
@@ -23,7 +23,6 @@ from .matrices import SUMMARIES
 HUGE = 3.4e38
 ALGORITHM_WORDS = {"system", "model", "matcher", "method", "network", "algo", "vendor"}
 FEWEST_FLAT = 5  # equal scores in a row, that are no chance
-MOST_FLAT = 200  # rows that are looked at, since a matcher that gives many zeros has many that start flat
 
 
 def decide_marks(entry: ScoreEntry, source: Source) -> None:
@@ -31,21 +30,37 @@ def decide_marks(entry: ScoreEntry, source: Source) -> None:
     if source.embeddings:
         return
     values = source.values.reshape(len(source.values), -1)
-    values = values.T if values.flags.f_contiguous else values  # as they lie in memory, and a list as one row
-    marks = set()
-    for rows in blocks(*values.shape):
-        if max(-float(np.fmin.reduce(values[rows], axis=None)), float(np.fmax.reduce(values[rows], axis=None))) >= HUGE:
-            marks |= {score for score in np.unique(values[rows]).tolist() if HUGE <= abs(score) < np.inf}
-        let_go(values)
+    is_by_columns = values.flags.f_contiguous  # so is a list, which is then read as one row
+    marks, rows, columns = _survey(values.T if is_by_columns else values)
     if marks:
-        statement = f"In {source.name}, the score {min(marks):.3g} was taken as a failed comparison"
-        entry.assume(statement, {"missing": ""}, missing=tuple(map(repr, sorted(marks))))
-    flat = (
-        [] if source.lines else [score for score in _flat_scores(values) + _flat_scores(values.T) if abs(score) < HUGE]
-    )
-    if flat:
+        statement = f"In {source.name}, the score {marks[0]:.3g} was taken as a failed comparison"
+        entry.assume(statement, {"missing": ""}, missing=tuple(map(repr, marks)))
+    if source.lines:
+        return
+    entry.has_failed_column = bool(rows and not columns if is_by_columns else columns and not rows)
+    if flat := [score for score in rows + columns if abs(score) < HUGE]:
         statement = f"In {source.name}, {counted(len(flat), 'sample')} scored {flat[0]:g} against all others"
         entry.assume(f"{statement}, which was taken as a real score", {"missing": f"{flat[0]:g}"}, missing=())
+
+
+def _survey(values: Floats) -> tuple[list[float], list[float], list[float]]:
+    """In one pass: the huge scores, and the score of each row and of each column that has but one, or only NaN."""
+    huge, rows, first = set(), [], np.array(values[0, : values.shape[1] if len(values) >= FEWEST_FLAT else 0])
+    columns = np.arange(len(first))
+    for span in blocks(*values.shape):
+        block = values[span]
+        if max(-float(np.fmin.reduce(block, axis=None)), float(np.fmax.reduce(block, axis=None))) >= HUGE:
+            huge |= {score for score in np.unique(block).tolist() if HUGE <= abs(score) < np.inf}
+        likely = block[_are_same(block[:, :FEWEST_FLAT], block[:, :1]).all(axis=1)]
+        if len(likely) and values.shape[1] >= FEWEST_FLAT:
+            rows += likely[_are_same(likely, likely[:, :1]).all(axis=1), 0].tolist()
+        columns = columns[_are_same(block[:, columns], first[columns]).all(axis=0)]
+        let_go(values)
+    return sorted(huge), rows, first[columns].tolist()
+
+
+def _are_same(one: Floats, other: Floats) -> Bools:
+    return np.where(np.isnan(one), np.isnan(other), one == other)
 
 
 def check_no_totals(source: Source) -> None:
@@ -99,7 +114,7 @@ def decide_orientation(entry: ScoreEntry, source: Source, scores: Scores) -> Sco
         return scores
     sign = "Its corner names the gallery. " if corner & hints.GALLERY_WORDS else ""
     has_same_ids = source.has_ids and set(source.ids[0]) == set(source.ids[1])
-    if has_same_ids and _flat_scores(source.values.T) and not _flat_scores(source.values):
+    if has_same_ids and entry.has_failed_column:
         sign = "One column has the same score throughout, as a failed probe has. "
     question = entry.question(
         f"In {source.name}, the probes may be the rows or the columns. {sign}Searches depend on which they are.",
@@ -110,19 +125,6 @@ def decide_orientation(entry: ScoreEntry, source: Source, scores: Scores) -> Sco
         entry.log.doubts.append(question)
     entry.assume(f"In {source.name}, the probes were taken to be the rows", {"probes": "columns"}, probes="rows")
     return replace(scores, search_question=str(question)) if sign else scores
-
-
-def _flat_scores(values: Floats) -> list[float]:
-    """The score of each row that has but one, or NaN for one that has none. Few rows are read whole."""
-    if values.shape[1] < FEWEST_FLAT:
-        return []
-    starts = []
-    for block in blocks(*values.shape):
-        starts.append(np.nan_to_num(values[block, :FEWEST_FLAT].astype(float), nan=np.inf))
-        let_go(values)
-    start = np.concatenate(starts)
-    rows = np.flatnonzero((start == start[:, :1]).all(axis=1))[:MOST_FLAT]
-    return [float(values[row, 0]) for row in rows if len(np.unique(values[row])) == 1]
 
 
 def decide_repeats(entry: ScoreEntry, source: Source, scores: Scores) -> None:

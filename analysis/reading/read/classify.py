@@ -1,5 +1,7 @@
 """Sorting each cell of a source into mated, non-mated, a self-comparison or a mirror."""
 
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -17,24 +19,63 @@ from .sources import Lines, Source
 NEARLY_ALL = 0.85
 
 
-def twin_rows(source: Source, probes: Axis, gallery: Axis) -> Ints:
-    """For each gallery sample the probe with its id, or -1.
+@dataclass(frozen=True, eq=False)
+class Cells:
+    """A source whose subjects are known, and how its two sides relate."""
 
-    If one id has two subjects, or is non-mated with itself, each side has its own numbering and there are none.
-    """
-    twins, lines = probes.positions(gallery.ids), source.lines
-    is_own_numbering = ((twins >= 0) & (probes.subjects[twins] != gallery.subjects)).any()
-    if lines and lines.mated is not None and source.truth is None:
-        is_own_numbering |= (~lines.mated & (twins[lines.columns] == lines.rows)).any()
-    return np.full(len(twins), -1) if is_own_numbering else twins
+    source: Source
+    probes: Axis
+    gallery: Axis
+    has_subjects: bool  # False where each id stands for a subject of its own, for want of any other
+
+    @cached_property
+    def twins(self) -> Ints:
+        """For each gallery sample the probe with its id, or -1.
+
+        If one id has two subjects, or is non-mated with itself, each side has its own numbering and there are none.
+        """
+        twins, lines = self.probes.positions(self.gallery.ids), self.source.lines
+        is_own_numbering = ((twins >= 0) & (self.probes.subjects[twins] != self.gallery.subjects)).any()
+        if (twins >= 0).any() and lines and lines.mated is not None and self.source.truth is None:
+            is_own_numbering |= (~lines.mated & (twins[lines.columns] == lines.rows)).any()
+        return np.full(len(twins), -1) if is_own_numbering else twins
+
+    @cached_property
+    def symmetry(self) -> Symmetry:
+        """Whether a matrix has each pair twice, or in one triangle."""
+        return find_symmetry(self.source.values, self.twins)
+
+    @cached_property
+    def merged_columns(self) -> Ints:
+        """Each line's gallery sample, in one numbering with the probes."""
+        assert self.source.lines
+        is_new = self.twins < 0
+        return np.where(is_new, len(self.probes) + np.cumsum(is_new) - 1, self.twins)[self.source.lines.columns]
+
+    @cached_property
+    def mirrors(self) -> Ints | None:
+        """The lines that are the second copy of a pair.
+
+        None unless the list holds nearly every pair of its samples: once, or both ways with one score.
+        """
+        assert self.source.lines
+        rows, columns, values = self.source.lines.rows, self.merged_columns, self.source.values
+        samples, others = len(self.probes) + int((self.twins < 0).sum()), np.flatnonzero(rows != columns)
+        wanted = NEARLY_ALL * samples * (samples - 1) / 2
+        if samples < 3 or len(others) < wanted or (self.twins < 0).all():
+            return None
+        keys = (np.minimum(rows, columns).astype(np.int64) * samples + np.maximum(rows, columns))[others]
+        distinct, first, pair = np.unique(keys, return_index=True, return_inverse=True)
+        originals = others[first][pair]
+        is_copy = rows[others] != rows[originals]
+        is_mirrored = mirror_each_other(values[others[is_copy]], values[originals[is_copy]])
+        return others[is_copy] if len(distinct) >= wanted and is_mirrored else None
 
 
-def classify(
-    source: Source, probes: Axis, gallery: Axis, file: ScoreFile, has_subjects: bool, accept_equal: bool
-) -> Scores:
-    """`has_subjects` is false where each id stands for a subject of its own, for want of any other."""
-    twins = twin_rows(source, probes, gallery)
-    if has_subjects and (wrong := contradiction(source, probes.subjects, gallery.subjects, twins)):
+def classify(cells: Cells, file: ScoreFile, accept_equal: bool) -> Scores:
+    """The scores as a study holds them. Labels must agree with the subjects."""
+    source, probes, gallery, twins = cells.source, cells.probes, cells.gallery, cells.twins
+    if cells.has_subjects and (wrong := contradiction(source, probes.subjects, gallery.subjects, twins)):
         said = "mated, but its subjects differ" if wrong[2] else "non-mated, but it has one subject"
         raise InputError(
             f"The labels of {source.name} contradict the subjects: '{probes.ids[wrong[0]]}' with "
@@ -44,10 +85,10 @@ def classify(
     shared: dict[str, Any] = {"algorithm": source.algorithm, "partition": source.partition, "values": source.values}
     shared |= {"probes": probes, "gallery": gallery, "distance": source.distance, "accept_equal": accept_equal}
     if source.lines:
-        return _pair_list(source, source.lines, shared, twins, file)
-    symmetry = find_symmetry(source.values, twins)
+        return _pair_list(cells, source.lines, shared, file)
+    symmetry = cells.symmetry
     if file.diagonal != "self":
-        twins[:] = -1
+        twins = np.full(len(twins), -1)
         symmetry = Symmetry.NONE if symmetry is Symmetry.MIRRORED else symmetry
     return Matrix(**shared, symmetry=symmetry, self_rows=twins, compared=_unordered(source.compared, symmetry, twins))
 
@@ -83,29 +124,25 @@ def contradiction(source: Source, probes: Ints, gallery: Ints, twins: Ints) -> t
     return None
 
 
-def _unordered(compared: Bools | None, symmetry: Symmetry, twin_rows: Ints) -> Bools | None:
-    """Where a pair has no order, it counts if a mask keeps either of its cells."""
+def _unordered(compared: Bools | None, symmetry: Symmetry, twins: Ints) -> Bools | None:
+    """The cells that a mask keeps, or None for all. A pair that has no order counts if either of its cells is kept."""
     if compared is None or symmetry is Symmetry.NONE:
         return compared
-    own = twin_rows if symmetry is Symmetry.MIRRORED else np.arange(len(twin_rows))
+    own = twins if symmetry is Symmetry.MIRRORED else np.arange(len(twins))
     both = compared | compared[np.ix_(own, np.argsort(own))].T
-    return (
-        None
-        if np.count_nonzero(~both) == np.count_nonzero(~both[own, np.arange(len(own))]) and (twin_rows >= 0).all()
-        else both
-    )
+    lacks_only_selves = np.count_nonzero(~both) == np.count_nonzero(~both[own, np.arange(len(own))])
+    return None if lacks_only_selves and (twins >= 0).all() else both
 
 
-def _pair_list(source: Source, lines: Lines, shared: dict[str, Any], twins: Ints, file: ScoreFile) -> PairList:
-    probes, gallery, rows, columns = shared["probes"], shared["gallery"], lines.rows, lines.columns
+def _pair_list(cells: Cells, lines: Lines, shared: dict[str, Any], file: ScoreFile) -> PairList:
+    probes, gallery, rows, columns = cells.probes, cells.gallery, lines.rows, lines.columns
     kinds = (probes.subjects[rows] == gallery.subjects[columns] if lines.mated is None else lines.mated).astype(np.int8)
-    mirrors = None
+    is_unordered = file.diagonal == "self" and cells.mirrors is not None
     if file.diagonal == "self":
-        merged, mirrors = mirrored_lines(source, lines, twins)
-        kinds[rows == merged] = Kind.SELF
-        if mirrors is not None:
-            kinds[mirrors], columns = Kind.MIRROR, merged
-            shared["probes"] = shared["gallery"] = Axis.union([probes, gallery])
+        kinds[rows == cells.merged_columns] = Kind.SELF
+    if is_unordered:
+        kinds[cells.mirrors], columns = Kind.MIRROR, cells.merged_columns
+        shared["probes"] = shared["gallery"] = Axis.union([probes, gallery])
     if lines.left_out is not None:
         kinds[lines.left_out] = Kind.LEFT_OUT
     return PairList(
@@ -114,27 +151,8 @@ def _pair_list(source: Source, lines: Lines, shared: dict[str, Any], twins: Ints
         columns=columns,
         kinds=kinds,
         covariates=lines.covariates,
-        unordered=mirrors is not None,
-        has_ids=source.has_ids,
+        unordered=is_unordered,
+        has_ids=cells.source.has_ids,
         ranked=lines.ranked,
         all_mated=bool(file.all_mated),
     )
-
-
-def mirrored_lines(source: Source, lines: Lines, twins: Ints) -> tuple[Ints, Ints | None]:
-    """Each line's gallery sample in one numbering with the probes, and the second copies of pairs.
-
-    Those are None unless the list holds nearly every pair of its samples: once, or both ways with one score.
-    """
-    rows, only_gallery = lines.rows, twins < 0
-    columns = np.where(only_gallery, source.shape[0] + np.cumsum(only_gallery) - 1, twins)[lines.columns]
-    samples, others = source.shape[0] + int(only_gallery.sum()), np.flatnonzero(rows != columns)
-    wanted = NEARLY_ALL * samples * (samples - 1) / 2
-    if samples < 3 or len(others) < wanted or only_gallery.all():
-        return columns, None
-    keys = (np.minimum(rows, columns).astype(np.int64) * samples + np.maximum(rows, columns))[others]
-    distinct, first, pair = np.unique(keys, return_index=True, return_inverse=True)
-    originals = others[first][pair]
-    is_copy = rows[others] != rows[originals]
-    is_mirrored = mirror_each_other(source.values[others[is_copy]], source.values[originals[is_copy]])
-    return columns, others[is_copy] if len(distinct) >= wanted and is_mirrored else None

@@ -10,28 +10,8 @@ from ...arrays import Bools, Ints, Texts, positions_in, renumber
 from ...errors import InputError
 from ...notes import Caveat
 from ...wording import counted
+from .matrices import scored
 from .sources import Lines, Source, Truth
-
-
-def with_labels(source: Source, labels: Source | None, notes: list[str]) -> Source:
-    """Embeddings are scored here, since a key may ask for only a few of their pairs."""
-    if labels and labels.lines:
-        if source.lines and not source.has_ids and source.shape == (1, 1):
-            return _by_line(source, source.lines, labels, labels.lines)
-        pairs = KeyPairs.of(source, labels)
-        if not pairs.scored.any():
-            raise InputError(
-                f"None of the pairs in {labels.name}, such as {pairs.named(0)}, is in {source.name}, whose ids are "
-                f"like '{source.ids[0][0]}' and '{source.ids[1][0]}'."
-            )
-        if labels.lines.mated is not None:
-            return _trials(pairs, labels.lines, labels.lines.mated, notes)
-        return _true_pairs(_scored(source), pairs, notes)
-    return _masked(_scored(source), labels) if labels else _scored(source)
-
-
-def _scored(source: Source) -> Source:
-    return replace(source, values=source.embeddings.store(source.embeddings)) if source.embeddings else source
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,10 +33,29 @@ class KeyPairs:
         return cls(source, key, rows[key.lines.rows], columns[key.lines.columns], (ids[0], ids[1]))
 
     @cached_property
-    def scored(self) -> Bools:
-        if (lines := self.source.lines) is None:
-            return (self.rows < self.source.shape[0]) & (self.columns < self.source.shape[1])
-        return self.cells(self.rows, self.columns).isin(self.cells(lines.rows, lines.columns))
+    def has_score(self) -> Bools:
+        if self.source.lines:
+            return self.places >= 0
+        return (self.rows < self.source.shape[0]) & (self.columns < self.source.shape[1])
+
+    @cached_property
+    def places(self) -> Ints:
+        """Each pair's line in a list of scores, or -1.
+
+        A pair that is listed several times has its scores in the order of its trials, or else its one score for all.
+        """
+        assert self.source.lines
+        listed = self.cells(self.source.lines.rows, self.source.lines.columns)
+        wanted = self.cells(self.rows, self.columns)
+        if listed.is_unique:
+            return listed.get_indexer(wanted)
+        own, other = (
+            pd.MultiIndex.from_arrays([cells, cells.to_series().groupby(level=0).cumcount()])
+            for cells in (listed, wanted)
+        )
+        places = own.get_indexer(other)
+        firsts = own.get_indexer(pd.MultiIndex.from_arrays([wanted, np.zeros(len(wanted), int)]))
+        return np.where(places >= 0, places, firsts)
 
     def cells(self, rows: Ints, columns: Ints) -> "pd.Index[int]":
         keys: Ints = rows.astype(np.int64) * len(self.ids[1]) + columns
@@ -71,76 +70,77 @@ class KeyPairs:
         if owner.subjects is None:
             return replace(source, ids=ids)
         places = [positions_in(*both) for both in zip(owner.ids, ids, strict=True)]
-        for unknown in np.concatenate(ids)[np.concatenate(places) < 0]:
-            raise InputError(f"{self.key.name} has the id '{unknown}', whose subject {owner.name} does not give.")
+        if len(unknown := np.concatenate(ids)[np.concatenate(places) < 0]):
+            raise InputError(f"{self.key.name} has the id '{unknown[0]}', whose subject {owner.name} does not give.")
         return replace(source, ids=ids, subjects=(owner.subjects[0][places[0]], owner.subjects[1][places[1]]))
 
 
-def _by_line(source: Source, own: Lines, key: Source, lines: Lines) -> Source:
-    if lines.mated is None or len(lines.mated) != len(source.values):
+def by_line(source: Source, key: Source) -> Source:
+    """Scores without ids, with the labels of a key that is in their order."""
+    if (labels := 0 if key.mated is None else len(key.mated)) != len(source.values):
         raise InputError(
             f"{source.name} has {counted(len(source.values), 'score')} without ids, so {key.name} needs a label for "
-            f"each, in their order. It has {0 if lines.mated is None else len(lines.mated):,}."
+            f"each, in their order. It has {labels:,}."
         )
-    lines = _with_own(source, key, lines, own, np.arange(len(source.values)))
+    lines = _joint_lines(source, key, np.arange(labels))
     return replace(source, ids=key.ids, has_ids=key.has_ids, subjects=key.subjects, lines=lines)
 
 
-def _with_own(source: Source, key: Source, lines: Lines, own: Lines, places: Ints) -> Lines:
+def by_pair(pairs: KeyPairs, notes: list[str]) -> Source:
+    """Scores with the labels of a trials key, or of a list of true pairs."""
+    source, key = pairs.source, pairs.key
+    if not pairs.has_score.any():
+        raise InputError(
+            f"None of the pairs in {key.name}, such as {pairs.named(0)}, is in {source.name}, whose ids are "
+            f"like '{source.ids[0][0]}' and '{source.ids[1][0]}'."
+        )
+    return _true_pairs(scored(source), pairs, notes) if key.mated is None else _trials(pairs, key.mated, notes)
+
+
+def _joint_lines(source: Source, key: Source, places: Ints) -> Lines:
     """A key's lines with what the scores' own list says of them. `places` has -1 for one that it lacks."""
+    own, lines = source.lines, key.lines
+    assert own and lines
     if own.mated is not None and (own.mated[places] != lines.mated)[places >= 0].any():
         raise InputError(f"The labels in {source.name} contradict those in {key.name}. Give only the right ones.")
     more = own.covariates.reindex(places).reset_index(drop=True).drop(columns=lines.covariates.columns, errors="ignore")
     return replace(lines, covariates=pd.concat([lines.covariates, more], axis=1))
 
 
-def _trials(pairs: KeyPairs, lines: Lines, mated: Bools, notes: list[str]) -> Source:
+def _trials(pairs: KeyPairs, mated: Bools, notes: list[str]) -> Source:
     """The key says what was to be compared: a trial with no score failed, and a score with no trial is left out."""
-    source, key, wanted = pairs.source, pairs.key, pairs.cells(pairs.rows, pairs.columns)
+    source, key, has_score, wanted = pairs.source, pairs.key, pairs.has_score, pairs.cells(pairs.rows, pairs.columns)
+    assert key.lines
     if (is_both := ~mated & wanted.isin(wanted[mated])).any():
         raise InputError(
             f"{key.name} calls {pairs.named(int(is_both.argmax()))} both mated and non-mated. If a further column "
             "tells them apart, name it too as a probe column."
         )
-    if source.lines is None:
-        scored = pairs.scored
-        rows, columns = pairs.rows[scored], pairs.columns[scored]
-        scores = source.embeddings.at(rows, columns) if source.embeddings else source.values[rows, columns]
-        unused = 0 if source.embeddings else source.values.size - wanted[scored].nunique()
+    if source.lines:
+        lines, places = _joint_lines(source, key, pairs.places), pairs.places[has_score]
+        scores = source.values[places]
+        unused = int(np.count_nonzero(np.bincount(places, minlength=len(source.values)) == 0))
     else:
-        places = _lines_of(pairs.cells(source.lines.rows, source.lines.columns), wanted)
-        scored, lines = places >= 0, _with_own(source, key, lines, source.lines, places)
-        scores = source.values[places[scored]]
-        unused = int(np.count_nonzero(np.bincount(places[scored], minlength=len(source.values)) == 0))
+        lines, rows, columns = key.lines, pairs.rows[has_score], pairs.columns[has_score]
+        scores = source.embeddings.at(rows, columns) if source.embeddings else source.values[rows, columns]
+        unused = 0 if source.embeddings else source.values.size - wanted[has_score].nunique()
     if unused:
         statement = f"{source.name} has {counted(unused, 'score')} that {key.name} does not list"
         notes.append(Caveat(statement, advice="They are left out."))
     values = np.full(len(wanted), np.nan, np.result_type(scores.dtype, np.float32))
-    values[scored] = scores
-    if missing := int((~scored).sum()):
+    values[has_score] = scores
+    if missing := int((~has_score).sum()):
         statement = f"{key.name} lists {counted(missing, 'trial')} with no score in {source.name}"
-        notes.append(Caveat(statement, f"such as {pairs.named(int(scored.argmin()))}", "They count as failed."))
+        notes.append(Caveat(statement, f"such as {pairs.named(int(has_score.argmin()))}", "They count as failed."))
     used_rows, rows = renumber(pairs.rows, len(pairs.ids[0]))
     used_columns, columns = renumber(pairs.columns, len(pairs.ids[1]))
     source = replace(source, values=values, lines=replace(lines, rows=rows, columns=columns), embeddings=None)
     return replace(pairs.on_axes(source, used_rows, used_columns), has_ids=key.has_ids)
 
 
-def _lines_of(listed: pd.Index, wanted: pd.Index) -> Ints:
-    """A pair that is listed several times has its scores in the order of its trials, or else its one score for all."""
-    if listed.is_unique:
-        return listed.get_indexer(wanted)
-    copies = [
-        pd.MultiIndex.from_arrays([cells, cells.to_series().groupby(level=0).cumcount()]) for cells in (listed, wanted)
-    ]
-    lines = copies[0].get_indexer(copies[1])
-    firsts = copies[0].get_indexer(pd.MultiIndex.from_arrays([wanted, np.zeros(len(wanted), int)]))
-    return np.where(lines >= 0, lines, firsts)
-
-
 def _true_pairs(source: Source, pairs: KeyPairs, notes: list[str]) -> Source:
     """A list of candidates may never name a probe's mate, which is then still in the gallery."""
-    known = pairs.rows < source.shape[0] if source.lines else pairs.scored
+    known = pairs.rows < source.shape[0] if source.lines else pairs.has_score
     if unknown := int((~known).sum()):
         statement = f"{pairs.key.name} has {counted(unknown, 'pair')} whose ids are not in {source.name}"
         notes.append(Caveat(statement, f"such as {pairs.named(int(known.argmin()))}", "They are left out."))
@@ -155,7 +155,8 @@ def _true_pairs(source: Source, pairs: KeyPairs, notes: list[str]) -> Source:
     return replace(source, truth=Truth(rows, np.searchsorted(gallery, columns)), lines=replace(lines, mated=is_true))
 
 
-def _masked(source: Source, mask: Source) -> Source:
+def masked(source: Source, mask: Source) -> Source:
+    """A matrix with the labels of a mask, which goes by its ids if both have them."""
     assert mask.truth and mask.compared is not None
     if source.lines is not None:
         raise InputError(f"{mask.name} is a mask for a matrix, and {source.name} is a list. Give a trials key instead.")
@@ -169,4 +170,4 @@ def _masked(source: Source, mask: Source) -> Source:
             raise InputError(f"{mask.name} and {source.name} have different ids.")
         truth = Truth(np.argsort(rows)[truth.rows], np.argsort(columns)[truth.columns])
         compared = compared[np.ix_(rows, columns)]
-    return replace(source, truth=truth, compared=None if compared.all() else compared)
+    return replace(scored(source), truth=truth, compared=None if compared.all() else compared)

@@ -149,6 +149,11 @@ def read_embeddings(sets: Sequence[tuple[Sheet, ScoreFile]], notes: list[str]) -
     )
 
 
+def scored(source: Source) -> Source:
+    """With every pair of its embeddings compared. That waits for the labels, since a key may ask for only a few."""
+    return replace(source, values=source.embeddings.store(source.embeddings)) if source.embeddings else source
+
+
 def _stored(sheet: Sheet, purpose: object, embeddings: Embeddings) -> Floats:
     shape = (len(embeddings.probes), len(embeddings.gallery))
 

@@ -59,6 +59,11 @@ class Source:
     def shape(self) -> tuple[int, int]:
         return len(self.ids[0]), len(self.ids[1])
 
+    @property
+    def mated(self) -> Bools | None:
+        """Whether each line is mated, where this is a list with labels."""
+        return self.lines.mated if self.lines else None
+
     def turned(self) -> "Source":
         """With the probes as the gallery, and the gallery as the probes."""
         lines = self.lines and replace(self.lines, rows=self.lines.columns, columns=self.lines.rows)

@@ -64,6 +64,11 @@ def test_the_key_decides_what_was_to_be_compared(write):
         scorelens.load(write("m1 u1 9.5\nm1 u2 1.5\n"), labels=write("m1 u1 target\nm1 u1 nontarget\n", "trials"))
 
 
+def test_a_key_for_a_matrix_with_the_same_ids_on_both_axes(write):
+    key = write("1 a a\n0 a b\n0 b a\n1 b b\n", "trials")
+    assert cells(scorelens.load(write(",a,b\na,9,1\nb,2,8\n"), labels=key)) == (2, 2, 0, 0)
+
+
 FRVT_1N = """searchId candidateRank searchRetCode isAssigned templateId score
 a_2 0 0 1 a_1 9.5
 a_2 1 0 1 b_1 3.5
