@@ -17,9 +17,9 @@ from .detect import joins, lists, mates, naming, parts, positions, slips
 from .detect import scores as evidence
 from .detect.column_types import decide_types
 from .detect.decisions import Entry, Log, ScoreEntry
-from .detect.layouts import decide_layout
 from .detect.opening import note_comments, open_entry
 from .detect.options import check_options_apply, with_options
+from .detect.recognisers import decide_layout
 from .formats.folder import Folder
 from .read.classify import Cells, classify
 from .read.covariates import join

@@ -9,9 +9,11 @@ from typing import Any, Generic, TypeVar
 from ...errors import Undecided
 from ...notes import Assumption
 from ...wording import joined
+from ..formats.cells import Kind
 from ..formats.file import base_name, outer
 from ..formats.sheet import Sheet
 from ..spec import CovariateFile, FileSpec, Options, Place, ScoreFile, used_columns
+from . import hints
 
 Keys = dict[str, Any]
 AnyFile = TypeVar("AnyFile", bound=FileSpec, covariant=True)
@@ -89,11 +91,32 @@ class Entry(Generic[AnyFile]):
         taken = {*used_columns(self.file), *self.file.unused_columns}
         return [column for column in self.sheet.columns if column not in taken]
 
+    def left(self, *kinds: Kind) -> list[str]:
+        """The free columns of these kinds, without row numbers."""
+        return hints.without_index(self.sheet, [column for column in self.free if self.sheet.kinds[column] in kinds])
+
     def know(self, **keys: Any) -> bool:
-        """Set those of the keys that are still open, and say whether any was."""
-        new = {key: value for key, value in keys.items() if getattr(self.file, key) is None and value is not None}
-        self.file = self.file.changed(**new)
+        """Set those of the keys that are still open, and say whether any was. None and [] leave a key open."""
+        new = {key: value for key, value in keys.items() if getattr(self.file, key) is None and value not in (None, [])}
+        if new:
+            self.file = self.file.model_validate(dict(self.file) | new)
         return bool(new)
+
+    def choose(self, key: str, what: str, columns: list[str]) -> None:
+        """Set a key that is still open to the one column that may hold `what`. Of several, ask which."""
+        if len(columns) > 1 and not getattr(self.file, key):
+            options = joined([f"'{column}'" for column in columns[:MOST_ANSWERS]], "or")
+            answers = {column: {key: column} for column in columns}
+            raise self.question(f"In {self.name}, either {options} could hold {what}.", answers)
+        if columns:
+            self.know(**{key: columns[0]})
+
+    def distinct(self, columns: list[str]) -> list[str]:
+        """Of columns that group the rows alike, as subject_id and subject_name do, only the first."""
+        if len(columns) < 2:
+            return columns
+        groupings = [self.sheet.texts(column).factorize()[0].tobytes() for column in columns]
+        return [columns[groupings.index(grouping)] for grouping in dict.fromkeys(groupings)]
 
     def assume(self, statement: str, instead: Keys, examples: str = "", **keys: Any) -> None:
         """Go by a convention, unless the keys are set already. `instead` would overrule it."""
@@ -104,12 +127,6 @@ class Entry(Generic[AnyFile]):
 
     def question(self, text: str, answers: Mapping[str, Keys], proposed: str = "") -> Question:
         return Question(text, self.place, self.name, answers, proposed)
-
-    def which(self, what: str, key: str, columns: list[str]) -> Question:
-        options = joined([f"'{column}'" for column in columns[:MOST_ANSWERS]], "or")
-        return self.question(
-            f"In {self.name}, either {options} could hold {what}.", {column: {key: column} for column in columns}
-        )
 
     def set_types(self, **types: str) -> None:
         self.file = self.file.changed(types=types | self.file.types)

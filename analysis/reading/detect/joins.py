@@ -1,5 +1,7 @@
 """How each table joins: by which column, to samples or to subjects, and where it has their subjects."""
 
+from typing import NamedTuple
+
 import pandas as pd
 
 from ...arrays import is_among
@@ -12,12 +14,20 @@ from ..formats.signature_sets import FORMAT, STORAGE_COLUMNS
 from ..read.subjects import Samples
 from ..read.tables import stems
 from ..read.values import as_ids
-from ..spec import NO_COLUMN, named
+from ..spec import NO_COLUMN, SIDES, Join, named
 from . import hints
 from .decisions import TableEntry
 from .opening import name_columns
 
 NEARLY_AS_MANY = 0.9
+
+
+class Key(NamedTuple):
+    """A column by which a table may join, how many of the ids it holds, and how they match."""
+
+    column: str | None
+    matches: int = 0
+    join: Join = "id"
 
 
 def prepare_table(entry: TableEntry) -> None:
@@ -34,50 +44,48 @@ def prepare_table(entry: TableEntry) -> None:
 
 
 def subject_column(entry: TableEntry) -> str | None:
-    """The one that is called so, besides its id column. subject_id and subject_name say the same."""
-    if entry.file.subject:
-        return next(iter(named(entry.file.subject)), None)
+    """Settle and return the column of subjects: the one that is called so, besides the id column."""
     columns = [name for name in entry.free if names_subject(name)]
     columns = [name for name in columns if name.casefold().startswith("subj")] or columns
-    if len({entry.sheet.texts(name).factorize()[0].tobytes() for name in columns}) > 1:
-        raise entry.which("the subjects", "subject", columns)
-    return columns[0] if columns else None
+    entry.choose("subject", "the subjects", entry.distinct(columns))
+    return None if entry.file.subject == NO_COLUMN else entry.file.subject
 
 
 def check_subjects_are_given(entry: TableEntry) -> None:
     """Samples whose subject is NA would otherwise be one person's."""
-    for column in named(entry.file.subject) if entry.file.missing is None else ():
-        for cell in (cell for cell in entry.sheet.texts(column).unique() if cell and is_missing(cell)):
+    for column in named(entry.file.subject):
+        cell = next((cell for cell in entry.sheet.texts(column).unique() if cell and is_missing(cell)), None)
+        if cell and entry.file.missing is None:
             raise entry.question(
                 f"In {entry.name}, '{cell}' under '{column}' may be a subject, or mean that it is not known.",
                 {"It is a subject": {"missing": ""}, "It is not known": {"missing": cell}},
             )
 
 
-def key_column(entry: TableEntry, ids: pd.Index) -> tuple[str | None, int, bool]:
-    """The column that holds most of the ids, how many it holds, and whether by their stems."""
+def key_column(entry: TableEntry, ids: pd.Index) -> Key:
+    """The column that holds most of the ids, as they are or by their stems."""
     sheet, wanted = entry.sheet, ids.to_series()
-    matches: dict[str, tuple[int, bool]] = {}
+    keys: dict[str, Key] = {}
     for column in named(entry.file.id) if entry.file.id else sheet.of_kind("text", "whole", "fraction"):
         cells = as_ids(sheet.texts(column))
         # Ages and counts can equal numeric ids by chance, but repeat themselves.
         is_likely = column == entry.file.id or hints.names_sample(column)
         if not is_likely and cells.nunique() <= len(cells) * (0.5 if sheet.kinds[column] == "text" else 0.9):
             continue
-        exact = 0 if entry.file.join == "stem" else int(is_among(wanted, cells).sum())
-        matches[column] = exact, False
+        keys[column] = Key(column, 0 if entry.file.join == "stem" else int(is_among(wanted, cells).sum()))
         may_be_files = entry.file.join != "id" and not names_subject(column) and sheet.kinds[column] != "fraction"
-        if may_be_files and max(count for count, _ in matches.values()) < min(len(ids), len(cells)):
-            short, keys = stems(wanted, cells)
-            matches[column] = max(matches[column], (int(is_among(short, keys).sum()), True), key=lambda match: match[0])
-    most = max((count for count, _ in matches.values()), default=0)
-    best = [name for name, (count, _) in matches.items() if most and count >= NEARLY_AS_MANY * most]
-    best = [name for name in best if not matches[name][1]] or best
+        if may_be_files and max(key.matches for key in keys.values()) < min(len(ids), len(cells)):
+            by_stem = Key(column, int(is_among(*stems(wanted, cells)).sum()), "stem")
+            keys[column] = max(keys[column], by_stem, key=lambda key: key.matches)
+    if not (most := max((key.matches for key in keys.values()), default=0)):
+        return Key(None)
+    best = [name for name, key in keys.items() if key.matches >= NEARLY_AS_MANY * most]
+    best = [name for name in best if keys[name].join == "id"] or best
     # Row numbers hold the same values as numeric ids do.
     best = [name for name in best if not hints.may_number_rows(sheet, name)] or best
-    if any(not sheet.texts(name).equals(sheet.texts(best[0])) for name in best) and not matches[best[0]][1]:
-        raise entry.which("the ids", "id", best)
-    return (best[0], *matches[best[0]]) if best else (None, 0, False)
+    if keys[best[0]].join == "id" and any(not sheet.texts(name).equals(sheet.texts(best[0])) for name in best[1:]):
+        entry.choose("id", "the ids", best)
+    return keys[best[0]]
 
 
 def join_to_samples(entry: TableEntry, ids: pd.Index) -> None:
@@ -89,12 +97,12 @@ def join_to_samples(entry: TableEntry, ids: pd.Index) -> None:
             f"The columns of {entry.name} are named for samples, so it looks like a matrix of scores.",
             {"It holds scores": {"role": "scores"}, "It holds covariates": {"id": entry.sheet.columns[0]}},
         )
-    column, _, by_stem = key_column(entry, ids)
-    if column and (entry.file.side in ("probes", "gallery") or not names_subject(column)):
+    column, _, join = key_column(entry, ids)
+    if column and (entry.file.side in SIDES or not names_subject(column)):
         undecided = entry.file
-        entry.know(id=column, join="stem" if by_stem else "id")
-        if (subjects := subject_column(entry)) or entry.file.side in ("probes", "gallery"):
-            entry.know(subject=subjects, describes="samples")
+        entry.know(id=column, join=join)
+        if subject_column(entry) or entry.file.side in SIDES:
+            entry.know(describes="samples")
         else:
             entry.file = undecided
 
@@ -106,11 +114,12 @@ def join_to_either(entry: TableEntry, samples: Samples, ids: pd.Index) -> bool:
     """
     if entry.file.describes and (named(entry.file.id) or entry.file.join == "position"):
         return True
-    of_subjects = key_column(entry, samples.subjects[: len(samples.subjects) * (entry.file.describes != "samples")])
-    of_samples = key_column(entry, ids[: len(ids) * (entry.file.describes != "subjects")])
-    is_by_subject = bool(of_subjects[0]) and names_subject(of_subjects[0] or "") and of_subjects[1] >= of_samples[1]
-    is_by_subject |= of_subjects[1] / len(samples.subjects) > of_samples[1] / max(len(ids), 1)
-    column, _, by_stem = of_subjects if is_by_subject else of_samples
+    of_subjects = Key(None) if entry.file.describes == "samples" else key_column(entry, samples.subjects)
+    of_samples = Key(None) if entry.file.describes == "subjects" else key_column(entry, ids)
+    is_by_subject = of_subjects.matches / len(samples.subjects) > of_samples.matches / max(len(ids), 1)
+    if of_subjects.column and names_subject(of_subjects.column) and of_subjects.matches >= of_samples.matches:
+        is_by_subject = True
+    column, _, join = of_subjects if is_by_subject else of_samples
     if column is None and entry.file.optional:
         entry.log.notes.append(Caveat(f"{entry.name} has none of the scores' ids, and is not used"))
         entry.log.unjoined.append(entry.name)
@@ -126,6 +135,5 @@ def join_to_either(entry: TableEntry, samples: Samples, ids: pd.Index) -> bool:
                 "Leave it out": {"optional": True},
             },
         )
-    entry.know(id=column, join="stem" if by_stem else "id", describes="subjects" if is_by_subject else "samples")
-    entry.know(subject=NO_COLUMN)
+    entry.know(id=column, join=join, describes="subjects" if is_by_subject else "samples", subject=NO_COLUMN)
     return True

@@ -1,5 +1,7 @@
 """Which column of a list says whether a pair is mated, and what its values mean."""
 
+import pandas as pd
+
 from ...names import SUBJECT_WORDS, vocabulary
 from ...wording import listed
 from ..formats.sheet import Sheet
@@ -30,32 +32,30 @@ def holds_labels(sheet: Sheet, column: str, share: float = 1) -> bool:
 
 
 def find_label_column(entry: Entry[LabelFile], has_other_truth: bool) -> None:
-    """Where nothing else tells the mated pairs, a column that seems to must be used or asked about."""
-    sheet = entry.sheet
-    free = [column for column in entry.free if not (has_other_truth and hints.said_by(column) & OUTPUT_WORDS)]
+    """Find the column of labels. Where nothing else tells the mated pairs, one that seems to is used or asked about."""
     if entry.file.label_column or getattr(entry.file, "holds", None):
         return
+    sheet, fillers = entry.sheet, SUBJECT_WORDS | {"is", "ground", "true", "pair"}
     known = LABEL_WORDS if has_other_truth else LABEL_WORDS | {"decision"}
-    columns = [
-        column
-        for column in free
-        if holds_labels(sheet, column)
-        and (
-            hints.is_made_of(column, SUBJECT_WORDS | {"is", "ground", "true", "pair"}, known)
-            or PLAIN_LABELS & set(map(label_key, sheet.cells(column)))
-        )
-    ]
-    if not columns:  # one that is called so, and has other values: all of them, or a slip among the usual ones
-        columns = [column for column in free if hints.said_by(column) & TRUTH_WORDS and not hints.side(column, True)]
-        columns = [
-            column
-            for column in columns
-            if 0 < len(set(sheet.cells(column))) <= MOST_VALUES
+    sure, possible = [], []
+    for column in entry.free:
+        said, values = hints.said_by(column), set(sheet.cells(column))
+        if has_other_truth and said & OUTPUT_WORDS:
+            continue
+        is_called_so = said & TRUTH_WORDS and not hints.side(column, loosely=True)
+        if holds_labels(sheet, column) and (
+            hints.is_made_of(column, fillers, known) or PLAIN_LABELS & set(map(label_key, values))
+        ):
+            sure.append(column)
+        elif (
+            is_called_so
+            and 0 < len(values) <= MOST_VALUES
             and (not has_other_truth or holds_labels(sheet, column, 0.75))
-        ]
-    if any(not sheet.texts(column).equals(sheet.texts(columns[0])) for column in columns):
-        raise entry.which("the truth of which pairs are mated", "label_column", columns)
-    entry.know(label_column=columns[0] if columns else None)
+        ):
+            possible.append(column)  # with other values: all of them, or a slip among the usual ones
+    columns = sure or possible
+    are_copies = all(sheet.texts(column).equals(sheet.texts(columns[0])) for column in columns[1:])
+    entry.choose("label_column", "the truth of which pairs are mated", columns[:1] if are_copies else columns)
 
 
 def decide_values(entry: Entry[LabelFile]) -> None:
@@ -80,7 +80,7 @@ def decide_values(entry: Entry[LabelFile]) -> None:
             (answers or {"Name the labels": {"mated_label": ..., "non_mated_label": ..., "attack_label": ...}})
             | {"They are no labels": {"label_column": NO_COLUMN}},
         )
-    entry.know(**{key: tuple(value for value in values if meanings[value] == key) or None for key in MEANINGS})
+    entry.know(**{key: [value for value in values if meanings[value] == key] for key in MEANINGS})
 
 
 def check_labels_are_no_decisions(entry: Entry[ScoreFile]) -> None:
@@ -88,16 +88,12 @@ def check_labels_are_no_decisions(entry: Entry[ScoreFile]) -> None:
     column = file.label_column or ""
     if entry.given.label_column or file.probe_subject_column or not hints.said_by(column) & DECISION_WORDS:
         return
-    labels = sheet.texts(column).to_frame("label")
-    ends = [
-        labels.assign(score=sheet.numbers(name)).groupby("label").score.agg(["min", "max"])
-        for name in named(file.score_column)
-    ]
+    labels = sheet.texts(column)
+    ends = [pd.Series(sheet.numbers(name)).groupby(labels).agg(["min", "max"]) for name in named(file.score_column)]
     if all(len(end) == 2 and end["max"].min() < end["min"].max() for end in ends):
         raise entry.question(
             f"In {entry.name}, one threshold splits '{column}' exactly, so it may hold the matcher's decisions.",
             {"It is the truth": {"label_column": column}, "It is no label": {"label_column": NO_COLUMN}},
         )
-    entry.assume(
-        f"In {entry.name}, '{column}' was taken as the truth, and not as a matcher's decisions", {"label_column": ...}
-    )
+    statement = f"In {entry.name}, '{column}' was taken as the truth, and not as a matcher's decisions"
+    entry.assume(statement, {"label_column": ...})

@@ -4,8 +4,8 @@ import re
 
 from ...names import names_subject, words
 from ...wording import listed
+from ..formats.arrays import ArraySheet
 from ..formats.cells import kind_of
-from ..formats.frames import as_texts
 from ..formats.sheet import Sheet
 from ..spec import NO_COLUMN, SIDES, LabelFile, Side, named, used_columns
 from . import hints
@@ -19,14 +19,15 @@ AXIS_WORDS = {
 SUMMARIES = r"(?i)mean|average|avg|total|all|sum|median|std"
 
 
-def is_matrix(sheet: Sheet) -> bool:
+def is_matrix(entry: Entry[LabelFile]) -> bool:
+    sheet = entry.sheet
     return len(sheet.columns) > 1 and 2 * len(sheet.of_kind("text", "vectors")) <= len(sheet.columns)
 
 
 def decide_matrix(entry: Entry[LabelFile]) -> None:
-    """`probe_column` has the rows' ids. The columns' ids are in the header, unless `gallery_column` is set."""
+    """Find the ids. `probe_column` has the rows'. The columns' are in the header, unless `gallery_column` is set."""
     sheet = entry.sheet
-    if sheet.beside:
+    if isinstance(sheet, ArraySheet):
         _ids_from_variables(entry)
         return
     first, *rest = sheet.columns
@@ -43,7 +44,7 @@ def decide_matrix(entry: Entry[LabelFile]) -> None:
         entry.assume(statement, {"metric": "cosine"} if ids else {"labels": ...})
     if ids and all(re.match(r"X\d", name) for name in rest) and all(cell[:1].isdigit() for cell in sheet.head(ids)):
         name_columns(entry, first, *(name[1:] for name in rest))  # R puts the X before a column's name, and not a row's
-    entry.know(probe_column=(ids or NO_COLUMN,), gallery_column=None if has_header else (NO_COLUMN,))
+    entry.know(probe_column=ids or NO_COLUMN, gallery_column=None if has_header else NO_COLUMN)
     entry.set_types(**{name: "unused" for name in index if name not in named(entry.file.probe_column)})
     _check_columns_hold_scores(entry)
 
@@ -82,34 +83,28 @@ def _check_columns_hold_scores(entry: Entry[LabelFile]) -> None:
 
 def _ids_from_variables(entry: Entry[LabelFile]) -> None:
     """Vectors such as probe_ids and gallery_labels describe one axis, and ids or labels alone every axis they fit."""
-    for side, own in zip(("probe", "gallery"), SIDES, strict=True):
-        ids, subjects = describing(entry, own, f"{side}_column", f"{side}_subject_column")
-        entry.know(**{f"{side}_column": (ids or NO_COLUMN,), f"{side}_subject_column": subjects})
+    choose_variables(entry, "probes", "probe_column", "probe_subject_column")
+    choose_variables(entry, "gallery", "gallery_column", "gallery_subject_column")
+    entry.know(probe_column=NO_COLUMN, gallery_column=NO_COLUMN)
     file = entry.file
-    for name in set(named(file.probe_column, file.probe_subject_column)) & set(
-        named(file.gallery_column, file.gallery_subject_column)
-    ):
-        if name not in used_columns(entry.given):
+    for name in named(file.probe_column, file.probe_subject_column):
+        if name in named(file.gallery_column, file.gallery_subject_column) and name not in used_columns(entry.given):
             statement = f"'{name}' was taken to describe both the rows and the columns of {entry.name}"
             entry.assume(statement, {"gallery_subject_column": ...})
 
 
-def describing(entry: Entry[LabelFile], side: Side | None, *keys: str) -> list[str | None]:
-    """The variables beside an array that give the ids and the subjects of one side. `keys` are where they go."""
-    chosen: list[str | None] = []
-    for key, wants_subjects in zip(keys, (False, True), strict=True):
-        fitting = {}
-        for name, vector in entry.sheet.vectors.items():
-            said = set(words(name))
-            sides = [each for each in SIDES if said & AXIS_WORDS[each]]
-            rest = said - AXIS_WORDS["probes"] - AXIS_WORDS["gallery"]
-            is_subjects = names_subject("_".join(sorted(rest))) or bool(rest & hints.CLASS_WORDS)
-            is_wanted = is_subjects if wants_subjects else rest <= hints.SAMPLE_WORDS and not is_subjects
-            if is_wanted and (sides in ([side], []) or side is None):
-                fitting[name] = as_texts(vector).factorize()[0].tobytes() if wants_subjects else vector.tobytes()
-        if len(set(fitting.values())) > 1 and not getattr(entry.file, key):
-            raise entry.which(
-                f"the {'subjects' if wants_subjects else 'ids'} of the {side or 'rows'}", key, list(fitting)
-            )
-        chosen.append(next(iter(fitting), None))
-    return chosen
+def choose_variables(entry: Entry[LabelFile], side: Side | None, id_key: str, subject_key: str) -> None:
+    """Set two keys to the variables beside an array that give the ids and the subjects of one side."""
+    ids: dict[bytes, str] = {}
+    subjects = []
+    for name, vector in entry.sheet.vectors.items():
+        said = set(words(name))
+        if side and [each for each in SIDES if said & AXIS_WORDS[each]] not in ([side], []):
+            continue
+        rest = said - AXIS_WORDS["probes"] - AXIS_WORDS["gallery"]
+        if names_subject("_".join(sorted(rest))) or rest & hints.CLASS_WORDS:
+            subjects.append(name)
+        elif rest <= hints.SAMPLE_WORDS:
+            ids.setdefault(vector.tobytes(), name)
+    entry.choose(id_key, f"the ids of the {side or 'rows'}", list(ids.values()))
+    entry.choose(subject_key, f"the subjects of the {side or 'rows'}", entry.distinct(subjects))

@@ -1,8 +1,9 @@
 """Which algorithm and partition each file holds, and which labels are whose, by the files' names."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path, PurePath
+from itertools import permutations
+from pathlib import Path
 
 import numpy as np
 
@@ -18,42 +19,39 @@ from ..spec import FileSpec, LabelFile, named
 from . import hints
 from .decisions import Entry, ScoreEntry
 
+Names = dict[ScoreEntry, str]
+
 
 def name_algorithms(scores: Sequence[ScoreEntry]) -> None:
     """A file is an algorithm of its name, unless the names show it to be one part of an algorithm."""
-    titles = {entry: entry.file.algorithm or _title(entry, scores) for entry in scores}
-    for key, half, pattern in (
-        ("holds", hints.holds, f"{hints.NON_MATED}|{hints.MATED}"),
-        (
-            "side",
-            lambda name: hints.side(name, loosely=True),
-            "|".join(sorted(hints.PROBE_WORDS | hints.GALLERY_WORDS)),
-        ),
-    ):
-        halves = {
-            entry: getattr(entry.file, key) or half(_title(entry, scores))
-            for entry in scores
-            if _may_be_half(entry, key)
-        }
-        shared = {entry: entry.file.algorithm or hints.without(pattern, titles[entry]) or "scores" for entry in halves}
-        for entry in (entry for entry in halves if halves[entry]):
-            if len({halves[other] for other in halves if shared[other] == shared[entry]} - {None}) == 2:
-                entry.know(**{key: halves[entry]})
-                titles[entry] = shared[entry]
-    partitions = {
-        entry: _partition(titles[entry]) for entry in scores if not entry.file.algorithm and not entry.file.partition
-    }
-    rests = {
-        entry: hints.without(partition, titles[entry]) or "scores"
-        for entry, partition in partitions.items()
-        if partition
-    }
-    for entry, rest in rests.items():
-        if len({partitions[other] for other in rests if rests[other] == rest}) > 1:
-            statement = f"By its name, {entry.name} was taken as the partition {partitions[entry]} of {rest}"
-            entry.assume(statement, {"algorithm": ...}, partition=partitions[entry], algorithm=rest)
+    titles = {entry: _title(entry, scores) for entry in scores}
+    lists = [
+        entry for entry in scores if entry.file.layout in ("list", "one_row") and not named(entry.file.label_column)
+    ]
+    holds = {entry: entry.file.holds or hints.holds(titles[entry]) for entry in lists}
+    for entry, algorithm in _siblings(titles, holds, [hints.NON_MATED, hints.MATED]).items():
+        entry.know(holds=holds[entry])
+        titles[entry] = algorithm
+    vectors = [entry for entry in scores if entry.file.layout == "embeddings"]
+    sides = {entry: entry.file.side or hints.side(titles[entry], loosely=True) for entry in vectors}
+    for entry, algorithm in _siblings(titles, sides, hints.PROBE_WORDS | hints.GALLERY_WORDS).items():
+        entry.know(side=sides[entry])
+        titles[entry] = algorithm
+    unnamed = [entry for entry in scores if not entry.file.algorithm and not entry.file.partition]
+    partitions = {entry: _partition(titles[entry]) for entry in unnamed}
+    for entry, algorithm in _siblings(titles, partitions, GBU_ORDER).items():
+        statement = f"By its name, {entry.name} was taken as the partition {partitions[entry]} of {algorithm}"
+        entry.assume(statement, {"algorithm": ...}, partition=partitions[entry], algorithm=algorithm)
     for entry, title in titles.items():
         entry.know(algorithm=title)
+
+
+def _siblings(titles: Names, marks: Mapping[ScoreEntry, str | None], patterns: Iterable[str]) -> Names:
+    """The files that differ from another only by a mark such as "genuine" or "good", with the name that they share."""
+    pattern, marked = "|".join(patterns), [entry for entry in marks if marks[entry]]
+    shared = {entry: entry.file.algorithm or hints.without(pattern, titles[entry]) or "scores" for entry in marked}
+    pairs = permutations(marked, 2)
+    return {one: shared[one] for one, other in pairs if shared[one] == shared[other] and marks[one] != marks[other]}
 
 
 def _title(entry: ScoreEntry, scores: Sequence[ScoreEntry]) -> str:
@@ -63,21 +61,15 @@ def _title(entry: ScoreEntry, scores: Sequence[ScoreEntry]) -> str:
     if holder and "." not in base_name(part):
         is_alone = sum(outer(other.file.file) == outer(name) for other in scores) == 1
         return stem(holder) if is_alone else f"{stem(holder)} {base_name(part)}"
-    folders = {
-        PurePath(other.file.file.replace(PART, "/")).parent for other in scores if stem(other.file.file) == stem(name)
-    }
-    return f"{Path(name.replace(PART, '/')).absolute().parent.name}/{stem(name)}" if len(folders) > 1 else stem(name)
-
-
-def _may_be_half(entry: ScoreEntry, key: str) -> bool:
-    if key == "side":
-        return entry.file.layout == "embeddings"
-    return entry.file.layout in ("list", "one_row") and not named(entry.file.label_column)
+    namesakes = [other.file.file for other in scores if stem(other.file.file) == stem(name)]
+    if len({Path(other.replace(PART, "/")).parent for other in namesakes}) > 1:
+        return f"{Path(name.replace(PART, '/')).absolute().parent.name}/{stem(name)}"
+    return stem(name)
 
 
 def _partition(name: str) -> str | None:
-    found = [word for word in words(name) if word in GBU_ORDER]
-    return found[0].title() if len(found) == 1 else None
+    partitions = [word for word in words(name) if word in GBU_ORDER]
+    return partitions[0].title() if len(partitions) == 1 else None
 
 
 def name_partitions(others: Sequence[Entry[FileSpec]], scores: Sequence[ScoreEntry]) -> None:
@@ -124,13 +116,11 @@ def grouped(scores: Sequence[ScoreEntry]) -> list[list[ScoreEntry]]:
 
 def of_source(entry: ScoreEntry, source: Source) -> tuple[str, str]:
     """Its algorithm and partition. Those that a list's own columns give come before the file's."""
-    is_one_of_several = entry.file.names_algorithms_by_column
-    names = [
-        source.algorithm or (entry.given.algorithm if is_one_of_several else None),
-        source.column * is_one_of_several,
-    ]
+    algorithm = source.algorithm or str(entry.file.algorithm)
+    if entry.file.names_algorithms_by_column:
+        algorithm = f"{source.algorithm or entry.given.algorithm or ''} {source.column}".lstrip()
     partition = entry.file.partition if source.partition == WHOLE_STUDY else source.partition
-    return " ".join(filter(None, names)) or str(entry.file.algorithm), partition or WHOLE_STUDY
+    return algorithm, partition or WHOLE_STUDY
 
 
 def as_one(group: Sequence[ScoreEntry], pieces: Sequence[Source]) -> Source:

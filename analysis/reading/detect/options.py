@@ -2,19 +2,9 @@
 
 from ...errors import InputError
 from ..formats.folder import Folder
-from ..spec import (
-    FILE_TYPES,
-    CovariateFile,
-    Files,
-    FileSpec,
-    ListOptions,
-    Options,
-    Place,
-    ScoreFile,
-    is_column_key,
-    named,
-)
-from .decisions import SHARED_KEYS, Entry, Log
+from ..formats.sheet import Sheet
+from ..spec import FILE_TYPES, Files, FileSpec, ListOptions, Options, Place, is_column_key, named
+from .decisions import SHARED_KEYS, Log, ScoreEntry, TableEntry
 from .opening import open_entry, resolved
 
 FILE_KEYS = {shared: key for key, shared in SHARED_KEYS.items()}
@@ -46,30 +36,34 @@ def fits(key: str, place: Place, spec: Files) -> bool:
 
 
 def _having(key: str, value: str | tuple[str, ...], files: dict[Place, FileSpec], folder: Folder) -> list[Place]:
-    """A number can fit any file. It is meant for the scores if they are a list with ids, and else for their labels."""
-    places: list[Place] = []
-    faults, roles = [], {role for role, _ in files}
+    """The files that have a column.
+
+    A number can fit any file. It is meant for the tables, else for scores that are a list with ids, else for labels.
+    """
+    sheets, faults = {}, []
     for place, file in files.items():
         sheet = open_entry(place, file, folder, Log()).sheet
         try:
             resolved(sheet, key, value)
+            sheets[place] = sheet
         except InputError as fault:
             faults.append(fault)
-            continue
-        is_numbered = any(name.isdecimal() and name not in sheet.places for name in named(value))
-        is_for_tables = key in SHARED_KEYS and "covariates" in roles
-        if is_numbered and is_for_tables and place[0] == "scores":
-            continue
-        is_list = 2 < len(sheet.columns) < 20 and not getattr(file, "metric", None)
-        is_meant = (place[0] == "scores" and is_list) or (place[0] == "labels" and not places)
-        if not is_numbered or "labels" not in roles or is_meant:
-            places.append(place)
+    places = list(sheets)
+    if any(map(str.isdecimal, named(value))) and any(role != "scores" for role, _ in files):
+        lists = [
+            place for place in places if place[0] == "scores" and key not in SHARED_KEYS and _has_pairs(sheets[place])
+        ]
+        places = lists or [place for place in places if place[0] != "scores"]
     if faults and not places:
         raise faults[0]
     return places
 
 
-def check_options_apply(spec: Files, scores: list[Entry[ScoreFile]], tables: list[Entry[CovariateFile]]) -> None:
+def _has_pairs(sheet: Sheet) -> bool:
+    return 2 < len(sheet.columns) < 20 and len(sheet.of_kind("text", "whole")) > 1
+
+
+def check_options_apply(spec: Files, scores: list[ScoreEntry], tables: list[TableEntry]) -> None:
     for option, key in FILE_KEYS.items():
         if getattr(spec, option) and not any(getattr(entry.file, key) for entry in (*scores, *tables)):
             raise InputError(

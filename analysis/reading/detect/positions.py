@@ -1,6 +1,7 @@
 """Which tables are in the order of a matrix that has no ids. One that can join by its ids never does so by position."""
 
 from collections.abc import Sequence
+from itertools import product
 
 import pandas as pd
 
@@ -19,18 +20,21 @@ from .joins import subject_column
 
 
 def decide_positions(scores: Entry[ScoreFile], source: Source, tables: Sequence[TableEntry]) -> None:
+    """Find the tables that are in the order of a matrix's rows or columns, with their ids and subjects."""
+    if source.lines:
+        return
     tables = [table for table in tables if Table(table.sheet, table.file).applies_to(source)]
     rows, columns = source.shape
     sets = scores.sheet.described_in[:: -1 if scores.file.probes == "columns" else 1]
-    for table in tables if source.lines is None else ():
-        sides = [
-            side for side, name in zip(SIDES, sets, strict=False) if name == base_name(table.name).removesuffix(".gz")
-        ]
-        if sides or (table.file.join == "position" and source.has_ids):
-            by_size = "both" if rows == columns else "probes" if table.sheet.row_count == rows else "gallery"
-            table.file = table.file.changed(side="both") if len(sides) == 2 else table.file
-            table.know(join="position", side=sides[0] if sides else by_size, describes="samples")
-    if source.lines or source.has_ids:
+    for table in tables:
+        if (name := base_name(table.name).removesuffix(".gz")) in sets:
+            if sets[0] == sets[1]:
+                table.file = table.file.changed(side="both")
+            table.know(join="position", side=SIDES[sets.index(name)], describes="samples")
+        elif table.file.join == "position" and source.has_ids:
+            side = "probes" if table.sheet.row_count == rows else "gallery"
+            table.know(side="both" if rows == columns else side, describes="samples")
+    if source.has_ids:
         return
     _check_no_ids_go_unused(scores, source, tables)
     if source.subjects:
@@ -45,9 +49,11 @@ def decide_positions(scores: Entry[ScoreFile], source: Source, tables: Sequence[
             f"position. None has a row for each of the {'gallery' if axes[0] else 'probes'} ({sizes}).",
             {"Its rows are embeddings": {"metric": "cosine"}, "Its probes are the columns": {"probes": "columns"}},
         )
-    lists_subjects = any(len(table.sheet.columns) == 1 and not _first(table).is_unique for table in tables)
+    # If one side's bare list repeats itself, both sides' lists are of subjects.
+    lists = [table.sheet.texts(table.sheet.columns[0]) for table in tables if len(table.sheet.columns) == 1]
+    lists_subjects = axes[0] != axes[1] and not all(cells.is_unique for cells in lists)
     for side, fitting in zip(SIDES, axes, strict=True):
-        ordered = _in_order(source, fitting, lists_subjects and axes[0] != axes[1])
+        ordered = _in_order(source, fitting, lists_subjects)
         for table in ordered:
             table.know(side="both" if table in axes[0] and table in axes[1] else side, describes="samples")
         if not (source.subjects or scores.file.subject_pattern or scores.file.labels):
@@ -58,21 +64,17 @@ def _check_no_ids_go_unused(scores: Entry[ScoreFile], source: Source, tables: Se
     """A variable or a column beside the scores that has a table's values may be their ids."""
     sheet, used = scores.sheet, used_columns(scores.file)
     names = [name for name, vector in sheet.vectors.items() if len(vector) in source.shape]
-    names += [name for name in scores.free if sheet.kinds[name] in ("text", "whole")] if source.embeddings else []
-    for name in (name for name in names if name not in used and sheet.texts(name).is_unique):
-        for table in (
-            table for table in tables if table.given.join != "position" and _column_with(table, sheet.texts(name))
-        ):
+    if source.embeddings:
+        names += [name for name in scores.free if sheet.kinds[name] in ("text", "whole")]
+    names = [name for name in names if name not in used and sheet.texts(name).is_unique]
+    for name, table in product(names, tables):
+        if table.given.join != "position" and _column_with(table, sheet.texts(name)):
             keys: Keys = {"id": name} if source.embeddings else {"probe_column": name, "gallery_column": ...}
             raise scores.question(
                 f"{source.name} has no ids, but its '{name}' has values that {table.name} has too. To join by "
                 "position all the same, choose that for the table (--join position).",
                 {"They are the ids": keys},
             )
-
-
-def _first(table: TableEntry) -> "pd.Series[str]":
-    return table.sheet.texts(table.sheet.columns[0])
 
 
 def _fitting(tables: Sequence[TableEntry], side: Side, size: int) -> list[TableEntry]:
@@ -82,33 +84,29 @@ def _fitting(tables: Sequence[TableEntry], side: Side, size: int) -> list[TableE
 
 
 def _column_with(table: TableEntry, ids: "pd.Index | pd.Series[str]") -> str | None:
-    """One with a different value in each row, most of which are these ids."""
-    columns = {name: as_ids(table.sheet.texts(name)) for name in table.sheet.of_kind("text", "whole")}
-    return next(
-        (name for name, cells in columns.items() if cells.is_unique and is_among(cells, ids).mean() > 0.5), None
-    )
+    """The column that has a different value in each row, most of which are these ids."""
+    for name in table.sheet.of_kind("text", "whole"):
+        if (cells := as_ids(table.sheet.texts(name))).is_unique and is_among(cells, ids).mean() > 0.5:
+            return name
+    return None
 
 
 def _in_order(source: Source, tables: list[TableEntry], lists_subjects: bool) -> list[TableEntry]:
     """The tables of one axis that join by position. A bare list of ids gives the order to those that have more."""
     ids = {table: _id_column(table, lists_subjects) for table in tables}
-    tables = sorted(
-        tables,
-        key=lambda table: (
-            table.file.join != "position",
-            not ids[table],
-            len(table.sheet.columns) > 1,
-            not subject_column(table),
-        ),
-    )
+
+    def claim_to_lead(table: TableEntry) -> tuple[bool, ...]:
+        has_subjects = bool(named(table.file.subject)) or any(map(names_subject, table.free))
+        return table.file.join == "position", bool(ids[table]), len(table.sheet.columns) == 1, has_subjects
+
     ordered: list[TableEntry] = []
-    for table in tables:
+    for table in sorted(tables, key=claim_to_lead, reverse=True):
         if ordered and _joins_by_id(source, ordered[0], table):
             continue
         if table.file.join in (None, "id"):
             _decide_order(source, table, ids[table])
         table.know(id=ids[table] or NO_COLUMN)
-        table.know(subject=subject_column(table))
+        subject_column(table)
         ordered.append(table)
     return ordered
 
@@ -140,54 +138,50 @@ def _id_column(table: TableEntry, lists_subjects: bool) -> str | None:
     sheet = table.sheet
     if table.file.id or sheet.format == FORMAT:
         return next(iter(named(table.file.id or sheet.columns[0])), None)
-    for name in (
-        name for name in table.free if not names_subject(name) and not hints.is_made_of(name, hints.CLASS_WORDS)
-    ):
-        cells = sheet.texts(name)
-        is_code = cells.str.contains(r"[\d./]").all() and not cells.str.fullmatch(r"[\d/:.,eET +-]+").all()
-        is_list = len(sheet.columns) == 1 and not lists_subjects and not hints.said_by(table.name) & hints.CLASS_WORDS
-        is_list &= sheet.kinds[name] == "text" or (sheet.kinds[name] == "whole" and not sheet.has_header)
-        is_called_id = hints.names_sample(name) and not hints.ROW_NUMBERS.fullmatch(name)
+    is_bare_list = len(sheet.columns) == 1 and not lists_subjects and not hints.said_by(table.name) & hints.CLASS_WORDS
+    for name in table.free:
+        cells, kind = sheet.texts(name), sheet.kinds[name]
         if (
-            cells.is_unique
-            and (cells != "").all()
-            and (is_list or is_called_id or (is_code and len(sheet.columns) > 1))
+            names_subject(name)
+            or hints.is_made_of(name, hints.CLASS_WORDS)
+            or not cells.is_unique
+            or (cells == "").any()
         ):
+            continue
+        is_called_id = hints.names_sample(name) and not hints.ROW_NUMBERS.fullmatch(name)
+        is_listed = is_bare_list and (kind == "text" or (kind == "whole" and not sheet.has_header))
+        is_code = cells.str.contains(r"[\d./]").all() and not cells.str.fullmatch(r"[\d/:.,eET +-]+").all()
+        if is_called_id or is_listed or (is_code and len(sheet.columns) > 1):
             return name
     return None
 
 
 def _decide_order(source: Source, table: TableEntry, ids: str | None) -> None:
-    """A column that numbers the rows out of order leaves two readings."""
-    sheet, is_told = table.sheet, table.file.join == "id"
-    columns = [name for name in sheet.columns if is_told or name == ids or hints.may_number_rows(sheet, name)]
-    numbers = {name: row_numbers(sheet.texts(name)) for name in named(table.file.id) or columns}
-    column = next(
-        (name for name, own in numbers.items() if own is not None and (is_told or (own[1:] < own[:-1]).any())), None
-    )
-    if is_told and column is None:
-        raise table.question(
-            f"{source.name} has no ids by which {table.name} could join, and no column numbers its rows.",
-            {"Its rows are in the order of the scores": {"join": "position"}},
-        )
-    if is_told:
-        table.file = table.file.changed(join="row_number", id=column)
-    elif column and len(sheet.columns) > 1:
-        raise table.question(
-            f"In {table.name}, '{column}' numbers the rows out of order, so either it or their order could be that of "
-            f"{source.name}.",
-            {
-                "The rows' order": {"join": "position"},
-                f"The numbers in '{column}'": {"join": "row_number", "id": column},
-            },
-        )
-    else:
-        statement = f"The rows of {table.name} were taken to be in the order of {source.name}, which has no ids"
-        table.assume(statement, {"join": "row_number"}, join="position")
+    """Assume that a table's rows are in the scores' order, unless a column numbers them otherwise."""
+    sheet, is_by_id = table.sheet, table.file.join == "id"
+    columns = [name for name in sheet.columns if is_by_id or name == ids or hints.may_number_rows(sheet, name)]
+    for column in named(table.file.id) or columns:
+        if (numbers := row_numbers(sheet.texts(column))) is None:
+            continue
+        if is_by_id:
+            table.file = table.file.changed(join="row_number", id=column)
+            return
+        if (numbers[1:] < numbers[:-1]).any() and len(sheet.columns) > 1:
+            by_numbers = {"join": "row_number", "id": column}
+            raise table.question(
+                f"In {table.name}, '{column}' numbers the rows out of order, so either it or their order could be "
+                f"that of {source.name}.",
+                {"The rows' order": {"join": "position"}, f"The numbers in '{column}'": by_numbers},
+            )
+    if is_by_id:
+        text = f"{source.name} has no ids by which {table.name} could join, and no column numbers its rows."
+        raise table.question(text, {"Its rows are in the order of the scores": {"join": "position"}})
+    statement = f"The rows of {table.name} were taken to be in the order of {source.name}, which has no ids"
+    table.assume(statement, {"join": "row_number"}, join="position")
 
 
 def _find_subjects(tables: list[TableEntry]) -> None:
-    """Where no column is called the subject: one called label or class, or a list without a header."""
+    """Where no column is called the subject, take one that is called label or class, or a list without a header."""
     if any(named(table.file.subject) for table in tables):
         return
     tables = [table for table in tables if not table.file.subject]
@@ -195,11 +189,11 @@ def _find_subjects(tables: list[TableEntry]) -> None:
     lists = [(table, table.free[0]) for table in tables if not table.sheet.has_header and len(table.free) == 1]
     likely = [(table, name) for table, name in lists if hints.said_by(table.name) & hints.CLASS_WORDS]
     options = named_so or likely or [(table, name) for table, name in lists if table.sheet.kinds[name] != "fraction"]
-    for table, name in options[:1]:
-        if len(options) > 1:
-            rivals = joined([f"'{name}' in {table.name}" for table, name in options], "or")
-            raise table.question(
-                f"Either {rivals} could hold the subjects.",
-                {name: {"subject": name}, "Another": {"subject": NO_COLUMN}},
-            )
-        table.assume(f"In {table.name}, '{name}' was taken as the subject", {"subject": NO_COLUMN}, subject=name)
+    if not options:
+        return
+    table, name = options[0]
+    if len(options) > 1:
+        rivals = joined([f"'{column}' in {rival.name}" for rival, column in options], "or")
+        answers = {name: {"subject": name}, "Another": {"subject": NO_COLUMN}}
+        raise table.question(f"Either {rivals} could hold the subjects.", answers)
+    table.assume(f"In {table.name}, '{name}' was taken as the subject", {"subject": NO_COLUMN}, subject=name)

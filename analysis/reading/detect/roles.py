@@ -11,8 +11,8 @@ from ..spec import LabelFile, Role, ScoreFile
 from . import hints
 from .decisions import Entry, Log
 from .label_values import holds_labels
-from .layouts import decide_layout
 from .opening import open_entry
+from .recognisers import decide_layout
 from .vectors import is_embeddings
 
 SURELY_A_MATRIX = 40  # columns: no table of covariates that has nothing but numbers is this wide

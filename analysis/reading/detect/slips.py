@@ -25,12 +25,8 @@ def _alike(name: str, values: "pd.Series") -> list[str]:
     if values.dtype.kind != "O":
         return []
     levels = pd.Series(values.dropna().unique(), dtype="str")
-    keys = (
-        levels.str.lower()
-        .str.replace(r"\s", "", regex=True)
-        .str.strip(".,;:!'\"")
-        .str.replace(r"^0+(\d)", r"\1", regex=True)
-    )
+    keys = levels.str.lower().str.replace(r"\s", "", regex=True).str.strip(".,;:!'\"")
+    keys = keys.str.replace(r"^0+(\d)", r"\1", regex=True)
     groups = [" and ".join(map(repr, group)) for _, group in levels[keys.duplicated(keep=False)].groupby(keys)]
     statement = f"Probable slips: {name} has {counted(len(groups), 'value')} in two spellings, which count as different"
     return [Caveat(statement, listed(groups, 3))] if groups else []
@@ -44,11 +40,8 @@ def _odd_ones_out(name: str, values: "pd.Series", samples: Samples) -> list[str]
     if not 0 < mixed <= max(1, MOST_ODD * subjects) or subjects < FEWEST_SUBJECTS:
         return []
     known = known[by_subject.transform("nunique") > 1]
-    counts = known.groupby(["subject", "value"], observed=True)["value"].transform("size") + known["value"].map(
-        values.value_counts(normalize=True)
-    ).astype(float)
-    odd = known[counts < counts.groupby(known["subject"]).transform("max")]
-    odd = odd if len(odd) else known
+    alike = known.groupby(["subject", "value"], observed=True)["value"].transform("size")
+    odd = known[alike == alike.groupby(known["subject"]).transform("min")]
     statement = f"Probable slips: {name} varies within only {counted(mixed, 'subject')}"
     examples = listed((f"'{value}' of {sample}" for sample, value in odd["value"].items()), 3)
     return [Caveat(statement, examples, "It counts as a covariate of the sample, and not of the subject.")]

@@ -10,13 +10,15 @@ from ..formats.arrays import ArraySheet
 from ..spec import NO_COLUMN, ScoreFile, named
 from . import hints
 from .decisions import Entry, Keys
-from .matrices import describing
+from .matrices import choose_variables
 
 JUDGED = 50  # columns, that are enough to show how all are named
 
 
 def is_embeddings(entry: Entry[Any]) -> bool:
-    """By what the file or its columns are called, or because only its rows have ids and it is not square."""
+    """Whether the file or its columns are called so, or only its rows have ids and it is not square."""
+    if entry.file.probes:
+        return False
     sheet = entry.sheet
     numbers = hints.without_index(sheet, sheet.of_kind("whole", "fraction"))
     texts = sheet.of_kind("text")
@@ -50,10 +52,13 @@ def _brackets(entry: Entry[Any]) -> list[str]:
 def decide_embeddings(entry: Entry[ScoreFile]) -> None:
     sheet = entry.sheet
     if isinstance(sheet, ArraySheet) and sheet.beside:
-        ids, subjects = describing(entry, entry.file.side, "id", "subject")
+        choose_variables(entry, entry.file.side, "id", "subject")
         texts = [name for name, vector in sheet.vectors.items() if vector.dtype.kind in "US"]
-        texts = [name for name in texts if name != subjects and sheet.texts(name).nunique() == sheet.row_count]
-        entry.know(id=ids or (texts[0] if len(texts) == 1 and not entry.file.side else None), subject=subjects)
+        texts = [
+            name for name in texts if name != entry.file.subject and sheet.texts(name).nunique() == sheet.row_count
+        ]
+        if len(texts) == 1 and not entry.file.side:
+            entry.know(id=texts[0])
         lengths = {len(sheet.texts(name)) for name in named(entry.file.id, entry.file.subject)}
         if lengths == {sheet.values.shape[1]} != {len(sheet.values)}:  # MATLAB's users keep a sample in each column
             entry.know(probes="columns")
@@ -61,15 +66,9 @@ def decide_embeddings(entry: Entry[ScoreFile]) -> None:
     _decide_ids(entry)
     _decide_features(entry)
     features, given = named(entry.file.feature_columns), entry.given
-    is_told = (
-        given.metric
-        or given.side
-        or hints.side(given.file)
-        or given.feature_columns
-        or _named_features(features)
-        or _brackets(entry)
-    )
-    if not is_told and sheet.row_count == len(features):
+    is_told = given.metric or given.side or given.feature_columns
+    is_evident = hints.side(given.file) or _named_features(features) or _brackets(entry)
+    if not is_told and not is_evident and sheet.row_count == len(features):
         raise entry.question(
             f"{entry.name} is square, so it may hold embeddings or scores.",
             {"Embeddings": {"metric": "cosine"}, "Scores": {"probes": "rows"}},
@@ -82,10 +81,8 @@ def _decide_ids(entry: Entry[ScoreFile]) -> None:
     sheet = entry.sheet
     columns = [name for name in entry.free if sheet.kinds[name] in ("text", "whole")]
     subjects = [name for name in columns if names_subject(name)]
-    subjects = subjects or [name for name in columns if hints.is_made_of(name, hints.CLASS_WORDS)]
-    if len(subjects) > 1 and not entry.file.subject:
-        raise entry.which("the subjects", "subject", subjects)
-    entry.know(subject=subjects[0] if subjects else None)
+    classes = [name for name in columns if hints.is_made_of(name, hints.CLASS_WORDS)]
+    entry.choose("subject", "the subjects", subjects or classes)
     fractions = sheet.of_kind("fraction")
     for column in (name for name in columns if name in entry.free):
         cells = sheet.head(column)
@@ -103,25 +100,21 @@ def _decide_ids(entry: Entry[ScoreFile]) -> None:
 def _decide_features(entry: Entry[ScoreFile]) -> None:
     """Every column of numbers, unless some are unlike the rest: not numbered, or whole beside fractions."""
     sheet, vectors = entry.sheet, entry.sheet.of_kind("vectors")
-    vectors = [name for name in vectors if hints.names_embeddings(name)] or vectors
-    if len(vectors) > 1 and not entry.file.feature_columns:
-        raise entry.which("the embeddings", "feature_columns", vectors)
-    entry.know(feature_columns=tuple(vectors) or None)
+    entry.choose("feature_columns", "the embeddings", list(filter(hints.names_embeddings, vectors)) or vectors)
     if entry.file.feature_columns:
         return
-    numbers = [name for name in entry.free if sheet.kinds[name] != "text" and name not in entry.file.types]
+    untyped = [name for name in entry.free if name not in entry.file.types]
+    numbers = [name for name in untyped if sheet.kinds[name] != "text"]
     families = Counter(map(hints.without_digits, numbers))
     fewest = max(3, max(families.values(), default=0) / 2)
-    numbered = [
-        name for name in entry.free if families[hints.without_digits(name)] >= fewest and name not in entry.file.types
-    ]
+    # A column of text among numbered features has a bad cell, which must be reported.
+    numbered = [name for name in untyped if families[hints.without_digits(name)] >= fewest]
     numbered = [name for name in numbered if sheet.is_named(name) or sheet.kinds[name] != "text"]
     fractions = [name for name in numbers if sheet.kinds[name] != "whole"]
     features = _named_features(numbered) or numbered or (fractions if 2 * len(fractions) > len(numbers) else numbers)
     if len(features) < 2:
-        raise entry.question(
-            f"{entry.name} has no columns of numbers to compare.", {"Name them": {"feature_columns": ...}}
-        )
+        text = f"{entry.name} has no columns of numbers to compare."
+        raise entry.question(text, {"Name them": {"feature_columns": ...}})
     if others := sorted(set(numbers) - set(features), key=sheet.places.__getitem__):
         every: Keys = {"feature_columns": tuple(numbers)}
         if _named_features(features) != features:
@@ -130,4 +123,4 @@ def _decide_features(entry: Entry[ScoreFile]) -> None:
                 {f"Compare all {len(numbers):,}": every, "Compare without them": {"feature_columns": tuple(features)}},
             )
         entry.assume(f"In {entry.name}, {listed(others)} was taken to describe the samples, and is not compared", every)
-    entry.know(feature_columns=tuple(features))
+    entry.know(feature_columns=features)

@@ -131,6 +131,13 @@ def test_numbered_vectors_with_their_subjects_last():
     assert outcome(scorelens.load("embeddings.csv")) == CLEAN_VECTORS
 
 
+def test_the_numbers_of_a_keys_columns_are_not_those_of_the_vectors():
+    saved(pd.DataFrame(VECTORS, IDS), index=True)
+    key = saved(PAIRS[["label", "gallery", "probe"]], "key.txt", header=False)
+    study = scorelens.load("s.csv", labels=key, metric="cosine", probe_column=3, gallery_column=2)
+    assert "embeddings of 16 numbers" in " ".join(study.notes)
+
+
 def test_subjects_in_a_series_go_by_their_index():
     subjects = TABLE.set_index("image").subject.sample(frac=1, random_state=0)
     assert outcome(Study.from_embeddings(pd.DataFrame(VECTORS, IDS), subjects)) == CLEAN_VECTORS
