@@ -16,7 +16,7 @@ from ..wording import listed
 from .detect import joins, lists, mates, naming, parts, positions, slips
 from .detect import scores as evidence
 from .detect.column_types import decide_types
-from .detect.decisions import Entry, Log, ScoreEntry
+from .detect.decisions import Entry, Log, ScoreEntry, TableEntry
 from .detect.opening import note_comments, open_entry
 from .detect.options import check_options_apply, with_options
 from .detect.recognisers import decide_layout
@@ -109,13 +109,11 @@ class Reading:
         for entry, source in zip(entries, sources, strict=True):
             positions.decide_positions(entry, source, self.of("covariates"))
         ordered = [entry for entry in self.of("covariates") if entry.file.join in ("position", "row_number")]
-        for entry in ordered:
-            decide_types(entry)
-        tables = [Table(entry.sheet, entry.file) for entry in ordered]
+        tables = list(map(_typed, ordered))
         for index, source in enumerate(sources):
             sources[index], tables = positioned(source, tables)
-        for table in (table for table in tables if table.placed is None and not named(table.file.id)):
-            raise InputError(f"{table.name} is to join by position, but there is no matrix for it to describe.")
+        if spare := [table for table in tables if table.placed is None and not named(table.file.id)]:
+            raise InputError(f"{spare[0].name} is to join by position, but there is no matrix for it to describe.")
         return sources, {entry.place: table for entry, table in zip(ordered, tables, strict=True)}
 
     def _with_labels(self, entries: list[ScoreEntry], sources: list[Source]) -> list[Source]:
@@ -141,8 +139,7 @@ class Reading:
         for entry in others:
             joins.join_to_samples(entry, ids)
             if entry.file.describes == "samples" and entry.file.id:
-                decide_types(entry)
-                tables[entry.place] = Table(entry.sheet, entry.file)
+                tables[entry.place] = _typed(entry)
         for entry in self.of("covariates"):
             joins.check_subjects_are_given(entry)
         of_samples = list(tables.values())
@@ -155,15 +152,12 @@ class Reading:
         samples = find_subjects(sources, [entry.file.subject_pattern for entry in entries], of_samples, notes)
         for entry in others:
             if entry.place not in tables and joins.join_to_either(entry, samples, ids):
-                decide_types(entry)
-                tables[entry.place] = Table(entry.sheet, entry.file)
+                tables[entry.place] = _typed(entry)
         covariates = join(samples, sources, [tables[place] for place in sorted(tables)], notes)
-        scores = tuple(
-            self._classified(
-                entry, Cells(source, *axes, bool(source.subjects or entry.file.subject_pattern or has_subjects))
-            )
-            for entry, source, axes in zip(entries, sources, samples.axes, strict=True)
-        )
+        scores = []
+        for entry, source, axes in zip(entries, sources, samples.axes, strict=True):
+            is_given = bool(source.subjects or entry.file.subject_pattern or has_subjects)
+            scores.append(self._classified(entry, Cells(source, *axes, is_given)))
         notes += slips.probable_slips(samples, covariates)
         self._account_for_the_rest()
         knows_subjects = all(
@@ -172,7 +166,7 @@ class Reading:
             for each in scores
         )
         subjects, name = samples.subjects.to_numpy(dtype=object), entries[0].file.algorithm or ""
-        return Study(name, scores, subjects, covariates, knows_subjects, notes=tuple(dict.fromkeys(notes)))
+        return Study(name, tuple(scores), subjects, covariates, knows_subjects, notes=tuple(dict.fromkeys(notes)))
 
     def _classified(self, entry: ScoreEntry, cells: Cells) -> Scores:
         mates.decide_diagonal(entry, cells)
@@ -192,3 +186,9 @@ class Reading:
         self.unused = parts.unused_parts(self.spec, list(self.entries.values()), self.folder)
         if self.unused:
             self.log.notes.append(f"Not used: {listed(self.unused.values(), 20)}.")
+
+
+def _typed(entry: TableEntry) -> Table:
+    """A table whose join is decided, with a type for each of its other columns."""
+    decide_types(entry)
+    return Table(entry.sheet, entry.file)

@@ -12,7 +12,7 @@ TOLD_APART = 0.9
 
 
 def implied_subjects(source: Source) -> tuple[Texts, Texts] | None:
-    """Each is named for its folder, or its first gallery id.
+    """The subjects of the probes and of the gallery. Each is named for its folder, or its first gallery id.
 
     None if there are no labels, or they do not settle the subjects.
     """
@@ -28,14 +28,13 @@ def implied_subjects(source: Source) -> tuple[Texts, Texts] | None:
         return folders
     shared = np.flatnonzero(twins >= 0)
     # Equal ids are one sample or one subject, unless each side has its own numbering.
-    for is_own_numbering in (False, True)[: 1 + bool(len(shared))]:
-        kept = shared[:0] if is_own_numbering else shared
-        probes, gallery = _groups(source, np.concatenate([rows, twins[kept]]), np.concatenate([columns, kept]))
-        own_twins = np.full(len(twins), -1) if is_own_numbering else twins
-        if contradiction(source, probes, gallery, own_twins) is None:
-            is_settled = source.truth is not None or (lines is not None and _told_apart(lines, probes, gallery))
-            return _named(source, probes, gallery, is_own_numbering) if is_settled else None
-    return None
+    probes, gallery = _groups(source, np.concatenate([rows, twins[shared]]), np.concatenate([columns, shared]))
+    if is_own_numbering := contradiction(source, probes, gallery, twins) is not None:
+        probes, gallery = _groups(source, rows, columns)
+        if not len(shared) or contradiction(source, probes, gallery, np.full(len(twins), -1)):
+            return None
+    is_settled = source.truth is not None or (lines is not None and _told_apart(lines, probes, gallery))
+    return _named(source, probes, gallery, is_own_numbering) if is_settled else None
 
 
 def _folders(source: Source, twins: Ints) -> tuple[Texts, Texts] | None:

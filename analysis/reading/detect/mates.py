@@ -75,30 +75,31 @@ def with_implied_subjects(entry: ScoreEntry, source: Source) -> Source:
 
 def with_whole_gallery(entry: ScoreEntry, source: Source, tables: Sequence[Table]) -> Source:
     """A list of candidates names only those that some search returned. A table of samples names the others."""
-    if not source.lines or source.subjects or source.truth or source.mated is not None:
+    if not tables or source.subjects or source.truth or source.mated is not None or not _is_shortlist(source):
         return source
     listed_ids, gallery = pd.Index(np.concatenate(source.ids), dtype="str").unique(), source.ids[1]
-    for table in tables if source.lines.ranked or _is_shortlist(source) else ():
+    for table in tables:
         is_of_gallery = table.file.side == "gallery"
-        if table.applies_to(source) and (
-            is_of_gallery or (table.file.side != "probes" and entry.file.all_mated is None)
-        ):
-            rows = table.rows_of(listed_ids)
-            others = table.keys[~is_among(table.keys, table.keys.iloc[rows[rows >= 0]]) & (table.keys != "")].unique()
-            gallery = pd.unique(np.concatenate([gallery, np.asarray(others, object)]))
-            if is_of_gallery:
-                entry.know(all_mated=False)
-            elif len(others):
-                statement = f"{counted(len(others), 'sample')} of {table.name} that no search returned"
-                entry.assume(f"{statement} were taken to be in the gallery", {"all_mated": False}, all_mated=False)
+        may_hold_gallery = table.file.side != "probes" and entry.file.all_mated is None
+        if not table.applies_to(source) or not (is_of_gallery or may_hold_gallery):
+            continue
+        rows = table.rows_of(listed_ids)
+        others = table.keys[~is_among(table.keys, table.keys.iloc[rows[rows >= 0]]) & (table.keys != "")].unique()
+        gallery = pd.unique(np.concatenate([gallery, np.asarray(others, object)]))
+        if is_of_gallery:
+            entry.know(all_mated=False)
+        elif len(others):
+            statement = f"{counted(len(others), 'sample')} of {table.name} that no search returned"
+            entry.assume(f"{statement} were taken to be in the gallery", {"all_mated": False}, all_mated=False)
     return replace(source, ids=(source.ids[0], gallery))
 
 
 def _is_shortlist(source: Source) -> bool:
-    """Without ranks: ten candidates or more for each probe, but far from the whole gallery."""
-    assert source.lines
+    """Whether a list has ranks, or else ten candidates or more for each probe but far from the whole gallery."""
+    if source.lines is None:
+        return False
     lengths = np.bincount(source.lines.rows)
-    return bool(10 <= lengths.max() == np.median(lengths) < source.shape[1] * 0.9 - 1)
+    return source.lines.ranked or bool(10 <= lengths.max() == np.median(lengths) < source.shape[1] * 0.9 - 1)
 
 
 def decide_missed_mates(entry: ScoreEntry, source: Source, scores: Scores) -> None:
@@ -157,46 +158,41 @@ def _self_or_mated(entry: ScoreEntry, source: Source, sign: str, names_samples: 
 
 
 def _check_mates_can_be_on_the_diagonal(entry: ScoreEntry, source: Source) -> None:
-    """Never where ids or labels were given and could not be used."""
+    """Ask about scores that have no ids, unless they are square and nothing that came with them went unused."""
     sheet, (rows, columns) = entry.sheet, source.shape
+    answers: dict[str, Keys]
     if source.lines:
+        answers = {"It has only mated pairs": {"holds": "mated"}, "Only non-mated pairs": {"holds": "non_mated"}}
         raise entry.question(
             f"{source.name} has scores, but neither ids nor labels. Add a file of labels in the same order, or the "
             "mated and the non-mated scores as two files with names such as a_genuine.txt and a_impostor.txt.",
-            {
-                "Name its column of labels": {"label_column": ...},
-                "It has only mated pairs": {"holds": "mated"},
-                "Only non-mated pairs": {"holds": "non_mated"},
-            },
+            {"Name its column of labels": {"label_column": ...}, **answers},
         )
-    if rows != columns and not source.embeddings:
+    spare = {name: array for name, array in sheet.beside.items() if name not in used_columns(entry.file)}
+    likely = [
+        name for name, array in spare.items() if array is not None and rows in array.shape and _is_discrete(array)
+    ]
+    if source.embeddings:
+        if likely:
+            answers = {name: {"subject": name} for name in likely}
+            raise entry.question(f"{source.name} has no subjects, unless {listed(likely)} holds them.", answers)
+    elif rows != columns:
+        answers = {"Its first column has the ids": {"probe_column": sheet.columns[0]}}
         raise entry.question(
             f"{source.name} has {rows:,} rows and {columns:,} columns but no ids, so its mated pairs are unknown. "
             "Add a table of the probes and one of the gallery in that order, or a mask.",
-            {
-                "Its rows are embeddings": {"metric": "cosine"},
-                "Its first column has the ids": {"probe_column": sheet.columns[0]},
-            },
+            {"Its rows are embeddings": {"metric": "cosine"}, **answers},
         )
-    unused = [
-        name
-        for name, array in sheet.beside.items()
-        if name not in used_columns(entry.file) and (array is None or (rows in array.shape and _is_discrete(array)))
-    ]
-    unused += [*sheet.described_in, *entry.log.unjoined]
-    if source.embeddings and (vectors := [name for name in unused if sheet.beside.get(name) is not None]):
-        answers: dict[str, Keys] = {name: {"subject": name} for name in vectors}
-        raise entry.question(f"{source.name} has no subjects, unless {listed(vectors)} holds them.", answers)
-    if unused and not entry.file.diagonal and not source.embeddings:
-        doubt = f"{listed(unused)} may tell its mated pairs, but could not be used."
+    elif not entry.file.diagonal:
+        answers = {"The mates are on the diagonal": {"diagonal": "mated"}}
         if sheet.described_in:
-            doubt = f"Add its signature sets ({' and '.join(sheet.described_in)}), or its mask as labels."
-        names = {"Name the variables": dict.fromkeys(("probe_subject_column", "gallery_subject_column"), ...)}
-        answers = {
-            **(names if sheet.beside else {}),
-            "The mates are on the diagonal": {"diagonal": "mated"},
-        }
-        raise entry.question(f"{source.name} has no ids. {doubt}", answers)
+            advice = f"Add its signature sets ({' and '.join(sheet.described_in)}), or its mask as labels."
+            raise entry.question(f"{source.name} has no ids. {advice}", answers)
+        if spare:
+            answers = {"Name the variables": {"probe_subject_column": ..., "gallery_subject_column": ...}, **answers}
+        if unused := [*likely, *(name for name, array in spare.items() if array is None), *entry.log.unjoined]:
+            doubt = f"{listed(unused)} may tell its mated pairs, but could not be used."
+            raise entry.question(f"{source.name} has no ids. {doubt}", answers)
 
 
 def _is_discrete(array: np.ndarray) -> bool:

@@ -9,7 +9,7 @@ from ...errors import InputError, spelled, unknown
 from ...notes import Caveat
 from ...wording import counted, joined, listed
 from ..formats import limits
-from ..formats.cells import is_meant_as_number, is_missing, is_number, kind_of, value_of
+from ..formats.cells import is_meant_as_number, is_missing, is_number, kind_of
 from ..formats.folder import Folder
 from ..formats.sheet import Sheet
 from ..formats.text import TextSheet, open_text
@@ -24,6 +24,7 @@ KALDI_NAME = re.compile(r"(?:^|[/:._-])(utt|spk|reco|seg)2([a-z_]+)(?: \(.*\))?(
 
 # The keys that may name a variable beside an array, in place of a column.
 VECTOR_KEYS = ("id", "subject", "probe_column", "gallery_column", "probe_subject_column", "gallery_subject_column")
+JUDGED = 200  # columns
 
 Opened = TypeVar("Opened", bound=FileSpec)
 
@@ -34,7 +35,7 @@ def open_entry(place: Place, file: Opened, folder: Folder, log: Log) -> Entry[Op
         limits.check_columns(entry.name, len(entry.sheet.header), limits.MAX_TABLE_COLUMNS)
     if isinstance(entry.sheet, TextSheet):
         text = _decoded(entry, entry.sheet)
-        _decide_header(entry, text.with_header(True), text.with_header(False))
+        _decide_header(entry, text)
         entry.sheet = text.with_header(bool(entry.file.header))
     if file.missing:
         entry.sheet = replace(entry.sheet, missing=tuple(cell.lower() for cell in file.missing if not is_number(cell)))
@@ -115,48 +116,51 @@ def note_comments(entry: Entry[FileSpec]) -> None:
         )
 
 
-def _decide_header(entry: Entry[FileSpec], named: TextSheet, bare: TextSheet) -> None:
-    """The first row is a header if some cell is unlike those below it, and else data if some is like them."""
-    first = named.header
+def _decide_header(entry: Entry[FileSpec], sheet: TextSheet) -> None:
+    """Decide whether the first row is a header, by whether its cells are unlike those below them."""
+    first, bare = sheet.header[:JUDGED], sheet.with_header(False)
     if (kaldi := KALDI_NAME.search(entry.name)) and len(first) == 2 and not entry.file.header:
         entry.know(header=False, columns=kaldi.groups())
     if entry.file.header is not None:
         return
-    columns = [[cell for cell in bare.head(title)[1:] if not is_missing(cell)] for title in bare.titles[:200]]
-    votes = [
-        None if cell in (entry.file.missing or ()) else _is_like(cell, cells)
-        for cell, cells in zip(first, columns, strict=False)
-    ]
-    if _holds_numbered_ids(first[:200], columns):
-        if first[0] and not hints.counts(first):
-            statement = f"The whole numbers in the first row of {entry.name} were taken as its header"
-            entry.assume(statement, {"header": False}, header=True)
-        entry.know(header=True)
-    elif votes.count(False) == 1 < votes.count(True) and not hints.is_made_of(
-        first[votes.index(False)], hints.HEADER_WORDS
-    ):
-        entry.assume(f"The first row of {entry.name} was taken as its header", {"header": False}, header=True)
-    elif True in votes or False in votes:
-        entry.know(header=False in votes)
+    columns = [[cell for cell in bare.head(title)[1:] if not is_missing(cell)] for title in bare.titles[:JUDGED]]
+    marks = entry.file.missing or ()
+    likeness = [None if cell in marks else _is_like(cell, cells) for cell, cells in zip(first, columns, strict=True)]
+    unlike = [cell for cell, is_like in zip(first, likeness, strict=True) if is_like is False]
+    if _holds_numbered_ids(first, columns):
+        is_header, is_sure = True, not first[0] or hints.counts(first)
+    elif unlike:
+        is_header, is_sure = (
+            True,
+            not any(likeness) or any(hints.is_made_of(cell, hints.HEADER_WORDS) for cell in unlike),
+        )
+    elif any(likeness):
+        is_header, is_sure = False, True
     elif any(5 * len(set(cells)) <= len(cells) > 0 for cells in columns):  # levels, of which the first cell is none
-        entry.know(header=True)
+        is_header, is_sure = True, True
     else:
-        is_header = entry.place[0] == "covariates" and len(first) > 1
+        is_header, is_sure = entry.place[0] == "covariates" and len(first) > 1, False
+    entry.know(header=is_header)
+    if not is_sure:
         statement = f"The first row of {entry.name} was taken as {'its header' if is_header else 'data'}"
-        entry.assume(statement, {"header": not is_header}, header=is_header)
+        entry.assume(statement, {"header": not is_header})
 
 
 def _holds_numbered_ids(first: list[str], columns: list[list[str]]) -> bool:
-    """Anything after an empty corner, or different whole numbers above fractions or as pandas numbers its columns."""
-    has_corner = is_missing(first[0]) and kind_of(columns[0]) in ("text", "whole")
-    ids = [cell for cell in first[has_corner:] if cell]
-    is_numbered = kind_of(ids) == "whole" and all(map(is_number, ids)) and hints.are_distinct(ids)
-    if has_corner or not is_numbered:
-        return has_corner and bool(ids) and (is_numbered or not first[0])
-    kinds = [kind_of(cells) for cell, cells in zip(first, columns, strict=True) if cell]
-    is_from_pandas = ids[0] == "0" and hints.counts(ids) and bool({"fraction", "text"} & set(kinds))
-    is_above_fractions = len(ids) > 3 and set(kinds[1:]) == {"fraction"} and min(map(value_of, ids)) >= 0
-    return is_from_pandas or (is_above_fractions and all(map(str.isdecimal, ids)))
+    """Whether a row of numbers is a header: after an empty corner, above fractions, or as pandas numbers columns."""
+    if is_missing(first[0]) and kind_of(columns[0]) in ("text", "whole"):
+        return any(first[1:]) and (not first[0] or _are_numbered(first[1:]))
+    if not _are_numbered(first):
+        return False
+    ids, kinds = list(filter(None, first)), [kind_of(cells) for cell, cells in zip(first, columns, strict=True) if cell]
+    if ids[0] == "0" and hints.counts(ids) and {"fraction", "text"} & set(kinds):
+        return True
+    return len(ids) > 3 and set(kinds[1:]) == {"fraction"} and all(map(str.isdecimal, ids))
+
+
+def _are_numbered(cells: list[str]) -> bool:
+    ids = list(filter(None, cells))
+    return kind_of(ids) == "whole" and all(map(is_number, ids)) and hints.are_distinct(ids)
 
 
 def _is_like(first: str, cells: list[str]) -> bool | None:
@@ -169,7 +173,8 @@ def _is_like(first: str, cells: list[str]) -> bool | None:
     if kind_of(cells) in ("whole", "fraction") or hints.is_made_of(first, hints.HEADER_WORDS):
         return False
     if re.search(r"[\d/]", first):
-        return "/" in first or _shape(first) in map(_shape, cells) or (None if cells else False)
+        is_like = "/" in first or _shape(first) in map(_shape, cells)
+        return is_like if is_like or not cells else None
     return False if cells and all(re.search(r"[\d/]", cell) for cell in cells) else None
 
 

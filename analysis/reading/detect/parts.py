@@ -86,9 +86,8 @@ def check_one_part(place: Place, file: FileSpec, folder: Folder) -> None:
     if isinstance(bundle, Bundle) and len(bundle.main) > 1 and not bundle.table:
         parts = [name for name, array in (bundle.variables or {}).items() if array.ndim == 2] or bundle.main
         answers = {part: {"file": f"{file.file}{PART}{part}"} for part in parts}
-        raise Question(
-            f"{bundle.file.name} holds several parts: {listed(parts)}. Which is meant?", place, file.file, answers
-        )
+        text = f"{bundle.file.name} holds several parts: {listed(parts)}. Which is meant?"
+        raise Question(text, place, file.file, answers)
 
 
 def unused_parts(spec: Files, entries: list[Entry[FileSpec]], folder: Folder) -> dict[str, str]:

@@ -50,11 +50,10 @@ def _is_labels(entry: Entry[LabelFile]) -> bool:
         return is_named or all(holds_labels(sheet, name) or not sheet.cells(name) for name in entry.free[:20])
     if file.label_column:
         return not set(entry.free) & set(sheet.of_kind("whole")) and bool(file.probe_column or not entry.free)
+    if file.layout == "lfw" or not file.probe_column or entry.free:
+        return file.layout == "lfw"
     is_named &= len(set(sheet.kinds.values())) == 1  # a number beside a path is the label of a sample
-    is_named |= bool(hints.said_by(entry.name) & {"pairs", "true"})
-    return file.layout == "lfw" or (
-        bool(file.probe_column) and not entry.free and (is_named or not entry.may_be_turned)
-    )
+    return is_named or bool(hints.said_by(entry.name) & {"pairs", "true"}) or not entry.may_be_turned
 
 
 def _is_scores(entry: Entry[ScoreFile]) -> bool:

@@ -89,9 +89,8 @@ def check_direction(entry: ScoreEntry, source: Source, scores: Scores) -> None:
         lower, higher = {"distance_columns": (*others, source.column)}, higher | {"distance_columns": others}
     if mated == "worse" and is_told:
         better = "lower" if scores.distance else "higher"
-        entry.log.notes.append(
-            Caveat(f"In {name}, mated pairs score worse than non-mated ones", advice=f"Is {better} really better?")
-        )
+        statement = f"In {name}, mated pairs score worse than non-mated ones"
+        entry.log.notes.append(Caveat(statement, advice=f"Is {better} really better?"))
     elif mated == "worse":
         raise entry.question(
             f"In {name}, mated pairs score {'higher' if scores.distance else 'lower'} than non-mated ones, so the "
@@ -148,6 +147,5 @@ def note_protocol(entry: ScoreEntry, source: Source) -> None:
     cameras = [name for name in entry.sheet.beside if any(word.startswith("cam") for word in words(name))]
     if cameras or (source.subjects and "-1" in source.subjects[1]):
         statement = f"{source.name} looks like a re-identification set, but that field's protocol is not applied"
-        entry.log.notes.append(
-            Caveat(statement, advice="Mates from the probe's own camera count, and so does the junk label −1.")
-        )
+        advice = "Mates from the probe's own camera count, and so does the junk label −1."
+        entry.log.notes.append(Caveat(statement, advice=advice))

@@ -37,9 +37,8 @@ def open_file(file: File, depth: int = 0) -> Sheet | Bundle:
 
 def open_object(file: File, given: Any, variables: dict[str, Any]) -> Sheet:
     """A DataFrame, a Series, or anything that NumPy takes for an array."""
-    if isinstance(given, pd.DataFrame | pd.Series) or (
-        isinstance(given, list) and given and isinstance(given[0], dict)
-    ):
+    is_records = isinstance(given, list) and given and isinstance(given[0], dict)
+    if is_records or isinstance(given, pd.DataFrame | pd.Series):
         return frames.open_frame(file, pd.DataFrame(given))
     with file.reading("a table or an array", ValueError, TypeError):
         array = np.ma.filled(given.astype(float), np.nan) if isinstance(given, np.ma.MaskedArray) else np.asarray(given)

@@ -1,7 +1,7 @@
 """NumPy arrays and files of variables. They are memory-mapped, and never unpickled."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from tokenize import TokenError
@@ -47,9 +47,6 @@ class ArraySheet(Sheet):
 
     def numbers(self, column: str) -> Floats:
         return self.values[:, self.places[column]]
-
-    def blocks(self, texts: Sequence[str], numbers: Sequence[str]) -> Iterator[Grid]:
-        yield self.grid(texts, numbers)
 
     def grid(self, texts: Sequence[str], numbers: Sequence[str]) -> Grid:
         places = [self.places[column] for column in numbers]

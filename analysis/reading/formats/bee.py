@@ -25,10 +25,10 @@ def open_matrix(file: File) -> ArraySheet:
     kind, gallery, probes, cell, rows, columns, order = header.groups()
     shape = (int(rows), int(columns))
     dtype = np.dtype("u1" if cell == b"B" else "<f4" if order[0] == 0x78 else ">f4")
-    wanted, found = shape[0] * shape[1] * dtype.itemsize, file.path.stat().st_size - header.end()
-    if wanted != found or not wanted:
+    wanted, actual = shape[0] * shape[1] * dtype.itemsize, file.path.stat().st_size - header.end()
+    if wanted != actual or not wanted:
         raise InputError(
-            f"{file.name} should hold {shape[0]:,} × {shape[1]:,} values in {wanted:,} bytes, but has {found:,}."
+            f"{file.name} should hold {shape[0]:,} × {shape[1]:,} values in {wanted:,} bytes, but has {actual:,}."
         )
     probe_set, gallery_set = (base_name(name.decode(errors="replace").strip()) for name in (probes, gallery))
     values = np.asarray(np.memmap(file.path, dtype, "r", header.end(), shape))

@@ -84,7 +84,6 @@ class File:
                 f"{self.name} holds characters that do not fit the encoding of its first lines. Save it as UTF-8."
             ) from None
         except faults as error:
-            cause = (
-                str(getattr(error, "strerror", None) or error).replace(str(self.path), self.name)[:200].rstrip(". \n")
-            )
+            cause = str(getattr(error, "strerror", None) or error).replace(str(self.path), self.name)
+            cause = cause[:200].rstrip(". \n")
             raise InputError(f"{self.name} cannot be read as {kind}: {cause}.") from None

@@ -43,8 +43,8 @@ class Folder:
         if content.table:
             return content.table
         if not content.main:
-            unread = listed(f"{part} is {reason}" for part, reason in content.left_out.items())
-            raise InputError(f"{content.file.name} holds no table or matrix of numbers{f': {unread}' * bool(unread)}.")
+            unread = listed(f"{part} is {reason}" for part, reason in content.left_out.items()) or "it is empty"
+            raise InputError(f"{content.file.name} holds no table or matrix of numbers: {unread}.")
         raise InputError(
             f"{content.file.name} holds several parts: {listed(content.main)}. Name one, as in "
             f"{content.file.name}{PART}{content.main[0]}."
@@ -70,10 +70,8 @@ class Folder:
         if not isinstance(content, Bundle):
             raise InputError(f"{content.name} has no parts, so '{part}' cannot be taken from it.")
         if part not in content.parts:
-            reason = content.left_out.get(part)
-            raise InputError(
-                f"{content.file.name}: {f'{part} is {reason}.' if reason else unknown('part', part, content.parts)}"
-            )
+            cause = f"{part} is {content.left_out[part]}." if part in content.left_out else None
+            raise InputError(f"{content.file.name}: {cause or unknown('part', part, content.parts)}")
         return content.parts[part]()
 
     def _file(self, name: str) -> File:

@@ -33,9 +33,7 @@ class FrameSheet(Sheet):
     def kinds(self) -> dict[str, Kind]:
         is_numeric = [dtype.kind in "biuf" for dtype in self.first.dtypes]
         numeric = iter(kinds_of_numbers(self.first.iloc[:HEAD_ROWS, is_numeric].to_numpy(float, na_value=np.nan)))
-        return {
-            title: next(numeric) if is_numeric[place] else self._kind(title) for place, title in enumerate(self.titles)
-        }
+        return {title: next(numeric) if is_numeric[at] else self._kind(title) for at, title in enumerate(self.titles)}
 
     def _kind(self, column: str) -> Kind:
         values = self.first.iloc[:HEAD_ROWS, self.places[column]]
@@ -56,12 +54,11 @@ class FrameSheet(Sheet):
     def numbers(self, column: str) -> Floats:
         return self._floats(self._whole, [column])[:, 0]
 
-    def blocks(self, texts: Sequence[str], numbers: Sequence[str]) -> Iterator[Grid]:
-        for rows in self.batches() if self.batches else [self.first]:
-            yield self._floats(rows, numbers), [as_texts(rows.iloc[:, self.places[column]]) for column in texts]
-
     def grid(self, texts: Sequence[str], numbers: Sequence[str]) -> Grid:
-        return super().grid(texts, numbers) if self.batches else next(self.blocks(texts, numbers))
+        def convert(rows: pd.DataFrame) -> Grid:
+            return self._floats(rows, numbers), [as_texts(rows.iloc[:, self.places[column]]) for column in texts]
+
+        return self._mapped(texts, numbers, map(convert, self.batches())) if self.batches else convert(self.first)
 
     def _floats(self, rows: pd.DataFrame, columns: Sequence[str]) -> Floats:
         chosen = rows.iloc[:, [self.places[column] for column in columns]]
@@ -141,9 +138,8 @@ def open_parquet(file: File) -> Sheet:
         limits.check_columns(file.name, len(schema), limits.MAX_COLUMNS)
         # Asking a damaged file's metadata for more than this can abort the process.
         rows = sum(about.row_group(group).num_rows for group in range(about.num_row_groups))
-        limits.check_bytes(
-            f"Unpacked, {file.name}", rows * len(schema), limits.unpacked_limit(file.path.stat().st_size)
-        )
+        limit = limits.unpacked_limit(file.path.stat().st_size)
+        limits.check_bytes(f"Unpacked, {file.name}", rows * len(schema), limit)
         # pandas stores an index of evenly spaced numbers as metadata alone, and any other as the last columns.
         index = (schema.pandas_metadata or {}).get("index_columns", [])
         stored, front = [name for name in index if isinstance(name, str)], pd.DataFrame()

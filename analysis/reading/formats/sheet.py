@@ -51,8 +51,8 @@ class Sheet(ABC):
         """A whole column, with NaN for a missing value."""
 
     @abstractmethod
-    def blocks(self, texts: Sequence[str], numbers: Sequence[str]) -> Iterator[Grid]:
-        """All rows, some at a time."""
+    def grid(self, texts: Sequence[str], numbers: Sequence[str]) -> Grid:
+        """Many columns of numbers as one array, and some of text."""
 
     def decimal_mark(self, cells: Sequence[str]) -> str | None:
         """None where a comma in these cells may as well separate thousands."""
@@ -98,13 +98,13 @@ class Sheet(ABC):
     def of_kind(self, *kinds: Kind) -> list[str]:
         return [column for column in self.columns if self.kinds[column] in kinds]
 
-    def grid(self, texts: Sequence[str], numbers: Sequence[str]) -> Grid:
-        """Many columns of numbers as an array. It is converted once to raw floats, and then memory-mapped."""
+    def _mapped(self, texts: Sequence[str], numbers: Sequence[str], blocks: Iterator[Grid]) -> Grid:
+        """A grid that comes some rows at a time. It is converted once to raw floats, and then memory-mapped."""
 
         def convert(folder: Path) -> None:
             about: dict[str, Any] = {"texts": [[] for _ in texts]}
             with (folder / "values").open("wb") as raw:
-                for values, columns in self.blocks(texts, numbers):
+                for values, columns in blocks:
                     raw.write(np.ascontiguousarray(values, about.setdefault("dtype", values.dtype.str)).data)
                     if about.setdefault("width", values.shape[1]) != values.shape[1]:
                         raise InputError(f"In {self.name}, the vectors are not all of one length.")

@@ -70,7 +70,7 @@ class TextSheet(Sheet):
     def numbers(self, column: str) -> Floats:
         return self._floats(pa.array(self.texts(column)), self._table[1], [column], self._mark([column]))[:, 0]
 
-    def blocks(self, texts: Sequence[str], numbers: Sequence[str]) -> Iterator[Grid]:
+    def grid(self, texts: Sequence[str], numbers: Sequence[str]) -> Grid:
         is_number, mark = np.isin(self.titles, numbers), self._mark(numbers)
         in_file_order = sorted(numbers, key=self.places.__getitem__)
 
@@ -79,7 +79,7 @@ class TextSheet(Sheet):
             return self._floats(cells, lines, in_file_order, mark), [self._column(rows, name) for name in texts]
 
         # Without ids, a row of empty cells is a probe that failed.
-        return self._map(convert, keeps_empty_rows=not texts)
+        return self._mapped(texts, numbers, self._map(convert, keeps_empty_rows=not texts))
 
     @cached_property
     def row_count(self) -> int:
@@ -87,11 +87,8 @@ class TextSheet(Sheet):
 
     def all_rows(self) -> list[list[str]]:
         """From the very first line, whatever their widths."""
-        return [
-            cells
-            for _, block in self._batches(0)
-            for _, cells in parse(block.decode().split("\n"), self.layout.delimiter)
-        ]
+        lines = [line for _, block in self._batches(0) for line in block.decode().split("\n")]
+        return [cells for _, cells in parse(lines, self.layout.delimiter)]
 
     @cached_property
     def _table(self) -> tuple[pd.DataFrame, Ints]:
@@ -99,6 +96,10 @@ class TextSheet(Sheet):
         parts = list(self._map(lambda rows, lines: ([self._column(rows, name) for name in self.columns], lines)))
         columns = (pd.concat(pieces, ignore_index=True) for pieces in zip(*(part for part, _ in parts), strict=True))
         return pd.DataFrame(dict(zip(self.columns, columns, strict=True))), np.concatenate([at for _, at in parts])
+
+    @cached_property
+    def _blank_columns(self) -> set[str]:
+        return set(self.titles) - set(self.columns)
 
     def _column(self, rows: Any, name: str) -> "pd.Series[str]":
         return pd.Series(pc.utf8_trim_whitespace(pc.list_element(rows, self.places[name])), dtype="str")
@@ -141,12 +142,11 @@ class TextSheet(Sheet):
             for _ in range(start):
                 stream.readline()
             while text := stream.read(BATCH_LETTERS) + stream.readline():
-                # A quoted cell may go on in the next lines.
-                is_open = '"' in text and text.count('"') % 2 == 1
-                for line in islice(stream, HEAD_ROWS * is_open):
-                    text += line
-                    if line.count('"') % 2:
-                        break
+                if '"' in text and text.count('"') % 2:  # a quoted cell goes on in the next lines
+                    for line in islice(stream, HEAD_ROWS):
+                        text += line
+                        if line.count('"') % 2:
+                            break
                 block = text.encode()
                 yield start + 1, block.rstrip(b"\0\x1a")
                 start += int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
@@ -176,7 +176,7 @@ class TextSheet(Sheet):
             rows, numbers = self._split_slowly(start, [f"{line}\n" for line in cleared])
         for place in np.flatnonzero(is_comment).tolist():
             self.skipped[start + place] = lines[place].as_py().lstrip()[0]
-        for title in set(self.titles) - set(self.columns) if len(self.columns) < width else ():
+        for title in self._blank_columns:
             if (is_filled := (self._column(rows, title) != "").to_numpy()).any():
                 raise InputError(f"Line {numbers[is_filled.argmax()]:,} of {self.name} has a cell under no header.")
         return rows, numbers
@@ -221,7 +221,6 @@ def _start(file: File) -> bytes:
             return start or b"\n"
     start = start[: max(start.rfind(b"\n"), start.rfind(b"\r")) + 1]
     if not start:
-        raise InputError(
-            f"{file.name} is no table: its first line is longer than {limits.size_text(LONGEST_HEAD_BYTES)}."
-        )
-    return start + b"\0" * (start.startswith(codecs.BOM_UTF16_LE) and len(start) % 2)
+        longest = limits.size_text(LONGEST_HEAD_BYTES)
+        raise InputError(f"{file.name} is no table: its first line is longer than {longest}.")
+    return start + b"\0" if start.startswith(codecs.BOM_UTF16_LE) and len(start) % 2 else start

@@ -3,6 +3,7 @@
 import csv
 import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -13,6 +14,7 @@ DELIMITERS = "\t;,|"
 SPACES = " "
 ONE_COLUMN = "\t"
 COMMENT, ERROR_VALUE = r"^ *(#|% )", r"^ *#(N/?A\b|DIV/0!|VALUE!|NUM!|REF!)"
+MARKED_ID = r"[,;\t|]#(?!N/?A|DIV|VALUE|NUM|REF)\w"
 
 Row = tuple[int, list[str]]  # the number of its last line, and its cells
 
@@ -28,14 +30,10 @@ class Layout:
 
 def find_layout(lines: list[str], is_workbook: bool, comments: bool | None) -> Layout | None:
     """None where the lines hold nothing. Lines that start with # are comments, unless ids are written so."""
-    # Excel reads the delimiter from such a first line, and some programs write one for it.
-    lines = ["" if re.fullmatch(r"sep=.\s*", line) else line for line in lines]
     is_marked = [bool(re.match(COMMENT, line)) and not re.match(ERROR_VALUE, line) for line in lines]
     if comments is None:
         others = [line for line, marked in zip(lines, is_marked, strict=True) if line.strip() and not marked]
-        comments = len(others) > 1 and not any(
-            re.search(r"[,;\t|]#(?!N/?A|DIV|VALUE|NUM|REF)\w", line) for line in others
-        )
+        comments = len(others) > 1 and not any(re.search(MARKED_ID, line) for line in others)
     plain = ["" if comments and marked else line for line, marked in zip(lines, is_marked, strict=True)]
     delimiter = "," if is_workbook else _delimiter(plain)
     rows = parse(plain, delimiter)
@@ -56,49 +54,44 @@ def _names_columns(comment: list[str], first: list[str], head: list[list[str]]) 
 
 
 def _delimiter(lines: list[str]) -> str:
+    """The mark that gives the most regular rows, else spaces, else none."""
     filled = [line.strip() for line in lines if line.strip()]
     if _is_one_column_of_numbers(filled):
         return ONE_COLUMN
-    mark, rows = max(((mark, parse(lines, mark)) for mark in DELIMITERS), key=lambda found: _regularity(found[1]))
-    spaced = parse(lines, SPACES)
-    # In "a 0,5" the comma is a decimal mark, and in "0.1 0.2<tab>" the tab is only white space.
-    cuts_numbers = mark == "," and _most([re.search(r"\s-?\d+,\d+(e\S+)?$", line) is not None for line in filled])
-    cuts_numbers &= _most([not re.search(r",\D|\D,", line) for line in filled])
-    is_spacing = mark == "\t" and _most(
-        [
-            any(len(parts := cell.split()) > 1 and all(map(is_number, parts)) and "." in cell for cell in cells)
-            for _, cells in rows
-        ]
-    )
-    if 2 * sum(len(cells) > 1 for _, cells in rows) >= max(len(rows), 1) and not cuts_numbers and not is_spacing:
+    mark = max(DELIMITERS, key=lambda mark: _regularity(parse(lines, mark)))
+    rows, spaced = parse(lines, mark), parse(lines, SPACES)
+    separates = 2 * sum(len(cells) > 1 for _, cells in rows) >= max(len(rows), 1)
+    if mark == "," and _most(re.search(r"\s-?\d+,\d+(e\S+)?$", line) for line in filled):
+        separates &= not _most(not re.search(r",\D|\D,", line) for line in filled)  # in "a 0,5" it is a decimal mark
+    if mark == "\t" and _most(any(map(_holds_several_numbers, cells)) for _, cells in rows):
+        separates = False  # in "0.1 0.2<tab>" it is only white space
+    if separates:
         return mark
     return SPACES if 2 * _usual_width(spaced)[1] > len(spaced) else ONE_COLUMN
 
 
-def _most(findings: list[bool]) -> bool:
-    return 2 * sum(findings) > len(findings)
+def _most(findings: Iterable[object]) -> bool:
+    return sum(1 if finding else -1 for finding in findings) > 0
+
+
+def _holds_several_numbers(cell: str) -> bool:
+    return len(parts := cell.split()) > 1 and all(map(is_number, parts)) and "." in cell
 
 
 def _is_one_column_of_numbers(lines: list[str]) -> bool:
-    """0,0087 is one number, and 1,87 may be a label and a score."""
-    numbers = [line for line in lines if is_number(line)]
-    if not _most([is_number(line) or is_missing(line) for line in lines]):
+    """Whether each line is one number. 0,0087 is, and 1,87 may be a label and a score."""
+    if not _most(is_number(line) or is_missing(line) for line in lines):
         return False
-    return (
-        not all("," in line for line in numbers)
-        or any("," not in line for line in lines)
-        or any(re.search(r"^-0,|,0\d|,\d{7}|[eE]", line) for line in numbers)
-        or len({line.partition(",")[0] for line in numbers}) == 1
-    )
+    numbers = list(filter(is_number, lines))
+    is_decimal = any(re.search(r"^-0,|,0\d|,\d{7}|[eE]", line) for line in numbers)
+    return is_decimal or any("," not in line for line in lines) or len({line.split(",")[0] for line in numbers}) == 1
 
 
 def parse(lines: list[str], delimiter: str, width: int | None = None) -> list[Row]:
     """The rows that hold anything. Two spaces in a row mean an empty cell only if that gives the row its `width`."""
     if delimiter == SPACES:
         is_gapped = [len(line.split()) < len(line.strip().split(SPACES)) == width for line in lines]
-        lines = [
-            line.strip() if gapped else " ".join(line.split()) for line, gapped in zip(lines, is_gapped, strict=True)
-        ]
+        lines = [line.strip() if is_gapped[at] else " ".join(line.split()) for at, line in enumerate(lines)]
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=delimiter != SPACES)
     try:
         rows = [(reader.line_num, [cell.strip() for cell in cells]) for cells in reader]
@@ -127,19 +120,15 @@ def _header_index(rows: list[Row], delimiter: str, is_workbook: bool) -> int:
         for (_, cells), numbers in zip(rows, has_numbers, strict=True)
     ]
     for index, (_, cells) in enumerate(rows[:-1]):
-        following = rows[index + 1][1]
-        precedes_header = len(cells) != width == len(following) and not has_numbers[index + 1]
+        is_above_header = len(cells) != width == len(rows[index + 1][1]) and not has_numbers[index + 1]
         # Where spaces separate, or nothing does, a title has cells like any other line.
-        is_prose = (
-            (delimiter == SPACES or not width)
-            and not has_numbers[index]
-            and (
-                (width and len(cells) not in (width, width - 1)) or (not has_numbers[index + 1] and _most(has_numbers))
-            )
-        )
+        may_be_prose = (delimiter == SPACES or not width) and not has_numbers[index]
+        is_misfit = width and len(cells) not in (width, width - 1)
+        is_above_text = not has_numbers[index + 1] and _most(has_numbers)
+        if is_above_header or (may_be_prose and (is_misfit or is_above_text)):
+            continue
         is_full = filled[index] > max(filled) / 2 or (len(cells) == 2 and not cells[0])  # which may be an empty corner
-        is_full |= len(cells) == width and all(is_number(cell) or is_missing(cell) for cell in cells)
-        if is_full and not precedes_header and not is_prose:
+        if is_full or (len(cells) == width and all(is_number(cell) or is_missing(cell) for cell in cells)):
             return index
     return len(rows) - 1 if filled[-1] > filled[0] else 0
 

@@ -18,8 +18,8 @@ from .values import covariates
 
 
 def join(samples: Samples, sources: Sequence[Source], tables: Sequence[Table], notes: list[str]) -> Covariates:
-    own = {f"{source.name} ({at + 1})": frame for source in sources for at, frame in enumerate(source.covariates)}
-    frames = {"samples": {"the subject pattern": samples.covariates, **own}, "subjects": {}}
+    in_scores = {f"{source.name} ({at + 1})": frame for source in sources for at, frame in enumerate(source.covariates)}
+    frames = {"samples": {"the subject pattern": samples.covariates, **in_scores}, "subjects": {}}
     of_sides = {side: np.unique(np.concatenate(samples.places[at::2])) for at, side in enumerate(SIDES)}
     joins = []
     for table in tables:
@@ -45,17 +45,14 @@ def join(samples: Samples, sources: Sequence[Source], tables: Sequence[Table], n
             )
         )
     joins = excused(joins)
-    notes += [
-        f"{own.table}: not used: {counted(len(own.unused_rows), 'row')} with no scores."
-        for own in joins
-        if len(own.unused_rows)
-    ]
-    for found in (found for found in joins if len(found.without_row)):
-        statement = f"{found.table} has no row for {counted(len(found.without_row), found.describes)}"
-        notes.append(Caveat(statement, f"such as '{found.without_row[0]}'"))
-    return Covariates.of(
-        frames["subjects"], frames["samples"], samples.subjects, samples.ids, samples.subject_of, joins
-    )
+    for own in joins:
+        if len(own.unused_rows):
+            notes.append(f"{own.table}: not used: {counted(len(own.unused_rows), 'row')} with no scores.")
+        if len(own.without_row):
+            statement = f"{own.table} has no row for {counted(len(own.without_row), own.describes)}"
+            notes.append(Caveat(statement, f"such as '{own.without_row[0]}'"))
+    of_subjects, of_samples = frames["subjects"], frames["samples"]
+    return Covariates.of(of_subjects, of_samples, samples.subjects, samples.ids, samples.subject_of, joins)
 
 
 def _without_unused_levels(column: "pd.Series") -> "pd.Series":

@@ -32,7 +32,7 @@ def read_list(sheet: Sheet, file: LabelFile, notes: list[str]) -> Iterator[Sourc
     """One source for each score column, and for each algorithm and partition that the list names."""
     pairs, scores = LAYOUTS[file.layout or "list"](sheet, file)
     if holds := getattr(file, "holds", None):
-        pairs["label"] = MATED if holds == "mated" else NON_MATED
+        pairs["label"] = np.int8(MATED if holds == "mated" else NON_MATED)
     described = covariates(sheet, file, notes) if file.layout == "list" else pd.DataFrame()
     splits = [role for role in ("algorithm", "partition") if role in pairs]
     for key, part in pairs.groupby(splits, sort=False) if splits else [((), pairs)]:
@@ -129,17 +129,17 @@ def _source(name: str, pairs: pd.DataFrame, described: pd.DataFrame, notes: list
             notes.append(Caveat(f"In {name}, {counted(failed, 'search', 'searches')} gave no candidate"))
     columns, gallery_ids, gallery_subjects = samples_of(name, pairs, "gallery")
     labels = pairs["label"].to_numpy() if "label" in pairs else None
-    is_attack = np.zeros(len(pairs), bool) | np.asarray(pairs.get("attack", False)) | (labels == ATTACK)
+    is_attack = np.zeros(len(pairs), bool) if labels is None else labels == ATTACK
+    if "attack" in pairs:
+        is_attack |= pairs["attack"].to_numpy()
     if attacks := int(is_attack.sum()):
         notes.append(Caveat(f"{name} has {counted(attacks, 'attack')}, left out as neither mated nor non-mated"))
     described = described.reindex(pairs.index).reset_index(drop=True)
     mated = None if labels is None else labels == MATED
     lines = Lines(rows, columns, mated, described, is_attack if attacks else None, "ranked" in pairs)
     subjects = None if probe_subjects is None or gallery_subjects is None else (probe_subjects, gallery_subjects)
-    source = Source(
-        name, np.empty(0), (probe_ids, gallery_ids), has_ids="gallery" in pairs, subjects=subjects, lines=lines
-    )
-    return source, pairs.index.to_numpy()
+    ids, kept = (probe_ids, gallery_ids), pairs.index.to_numpy()
+    return Source(name, np.empty(0), ids, has_ids="gallery" in pairs, subjects=subjects, lines=lines), kept
 
 
 def samples_of(name: str, pairs: pd.DataFrame, side: str) -> tuple[Ints, Texts, Texts | None]:

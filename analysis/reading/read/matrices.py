@@ -115,23 +115,22 @@ def read_embeddings(sets: Sequence[tuple[Sheet, ScoreFile]], notes: list[str]) -
     """The probes' set and the gallery's, or one set that is compared all against all."""
     vectors, ids, subjects, described = [], [], [], []
     for sheet, file in sets:
-        beside = [name for name in named(file.id, file.subject) if name in sheet.places]
-        values, texts = _grid(sheet, beside, named(file.feature_columns))
+        names = named(file.id, file.subject)
+        values, texts = _grid(sheet, names, named(file.feature_columns))
         vectors.append(values.T if file.probes == "columns" else values)
         side, size = "gallery" if file.side == "gallery" else "probe", len(vectors[-1])
-        cells = dict(zip(beside, texts, strict=True))
-        cells |= {name: sheet.texts(name) for name in named(file.id, file.subject) if name not in beside}
-        own = [_checked(sheet, cells[name].rename(name), size, side, is_unique=True) for name in named(file.id)]
-        ids.append(own[0] if own else numbered(size) + GALLERY_MARK * (side == "gallery"))
-        subjects += [_checked(sheet, cells[name].rename(name), size, side) for name in named(file.subject)]
+        if named(file.id):
+            ids.append(_checked(sheet, texts[0].rename(file.id), size, side, is_unique=True))
+        else:
+            ids.append(numbered(size) + GALLERY_MARK if side == "gallery" else numbered(size))
+        if named(file.subject):
+            subjects.append(_checked(sheet, texts[-1].rename(file.subject), size, side))
         if covariate_columns(sheet, file):
             described.append(covariates(sheet, file, notes).set_axis(pd.Index(ids[-1], dtype="str")))
     (first, file), last = sets[0], sets[-1][0]
     if vectors[0].shape[1] != vectors[-1].shape[1]:
-        raise InputError(
-            f"The embeddings in {first.name} have {vectors[0].shape[1]:,} numbers each, and those in {last.name} have "
-            f"{vectors[-1].shape[1]:,}."
-        )
+        lengths = f"{vectors[0].shape[1]:,} numbers each, and those in {last.name} have {vectors[-1].shape[1]:,}"
+        raise InputError(f"The embeddings in {first.name} have {lengths}.")
     if 0 < len(subjects) < len(sets):
         raise InputError(f"Of {first.name} and {last.name}, only one has subjects. Give them in both, or in neither.")
     keys = [(sheet.name, sheet.file.cache.name, file.model_dump(include=CACHE_KEYS)) for sheet, file in sets]

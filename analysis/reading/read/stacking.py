@@ -13,19 +13,18 @@ from .sources import Lines, Source
 
 
 def stacked(parts: Sequence[Source]) -> Source:
-    """The files of one algorithm and partition as one list."""
+    """The sources of one algorithm and partition, one below the other."""
     if len(parts) == 1:
         return parts[0]
     parts = [part.listed() for part in parts]
     lines = [part.lines for part in parts if part.lines]
-    kinds = [(part.has_ids, part.subjects is None, own.mated is None) for part, own in zip(parts, lines, strict=True)]
-    for part in (part for part, kind in zip(parts, kinds, strict=True) if kind != kinds[0]):
+    kinds = [(part.has_ids, part.subjects is None, part.mated is None) for part in parts]
+    if unlike := [part.name for part, kind in zip(parts, kinds, strict=True) if kind != kinds[0]]:
         raise InputError(
-            f"{parts[0].name} and {part.name} are one algorithm, but only one has ids, subjects or labels."
+            f"{parts[0].name} and {unlike[0]} are one algorithm, but only one has ids, subjects or labels."
         )
-    (rows, probes, probe_subjects), (columns, gallery, gallery_subjects) = (
-        _merged_side(parts, side, [(own.rows, own.columns)[side] for own in lines]) for side in (0, 1)
-    )
+    rows, probes, probe_subjects = _merged_side(parts, 0, [own.rows for own in lines])
+    columns, gallery, gallery_subjects = _merged_side(parts, 1, [own.columns for own in lines])
     described = pd.concat([own.covariates for own in lines], ignore_index=True)
     whole = Lines(
         rows,
@@ -35,13 +34,9 @@ def stacked(parts: Sequence[Source]) -> Source:
         np.concatenate([np.zeros(len(own.rows), bool) if own.left_out is None else own.left_out for own in lines]),
         lines[0].ranked,
     )
-    return replace(
-        parts[0],
-        values=np.concatenate([part.values for part in parts]),
-        ids=(probes, gallery),
-        subjects=parts[0].subjects and (probe_subjects, gallery_subjects),
-        lines=whole,
-    )
+    values = np.concatenate([part.values for part in parts])
+    subjects = (probe_subjects, gallery_subjects) if parts[0].subjects else None
+    return replace(parts[0], values=values, ids=(probes, gallery), subjects=subjects, lines=whole)
 
 
 def _merged_side(parts: Sequence[Source], side: int, places: list[Ints]) -> tuple[Ints, Texts, Texts]:

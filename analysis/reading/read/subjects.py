@@ -52,13 +52,10 @@ def find_subjects(
     tables = [table for table in tables if named(table.file.subject)]
     given = {table.name: table.cells[["subject"]].reindex(table.rows_of(ids)).set_axis(ids) for table in tables}
     listed = merged({name: cells.where(cells != "") for name, cells in given.items()}, ids).get("subject")
-    known = (
-        matched.pop("subject").set_axis(ids).fillna(plain.to_series(ids) if listed is None else listed.astype(object))
-    )
-    owners = [
-        known.to_numpy()[own] if (own_subjects := sources[at // 2].subjects) is None else own_subjects[at % 2]
-        for at, own in enumerate(places)
-    ]
+    otherwise = plain.to_series(ids) if listed is None else listed.astype(object)
+    known = matched.pop("subject").set_axis(ids).fillna(otherwise).to_numpy()
+    of_files = [own for source in sources for own in source.subjects or (None, None)]
+    owners = [known[rows] if own is None else own for rows, own in zip(places, of_files, strict=True)]
     codes, subjects = factorize(np.concatenate(owners), sort=True)
     if len(missing := ids[np.unique(np.concatenate(places)[codes < 0])]):
         raise InputError(
@@ -73,11 +70,8 @@ def find_subjects(
         if not (pairs["listed"].is_unique and pairs["used"].is_unique):
             statement = f"{tables[0].name} groups the samples into other subjects than the scores or the pattern do"
             notes.append(Caveat(statement, advice="Its subjects are not used."))
-    sides = np.split(codes, np.cumsum([len(own) for own in places])[:-1])
-    axes = [
-        (Axis(source.ids[0], sides[2 * at]), Axis(source.ids[1], sides[2 * at + 1]))
-        for at, source in enumerate(sources)
-    ]
+    sides = iter(np.split(codes, np.cumsum([len(own) for own in places])[:-1]))
+    axes = [(Axis(source.ids[0], next(sides)), Axis(source.ids[1], next(sides))) for source in sources]
     return Samples(ids, subjects, subject_of, places, axes, matched.set_axis(ids).astype("category"))
 
 
@@ -91,9 +85,8 @@ def _match(text: str, ids: list[str]) -> dict[str, list[str | None]]:
     try:
         searches = [pattern.search(name, timeout=max(deadline - time.monotonic(), 1e-6)) for name in ids]
     except TimeoutError:
-        raise InputError(
-            f"The subject pattern '{text}' takes too long. Avoid a repetition within a repetition."
-        ) from None
+        advice = "Avoid a repetition within a repetition."
+        raise InputError(f"The subject pattern '{text}' takes too long. {advice}") from None
     matches = [match for match in searches if match and match[subject_group]]
     if len(matches) < len(ids):
         matched = {match.string for match in matches}

@@ -29,16 +29,12 @@ class Table:
     def name(self) -> str:
         return self.sheet.name
 
-    @property
-    def size(self) -> int:
-        return self.sheet.row_count
-
     @cached_property
     def keys(self) -> "pd.Series[str]":
         """The id of each row."""
-        return (
-            as_ids(self.sheet.texts(str(self.file.id))) if self.placed is None else pd.Series(self.placed, dtype="str")
-        )
+        if self.placed is None:
+            return as_ids(self.sheet.texts(str(self.file.id)))
+        return pd.Series(self.placed, dtype="str")
 
     @property
     def cells(self) -> pd.DataFrame:
@@ -47,10 +43,15 @@ class Table:
         for name in named(self.file.subject):
             subjects = as_ids(self.sheet.texts(name))
             columns["subject"] = subjects.mask(subjects.str.lower().isin(self.sheet.missing), "")
-        return pd.DataFrame(columns, index=range(self.size))
+        return pd.DataFrame(columns, index=range(self.sheet.row_count))
 
     def applies_to(self, source: Source) -> bool:
         return self.file.partition in (None, source.partition) or source.partition == WHOLE_STUDY
+
+    def is_in_order_of(self, source: Source) -> bool:
+        """Whether its rows go by position. Where both have ids, they join by those."""
+        joins_by_id = source.has_ids and named(self.file.id) and self.file.join == "position"
+        return self.applies_to(source) and source.lines is None and not joins_by_id
 
     def rows_of(self, ids: pd.Index) -> Ints:
         """-1 for an id that has no row. Of rows that say the same, the first counts."""
@@ -79,36 +80,30 @@ def stems(ids: "pd.Series[str]", keys: "pd.Series[str]") -> tuple["pd.Series[str
         return ids, keys
     paths = [cells.str.replace("\\", "/").str.replace(FILE_ENDINGS, "", regex=True) for cells in (ids, keys)]
     names = [cells.str.replace(r".*/", "", regex=True) for cells in paths]
-    distinct = [
-        (short, own) for short, own in (paths, names) if is_among(short, own).any() and short.nunique() == ids.nunique()
-    ]
-    return max(distinct, key=lambda both: is_among(*both).sum(), default=(ids, keys))
+    distinct = [both for both in (paths, names) if is_among(*both).any() and both[0].nunique() == ids.nunique()]
+    short, own = max(distinct, key=lambda both: is_among(*both).sum(), default=[ids, keys])
+    return short, own
 
 
 def positioned(source: Source, tables: Sequence[Table]) -> tuple[Source, list[Table]]:
-    """Tables in the order of a matrix's axes give it ids, and take those ids for their rows."""
-    ordered = [
-        table
-        for table in tables
-        if table.file.join in ("position", "row_number") and table.applies_to(source) and source.lines is None
-        and not (source.has_ids and named(table.file.id) and table.file.join == "position")
-    ]  # fmt: skip
+    """Give a matrix the ids of the tables that are in its order, and give their rows its ids."""
+    ordered = [table for table in tables if table.is_in_order_of(source)]
     axes = [[table for table in ordered if table.file.side in (side, "both")] for side in SIDES]
     is_one_set = all(axes) and axes[0][0].cells.equals(axes[1][0].cells)
     ids, has_ids = list(source.ids), source.has_ids
     placed: dict[Table, Table] = {}
     for axis, (own, size, side) in enumerate(zip(axes, source.shape, ("probe", "gallery sample"), strict=True)):
-        for table in (table for table in own if table.size != size):
+        if table := next((table for table in own if table.sheet.row_count != size), None):
             raise InputError(
                 f"{source.name} has {counted(size, side)}, so {table.name} needs a row for each, in their order. "
-                f"It has {table.size:,}."
+                f"It has {table.sheet.row_count:,}."
             )
         lead = next((table for table in own if table.file.join == "position" and named(table.file.id)), None)
         if lead and not source.has_ids:
             ids[axis], has_ids = _own_ids(lead), True
         elif ordered and not source.has_ids and not source.covariates:
-            start = f"{source.partition} " * any(table.file.partition for table in ordered)
-            ids[axis] = numbered(size, start) + GALLERY_MARK * (axis == 1 and not is_one_set)
+            start = f"{source.partition} " if any(table.file.partition for table in ordered) else ""
+            ids[axis] = numbered(size, start) + (GALLERY_MARK if axis == 1 and not is_one_set else "")
         placed |= {table: replace(table, placed=ids[axis][_places(table)]) for table in own}
     return replace(source, ids=(ids[0], ids[1]), has_ids=has_ids), [placed.get(table, table) for table in tables]
 
@@ -122,7 +117,7 @@ def _own_ids(table: Table) -> Texts:
 
 def _places(table: Table) -> Ints:
     if table.file.join == "position":
-        return np.arange(table.size)
+        return np.arange(table.sheet.row_count)
     if (numbers := row_numbers(table.sheet.texts(str(table.file.id)))) is None:
         raise InputError(f"In {table.name}, '{table.file.id}' does not number the rows from 0 or from 1.")
     return numbers
@@ -139,19 +134,16 @@ def row_numbers(cells: "pd.Series[str]") -> Ints | None:
 
 def told_apart(sources: Sequence[Source], tables: Sequence[Table]) -> list[Source]:
     """Where a table of probes and one of the gallery differ on an id, each id that they share is two samples."""
-    sided = (
-        [table for table in tables if table.file.side == side and table.file.describes == "samples"] for side in SIDES
-    )
+    of_samples = [table for table in tables if table.file.describes == "samples"]
     doubled: set[str] = set()
-    for pair in product(*sided):
+    for pair in product(*([table for table in of_samples if table.file.side == side] for side in SIDES)):
         shared = pd.Index(pair[0].keys[is_among(pair[0].keys, pair[1].keys)].unique())
         one, other = (table.cells.iloc[table.rows_of(shared)].reset_index(drop=True) for table in pair)
         columns = one.columns.intersection(other.columns)
-        doubled |= set() if one[columns].equals(other[columns]) else set(shared)
-    if not doubled:
-        return list(sources)
-    marked = [
-        np.where(is_among(source.ids[1], list(doubled)), source.ids[1] + GALLERY_MARK, source.ids[1])
-        for source in sources
-    ]
-    return [replace(source, ids=(source.ids[0], gallery)) for source, gallery in zip(sources, marked, strict=True)]
+        if not one[columns].equals(other[columns]):
+            doubled.update(shared)
+
+    def marked(ids: Texts) -> Texts:
+        return np.where(is_among(ids, list(doubled)), ids + GALLERY_MARK, ids) if doubled else ids
+
+    return [replace(source, ids=(source.ids[0], marked(source.ids[1]))) for source in sources]

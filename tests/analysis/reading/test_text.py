@@ -32,6 +32,7 @@ SAVED_AS = {
     "Windows": lambda text: text.replace("\n", "\r\n").encode("cp1252"),
     "Unicode text": lambda text: text.replace(",", "\t").replace("\n", "\r\n").encode("utf-16"),
     "title": lambda text: f"Vendor trial\n\n{text}",
+    "Excel's line that names the delimiter": lambda text: f"sep=;\n{text.replace(',', ';')}",
     "padded title": lambda text: f"Vendor trial{',' * text.splitlines()[0].count(',')}\n{text}",
     "empty rows": lambda text: text.replace("\nb_2", "\n\n,,,\n  \nb_2") + ",,\n",
     "stray spaces": lambda text: text.replace(",", " , "),
