@@ -72,7 +72,7 @@ class Reading:
         naming.name_partitions([*labels, *tables], scores)
         for entry in scores:
             naming.choose_labels(entry, scores, labels)
-            for key in (key for key in labels if key.file.file == entry.file.labels):
+            if key := next((key for key in labels if key.file.file == entry.file.labels), None):
                 lists.decide_trial_ids(entry, key)
         for entry in (*scores, *labels):
             if entry.file.layout in ("list", "embeddings"):

@@ -45,22 +45,22 @@ def as_keyword(key: str, place: Place) -> str:
 
 
 def as_options(keys: Keys, place: Place, file: str) -> str:
-    """The same as a command's options."""
+    """The options of a command that set these keys of this file."""
+    types = {f"types.{column}": kind for column, kind in keys.get("types", {}).items()}
     words = []
-    for key, given in keys.items():
+    for key, value in ({key: keys[key] for key in keys if key != "types"} | types).items():
         flag = as_keyword(key, place).rstrip("=").replace("_", "-")
-        pairs = [(f"{key}.{name}", kind) for name, kind in given.items()] if key == "types" else [(key, given)]
-        for name, value in pairs:
-            values = ["…"] if value is ... else list(map(str, value)) if isinstance(value, tuple) else [str(value)]
-            if key == "file":
-                words.append(base_name(outer(value)) + value.removeprefix(outer(value)))
-            elif flag == "file-options":
-                words += [word for text in values[:3] for word in ("--file-option", f"{base_name(file)}:{name}={text}")]
-            elif isinstance(value, bool):
-                words.append(f"--{flag}" if value else "--similarity" if key == "distance" else f"--no-{flag}")
-            else:
-                values = [",".join(values[:3] + ["…"] * (len(values) > 3))] if key == "feature_columns" else values
-                words += [word for text in values for word in (f"--{flag}", text)]
+        values = ["…"] if value is ... else list(map(str, value)) if isinstance(value, tuple) else [str(value)]
+        if key == "feature_columns":
+            values = [",".join(values if len(values) <= 3 else [*values[:3], "…"])]
+        if key == "file":
+            words.append(base_name(outer(value)) + value.removeprefix(outer(value)))
+        elif flag == "file-options":
+            words += [word for text in values[:3] for word in ("--file-option", f"{base_name(file)}:{key}={text}")]
+        elif isinstance(value, bool):
+            words.append(f"--{flag}" if value else "--similarity" if key == "distance" else f"--no-{flag}")
+        else:
+            words += [word for text in values for word in (f"--{flag}", text)]
     return " ".join(word if re.fullmatch(r"[\w.,:=/…-]+", word) else shlex.quote(word) for word in words)
 
 

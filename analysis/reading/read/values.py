@@ -17,7 +17,7 @@ Values = pd.api.extensions.ExtensionArray
 
 # A spreadsheet counts days from this date, and writes the count where a cell has lost its format: 45123 is 2023-07-16.
 DAY_ZERO = pd.Timestamp("1899-12-30")
-DAY_COUNT = r"[1-6]\d{4}(\.\d+)?"
+DAY_COUNT = r"[1-6]\d{4}([.,]\d+)?"
 # The signs that go with full-width and with Arabic digits.
 OTHER_SIGNS = str.maketrans("．，－＋／٫", ".,-+/.")
 
@@ -83,10 +83,12 @@ def as_numbers(cells: "pd.Series[str]", mark: str) -> Values:
 
 
 def as_dates(cells: "pd.Series[str]", day_first: bool) -> Values:
+    """The cells as dates, whether they are written out or are a spreadsheet's count of days."""
     is_count = cells.str.fullmatch(DAY_COUNT)
-    counted_dates = DAY_ZERO + pd.to_timedelta(cells.where(is_count).astype(float), unit="D").dt.round("s")
+    days = cells.where(is_count).str.replace(",", ".").astype(float)
+    counted_dates = (DAY_ZERO + pd.to_timedelta(days, unit="D")).dt.round("s").dt.as_unit("s")
     dates = pd.to_datetime(cells.mask(is_count), errors="coerce", format="mixed", dayfirst=day_first, utc=True)
-    return dates.dt.tz_localize(None).fillna(counted_dates).array
+    return dates.dt.tz_localize(None).dt.as_unit("us").fillna(counted_dates).array
 
 
 def _categories(cells: list[str], counts: np.ndarray) -> pd.Categorical:

@@ -223,6 +223,7 @@ def test_study_toml(write):
         (["１２．５", "－３", "7"], [12.5, -3, 7]),
         (["١٢٫٥", "३०"], [12.5, 30]),
         (["１班", "２班"], ["１班", "２班"]),
+        (["9999-12-31", "2024-01-05"], [pd.Timestamp("9999-12-31"), pd.Timestamp("2024-01-05")]),
         (["45123", "45124"], [45123, 45124]),
         (["None", "Dark", "dark ", "Dark"], ["None", "Dark", "Dark", "Dark"]),
         (["13/01/2024", "02/03/2024"], [pd.Timestamp("2024-01-13"), pd.Timestamp("2024-03-02")]),
@@ -239,7 +240,7 @@ def test_other_columns_tell_what_separates_thousands(write, text):
     assert study.covariates.per_sample["size"]["a_1"] == 1037
 
 
-@pytest.mark.parametrize("second", ["45124.5", "2023-07-17 12:00"])
+@pytest.mark.parametrize("second", ["45124.5", '"45124,5"', "2023-07-17 12:00"])
 def test_a_spreadsheets_day_counts_under_a_header_that_names_a_date(write, second):
     files = write(MATRIX), write(f"image,CaptureDate\na_1,45123\nb_1,{second}\n", "t.csv")
     study = scorelens.load(*files, subject_pattern="(.)_")
