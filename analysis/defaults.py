@@ -6,6 +6,7 @@ VERSION = "0.1.0"
 # Those that results depend on.
 LIBRARIES = ("numpy", "scipy", "pandas", "numba", "scikit-learn", "plotly")
 DEFAULT_FMR = 0.001
+DEFAULT_CONFIDENCE = 0.95
 MODEL_REPLICATES = 2_000
 # The δ = 1 − 10⁻⁸ of Scheirer et al., as the log H at which the CDF reaches it.
 DEFAULT_DECISION = math.log(-math.log(1e-8))

@@ -1,11 +1,12 @@
 """The settings that several analyses share: the scope, the operating point and the resampling."""
 
+from contextlib import suppress
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self
 
 from pydantic import AfterValidator, BeforeValidator, model_validator
 
 from .declaring import About, AnalysisSettings, Choices, Numbers, as_choices, split_numbers
-from .defaults import DEFAULT_FMR, RATE_REPLICATES
+from .defaults import DEFAULT_CONFIDENCE, DEFAULT_FMR, RATE_REPLICATES
 from .errors import InputError
 from .wording import as_rate
 
@@ -35,6 +36,13 @@ def _as_rates(given: Any) -> tuple[float, ...]:
         if not 0 <= rates[-1] < 1:
             raise InputError(f"A target rate is a fraction from 0 to below 1, such as 0.001 for 0.1%. {text} is not.")
     return tuple(rates)
+
+
+def _as_confidence(given: Any) -> float:
+    with suppress(ValueError):
+        if 0.5 <= (level := as_rate(given)) < 1:
+            return level
+    raise InputError(f"This is a fraction from 0.5 to below 1, such as 0.95 or 95%, and '{given}' is not.")
 
 
 def _checked_count(count: int) -> int:
@@ -81,6 +89,16 @@ class OneAlgorithm(Scope):
 
 class Seeded(AnalysisSettings):
     seed: Annotated[int, AfterValidator(check_seed), About("Seed", "One seed gives one answer", place=ADVANCED)] = 0
+
+
+class Confidence(AnalysisSettings):
+    """The level of an analysis's intervals."""
+
+    confidence: Annotated[
+        float,
+        BeforeValidator(_as_confidence),
+        About("Confidence level", "Of the intervals", usual=(0.8, 0.9, 0.95, 0.99), place=ADVANCED),
+    ] = DEFAULT_CONFIDENCE
 
 
 class Resampling(Seeded):

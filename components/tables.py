@@ -9,9 +9,10 @@ from typing import Any, Literal
 
 import pandas as pd
 
+from ..analysis.defaults import DEFAULT_CONFIDENCE
 from ..analysis.study.scores import WHOLE_STUDY
 from ..analysis.wording import exactly
-from .wording import NO_VALUE, percent
+from .wording import NO_VALUE, interval_name, percent
 
 Format = Callable[[Any], str]
 FORMULA_START = ("=", "+", "-", "@", "\t", "\r")
@@ -67,7 +68,7 @@ def degrees_of_freedom(df: float) -> str:
 def estimate(name: str, header: str = "", show: Format = rate, ends: str | None = None) -> tuple[Column, Column]:
     """A column and its interval, whose ends are `name_lower` and `name_upper`, or have `ends` in front."""
     start = f"{name}_" if ends is None else ends
-    return Column(name, header, show), Column(f"{start}lower", "95% interval", show, until=f"{start}upper")
+    return Column(name, header, show), Column(f"{start}lower", show=show, until=f"{start}upper")
 
 
 def as_named(frame: pd.DataFrame) -> list[Column]:
@@ -97,7 +98,9 @@ class Table:
         without: Sequence[str] = (),
         shown: Literal["open", "folded", "download"] = "open",
         private: Sequence[str] = (),
+        confidence: float = DEFAULT_CONFIDENCE,
     ) -> None:
+        self._interval_header = interval_name(confidence)
         self.title, self.frame, self.shown, self._private = title, frame, shown, list(private)
         self._columns = {column.name: column for column in columns}
         self._hidden = {*without, *(column.until for column in columns if column.until)}
@@ -120,8 +123,8 @@ class Table:
             if column.until:
                 ends = zip(cells, _cells(rows[column.until], column.show), strict=True)
                 cells = [NO_VALUE if low == high == NO_VALUE else f"{low} to {high}" for low, high in ends]
-            header = column.header or column.name.replace("_", " ").capitalize()
-            columns.append(ReadableColumn(header, cells, values.dtype.kind in "iuf"))
+            plain_header = self._interval_header if column.until else column.name.replace("_", " ").capitalize()
+            columns.append(ReadableColumn(column.header or plain_header, cells, values.dtype.kind in "iuf"))
         return columns
 
 

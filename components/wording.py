@@ -30,6 +30,11 @@ def target(rate: float) -> str:
     return f"{rate * 100:.10f}".rstrip("0").rstrip(".") + "%"
 
 
+def interval_name(confidence: float) -> str:
+    """As in "95% interval"."""
+    return f"{target(confidence)} interval"
+
+
 def shortened(label: str, letters: int) -> str:
     return label if len(label) <= letters else f"{label[: letters - 1]}…"
 
