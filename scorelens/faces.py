@@ -9,7 +9,7 @@ import pandas as pd
 from .analysis.errors import InputError
 from .analysis.faces import matching, measuring
 from .analysis.faces.album import Album
-from .analysis.faces.splitting import Protocol
+from .analysis.faces.protocol import Protocol
 from .analysis.files import writing
 from .analysis.parallel import Progress, Runner, no_progress
 from .analysis.reading.formats.folder import Folder

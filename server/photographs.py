@@ -43,7 +43,7 @@ class PhotographJob(StudyJob):
 
     def run(self, runner: Runner) -> None:
         from ..analysis.faces.matching import write_study
-        from ..analysis.faces.splitting import Protocol
+        from ..analysis.faces.protocol import Protocol
 
         study, asked = self.study, self.request()
         tables = [file.file for file in study.draft.covariates if file.file not in asked.made]

@@ -14,7 +14,7 @@ from ..analysis.errors import InputError
 from ..analysis.files import writing
 from ..analysis.reading.formats import limits
 from ..analysis.study_file import MAX_SPEC_BYTES
-from .adopting import adopt
+from .draft_files import add_file
 from .names import distinct_names, safe_name
 from .open_study import OpenStudy
 
@@ -62,7 +62,7 @@ def receive(
             raise InputError(f"{path.name} is longer than it was said to be. Choose the file again.")
         if finished := path.stat().st_size == size:
             with writing(path.name):
-                return adopt(study, path, create)
+                return add_file(study, path, create)
         return None
     finally:
         if finished:
@@ -112,6 +112,6 @@ def _link_one(study: OpenStudy, target: Path, name: str, create: Callable[[], Op
         with writing(target.name):
             (path := place / name).unlink()
             path.symlink_to(target.resolve())
-            return adopt(study, path, create)
+            return add_file(study, path, create)
     finally:
         shutil.rmtree(place, ignore_errors=True)

@@ -15,8 +15,8 @@ from ..resampling import ALPHA, Interval, percentiles, resample
 from ..searches.outcomes import Outcomes, rank1_replicates
 from ..searches.searchable import is_searchable
 from ..shared_settings import Resampling, Targets
-from ..study.narrowing import Part, in_common, without_failures
 from ..study.pair_counts import PairCounts
+from ..study.pair_selection import PairSelection, in_common, without_failures
 from ..study.scores import Scores
 from ..study.study import Study
 from ..verification import curve_resamples as curves
@@ -154,7 +154,7 @@ def _false_match_rate(thresholds: Thresholds, resampling: Resampling) -> _Measur
         cuts = np.append(cuts, resample(resampling, subjects, lambda draws: [moving.values(draws)[0]])[0])
     lowest = max(int(np.searchsorted(ladder.thresholds, np.nanmin(cuts), "right")) - 1, 0)
     top = Ranked.non_mated_from(thresholds.partitions, ladder, lowest)
-    pairs = PairCounts.of(list(map(Part.whole, thresholds.partitions)), subjects)
+    pairs = PairCounts.of(list(map(PairSelection.whole, thresholds.partitions)), subjects)
 
     def statistics(draws: Floats) -> list[Floats]:
         starts = np.searchsorted(top.scores, moving.values(draws)[0], "right")

@@ -16,7 +16,7 @@ from .drawing import write_pictures
 from .listing import FILE, SUBJECT
 from .matchers import MATCHERS, LocalRegionPCA, Matcher
 from .measuring import MeasuredAlbum, measure
-from .splitting import FEWEST_SUBJECTS, MOST_TRAINING_IMAGES, Protocol
+from .protocol import FEWEST_SUBJECTS, MOST_TRAINING_IMAGES, Protocol
 
 TABLE_FILE, PICTURES_FILE, FAILURES_FILE = "measurements.csv", "pictures.npz", "failures.csv"
 

@@ -11,7 +11,7 @@ from ..arrays import Ints
 from ..errors import InputError
 from ..study.columns import SIDE_PREFIXES, Covariate, column_of, columns_of
 from ..study.covariates import band_names
-from ..study.narrowing import Part
+from ..study.pair_selection import PairSelection
 from ..study.scores import Scores
 from ..study.study import Study
 
@@ -58,18 +58,18 @@ class Grouping:
             sizes,
         )
 
-    def parts(self, group: int, partitions: Sequence[Scores]) -> list[Part]:
+    def parts(self, group: int, partitions: Sequence[Scores]) -> list[PairSelection]:
         """A pair is in a group when every side that the covariates describe is."""
         found = []
         for scores, spreads in zip(partitions, self.codes, strict=True):
-            whole = Part.whole(scores)
+            whole = PairSelection.whole(scores)
             masks: list[np.ndarray | None] = [whole.rows, whole.columns, None]
             for spread, level in zip(spreads, np.unravel_index(group, self.sizes), strict=True):
                 masks = [
                     mask if codes is None else (codes == level) & (True if mask is None else mask)
                     for mask, codes in zip(masks, spread, strict=True)
                 ]
-            found.append(Part(scores, *masks))  # type: ignore[arg-type]
+            found.append(PairSelection(scores, *masks))  # type: ignore[arg-type]
         return found
 
     def of_samples(self) -> list[tuple[Ints, Ints]] | None:

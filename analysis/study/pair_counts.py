@@ -9,8 +9,8 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from .matrix import Matrix
-from .narrowing import Part
 from .pair_list import Kind, PairList
+from .pair_selection import PairSelection
 from .scores import Scores
 
 
@@ -26,7 +26,7 @@ class PairCounts:
     listed: Any  # sparse
 
     @classmethod
-    def of(cls, parts: Sequence[Part], subjects: int) -> "PairCounts":
+    def of(cls, parts: Sequence[PairSelection], subjects: int) -> "PairCounts":
         left, right, listed = [], [], symmetric_counts(np.empty(0, int), np.empty(0, int), subjects)
         for part in parts:
             scores = part.scores

@@ -15,8 +15,8 @@ import pandas as pd
 
 from ..arrays import Floats, Ints
 from ..resampling import percentiles
-from ..study.narrowing import Part
 from ..study.pair_counts import PairCounts
+from ..study.pair_selection import PairSelection
 from ..study.scores import Scores
 from .decisions import equal_error_rate
 from .intervals import rejected_share
@@ -55,7 +55,7 @@ class CurveResampler:
             weights = (between[places[some]] / kept[places[some]]).astype(np.float32)
             sums = csr_array((weights, (places[some], np.arange(len(weights)))), shape=(len(rungs), len(weights)))
             chunks.append((scores.probes.subjects[rows[some]], scores.gallery.subjects[columns[some]], sums))
-        counts = PairCounts.of([Part.whole(scores)], subjects)
+        counts = PairCounts.of([PairSelection.whole(scores)], subjects)
         return cls(rungs, Ranked.mated([scores]), counts, chunks, between * (kept == 0) / max(ladder.non_mated, 1))
 
     def counts(self, draws: Floats) -> Floats:

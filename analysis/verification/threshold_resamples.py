@@ -5,8 +5,8 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..study.narrowing import Part
 from ..study.pair_counts import PairCounts
+from ..study.pair_selection import PairSelection
 from .decisions import allowed_errors
 from .ranked import Ranked
 from .thresholds import Thresholds
@@ -60,4 +60,4 @@ class ThresholdResampler:
 
     @cached_property
     def _pair_counts(self) -> PairCounts:
-        return PairCounts.of(list(map(Part.whole, self._thresholds.partitions)), self._thresholds.subjects)
+        return PairCounts.of(list(map(PairSelection.whole, self._thresholds.partitions)), self._thresholds.subjects)

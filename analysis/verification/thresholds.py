@@ -9,7 +9,7 @@ import numpy as np
 from ..arrays import Floats, Ints
 from ..errors import blaming, unknown
 from ..shared_settings import Targets
-from ..study.narrowing import without_failures
+from ..study.pair_selection import without_failures
 from ..study.scores import Scores
 from ..study.study import Study
 from .ladder import Climb, climb

@@ -8,8 +8,8 @@ import pandas as pd
 from ..arrays import Floats
 from ..resampling import Interval, percentiles, resample
 from ..shared_settings import Resampling
-from ..study.narrowing import Part
 from ..study.pair_counts import PairCounts
+from ..study.pair_selection import PairSelection
 from ..study.scores import Scores
 from . import curve_resamples as curves
 from .decisions import accepted
@@ -76,7 +76,7 @@ class _Scope:
         fnmr, fmr, (eer,), along = np.split(found, np.cumsum([len(values), len(values), 1]))
         rungs = np.searchsorted(ladder.thresholds, values)
         top = Ranked.non_mated_from(self.partitions, ladder, int(rungs.min()))
-        counts = PairCounts.of(list(map(Part.whole, self.partitions)), self.thresholds.subjects)
+        counts = PairCounts.of(list(map(PairSelection.whole, self.partitions)), self.thresholds.subjects)
         fmr_intervals = []
         for (kind, _), value, replicates in zip(self.thresholds.targets.requested, values, fmr, strict=True):
             passed = accepted(top.scores, value)

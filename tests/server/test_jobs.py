@@ -18,7 +18,7 @@ from scorelens.analysis.study.filters import Filter
 from scorelens.components.report.job import ReportJob
 from scorelens.server import study_jobs
 from scorelens.server.accounts import LOCAL_USER
-from scorelens.server.adopting import settle
+from scorelens.server.draft_files import resolve_clash
 from scorelens.server.jobs import Jobs, State
 from scorelens.server.steps import StepJob
 from scorelens.server.workspace import Workspace
@@ -108,7 +108,7 @@ def test_only_the_same_request_is_answered_from_the_store(workspace, study, uplo
         changed.setattr(study_jobs, "method_version", lambda: "other code")
         assert not bootstrap_of(study).is_stored
     upload("samples.csv", (examples / "samples.csv").read_bytes().replace(b"female", b"woman"), study.entry.id)
-    settle(study, *study.waiting, "replace")
+    resolve_clash(study, *study.waiting, "replace")
     study.publish(study.draft)
     assert not bootstrap_of(study).is_stored
 

@@ -12,7 +12,7 @@ from scorelens.analysis.study_file import StudySpec
 from scorelens.components.pages.files.state import Draft
 from scorelens.server import uploads
 from scorelens.server.accounts import LOCAL_USER
-from scorelens.server.adopting import settle
+from scorelens.server.draft_files import resolve_clash
 from scorelens.server.jobs import Outdated
 from scorelens.server.names import safe_name
 from scorelens.server.photographs import PhotographJob
@@ -80,7 +80,7 @@ def test_a_subset_is_kept_with_the_study_and_its_choices_work_in_a_command(clien
 
 def test_a_new_file_never_overwrites_one_in_use(client, study, upload):
     upload("matrix.csv", b"probe,gallery,score\na,b,oops\n", study.entry.id)
-    settle(study, *study.waiting, "replace")
+    resolve_clash(study, *study.waiting, "replace")
     assert study.draft.file_names == ["matrix (upload 2).csv", "samples.csv"]
     with pytest.raises(InputError):
         study.publish(study.draft)
@@ -91,7 +91,7 @@ def test_a_file_can_be_replaced_again_and_shows_its_own_direction(client, study,
     scores = pd.read_csv(examples / "matrix.csv", index_col=0)
     for sign in (-1, 1, -1):
         upload("matrix.csv", (sign * scores).to_csv().encode(), study.entry.id)
-        settle(study, *study.waiting, "replace")
+        resolve_clash(study, *study.waiting, "replace")
         study.publish(Draft.of(study).proposed)
         assert [loaded.distance for loaded in study.load().scores] == [sign < 0]
 

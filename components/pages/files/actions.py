@@ -6,7 +6,7 @@ from typing import Any
 from ....analysis.reading.detect.parts import expanded, with_file
 from ....analysis.reading.spec import Place
 from ....analysis.study_file import StudySpec
-from ....server.adopting import settle
+from ....server.draft_files import resolve_clash
 from ....server.open_study import OpenStudy
 from .edits import additions, changed_keys, reset, with_choices
 from .questions import needs_the_form
@@ -48,7 +48,7 @@ def act(handle: OpenStudy, drawn: Mapping[str, Any], action: str, at: int, opene
     if action == "open":
         return None if places[at] == opened else places[at]
     if action in ("replace", "add", "drop"):
-        settle(handle, handle.waiting[at], action)  # type: ignore[arg-type]
+        resolve_clash(handle, handle.waiting[at], action)  # type: ignore[arg-type]
         return None
     if action.startswith("answer-"):
         question = draft.questions[at]

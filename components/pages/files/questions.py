@@ -16,7 +16,7 @@ from ....analysis.searches.settings import IdentifySettings
 from ....analysis.study.study import Study
 from ....analysis.verification.ladder import climb
 from ....analysis.wording import listed
-from ....server.adopting import rival_of
+from ....server.draft_files import clashing_file
 from ...wording import percent, shortened
 from .state import Draft
 
@@ -56,17 +56,17 @@ def question_cards(draft: Draft) -> list[Any]:
 
 
 def _waiting_card(draft: Draft, path: Path, at: int) -> html.Section:
-    rival, count = rival_of(draft.handle, path), len(draft.handle.waiting)
+    clash, count = clashing_file(draft.handle, path), len(draft.handle.waiting)
     which = f"{path.stat().st_size:,} bytes" + f", number {at + 1} of {count} to arrive" * (count > 1)
-    text = f"Replace or add? The study already has {rival}, and another file of that name has arrived ({which})."
+    text = f"Replace or add? The study already has {clash}, and another file of that name has arrived ({which})."
     answers = FOR_NAMESAKES
-    if rival is None:
+    if clash is None:
         text, answers = (
             f"{path.name} has arrived ({which}), and the file that it might replace was removed.",
             WITHOUT_RIVAL,
         )
     elif holds_photographs(path):
-        text, answers = f"A study has one zip of photographs. Should {path.name} replace {rival}?", FOR_PHOTOGRAPHS
+        text, answers = f"A study has one zip of photographs. Should {path.name} replace {clash}?", FOR_PHOTOGRAPHS
     return _card(text, [_button(*words, {"act": answer, "at": at}) for answer, words in answers.items()])
 
 

@@ -23,21 +23,21 @@ from .names import as_uploaded, distinct_names, free_name
 from .open_study import WAITING, OpenStudy
 
 
-def adopt(study: OpenStudy, path: Path, create: Callable[[], OpenStudy]) -> OpenStudy:
+def add_file(study: OpenStudy, path: Path, create: Callable[[], OpenStudy]) -> OpenStudy:
     """Add a file to a study, and return the study that it went to. A file that is a whole study gets a new one."""
     with study.changing():
         if path.suffix.casefold() == ".toml":
-            _adopt_spec(study, StudySpec.read(path), path.name)
+            _use_spec(study, StudySpec.read(path), path.name)
         elif is_image(path.name):
             raise InputError(f"{path.name} is a photograph. Put them all in one zip, and add that.")
         elif holds_photographs(path) or not archive.holds_a_study(path) or path.name in _missing(study):
-            _adopt_file(study, path)
+            _add_or_hold(study, path)
         elif not study.is_ready and (not study.draft.file_names or _is_report_of(study, path)):
-            _adopt_study(study, path)
+            _import_study(study, path)
         else:
             new_study = create()
             try:
-                _adopt_study(new_study, path)
+                _import_study(new_study, path)
             except BaseException:
                 new_study.delete()
                 raise
@@ -57,16 +57,16 @@ def _is_report_of(study: OpenStudy, path: Path) -> bool:
     return spec is not None and any(name in study.stored_files for name in distinct_names(spec.file_names).values())
 
 
-def _adopt_study(study: OpenStudy, path: Path) -> None:
+def _import_study(study: OpenStudy, path: Path) -> None:
     if archive.restore(study, path):
         return
     if spec := archive.of_report(path):
-        _adopt_spec(study, spec, path.name)
+        _use_spec(study, spec, path.name)
     else:
         _add(study, path)
 
 
-def _adopt_photographs(study: OpenStudy, path: Path) -> None:
+def _use_photographs(study: OpenStudy, path: Path) -> None:
     """Make this zip the draft's photographs, in place of any earlier ones."""
     draft, name = study.draft, free_name(path.name, [*study.spec.file_names, *study.draft.file_names])
     path.replace(study.files / name)
@@ -74,11 +74,11 @@ def _adopt_photographs(study: OpenStudy, path: Path) -> None:
     study.save_draft(draft.changed(name=draft.name or path.stem, photographs=photographs))
 
 
-def _adopt_file(study: OpenStudy, path: Path) -> None:
+def _add_or_hold(study: OpenStudy, path: Path) -> None:
     """Add a file. One that could replace another waits for the user's word, unless the study has it or lacked it."""
-    rival = rival_of(study, path)
-    if rival is None or not (study.files / rival).exists():
-        _take(study, path, rival)
+    clash = clashing_file(study, path)
+    if clash is None or not (study.files / clash).exists():
+        _take(study, path, clash)
         return
     known = [*(study.files / name for name in study.draft.file_names), *study.waiting]
     if not any(file.exists() and filecmp.cmp(path, file, shallow=False) for file in known):
@@ -88,7 +88,7 @@ def _adopt_file(study: OpenStudy, path: Path) -> None:
         path.replace(place / path.name)
 
 
-def rival_of(study: OpenStudy, path: Path) -> str | None:
+def clashing_file(study: OpenStudy, path: Path) -> str | None:
     """The draft's file that this one may be meant to replace: its photographs, or else one of the same name."""
     draft, name = study.draft, path.name.casefold()
     if holds_photographs(path):
@@ -97,18 +97,18 @@ def rival_of(study: OpenStudy, path: Path) -> str | None:
     return next((known for known, plain in names if name in (known.casefold(), plain.casefold())), None)
 
 
-def settle(study: OpenStudy, path: Path, answer: Literal["replace", "add", "drop"]) -> None:
+def resolve_clash(study: OpenStudy, path: Path, answer: Literal["replace", "add", "drop"]) -> None:
     """Do as the user says with a file that is waiting."""
     with study.changing():
         if answer != "drop":
-            _take(study, path, rival_of(study, path) if answer == "replace" else None)
+            _take(study, path, clashing_file(study, path) if answer == "replace" else None)
         study.forget(path)
         shutil.rmtree(path.parent)
 
 
 def _take(study: OpenStudy, path: Path, replaced: str | None) -> None:
     if holds_photographs(path):
-        _adopt_photographs(study, path)
+        _use_photographs(study, path)
     elif replaced:
         _replace(study, path, replaced)
     else:
@@ -182,7 +182,7 @@ def _store(study: OpenStudy, path: Path) -> None:
     path.replace(study.files / path.name)
 
 
-def _adopt_spec(study: OpenStudy, spec: StudySpec, source: str) -> None:
+def _use_spec(study: OpenStudy, spec: StudySpec, source: str) -> None:
     """Make an uploaded study.toml the draft. It can name only files of its own study."""
     if not spec.file_names:
         raise InputError(f"{source} names no files, so it describes no study.")

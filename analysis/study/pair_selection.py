@@ -14,8 +14,8 @@ from .scores import Pairs, Scores, blocks, pair_key
 
 
 @dataclass(frozen=True, eq=False)
-class Part:
-    """A part of some scores, as masks of the probes, the gallery samples and a list's lines."""
+class PairSelection:
+    """Some pairs of an algorithm, as masks of the probes, the gallery samples and a list's lines."""
 
     scores: Scores
     rows: Bools
@@ -23,7 +23,7 @@ class Part:
     lines: Bools | None = None
 
     @classmethod
-    def whole(cls, scores: Scores) -> "Part":
+    def whole(cls, scores: Scores) -> "PairSelection":
         return cls(scores, np.ones(len(scores.probes), bool), np.ones(len(scores.gallery), bool))
 
     def holds(self, pairs: Pairs) -> Bools:

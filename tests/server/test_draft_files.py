@@ -11,7 +11,7 @@ from PIL import Image
 from scorelens.components.pages.files.questions import question_cards
 from scorelens.components.pages.files.state import Draft
 from scorelens.server.accounts import LOCAL_USER
-from scorelens.server.adopting import settle
+from scorelens.server.draft_files import resolve_clash
 from scorelens.server.uploads import link
 from scorelens.server.workspace import Workspace
 
@@ -58,7 +58,7 @@ def test_a_file_of_the_same_name_waits_for_an_answer(study, upload, examples, an
     assert not study.has_unsaved_changes
     upload("matrix.csv", (examples / "pairs.csv").read_bytes(), study.entry.id)
     assert (study.draft, study.has_unsaved_changes, Draft.of(study).is_answered) == (study.spec, True, False)
-    settle(study, *study.waiting, answer)
+    resolve_clash(study, *study.waiting, answer)
     assert [scores.cells.non_mated for scores in study.load(study.draft).scores] == non_mated
     study.discard()
     assert (study.has_unsaved_changes, study.stored_files) == (False, ["matrix.csv", "samples.csv"])
@@ -75,7 +75,7 @@ def test_a_replaced_workbook_may_gain_a_sheet_and_lose_a_typed_column(study, upl
         workbook(Notes=pd.DataFrame({"about": ["a", "b"]}), Extra=extra.drop(columns="room")),
         study.entry.id,
     )
-    settle(study, *study.waiting, "replace")
+    resolve_clash(study, *study.waiting, "replace")
     read = study.load(study.draft)
     assert read.covariates.per_sample.camera.dtype == "category"
     assert "Notes has none of the scores' ids" in " ".join(read.notes)
@@ -139,7 +139,7 @@ def test_a_report_that_follows_its_inputs_is_about_them(workspace, upload, examp
 
 def test_a_replaced_file_keeps_its_algorithms_name(study, upload, examples):
     upload("matrix.csv", (examples / "pairs.csv").read_bytes(), study.entry.id)
-    settle(study, *study.waiting, "replace")
+    resolve_clash(study, *study.waiting, "replace")
     assert study.load(study.draft).algorithms == ["matrix"]
 
 
@@ -189,5 +189,5 @@ def photographs(size):
 def test_a_second_zip_of_photographs_waits_for_an_answer(workspace, upload, answer, kept):
     study = workspace.open(LOCAL_USER, upload("b.zip", photographs(60), upload("a.zip", photographs(64))[0])[0])
     assert study.draft.photographs.file == "a.zip"
-    settle(study, *study.waiting, answer)
+    resolve_clash(study, *study.waiting, answer)
     assert study.draft.photographs.file == kept
