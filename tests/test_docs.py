@@ -2,6 +2,8 @@ import gzip
 import re
 import shlex
 import shutil
+import subprocess
+import sys
 import tomllib
 from pathlib import Path
 
@@ -45,6 +47,41 @@ def test_the_commands_run_and_print_what_is_shown(page, command, request):
     printed = "".join(command(*shlex.split(line)[1:]) for line in lines).splitlines()
     assert printed
     assert [line for block in blocks(page, "text") for line in block.splitlines() if line not in printed] == []
+
+
+USES_THE_NEW_ANALYSIS = """
+import sys
+import scorelens
+from scorelens.commands.main import main
+from scorelens.components.pages import PAGES
+
+assert scorelens.__file__.startswith(sys.argv[1])
+study = scorelens.load_example()
+print(scorelens.medians(study, percentile=10).findings[0])
+scorelens.report(study, sections="medians", percentile=10).save("report.html")
+print(PAGES["accuracy"].tabs["medians"].title)
+main(["medians", "data/examples/matrix.csv", "--covariates", "data/examples/samples.csv", "--percentile", "10"])
+"""
+
+
+@pytest.mark.slow
+def test_an_analysis_is_added_as_the_architecture_page_shows(tmp_path):
+    for folder in ("analysis", "assets", "components", "scorelens", "server"):
+        shutil.copytree(ROOT / folder, tmp_path / folder)
+    *files, registry = blocks("docs/architecture.md", "py")
+    for code in files:
+        path = Path(re.match(r"# ([^:]+)", code)[1])
+        path.parent.mkdir(exist_ok=True)
+        path.with_name("__init__.py").touch()
+        path.write_text(code)
+    path = Path("analysis/registry.py")
+    path.write_text(path.read_text().replace("_ALL = (\n", f"_ALL = (\n{registry}"))
+
+    arguments = [sys.executable, "-c", USES_THE_NEW_ANALYSIS, str(tmp_path.resolve())]
+    finding, tab, printed, *_ = subprocess.check_output(arguments, text=True).splitlines()
+    assert finding.startswith("The highest is")
+    assert (tab, printed) == ("Mated scores", finding)
+    assert finding in Path("report.html").read_text("utf-8")
 
 
 @pytest.mark.parametrize("page", pages_with("toml"))
