@@ -54,8 +54,8 @@ def match(
 
 def measure(images: str | Path, *, workers: int | None = None) -> pd.DataFrame:
     """A row for each photograph, with its image covariates. They are blank where `failure` says why."""
-    found = measuring.measure(_album(images), Runner(workers))
-    return found.table.assign(failure=found.failures["reason"])
+    measured = measuring.measure(_album(images), Runner(workers))
+    return measured.table.assign(failure=measured.failures["reason"])
 
 
 def _album(images: str | Path) -> Album:

@@ -45,13 +45,13 @@ def exported(study: OpenStudy) -> Iterator[bytes]:
     if not study.is_ready:
         raise InputError("Only a study that has been opened can be exported.")
     spec, predictor = study.spec, study.predictor
-    for name in study.missing(spec):
-        raise InputError(f"The study cannot be exported, since {name} is no longer in the server's data folder.")
+    if missing := study.missing(spec):
+        raise InputError(f"The study cannot be exported, since {missing[0]} is no longer in the server's data folder.")
 
     def blocks() -> Iterator[bytes]:
         with zipfile.ZipFile(pipe := _Pipe(), "w") as archive:
             archive.writestr(
-                ABOUT, json.dumps({"format": FORMAT_VERSION, "predictor": predictor and predictor.to_json()})
+                ABOUT, json.dumps({"format": FORMAT_VERSION, "predictor": predictor.to_json() if predictor else None})
             )
             archive.writestr(SPEC_FILE, spec.to_toml())
             for name in spec.file_names:
@@ -90,8 +90,9 @@ def restore(study: OpenStudy, path: Path) -> bool:
     bundle = _opened(path)
     predictor = _predictor(packed.member(bundle.file, ABOUT).path, path.name)
     spec = StudySpec.read(packed.member(bundle.file, SPEC_FILE).path, SPEC_FILE)
-    for name in (name for name in spec.file_names if name not in names or name != safe_name(name) or name == SPEC_FILE):
-        raise InputError(f"{path.name} is not whole: it lacks {name}.")
+    for name in spec.file_names:
+        if name not in names or name != safe_name(name) or name == SPEC_FILE:
+            raise InputError(f"{path.name} is not whole: it lacks {name}.")
     unpacked = {name: packed.member(bundle.file, name).path for name in spec.file_names}
     try:
         for name, member in unpacked.items():

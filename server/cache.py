@@ -66,11 +66,14 @@ class Cache:
 
     @property
     def size(self) -> int:
-        """In bytes. An array that several outcomes share counts once."""
+        """The bytes that are held. An array that several outcomes share counts once."""
         return sum({key: size for entry in list(self._entries.values()) for key, size in entry.blocks.items()}.values())
 
     def _make_room(self, study: str) -> None:
-        """The study in use keeps the last outcome of each step, or a very large one would be read for every request."""
+        """Drop the least recently used outcomes until the rest fit.
+
+        The study in use keeps the last outcome of each step, or a very large one would be read for every request.
+        """
         with self._lock:
             in_use = {key[1]: key for key in self._entries if key[0] == study}
             for key in [key for key in self._entries if key != in_use.get(key[1])]:
@@ -93,7 +96,7 @@ class _Same:
 
 
 def _token(argument: Any) -> Hashable:
-    """Settings and plain values count by what they say, and studies, tables and results by which they are."""
+    """An argument as part of a key: settings and plain values by content, studies and results by identity."""
     if isinstance(argument, Settings | dict):
         return repr(argument)
     is_plain = argument is None or isinstance(argument, str | int | float | tuple | PurePath | Formula)

@@ -12,7 +12,7 @@ def current_workspace() -> Workspace:
 
 
 def current_user() -> str:
-    """Set by the guard alone, so code that runs without it fails."""
+    """The user of this request. The guard alone sets it, so code that runs without the guard fails."""
     return str(g.user)
 
 

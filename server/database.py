@@ -77,7 +77,7 @@ class Database:
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
-        """A connection belongs to one thread, so each transaction has its own."""
+        """Open a connection for one transaction, since a connection belongs to one thread."""
         try:
             with closing(sqlite3.connect(self.path, timeout=30)) as connection, connection:
                 connection.row_factory = sqlite3.Row

@@ -63,7 +63,7 @@ def _found_or_made(
 
 
 def _share(source: str | Path, copy: str | Path) -> None:
-    """Files are only ever replaced and never changed, so two studies can have one."""
+    """Give a study another's file. Files are only ever replaced and never changed, so two can have one."""
     try:
         os.link(source, copy)
     except OSError:  # a file system without hard links

@@ -62,7 +62,7 @@ class Job:
 
     @property
     def seconds_left(self) -> float | None:
-        """None until there is enough to go by."""
+        """An estimate of the time left, or None until there is enough to go by."""
         spent = time.time() - self.since
         return (
             spent * (1 / self.progress - 1) if self.state is State.RUNNING and self.progress > 0 and spent > 2 else None
@@ -106,7 +106,7 @@ class Jobs:
         return any(job.study == self.study for job in queue_of(self.database, self.user))
 
     def start(self, job_id: str, kind: str, work: Work) -> None:
-        """Unless it is under way already. It replaces this user's other job of its kind on the study."""
+        """Start a job, unless it is under way. It replaces this user's other job of its kind on the study."""
         run = secrets.token_hex(8)
         self.database.run(
             f"UPDATE jobs SET state = ? WHERE study = ? AND owner = ? AND kind = ? AND {UNDER_WAY} AND id != ?",
@@ -122,7 +122,7 @@ class Jobs:
             Thread(target=self._drive, args=(run, work), name=f"job {job_id}", daemon=True).start()
 
     def cancel(self, job_id: str) -> None:
-        """Only one's own."""
+        """Cancel a job, if it is this user's own."""
         self.database.run(
             f"UPDATE jobs SET state = ? WHERE id = ? AND study = ? AND owner = ? AND {UNDER_WAY}",
             *(State.CANCELLED, job_id, self.study, self.user),
@@ -170,7 +170,7 @@ class Jobs:
         self._record(run, state, message)
 
     def _record(self, run: str, state: State, message: str) -> None:
-        """On a full disk this waits for room, or the job would stay running and hold up its user's queue."""
+        """Store the job's state. On a full disk this waits for room, or the job would hold up its user's queue."""
         while self.database.path.exists():
             try:
                 self.database.run(

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import count
 from pathlib import PureWindowsPath
 
 from ..analysis.errors import InputError
@@ -31,9 +30,13 @@ def distinct_names(paths: Sequence[str]) -> dict[str, str]:
 
 
 def free_name(name: str, taken: Iterable[str]) -> str:
-    (stem, dot, suffixes), in_use = name.partition("."), {used.casefold() for used in (*taken, SPEC_FILE)}
-    names = (f"{stem}{f' (upload {number})' * (number > 1)}{dot}{suffixes}" for number in count(1))
-    return next(candidate for candidate in names if candidate.casefold() not in in_use)
+    """The name or, if that is taken, the first free one such as "scores (upload 2).csv"."""
+    stem, dot, suffixes = name.partition(".")
+    in_use, number = {used.casefold() for used in (*taken, SPEC_FILE)}, 1
+    while name.casefold() in in_use:
+        number += 1
+        name = f"{stem} (upload {number}){dot}{suffixes}"
+    return name
 
 
 def as_uploaded(names: list[str]) -> dict[str, str]:

@@ -70,14 +70,14 @@ class OpenStudy:
 
     @contextmanager
     def changing(self, right: str = "edit") -> Iterator[None]:
-        """One change at a time, so that two editors lose none of each other's."""
+        """Check the right and lock the study, so that two editors lose none of each other's changes."""
         self.require(right)
         with _locks[self.folder]:
             yield
 
     @contextmanager
     def all_or_nothing(self) -> Iterator[None]:
-        """If a change of the draft fails half-way, the draft is as it was."""
+        """Put the draft back as it was if a change of it fails half-way."""
         with self.changing():
             before = self.draft
             try:
@@ -94,7 +94,7 @@ class OpenStudy:
 
     @contextmanager
     def editing(self, window: str, seen_version: str) -> Iterator[None]:
-        """For a form that holds the whole draft, and so would undo whatever it has not seen."""
+        """Change the draft from a form that holds all of it. Refuse if it has changed since the form was drawn."""
         with self.changing():
             if (version := self.draft_version) != seen_version and _last_edits.get(self.folder) != (window, version):
                 raise InputError(
@@ -115,7 +115,7 @@ class OpenStudy:
         }
 
     def share(self, user: str, may: str | None) -> None:
-        """Let another user read or edit it, or with None no longer."""
+        """Let another user read or edit the study. With None, take that right away."""
         self.require("own")
         if may is None:
             self.database.run("DELETE FROM shares WHERE study = ? AND user = ?", self.entry.id, user)
@@ -167,7 +167,7 @@ class OpenStudy:
         return self.recall(derived, self.whole(spec), spec, self.files)
 
     def whole(self, spec: StudySpec | None = None) -> Study:
-        """Before any filter or fusion."""
+        """The study before any filter or fusion."""
         spec = spec or self.spec
         for path in (self.files / name for name in spec.file_names):
             if path.is_symlink() and not path.exists():
@@ -197,7 +197,7 @@ class OpenStudy:
             self.database.run("INSERT OR REPLACE INTO choices VALUES (?, ?, ?, ?)", *place, json.dumps(value))
 
     def revision(self, spec: StudySpec) -> str:
-        """Changes whenever the study's numbers could."""
+        """A hash of the files and choices, which changes whenever the study's numbers could."""
         paths = (self.files / name for name in spec.file_names)
         stamps = [(path.stat().st_size, path.stat().st_mtime_ns) for path in paths if path.exists()]
         return hashlib.sha256(repr((spec.model_dump_json(exclude={"name", "report"}), stamps)).encode()).hexdigest()
@@ -238,7 +238,7 @@ class OpenStudy:
         return self.is_ready and self.may("edit") and (self.draft != self.spec or bool(self.waiting))
 
     def set_band(self, band: Band) -> None:
-        """In place of any earlier bands of that number."""
+        """Cut a number into bands, in place of any earlier bands of it."""
 
         def banded(spec: StudySpec) -> StudySpec:
             return spec.model_copy(update={"bands": (*(old for old in spec.bands if old.column != band.column), band)})
@@ -255,7 +255,7 @@ class OpenStudy:
         self._amend(lambda spec: spec.model_copy(update={"filters": tuple(filters)}))
 
     def set_fusion(self, fusion: FusionSpec) -> None:
-        """In place of any earlier fusion of that name."""
+        """Add a fusion, in place of any earlier one of that name."""
         self._amend(
             lambda spec: spec.model_copy(update={"fusions": (*spec.without_fusion(fusion.algorithm).fusions, fusion)})
         )
@@ -295,7 +295,7 @@ class OpenStudy:
 
     @property
     def is_empty(self) -> bool:
-        """Nothing has arrived, and nothing is on its way."""
+        """Whether no file has arrived, and none is on its way."""
         return not self.is_ready and not any(
             any(self.folder.glob(part)) for part in ("*.toml", "files/*", "incoming/*")
         )
@@ -306,7 +306,7 @@ class OpenStudy:
 
 
 def erase(database: Database, folder: Path) -> None:
-    """The row goes last, so that a restart can finish what a crash left."""
+    """Remove a study. Its row goes last, so that a restart can finish what a crash left."""
     database.run("UPDATE studies SET deleted = 1 WHERE id = ?", folder.name)
     database.run("DELETE FROM jobs WHERE study = ?", folder.name)
     CACHE.forget(folder.name)

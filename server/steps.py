@@ -36,7 +36,7 @@ def _read(kind: type[Stored], path: Path) -> Stored:
 
 @dataclass(frozen=True)
 class StudyMemory(Memory):
-    """Pages and reports share it, so that neither waits for what the other has done."""
+    """The server's cache and stored results for one study, which pages and reports share."""
 
     study: OpenStudy
     check_current: Callable[[], None] = lambda: None  # raises if the study has changed since it was loaded

@@ -20,7 +20,7 @@ CODE = ("analysis", "server", "components")
 
 @cache
 def method_version() -> str:
-    """Changes with any of the code that a result could depend on."""
+    """A hash of all the code and the library versions that a result could depend on."""
     root, digest = Path(__file__).parent.parent, hashlib.sha256(repr(list(map(version, LIBRARIES))).encode())
     for path in sorted(
         path for folder in CODE for path in (root / folder).rglob("*") if path.suffix in (".py", ".html", ".js", ".css")
@@ -58,7 +58,7 @@ class StudyJob(ABC):
         self.study.jobs.start(self.id, self.title, self.run)
 
     def start_if_new(self) -> None:
-        """What the user cancelled, and what failed, waits to be asked for again."""
+        """Start the job, unless it is done, under way, cancelled or failed. The last two wait to be asked for."""
         record = self.record
         if (record is None or record.state in (State.DONE, State.REPLACED, State.INTERRUPTED)) and not self.is_stored:
             self.start()
@@ -81,7 +81,7 @@ class StoredJob(StudyJob):
         return self.study.revision(self.study.spec)
 
     def check_current(self) -> None:
-        """Or a result of the changed study would be stored as the earlier one's."""
+        """Raise if the study has changed, so that its result is not stored as the earlier study's."""
         if self._revision != self.study.revision(self.study.spec):
             raise Outdated
 

@@ -23,7 +23,7 @@ MOST_LISTED = 5_000
 
 
 def check_size(name: str, size: int, folder: Path) -> None:
-    """Refuse before the transfer what could not be kept after it."""
+    """Refuse, before the transfer, a file that could not be kept after it."""
     if size <= 0:
         raise InputError(f"{name} is empty.")
     limits.check_bytes(name, size, MAX_SPEC_BYTES if name.endswith(".toml") else limits.MAX_FILE_BYTES)
@@ -99,8 +99,9 @@ def offered(folder: Path) -> list[str]:
 def link(study: OpenStudy, folder: Path, names: Sequence[str], create: Callable[[], OpenStudy]) -> list[OpenStudy]:
     """Add all of these files or none, and return the study that each went to. The files stay where they are."""
     known, stored = offered(folder), distinct_names(names)
-    for name in (name for name in names if name not in known):
-        raise InputError(f"There is no file {name} in the server's data folder.")
+    for name in names:
+        if name not in known:
+            raise InputError(f"There is no file {name} in the server's data folder.")
     with study.all_or_nothing():
         ordered = sorted(names, key=lambda name: name.endswith(".toml"))
         return [_link_one(study, folder / name, stored[name], create) for name in ordered]

@@ -51,19 +51,19 @@ class Workspace:
         fail_interrupted(self.database)
         for depth in ("", "*/", "cache/*/"):
             for path in list(self.folder.glob(f"studies/*/{depth}.partial-*")):
-                shutil.rmtree(path) if path.is_dir() else path.unlink()
+                if path.is_dir():
+                    shutil.rmtree(path)
+                else:
+                    path.unlink()
         self.sweep(idle_seconds=0)
 
     def sweep(self, idle_seconds: float = ABANDONED_SECONDS) -> None:
         """Remove uploads that nobody goes on with, and the studies that they were to start."""
 
         def is_idle(folder: Path) -> bool:
-            times = (
-                [path.lstat().st_mtime for path in (folder, *folder.rglob("*"))]
-                if idle_seconds and folder.exists()
-                else []
-            )
-            return not times or time.time() - max(times) > idle_seconds
+            if not idle_seconds or not folder.exists():
+                return True
+            return time.time() - max(path.lstat().st_mtime for path in (folder, *folder.rglob("*"))) > idle_seconds
 
         for upload in filter(is_idle, list(self.folder.glob("studies/*/incoming/*"))):
             shutil.rmtree(upload, ignore_errors=True)
@@ -73,7 +73,7 @@ class Workspace:
                 erase(self.database, folder)
 
     def studies(self, user: str) -> list[Entry]:
-        """The newest first. One whose first upload never arrived is not listed."""
+        """The studies that a user may see, the newest first, without any whose first upload never arrived."""
         entries = self._entries(user, "ORDER BY created DESC")
         return [entry for entry in entries if entry.summary or (self._folder(entry.id) / DRAFT_FILE).exists()]
 

@@ -7,7 +7,7 @@ from ..study.study import Study, check_study
 from . import distributions as histograms
 from . import heat_map as tiles
 from . import inspection, tabulation
-from . import suspects as doubts
+from . import suspects as suspect_pairs
 from .distributions import Distributions
 from .heat_map import HeatMap
 from .inspection import Inspection
@@ -76,7 +76,7 @@ def suspects(
     -------
     Suspects
     """
-    return called(doubts.suspects, OneAlgorithm, locals())
+    return called(suspect_pairs.suspects, OneAlgorithm, locals())
 
 
 @documented(OneAlgorithm)

@@ -39,7 +39,7 @@ class Tiling:
 
     @property
     def tile_of_sample(self) -> Ints:
-        """-1 outside the window."""
+        """Each sample's tile, or -1 outside the window."""
         tiles = np.full(self.size, -1)
         tiles[self.samples] = np.arange(len(self.samples)) // self.step
         return tiles
@@ -64,7 +64,7 @@ class HeatMap(Result):
 
 
 def heat_map(study: Study, scores: Scores, rows: Span | None, columns: Span | None, by_subject: bool) -> HeatMap:
-    """A tile shows its best score, since a mean would hide one mated pair among many others."""
+    """Cut a window of the matrix into tiles. Each has its best score, since a mean would hide a mated pair."""
     study.require_ids("A map of the matrix")
     probes, gallery = Tiling.of(scores.probes, rows, by_subject), Tiling.of(scores.gallery, columns, by_subject)
     best = np.full((len(probes.firsts), len(gallery.firsts)), -np.inf)
@@ -72,11 +72,11 @@ def heat_map(study: Study, scores: Scores, rows: Span | None, columns: Span | No
     if isinstance(scores, PairList):
         gallery_tiles = gallery.tile_of_sample
         for lines in blocks(len(scores.values), 1):
-            counts, found = scores.kinds[lines] <= Kind.MATED, scores.similarities(scores.values[lines])
+            counts, similarities = scores.kinds[lines] <= Kind.MATED, scores.similarities(scores.values[lines])
             sides = (scores.rows[lines], scores.columns[lines])
-            for one, other in (sides, sides[::-1])[: 1 + scores.symmetric]:
+            for one, other in (sides, sides[::-1]) if scores.symmetric else (sides,):
                 shown = counts & (probe_tiles[one] >= 0) & (gallery_tiles[other] >= 0)
-                np.maximum.at(best, (probe_tiles[one[shown]], gallery_tiles[other[shown]]), found[shown])
+                np.maximum.at(best, (probe_tiles[one[shown]], gallery_tiles[other[shown]]), similarities[shown])
     else:
         for block in blocks(len(probes.samples), len(scores.gallery)):
             samples = probes.samples[block]

@@ -52,8 +52,8 @@ def _negated(scores: Floats) -> Floats:
 
 
 def _top(scores: Floats, above: float = -np.inf) -> Ints:
-    found = np.flatnonzero(scores > above)
-    return found if len(found) <= SHOWN else found[np.argpartition(scores[found], -SHOWN)[-SHOWN:]]
+    places = np.flatnonzero(scores > above)
+    return places if len(places) <= SHOWN else places[np.argpartition(scores[places], -SHOWN)[-SHOWN:]]
 
 
 def _take(pairs: Pairs, chosen: Ints) -> Pairs:
@@ -63,16 +63,16 @@ def _take(pairs: Pairs, chosen: Ints) -> Pairs:
 def _best_non_mated(scores: Scores) -> Pairs:
     positions, best, start = np.empty(0, np.int64), np.empty(0), 0
     for block in scores.non_mated_blocks():
-        found = _top(block, best.min() if len(best) == SHOWN else -np.inf)
-        positions, best = np.concatenate([positions, start + found]), np.concatenate([best, block[found]])
+        places = _top(block, best.min() if len(best) == SHOWN else -np.inf)
+        positions, best = np.concatenate([positions, start + places]), np.concatenate([best, block[places]])
         kept = _top(best)
         positions, best, start = positions[kept], best[kept], start + len(block)
     return Pairs(*scores.locate(positions), best)
 
 
-def _ranked(study: Study, found: list[tuple[Scores, Pairs]], sign: int) -> pd.DataFrame:
+def _ranked(study: Study, candidates: list[tuple[Scores, Pairs]], sign: int) -> pd.DataFrame:
     frames = []
-    for scores, pairs in found:
+    for scores, pairs in candidates:
         columns = {
             "partition": scores.partition,
             "probe": scores.probes.ids[pairs.probes],

@@ -49,8 +49,9 @@ def covariate_frames(study: Study) -> dict[str, pd.DataFrame]:
 def tabulate(study: Study, covariate: str, by: str | None = None) -> Tabulation:
     frames = covariate_frames(study)
     known = [name for frame in frames.values() for name in frame]
-    for name in {covariate, by or covariate} - set(known):
-        raise unknown("covariate", name, known)
+    for name in (covariate, by or covariate):
+        if name not in known:
+            raise unknown("covariate", name, known)
     unit = next((unit for unit, frame in frames.items() if covariate in frame and (by or covariate) in frame), None)
     if unit is None:
         raise InputError(f"'{covariate}' and '{by}' cannot be crossed: one describes samples and the other pairs.")

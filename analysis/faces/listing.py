@@ -106,6 +106,6 @@ def folder_subjects(members: list[str]) -> tuple[list[str], str | None]:
     for names in inner:
         if not np.array_equal(pd.Index(names).factorize()[0], pd.Index(outer).factorize()[0]):
             row = next(row for row, name in enumerate(names) if name)
-            doubt = f"In '{members[row]}', either '{outer[row]}' or '{names[row]}' could be the subject."
-            return [""] * len(members), doubt
+            ambiguity = f"In '{members[row]}', either '{outer[row]}' or '{names[row]}' could be the subject."
+            return [""] * len(members), ambiguity
     return list(outer), f"Each folder was taken as a subject, such as '{next(filter(None, outer))}'."

@@ -41,8 +41,8 @@ class Protocol:
         table = album.typed
         codes, subjects = factorize(table[SUBJECT], sort=True)
         if "" in subjects:
-            doubt = album.folder_note if len(subjects) == 1 else None
-            cause = doubt or f"'{table[FILE][table[SUBJECT] == ''].iloc[0]}' has no subject."
+            folder_note = album.folder_note if len(subjects) == 1 else None
+            cause = folder_note or f"'{table[FILE][table[SUBJECT] == ''].iloc[0]}' has no subject."
             raise InputError(f"{cause} Give a table with a subject column, or one folder for each subject.")
         order = np.random.default_rng(self.seed).permutation(len(subjects))
         wanted = order[: round(self.training_share * len(subjects))]

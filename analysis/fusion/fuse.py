@@ -52,9 +52,9 @@ def fuse(study: Study, spec: FusionSpec, partition: str | None = None) -> tuple[
     if not partitions:
         raise InputError("These algorithms have no partition in common.")
     candidates, settings = AUTO_RULES if spec.rule == AUTO else (spec.rule,), TailSettings.of(tail=spec.tail)
-    subjects = np.concatenate([found.probes.subjects for found in partitions])
+    subjects = np.concatenate([aligned.probes.subjects for aligned in partitions])
     with_mates = np.unique(
-        np.concatenate([scores.probes.subjects[scores.has_mate] for found in partitions for scores in found.inputs])
+        np.concatenate([scores.probes.subjects[scores.has_mate] for aligned in partitions for scores in aligned.inputs])
     )
     learns = spec.weights == "learned" and len(with_mates) >= MIN_MATED_SUBJECTS
     if learns:
@@ -67,19 +67,19 @@ def fuse(study: Study, spec: FusionSpec, partition: str | None = None) -> tuple[
     else:
         chosen = _scores_most_probes(partitions, candidates, settings)
         log_weights = np.full((len(names), len(subjects)), -np.log(len(names)))
-    ends = np.cumsum([len(found.probes) for found in partitions])
+    ends = np.cumsum([len(aligned.probes) for aligned in partitions])
     scores = tuple(
-        found.fused(spec.algorithm, RULES[chosen], settings, own)
-        for found, own in zip(partitions, np.hsplit(log_weights, ends[:-1]), strict=True)
+        aligned.fused(spec.algorithm, RULES[chosen], settings, own)
+        for aligned, own in zip(partitions, np.hsplit(log_weights, ends[:-1]), strict=True)
     )
-    if not any(np.isfinite(found.scores).any() for each in scores for found in each.searches()):
+    if not any(np.isfinite(aligned.scores).any() for each in scores for aligned in each.searches()):
         raise InputError(f"No search has enough different scores for the {chosen} rule.")
 
     weights = dict(zip(names, np.exp(log_weights).mean(axis=1).tolist(), strict=True))
     how = "learned without each probe's own subject" if learns else "equal"
     shares = ", ".join(f"{name} {weight:.3g}" for name, weight in weights.items())
     notes = [f"{spec.algorithm} uses the {chosen} rule, with weights that are {how}: {shares}."]
-    if any(scores.symmetric for found in partitions for scores in found.inputs):
+    if any(scores.symmetric for aligned in partitions for scores in aligned.inputs):
         notes.append(f"{spec.algorithm} depends on which sample is the probe, so each pair counts in both directions.")
     return replace(study, scores=scores, fusions=(spec.algorithm,), origin=None, notes=(*study.notes, *notes)), weights
 
@@ -104,7 +104,7 @@ def compare_fusion(study: Study, settings: FusionSettings) -> Fusion:
 def _scores_most_probes(partitions: Sequence[Inputs], rules: Sequence[str], settings: TailSettings) -> str:
     if len(rules) == 1:
         return rules[0]
-    return max(rules, key=lambda name: sum(found.scored(RULES[name], settings) for found in partitions))
+    return max(rules, key=lambda name: sum(aligned.scored(RULES[name], settings) for aligned in partitions))
 
 
 def _cross_validated(lists: Shortlists, rule: Rule, subjects: Ints) -> tuple[Floats, int]:

@@ -30,7 +30,7 @@ class Aligned:
         return np.asarray(~np.isnan(self.cells).all(axis=0))
 
     def normalised(self, rule: Rule, places: Ints | None = None) -> Floats:
-        """Of all cells, or of those at each probe's `places`."""
+        """The scores on the rule's scale: of all cells, or of those at each probe's `places`."""
         cells = self.cells if places is None else np.take_along_axis(self.cells, places[None], axis=2)
         values, trusted = np.full(cells.shape, np.nan), np.zeros(cells.shape[:2], bool)
         for index, (present, block) in self.searches.items():
@@ -50,14 +50,14 @@ class Inputs:
 
     @classmethod
     def of(cls, inputs: list[Scores]) -> "Inputs":
-        found = cls(
+        united = cls(
             inputs, Axis.union([scores.probes for scores in inputs]), Axis.union([scores.gallery for scores in inputs])
         )
-        if len(found.probes) == sum(len(scores.probes) for scores in inputs):
+        if len(united.probes) == sum(len(scores.probes) for scores in inputs):
             raise InputError(
                 f"{inputs[0].label} and {inputs[1].label} have no probe in common, so they cannot be fused."
             )
-        return found
+        return united
 
     def aligned(self, settings: TailSettings) -> Iterator[Aligned]:
         places = [
@@ -83,7 +83,7 @@ class Inputs:
         return np.asarray(self.probes.subjects[probes, None] == self.gallery.subjects)
 
     def fused(self, name: str, rule: Rule, settings: TailSettings, log_weights: Floats) -> Scores:
-        """`log_weights` has a column for each probe."""
+        """The fused scores. `log_weights` has a column for each probe."""
         about = (name, self.inputs[0].partition, self.probes, self.gallery)
         parts = (
             (block.probes, rule.combine(block.normalised(rule), log_weights[:, block.probes, None]), block.compared)

@@ -20,7 +20,7 @@ class Rule:
     drops_failures: bool = False
 
     def combine(self, values: Floats, log_weights: Floats) -> Floats:
-        """Both have the algorithms on their first axis. A cell that none has a value for is NaN."""
+        """Add the values with their weights, over the first axis. A cell that no algorithm has a value for is NaN."""
         missing = np.isnan(values)
         if self.in_logs:
             weighted = np.where(missing, -np.inf, values + log_weights)
@@ -33,7 +33,7 @@ class Rule:
 
 
 def _log_hazards(block: SearchBlock, cells: Floats) -> Floats:
-    """Below the tail H falls to zero. Its logarithm goes on in a straight line there, so that order is kept."""
+    """Each cell's log H. Below the tail, where H falls to zero, it goes on in a straight line to keep the order."""
     fits = WeibullFits.of(block.tails)
     below = np.minimum(cells - fits.origin, 0) / fits.unit
     values = np.minimum(fits.log_hazard(np.maximum(cells, fits.origin)), 1e6) + fits.shape * below

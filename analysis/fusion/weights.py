@@ -28,12 +28,12 @@ class Shortlists:
 
     @classmethod
     def of(cls, partitions: Sequence[Inputs], rules: Sequence[Rule], settings: TailSettings) -> list["Shortlists"]:
-        """Under each rule. Every rule keeps the order of a search's scores, so the cells are the same for all."""
+        """The shortlists under each rule. Rules keep the order of a search's scores, so all have the same cells."""
         values, mated = [], []
-        for found in partitions:
-            by_id = np.argsort(found.gallery.ids)  # so that the gallery's order does not choose among ties
-            for block in found.aligned(settings):
-                mates = found.mated(block.probes)
+        for inputs in partitions:
+            by_id = np.argsort(inputs.gallery.ids)  # so that the gallery's order does not choose among ties
+            for block in inputs.aligned(settings):
+                mates = inputs.mated(block.probes)
                 places = by_id[_deciding_places(block.cells.take(by_id, axis=2), mates.take(by_id, axis=1))]
                 repeated = np.diff(places, axis=1, prepend=-1) == 0
                 values.append([np.where(repeated, np.nan, block.normalised(rule, places)) for rule in rules])
@@ -41,14 +41,14 @@ class Shortlists:
         return [cls(own, np.concatenate(mated)) for own in np.concatenate(values, axis=2)]
 
     def ranked_first(self, rule: Rule, log_weights: Floats) -> int:
-        """`log_weights` has a column for each probe."""
+        """How many probes have their mate first. `log_weights` has a column for each probe."""
         fused = np.fmax(rule.combine(self.values, log_weights[..., None]), -np.inf)
         mate, rival = (np.max(fused, axis=1, where=cells, initial=-np.inf) for cells in (self.mated, ~self.mated))
         return int(np.sum(mate > rival))
 
 
 def _deciding_places(cells: Floats, mated: Bools) -> Ints:
-    """In rising order. A small gallery's are repeated, so that all shortlists are equally long."""
+    """The places of those cells, rising. A small gallery's are repeated, so that all shortlists are equally long."""
     ranked, count = np.fmax(cells, -np.inf), min(RIVALS, mated.shape[1])
     mates = np.where(mated, ranked, -np.inf).argmax(axis=2)[..., None]
     rivals = np.argpartition(np.where(mated, -np.inf, ranked), -count, axis=2)[..., -1 - np.arange(RIVALS) % count]
@@ -56,7 +56,7 @@ def _deciding_places(cells: Floats, mated: Bools) -> Ints:
 
 
 def learn_log_weights(rule: Rule, lists: Shortlists, probes: Bools) -> Floats:
-    """Those under which the mates are likeliest to come first, if each cell's chance grows with its fused score."""
+    """The weights under which mates are likeliest to come first, if a cell's chance grows with its fused score."""
     scored = ~np.isnan(lists.values).all(axis=0)
     usable = np.flatnonzero(probes & (lists.mated & scored).any(axis=1))
     usable = usable[:: len(usable) // MAX_PROBES + 1]
@@ -72,5 +72,5 @@ def learn_log_weights(rule: Rule, lists: Shortlists, probes: Bools) -> Floats:
     # The loss has several minima, so the search starts from the best of a grid.
     leads = [np.zeros(len(values)), *(lead * (row - row.mean()) for row in np.eye(len(values)) for lead in LEADS)]
     start = min((np.append(sharpness, lead) for sharpness in LOG_SHARPNESS for lead in leads), key=loss)
-    found = minimize(loss, start, method="L-BFGS-B", bounds=[(-20, 20)] * len(start), options={"ftol": 1e-7}).x[1:]
-    return np.asarray(found - logsumexp(found))
+    optimum = minimize(loss, start, method="L-BFGS-B", bounds=[(-20, 20)] * len(start), options={"ftol": 1e-7}).x[1:]
+    return np.asarray(optimum - logsumexp(optimum))

@@ -10,7 +10,7 @@ from ..defaults import DEFAULT_DECISION
 from ..errors import check_type
 from ..study.study import Study
 from . import evaluation, predictions, tail_checks
-from . import reliability as assessing
+from . import reliability as calibration
 from .learned import Predictor
 from .predictions import Predictions
 from .probe_fits import ProbeFits, fit_named
@@ -162,4 +162,4 @@ def tail_fit(
 def reliability(result: MetaRecognition) -> Reliability:
     """Give the learned predictor's reliability diagram and, as `.referral`, what referring doubts gains."""
     check_type("result", result, MetaRecognition, "what meta gives")
-    return assessing.reliability(result)
+    return calibration.reliability(result)

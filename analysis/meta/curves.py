@@ -17,7 +17,10 @@ QUANTILES = (ALPHA / 2, 1 - ALPHA / 2)
 
 @dataclass(frozen=True, eq=False)
 class Curve:
-    """At rising thresholds, above which success is predicted. A probe with no value is always predicted to fail."""
+    """An MRET curve: the errors at rising thresholds, above which success is predicted.
+
+    A probe with no value is always predicted to fail.
+    """
 
     thresholds: Floats
     places: Ints  # per probe: the first threshold that rejects it
@@ -55,7 +58,7 @@ class Curve:
     def eer(self) -> float:
         return equal_error_rate(self.mrfar, self.mrmdr)
 
-    def rung(self, threshold: float) -> int:
+    def place_of(self, threshold: float) -> int:
         return int(np.searchsorted(self.thresholds, threshold, side="right")) - 1
 
 

@@ -13,7 +13,7 @@ from ..wording import listed
 from .baselines import BASELINES
 from .curves import Curve, PredictorIntervals
 from .distributions import DISTRIBUTIONS, fit_tails, size_of_tail, with_bound
-from .features import batch_features, clues, companions
+from .features import batch_features, companions, look_beyond_tail
 from .learned import Predictor, can_learn, cross_validated, train
 from .predictions import collect, decide, probe_table, top_matches
 from .searches import Columns, SearchBlock, correctness, each_batch, stacked
@@ -80,7 +80,7 @@ def _measure(
     cohorts: np.random.Generator | None,
 ) -> tuple[pd.DataFrame, ...]:
     """Each probe's decision and outcome, its predictors' values and its features, from one pass over the scores."""
-    looks = [top_matches, correctness(settings.rank), clues(study, scores, others)]
+    looks = [top_matches, correctness(settings.rank), look_beyond_tail(study, scores, others)]
 
     def look(block: SearchBlock) -> Columns:
         seen = {name: values for each in looks for name, values in each(block).items()}

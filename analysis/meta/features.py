@@ -33,18 +33,18 @@ def companions(study: Study, partitions: Sequence[Scores]) -> list[str]:
 
 
 def features(study: Study, scores: Scores, settings: TailSettings, others: Sequence[str]) -> pd.DataFrame:
-    batches = each_batch(scores, settings, clues(study, scores, others))
+    batches = each_batch(scores, settings, look_beyond_tail(study, scores, others))
     return pd.DataFrame(stacked([batch_features(tails, seen, others) for tails, seen in batches]))
 
 
-def clues(study: Study, scores: Scores, others: Sequence[str]) -> Look:
-    """What the features need from beyond the tail."""
-    helpers = {name: study.select(name, scores.partition)[name][0] for name in others}
-    rows = {name: other.probes.positions(scores.probes.ids) for name, other in helpers.items()}
+def look_beyond_tail(study: Study, scores: Scores, others: Sequence[str]) -> Look:
+    """A look at what the features need besides the tail: the T-norm, and the other algorithms' support."""
+    companions_scores = {name: study.select(name, scores.partition)[name][0] for name in others}
+    rows = {name: other.probes.positions(scores.probes.ids) for name, other in companions_scores.items()}
 
     def look(block: SearchBlock) -> Columns:
         seen = {"t_norm": block.t_norm}
-        for name, other in helpers.items():
+        for name, other in companions_scores.items():
             support = block.support(other, rows[name][block.candidates.probes], len(study.subjects))
             seen[f"rank: {name}"], seen[f"lead: {name}"] = support
         return seen
@@ -53,8 +53,8 @@ def clues(study: Study, scores: Scores, others: Sequence[str]) -> Look:
 
 
 def batch_features(tails: Tails, seen: Columns, others: Sequence[str]) -> Columns:
-    """Long tails are drawn in, so that no probe outweighs the rest."""
-    found = {
+    """The features of some searches. Skewed ones are compressed, so that no probe outweighs the rest."""
+    columns = {
         "top_score": tails.top,
         "log_hazard": np.arcsinh(WeibullFits.of(tails).log_hazard(tails.top[:, None])[:, 0]),
         "t_norm": np.arcsinh(seen["t_norm"]),
@@ -64,5 +64,5 @@ def batch_features(tails: Tails, seen: Columns, others: Sequence[str]) -> Column
     }
     for name in others:
         rank, lead = seen[f"rank: {name}"], seen[f"lead: {name}"]
-        found |= {f"log_rank: {name}": np.log(rank), f"first: {name}": rank == 1, f"lead: {name}": np.arcsinh(lead)}
-    return {name: np.where(np.isfinite(values), values, np.nan) for name, values in found.items()}
+        columns |= {f"log_rank: {name}": np.log(rank), f"first: {name}": rank == 1, f"lead: {name}": np.arcsinh(lead)}
+    return {name: np.where(np.isfinite(values), values, np.nan) for name, values in columns.items()}

@@ -36,7 +36,7 @@ class SearchBlock:
         )
 
     def top_matches(self) -> np.ndarray:
-        """Of subjects that tie, the first by name, so that the gallery's order changes nothing."""
+        """Each search's best subject. Of those that tie it is the first by name, whatever the gallery's order."""
         scores, subjects = self.candidates.scores, self.candidates.subjects
         first: Ints = subjects[np.arange(len(scores)), scores.argmax(axis=1)]
         # Above rank 1 the tail leaves out the second score, and cannot show a tie.
@@ -51,7 +51,7 @@ class SearchBlock:
         return self._standardised_top(self._others)
 
     def cohort_t_norm(self, cohorts: np.random.Generator) -> Floats:
-        """The mean over random subsets of those, as in the paper."""
+        """The mean T-norm over random cohorts of the other candidates, as in the paper."""
         others = self._others
         if self.scores.candidates_per_probe < COHORT_SHORTFALL + 10:
             raise InputError(
@@ -66,18 +66,18 @@ class SearchBlock:
 
         `rows` are these probes' rows in it. Both are NaN where it has no score for the probe.
         """
-        found = other.search(np.maximum(rows, 0))
+        search = other.search(np.maximum(rows, 0))
         keys = np.arange(len(rows))[:, None] * (subjects + 1)
-        is_match = np.isin(keys + found.subjects + 1, (keys + self.candidates.subjects + 1)[self._at_top])
-        scored = np.isfinite(found.scores)
-        _, sd = mean_and_sd(found.scores, scored)
-        lowest = np.min(found.scores, axis=1, where=scored, initial=np.inf)
+        is_match = np.isin(keys + search.subjects + 1, (keys + self.candidates.subjects + 1)[self._at_top])
+        scored = np.isfinite(search.scores)
+        _, sd = mean_and_sd(search.scores, scored)
+        lowest = np.min(search.scores, axis=1, where=scored, initial=np.inf)
         # A candidate that it does not list is no better than the last that it does.
         match, rival = (
-            np.maximum(np.max(found.scores, axis=1, where=chosen, initial=-np.inf), lowest)
+            np.maximum(np.max(search.scores, axis=1, where=chosen, initial=-np.inf), lowest)
             for chosen in (is_match, ~is_match)
         )
-        ranks = 1 + np.sum((found.scores >= match[:, None]) & ~is_match, axis=1)
+        ranks = 1 + np.sum((search.scores >= match[:, None]) & ~is_match, axis=1)
         with np.errstate(invalid="ignore", divide="ignore"):
             return np.where((rows >= 0) & (sd > 0), [ranks, (match - rival) / sd], np.nan)  # type: ignore[return-value]
 
@@ -98,7 +98,7 @@ class SearchBlock:
 
 
 def mean_and_sd(scores: Floats, chosen: Bools) -> tuple[Floats, Floats]:
-    """Of the chosen scores of each row, or NaN. Equal scores have an SD of exactly zero."""
+    """The mean and the SD of each row's chosen scores, or NaN. Equal scores have an SD of exactly zero."""
     count, highest = chosen.sum(axis=1), np.max(scores, axis=1, where=chosen, initial=-np.inf).astype(float)
     with np.errstate(invalid="ignore", divide="ignore"):
         below = np.where(chosen, highest[:, None] - scores, 0)
@@ -112,7 +112,7 @@ Look = Callable[[SearchBlock], Columns]
 
 
 def each_batch(scores: Scores, settings: TailSettings, look: Look) -> Iterator[tuple[Tails, Columns]]:
-    """Tails, and what `look` saw in their searches. A wide gallery's blocks hold too few tails to fit efficiently."""
+    """Give the tails and what `look` saw, in batches of blocks: one block has too few tails to fit efficiently."""
     blocks = (SearchBlock.of(scores, candidates, settings) for candidates in scores.searches())
     for first in blocks:
         batch = chain([first], islice(blocks, BATCH_CELLS // first.tails.rest.size))

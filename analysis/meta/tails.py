@@ -28,7 +28,7 @@ class Tails:
 
     @classmethod
     def of(cls, scores: Floats, size: int, rank: int = 1) -> "Tails":
-        """At rank K any of the top K may be the mate, so the tail starts below them."""
+        """Take each row's best scores. At rank K any of the top K may be the mate, so the tail starts below them."""
         best = np.full((len(scores), size + rank - 1), -np.inf)
         kept = min(best.shape[1], scores.shape[1])
         best[:, :kept] = np.sort(np.partition(scores, -kept, axis=1)[:, -kept:], axis=1)[:, ::-1]
@@ -61,8 +61,10 @@ class Tails:
 
     @cached_property
     def status(self) -> Texts:
-        statuses: Texts = np.array([TOO_FEW, NO_SPREAD, FITTED], object)
-        return statuses.take(np.add(self._has_enough, self.fitted, dtype=int))
+        statuses: Texts = np.full(len(self.top), FITTED, object)
+        statuses[~self.fitted] = NO_SPREAD
+        statuses[~self._has_enough] = TOO_FEW
+        return statuses
 
     @cached_property
     def fitted(self) -> Bools:

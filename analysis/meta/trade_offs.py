@@ -31,8 +31,8 @@ class TradeOff:
     @property
     def counts(self) -> dict[str, int]:
         """The paper's four cases, at the decision point."""
-        curve, rung = self.chosen, self.chosen.rung(self.settings.decision)
-        false_accepts, misses = int(curve.false_accepts[rung]), int(curve.misses[rung])
+        curve, place = self.chosen, self.chosen.place_of(self.settings.decision)
+        false_accepts, misses = int(curve.false_accepts[place]), int(curve.misses[place])
         return {
             "true_accepts": curve.successes - misses,
             "misses": misses,
@@ -49,8 +49,8 @@ class TradeOff:
             **self.counts,
             "eer": {predictor: curve.eer for predictor, curve in self.curves.items()},
         }
-        if doubt := self.uncertainty:
-            about |= {"eer_intervals": doubt.eers, "differences": doubt.differences, "best": doubt.best}
+        if intervals := self.uncertainty:
+            about |= {"eer_intervals": intervals.eers, "differences": intervals.differences, "best": intervals.best}
         return about
 
 

@@ -77,7 +77,7 @@ def in_common(inputs: Sequence[Scores]) -> list[Scores] | None:
     for matrix in (scores for scores in inputs if isinstance(scores, Matrix)):
         shared = np.unique(cells(matrix, shared)[0])
 
-    def narrowed(scores: Scores) -> Scores:
+    def restricted(scores: Scores) -> Scores:
         if isinstance(scores, PairList):
             return _leaving_out(scores, ~np.isin(listed[scores], shared))
         assert isinstance(scores, Matrix)
@@ -85,7 +85,7 @@ def in_common(inputs: Sequence[Scores]) -> list[Scores] | None:
         compared[cells(scores, shared)[1:]] = True
         return replace(scores, compared=compared)
 
-    return list(map(narrowed, inputs)) if len(shared) else None
+    return list(map(restricted, inputs)) if len(shared) else None
 
 
 def _leaving_out(scores: PairList, lines: Bools) -> PairList:

@@ -17,24 +17,24 @@ MOST_NAMED, MOST_TICKS = 6_400, 30
 
 
 @draw.register
-def cells(found: Inspection) -> go.Figure:
+def cells(inspection: Inspection) -> go.Figure:
     names = [
         text(f"{algorithm}, {partition}")
-        for algorithm, partition in zip(found.scores["algorithm"], found.scores["partition"], strict=True)
+        for algorithm, partition in zip(inspection.scores["algorithm"], inspection.scores["partition"], strict=True)
     ]
     bars = [
-        {"type": "bar", "name": label, "x": names, "y": found.scores[kind], "hovertemplate": "%{y:,}"}
+        {"type": "bar", "name": label, "x": names, "y": inspection.scores[kind], "hovertemplate": "%{y:,}"}
         for kind, label in CELL_KINDS.items()
-        if found.scores[kind].any()
+        if inspection.scores[kind].any()
     ]
     return chart("Cells of each kind", bars, yaxis={"title": "Cells", "type": "log", "tickformat": ",", "dtick": 1})
 
 
 @draw.register
-def distributions(found: Distributions) -> go.Figure:
+def distributions(histogram: Distributions) -> go.Figure:
     traces = []
-    for index, column in enumerate(found.bins.columns[1:]):
-        counts, partition = found.bins[column], column.partition(" ")[2]
+    for index, column in enumerate(histogram.bins.columns[1:]):
+        counts, partition = histogram.bins[column], column.partition(" ")[2]
         colour = series_style(partition, index - 1)[0] if index else GREY
         name = text(f"Mated, {partition}" if partition else CELL_KINDS[column])
         traces.append(
@@ -42,7 +42,7 @@ def distributions(found: Distributions) -> go.Figure:
                 "type": "scatter",
                 "mode": "lines",
                 "name": name,
-                "x": found.bins["score"],
+                "x": histogram.bins["score"],
                 "y": counts / max(counts.sum(), 1),
                 "customdata": counts,
                 "line": {"color": colour, "shape": "hvh", "width": 1.5},
@@ -52,39 +52,41 @@ def distributions(found: Distributions) -> go.Figure:
             }
         )
     yaxis = {"title": "Share of pairs", "tickformat": ".1~%", "rangemode": "tozero"}
-    return chart(f"Scores of {found.algorithm}", traces, xaxis={"title": score_axis(found.distance)}, yaxis=yaxis)
+    return chart(
+        f"Scores of {histogram.algorithm}", traces, xaxis={"title": score_axis(histogram.distance)}, yaxis=yaxis
+    )
 
 
 @draw.register
-def heat_map(found: HeatMap) -> go.Figure:
-    probes, gallery = found.probes, found.gallery
+def heat_map(tiles: HeatMap) -> go.Figure:
+    probes, gallery = tiles.probes, tiles.gallery
     is_exact = probes.step == gallery.step == 1
     names = (
         [[text(name) for name in side.ids] for side in (probes, gallery)]
-        if found.best.size <= MOST_NAMED and is_exact
+        if tiles.best.size <= MOST_NAMED and is_exact
         else None
     )
     pair = "%{text}" if names else "Probes near %{y:,.0f}, gallery near %{x:,.0f}"
     trace = {
         "type": "heatmap",
-        "z": found.best.astype(np.float32),
+        "z": tiles.best.astype(np.float32),
         "x": _edges(gallery),
         "y": _edges(probes),
         "text": [[f"{probe}<br>{other}" for other in names[1]] for probe in names[0]] if names else None,
         "colorscale": "Viridis",
-        "reversescale": found.distance,
+        "reversescale": tiles.distance,
         "colorbar": {
-            "title": {"text": score_axis(found.distance), "side": "right"},
+            "title": {"text": score_axis(tiles.distance), "side": "right"},
             "thickness": 14,
             "outlinewidth": 0,
         },
         "hoverongaps": False,
         "hovertemplate": f"{pair}<br>{'Score' if is_exact else 'Best score'} %{{z:.6~g}}",
     }
-    order = "sorted by subject" if found.by_subject else "in the order of the file"
+    order = "sorted by subject" if tiles.by_subject else "in the order of the file"
     axes = {"xaxis": _tile_axis(gallery, f"Gallery, {order}"), "yaxis": _tile_axis(probes, f"Probes, {order}")}
     axes["yaxis"]["autorange"] = "reversed"
-    return chart(f"Matrix of {found.label}", [trace], **axes)
+    return chart(f"Matrix of {tiles.label}", [trace], **axes)
 
 
 def _edges(side: Tiling) -> Floats:
@@ -103,8 +105,8 @@ def _tile_axis(side: Tiling, title: str) -> dict[str, Any]:
 
 
 @draw.register
-def counts(found: Tabulation) -> go.Figure:
-    places, levels = np.arange(len(found.counts)), [text(level) for level in found.counts.index]
+def counts(tabulation: Tabulation) -> go.Figure:
+    places, levels = np.arange(len(tabulation.counts)), [text(level) for level in tabulation.counts.index]
     bars = [
         {
             "type": "bar",
@@ -112,17 +114,17 @@ def counts(found: Tabulation) -> go.Figure:
             "x": places,
             "y": column,
             "hovertext": levels,
-            "hovertemplate": f"%{{hovertext}}{f', {text(name)}' if found.by else ''}: %{{y:,}} {found.unit}s",
+            "hovertemplate": f"%{{hovertext}}{f', {text(name)}' if tabulation.by else ''}: %{{y:,}} {tabulation.unit}s",
         }
-        for name, column in found.counts.items()
+        for name, column in tabulation.counts.items()
     ]
     return chart(
-        found.covariate + (f" by {found.by}" if found.by else ""),
+        tabulation.covariate + (f" by {tabulation.by}" if tabulation.by else ""),
         bars,
-        xaxis={"title": text(found.covariate), "tickvals": places, "ticktext": levels, "showgrid": False},
-        yaxis={"title": f"{found.unit.capitalize()}s", "tickformat": ",~g"},
+        xaxis={"title": text(tabulation.covariate), "tickvals": places, "ticktext": levels, "showgrid": False},
+        yaxis={"title": f"{tabulation.unit.capitalize()}s", "tickformat": ",~g"},
         barmode="stack",
-        bargap=0.04 if found.is_binned else 0.3,
-        showlegend=found.by is not None,
+        bargap=0.04 if tabulation.is_binned else 0.3,
+        showlegend=tabulation.by is not None,
         legend={"traceorder": "normal"},
     )

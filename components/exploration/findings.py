@@ -25,51 +25,52 @@ def of_scores(histogram: Distributions) -> str:
     )
 
 
-def of_best_non_mated(found: Suspects) -> str:
-    if found.non_mated["share"].isna().all():
+def of_best_non_mated(suspects: Suspects) -> str:
+    if suspects.non_mated["share"].isna().all():
         return ""
-    first = found.non_mated.iloc[0]
+    first = suspects.non_mated.iloc[0]
     return f"{first['probe']} with {first['gallery']} scores better than {percent(first['share'])} of the mated pairs."
 
 
-def of_worst_mated(found: Suspects) -> str:
-    if found.mated["share"].isna().all():
+def of_worst_mated(suspects: Suspects) -> str:
+    if suspects.mated["share"].isna().all():
         return ""
-    first = found.mated.iloc[0]
+    first = suspects.mated.iloc[0]
     return (
         f"{first['probe']} with {first['gallery']} scores worse than {percent(first['share'])} of the non-mated pairs."
     )
 
 
-def of_heat_map(found: HeatMap) -> str:
-    sides = (found.probes, found.gallery)
+def of_heat_map(tiles: HeatMap) -> str:
+    sides = (tiles.probes, tiles.gallery)
     probes, gallery = (
-        f"{len(side.samples):,}" + f" of {side.size:,}" * (len(side.samples) < side.size) for side in sides
+        f"{len(side.samples):,} of {side.size:,}" if len(side.samples) < side.size else f"{side.size:,}"
+        for side in sides
     )
     tile = (
         "one comparison"
-        if found.probes.step == found.gallery.step == 1
-        else f"the best of {found.probes.step:,} × {found.gallery.step:,} comparisons"
+        if tiles.probes.step == tiles.gallery.step == 1
+        else f"the best of {tiles.probes.step:,} × {tiles.gallery.step:,} comparisons"
     )
     return f"{probes} probes against {gallery} gallery samples. Each tile is {tile}."
 
 
-def of_tabulation(found: Tabulation) -> str:
-    totals = found.counts.sum(axis=1)
+def of_tabulation(tabulation: Tabulation) -> str:
+    totals = tabulation.counts.sum(axis=1)
     sentence = (
-        f"Of {counted(int(totals.sum()), found.unit)}, the most ({totals.max():,}) have {found.covariate} "
+        f"Of {counted(int(totals.sum()), tabulation.unit)}, the most ({totals.max():,}) have {tabulation.covariate} "
         f"{totals.idxmax()}."
     )
-    empty = int((found.counts[totals > 0] == 0).to_numpy().sum())
+    empty = int((tabulation.counts[totals > 0] == 0).to_numpy().sum())
     return (
-        f"{sentence} {counted(empty, 'combination')} with {found.by} never {'occurs' if empty == 1 else 'occur'}."
+        f"{sentence} {counted(empty, 'combination')} with {tabulation.by} never {'occurs' if empty == 1 else 'occur'}."
         if empty
         else sentence
     )
 
 
-def of_missing(found: Inspection) -> str:
-    gaps = found.covariates[found.covariates["missing"] > 0]
+def of_missing(inspection: Inspection) -> str:
+    gaps = inspection.covariates[inspection.covariates["missing"] > 0]
     names = listed(f"{name} ({missing:,})" for name, missing in zip(gaps["name"], gaps["missing"], strict=True))
     return (
         f"Values are missing in {names}. A model leaves out the pairs that lack one it uses."
@@ -78,8 +79,8 @@ def of_missing(found: Inspection) -> str:
     )
 
 
-def of_joins(found: Inspection) -> str:
-    problems = found.unjoined["problem"].value_counts()
+def of_joins(inspection: Inspection) -> str:
+    problems = inspection.unjoined["problem"].value_counts()
     return (
         " ".join(f"{counted(int(count), 'id')}: {problem}." for problem, count in problems.items())
         or "Every id joined."

@@ -17,20 +17,20 @@ AT_FIRST_HIDDEN = ("libmr",)
 
 
 @draw.register
-def mret(found: MetaRecognition) -> go.Figure:
+def mret(evaluated: MetaRecognition) -> go.Figure:
     """Every predictor for one algorithm. For several, each one's chosen distribution, with the rest a click away."""
-    alone = len(found.algorithms) == 1
+    alone = len(evaluated.algorithms) == 1
     traces = [
         trace
-        for number, algorithm in enumerate(found.algorithms)
+        for number, algorithm in enumerate(evaluated.algorithms)
         for trace in _curves(algorithm, None if alone else number)
     ]
-    eers = [algorithm.chosen.eer for algorithm in found.algorithms]
+    eers = [algorithm.chosen.eer for algorithm in evaluated.algorithms]
     decisions = [trace[axis][0] for trace in traces if trace["mode"] == "markers" for axis in "xy"]
     end = float(np.clip(np.nanmax([0, *np.multiply(eers, 4), *np.multiply(decisions, 1.1)]), 0.2, 1))
     axis = {"tickformat": ".0%", "range": [-0.01 * end, 1.01 * end]}
     return chart(
-        "Meta-recognition error trade-off" + (f" of {found.algorithms[0].name}" if alone else ""),
+        "Meta-recognition error trade-off" + (f" of {evaluated.algorithms[0].name}" if alone else ""),
         traces,
         xaxis={"title": "Wrong top matches that are trusted (MRFAR)", **axis},
         yaxis={"title": "Right top matches that are doubted (MRMDR)", **axis},
@@ -40,21 +40,21 @@ def mret(found: MetaRecognition) -> go.Figure:
     )
 
 
-def _curves(found: TradeOff, number: int | None) -> list[Trace]:
+def _curves(trade_off: TradeOff, number: int | None) -> list[Trace]:
     """`number` is the algorithm's among several, which then gives the colour."""
-    chosen, traces = found.settings.distribution, []
+    chosen, traces = trade_off.settings.distribution, []
     colour = series_style("", number or 0)[0]
-    if found.uncertainty and chosen in found.uncertainty.bands:
-        lower, upper = found.uncertainty.bands[chosen]
+    if trade_off.uncertainty and chosen in trade_off.uncertainty.bands:
+        lower, upper = trade_off.uncertainty.bands[chosen]
         traces.append(band(BAND_POINTS, lower, upper, colour))
     names = sorted(
-        (name for name, curve in found.curves.items() if name == chosen or not np.isnan(curve.eer)),
+        (name for name, curve in trade_off.curves.items() if name == chosen or not np.isnan(curve.eer)),
         key=lambda name: (name != chosen, name in AT_FIRST_HIDDEN),
     )
     for index, predictor in enumerate(names):
         curve, name = (
-            found.curves[predictor],
-            PREDICTORS[predictor] if number is None else f"{found.name}, {PREDICTORS[predictor]}",
+            trade_off.curves[predictor],
+            PREDICTORS[predictor] if number is None else f"{trade_off.name}, {PREDICTORS[predictor]}",
         )
         trace = line(
             f"{name} (EER {percent(curve.eer)})",
@@ -66,7 +66,9 @@ def _curves(found: TradeOff, number: int | None) -> list[Trace]:
         if not index:  # the page reads this curve when it is clicked
             trace |= {key: trace[key].tolist() for key in ("x", "y", "customdata")}
         traces.append(trace | {"visible": "legendonly" if is_hidden else True, "meta": "" if index else "decides"})
-    point = _points("The decision point", found.chosen, np.array([found.chosen.rung(found.settings.decision)]))
+    point = _points(
+        "The decision point", trade_off.chosen, np.array([trade_off.chosen.place_of(trade_off.settings.decision)])
+    )
     marker = {"color": colour, "size": 11, "line": {"color": "white", "width": 1.5}}
     return [
         *traces,
@@ -95,11 +97,11 @@ def _points(name: str, curve: Curve, drawn: np.ndarray) -> Trace:
 
 
 @draw.register
-def sweep(found: TailSweep) -> go.Figure:
-    table = found.table
+def sweep(sweep: TailSweep) -> go.Figure:
+    table = sweep.table
     trace = line("EER", 0, table["tail"], table["eer"], mode="lines+markers", hovertemplate="Tail %{x}: EER %{y:.1%}")
     return chart(
-        f"Equal error rate by tail size ({PREDICTORS[found.distribution]})",
+        f"Equal error rate by tail size ({PREDICTORS[sweep.distribution]})",
         [trace],
         xaxis={"title": "Scores in the tail", "type": "log", "tickvals": table["tail"][::2], "tickangle": 0},
         yaxis={"title": "Equal error rate", "rangemode": "tozero", **RATE_TICKS},
@@ -107,7 +109,7 @@ def sweep(found: TailSweep) -> go.Figure:
 
 
 @draw.register
-def goodness(found: GoodnessOfFit) -> go.Figure:
+def goodness(goodness: GoodnessOfFit) -> go.Figure:
     hover = (
         "At the tail's %{x:.0%} quantile: %{y:.0%}<br>For 8 in 10 probes, %{customdata[0]:.0%} to %{customdata[1]:.0%}"
     )
@@ -120,7 +122,7 @@ def goodness(found: GoodnessOfFit) -> go.Figure:
             customdata=rows[["lower", "upper"]],
             hovertemplate=hover,
         )
-        for index, (name, rows) in enumerate(found.table.groupby("predictor", sort=False))
+        for index, (name, rows) in enumerate(goodness.table.groupby("predictor", sort=False))
     ]
     axis = {"range": [0, 1], **RATE_TICKS}
     return chart(
@@ -133,10 +135,10 @@ def goodness(found: GoodnessOfFit) -> go.Figure:
 
 
 @draw.register
-def reliability(found: Reliability, referral: bool = False) -> go.Figure:
+def reliability(reliability: Reliability, referral: bool = False) -> go.Figure:
     if referral:
-        return _referral(found)
-    bins = found.bins
+        return _referral(reliability)
+    bins = reliability.bins
     points = {
         "type": "scatter",
         "mode": "markers",
@@ -161,8 +163,8 @@ def reliability(found: Reliability, referral: bool = False) -> go.Figure:
     )
 
 
-def _referral(found: Reliability) -> go.Figure:
-    rows = found.referral
+def _referral(reliability: Reliability) -> go.Figure:
+    rows = reliability.referral
     hover = "With %{x:.0%} referred: %{y:.1%} right<br>%{customdata[1]:,} wrong of %{customdata[0]:,}"
     ideal = line("If the wrong ones were known", 1, rows["referred_rate"], rows["ideal_rate"], hoverinfo="skip")
     ideal["line"]["color"] = GREY

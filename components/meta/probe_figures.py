@@ -9,8 +9,8 @@ from ..plotting import BLUE, GREEN, GREY, RED, Trace, chart, draw, line, score_a
 
 
 @draw.register
-def log_hazards(found: Predictions) -> go.Figure:
-    fitted = found.table[np.isfinite(found.table["log_hazard"])]
+def log_hazards(predictions: Predictions) -> go.Figure:
+    fitted = predictions.table[np.isfinite(predictions.table["log_hazard"])]
     edges = np.histogram_bin_edges(fitted["log_hazard"], 60)
     centres = (edges[:-1] + edges[1:]) / 2
     bars = [
@@ -31,16 +31,16 @@ def log_hazards(found: Predictions) -> go.Figure:
         yaxis={"title": "Probes"},
         barmode="overlay",
         bargap=0.05,
-        shapes=[_rule(next(iter(found.settings.values())).decision, GREY, "dash", "Decision point")],
+        shapes=[_rule(next(iter(predictions.settings.values())).decision, GREY, "dash", "Decision point")],
     )
 
 
 @draw.register
-def fits(found: ProbeFits) -> go.Figure:
-    if len(found.probes) == 1:
-        return _one(found.probes[0], found.distance)
+def fits(fits: ProbeFits) -> go.Figure:
+    if len(fits.probes) == 1:
+        return _one(fits.probes[0], fits.distance)
     traces = []
-    for index, probe in enumerate(found.probes):
+    for index, probe in enumerate(fits.probes):
         name, group = (
             f"{probe.probe} ({'trusted' if probe.predicted_success else 'doubted'})",
             {"legendgroup": str(index)},
@@ -58,15 +58,13 @@ def fits(found: ProbeFits) -> go.Figure:
             }
         )
     yaxis = {"title": "Fitted density", "rangemode": "tozero", "exponentformat": "none"}
-    return chart(
-        f"Tails of {len(found.probes)} probes", traces, xaxis={"title": score_axis(found.distance)}, yaxis=yaxis
-    )
+    return chart(f"Tails of {len(fits.probes)} probes", traces, xaxis={"title": score_axis(fits.distance)}, yaxis=yaxis)
 
 
-def _one(found: ProbeFit, distance: bool) -> go.Figure:
-    verdict = GREEN if found.predicted_success else RED
+def _one(fit: ProbeFit, distance: bool) -> go.Figure:
+    verdict = GREEN if fit.predicted_success else RED
     traces: list[Trace] = []
-    tail = found.tail
+    tail = fit.tail
     if len(tail):
         values = np.unique(tail)
         # Tied scores get a bar each.
@@ -89,13 +87,13 @@ def _one(found: ProbeFit, distance: bool) -> go.Figure:
                 "hovertemplate": "%{customdata} scores near %{x:.5g}",
             }
         )
-    if len(found.density):
+    if len(fit.density):
         traces.append(
             line(
                 "Fitted density",
                 0,
-                found.density["score"],
-                found.density["density"],
+                fit.density["score"],
+                fit.density["density"],
                 hoverinfo="skip",
                 fill="tozeroy",
                 fillcolor=translucent(BLUE, 0.1),
@@ -107,16 +105,16 @@ def _one(found: ProbeFit, distance: bool) -> go.Figure:
             "type": "scatter",
             "mode": "markers",
             "name": "Top score",
-            "x": [found.top],
+            "x": [fit.top],
             "y": [0],
             "marker": marker,
             "cliponaxis": False,
             "hovertemplate": "Top score %{x:.6g}",
         }
     )
-    rules = [(found.top, verdict, "solid", ""), (found.decision_score, GREY, "dash", "Decision point")]
+    rules = [(fit.top, verdict, "solid", ""), (fit.decision_score, GREY, "dash", "Decision point")]
     return chart(
-        f"Tail of probe {found.probe}",
+        f"Tail of probe {fit.probe}",
         traces,
         xaxis={"title": score_axis(distance)},
         yaxis={"title": "Density", "rangemode": "tozero", "exponentformat": "none"},

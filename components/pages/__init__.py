@@ -19,7 +19,7 @@ TITLES = {
 
 
 def _tabs(analysis: Analysis) -> dict[str, Page]:
-    """Those in its topic's `page` module, if the topic needs more than controls and exhibits."""
+    """An analysis's tabs: those in its topic's `page` module, if it needs more than controls and exhibits."""
     module = f"{__package__.rpartition('.')[0]}.{analysis.topic}.page"
     return import_module(module).TABS if find_spec(module) else {analysis.name: Page.of(analysis)}
 

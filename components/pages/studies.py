@@ -130,6 +130,7 @@ def register(app: Dash) -> None:
         prevent_initial_call=True,
     )
     def follow(ticks: list[int | None], clicks: list[int | None]) -> Any:
-        for button in (button["id"] for button in ctx.inputs_list[1] if button.get("value")):
-            open_study(button["study"]).jobs.cancel(button["cancel"])
+        for button in ctx.inputs_list[1]:
+            if button.get("value"):
+                open_study(button["id"]["study"]).jobs.cancel(button["id"]["cancel"])
         return _queue() if any(ticks) or any(clicks) else no_update

@@ -29,7 +29,7 @@ def test_a_command_prints_what_its_python_call_gives(command, study, name):
 
 def test_the_model_command(command, study):
     formula = "verified ~ same_glasses + gender + (1|subject)"
-    found = command(
+    printed = command(
         "model",
         *study,
         "--formula",
@@ -47,8 +47,8 @@ def test_the_model_command(command, study):
         "--json",
     )
     fit = scorelens.fit_glmm(formula, scorelens.mated_pairs(scorelens.load(study[0], study[2]), 0.01))
-    assert found["fit"] == fit.to_dict()
-    assert found["means"] == {"same_glasses": fit.means("same_glasses", "gender", bootstrap=60, seed=4).to_dict()}
+    assert printed["fit"] == fit.to_dict()
+    assert printed["means"] == {"same_glasses": fit.means("same_glasses", "gender", bootstrap=60, seed=4).to_dict()}
     assert "Verification rates of a typical subject" in command("model", *study, "--bootstrap", 0)
 
 

@@ -25,8 +25,8 @@ def _scores(view: View) -> list[Part]:
     parts = [*exhibits(histogram), exhibits(view.result("inspect", algorithm=None))[0]]
     if not view.study.has_ids:
         return list(parts)
-    doubtful = exhibits(view.recall(suspects, view.study, view.checked(DistributionsSettings)))
-    listed = [(exhibit, exhibit.tables[0].frame) for exhibit in doubtful]
+    suspect_lists = exhibits(view.recall(suspects, view.study, view.checked(DistributionsSettings)))
+    listed = [(exhibit, exhibit.tables[0].frame) for exhibit in suspect_lists]
     return [
         *parts,
         *(Card(exhibit, leading=thumbnails.of_pairs(view, pairs)) for exhibit, pairs in listed if len(pairs)),

@@ -106,7 +106,7 @@ def register(app: Dash) -> None:
         if len(ctx.triggered) != 1 or not ctx.triggered[0]["value"]:
             return no_update, no_update, no_update
         handle = View.at(address).handle
-        filters = [found for found in handle.spec.filters if plain_id(found) != ctx.triggered_id.get("unfilter")]
+        filters = [kept for kept in handle.spec.filters if plain_id(kept) != ctx.triggered_id.get("unfilter")]
         if "filter" in ctx.triggered_id:
             test, values = entered[:2]
             filters.append(

@@ -85,23 +85,23 @@ def _preview(draft: Draft) -> list[Any]:
     if draft.missing or isinstance(draft.attempt.outcome, Question):
         return [caption("The files can be read once the question is answered.")]
     study = draft.handle.load(draft.proposed)
-    found = inspect(study, InspectSettings())
+    inspection = inspect(study, InspectSettings())
     unmated = [no_mated_pairs(scores) for scores in study.scores if not scores.cells.mated]
     warnings = [f"{message} As it is, only failure prediction is possible." for message in unmated[:1]]
     if deleted := draft.unused_files:
         warnings.append(f"Saving deletes what the study no longer uses: {listed(deleted)}.")
-    subjects = counted(found.subjects, "subject") if found.subjects else "The subjects are unknown"
+    subjects = counted(inspection.subjects, "subject") if inspection.subjects else "The subjects are unknown"
     return [
         *(dmc.Alert(warning, color="yellow", icon=icon("alert")) for warning in warnings),
-        table(Table("", found.scores[PREVIEW_COLUMNS], *CELLS)),
-        caption(f"{subjects}. Covariates: {listed(found.covariates['name'], 40) or 'none'}."),
+        table(Table("", inspection.scores[PREVIEW_COLUMNS], *CELLS)),
+        caption(f"{subjects}. Covariates: {listed(inspection.covariates['name'], 40) or 'none'}."),
         caveat_list(study.caveats),
-        notes(note for note in found.notes if note not in unmated),
+        notes(note for note in inspection.notes if note not in unmated),
     ]
 
 
 def _drawn(draft: Draft, place: Place | None) -> dict[str, Any]:
-    """The form is drawn anew only if `form` changes. Otherwise it stays, and with it whatever is being typed."""
+    """What is on screen. The form is drawn anew only if `form` changes, so that what is being typed stays."""
     drawn: dict[str, Any] = {"version": listing_version(draft), "opened": place, "form": None}
     if place:
         file, read = draft.spec.entries[place], draft.attempt.files.get(place)

@@ -14,7 +14,7 @@ from .state import Draft
 
 
 def listing_version(draft: Draft) -> str:
-    """Changes whenever a button's place would mean something else."""
+    """A version of the listing, which changes whenever a button's place would mean something else."""
     places = [(place, file.file) for place, file in draft.spec.entries.items()]
     others = [addition.name for addition in additions(draft.spec)], list(draft.unused), draft.handle.waiting
     return str(hash(repr((places, others, [question.text for question in draft.questions]))))
@@ -40,7 +40,7 @@ def enter(
 
 
 def act(handle: OpenStudy, drawn: Mapping[str, Any], action: str, at: int, opened: Place | None) -> Place | None:
-    """A button that was drawn for an earlier state of the draft does nothing."""
+    """Do what a button says, unless it was drawn for an earlier state of the draft."""
     draft = Draft.of(handle)
     spec, places = draft.spec, list(draft.spec.entries)
     if drawn["version"] != listing_version(draft):

@@ -14,7 +14,7 @@ from ...widgets import folded, icon, problem
 
 
 def folder_chooser(study_id: str) -> Any:
-    """With no study's id, the files start a new study."""
+    """The list of the data folder's files. With no study's id, those chosen start a new study."""
     if (folder := current_workspace().data_folder) is None:
         return None
     files = dmc.MultiSelect(
@@ -59,7 +59,7 @@ def register(app: Dash) -> None:
 
 
 def drop_zone(study_id: str) -> html.Button:
-    """assets/upload.js gives it life. With no study's id, the files start a new study."""
+    """The area that takes uploads, which assets/upload.js drives. With no study's id, they start a new study."""
     words = [
         html.Strong("Drop all your files here, or choose them"),
         html.Span(

@@ -35,7 +35,7 @@ def changed_keys(file: FileSpec | StudySpec, entered: Mapping[str, Any], columns
 
 
 def with_choices(spec: StudySpec, place: Place, keys: Mapping[str, Any]) -> StudySpec:
-    """Another header or another part gives other columns, so the choices among the old ones go."""
+    """The draft with these choices. Another header or part gives other columns, so choices among the old ones go."""
     file = spec.entries[place]
     if keys.keys() & {"header", "file"}:
         spec = reset(spec, place)
@@ -44,7 +44,7 @@ def with_choices(spec: StudySpec, place: Place, keys: Mapping[str, Any]) -> Stud
 
 
 def reset(spec: StudySpec, place: Place) -> StudySpec:
-    """Without the choices for one file, but for the names that its scores go by."""
+    """The draft without the choices for one file, but for the names that its scores go by."""
     file = spec.entries[place]
     keys = {key: None for key, _ in file if key not in ("file", "algorithm", "partition", "optional", "labels")}
     return spec.with_keys(place, keys | {"types": dict.fromkeys(file.types)})

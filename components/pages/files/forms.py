@@ -117,7 +117,7 @@ class Fields:
         if kind == TEXT:
             return dmc.TextInput(value=value or "", **{"debounce": True, **shared})
         if kind == VALUES:
-            return dmc.TagsInput(value=value or [], data=[BLANK] * (key == "missing"), **shared)
+            return dmc.TagsInput(value=value or [], data=[BLANK] if key == "missing" else [], **shared)
         if kind == COLUMNS:
             return dmc.MultiSelect(value=value or [], data=self._columns(value or []), searchable=True, **shared)
         data = self._choices(key, kind) if isinstance(kind, Mapping) else self._columns([value] if value else [])
@@ -142,13 +142,13 @@ class Fields:
         )
 
     def _choices(self, key: str, labels: Mapping[str, str]) -> list[Any]:
-        """Those that this kind of file can have."""
+        """The choices of a key that this kind of file can have."""
         is_scores = isinstance(self.given, ScoreFile)
         fitting = {"layout": SCORE_LAYOUTS if is_scores else LABEL_LAYOUTS, "side": SIDES if is_scores else labels}
         return options({value: labels[value] for value in fitting.get(key, labels)})
 
     def _columns(self, chosen: list[str]) -> list[str]:
-        """What was chosen stays among them even if the file no longer has it, so that it can be taken out."""
+        """The columns on offer. A chosen one stays even if the file has lost it, so that it can be taken out."""
         known = [*self.read.columns[:MOST_CHOICES], *self.read.variables] if self.read else []
         return list(dict.fromkeys([*known, *chosen, NO_COLUMN]))
 

@@ -30,7 +30,7 @@ def files_table(draft: Draft, opened: Place | None) -> Any:
 
 
 def _can_be_read(draft: Draft, name: str) -> bool:
-    """Not so a part that was left out as no table, and a zip of photographs."""
+    """Whether a file can be given a role. A part that is no table cannot, nor can a zip of photographs."""
     holder, _, part = name.rpartition(PART)
     if not holder:
         return not holds_photographs(draft.handle.files / name)

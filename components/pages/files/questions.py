@@ -29,7 +29,7 @@ FOR_PHOTOGRAPHS = {
     "replace": ("Replace them", "What was made of the old ones stays until you match again."),
     "drop": ("Keep only the old ones", ""),
 }
-WITHOUT_RIVAL = {"add": ("Add it", ""), "drop": ("Leave it out", "")}
+WITHOUT_CLASH = {"add": ("Add it", ""), "drop": ("Leave it out", "")}
 MOST_SHOWN_ANSWERS = 4 * MOST_ANSWERS
 MOST_SHOWN_ALGORITHMS = 3
 LARGEST_TRIED_BYTES = 200 * 10**6
@@ -44,7 +44,7 @@ def question_cards(draft: Draft) -> list[Any]:
         answers = list(question.answers.items())[:MOST_SHOWN_ANSWERS]
         buttons = [
             _button(
-                label + " (chosen)" * (label == question.proposed),
+                f"{label} (chosen)" if label == question.proposed else label,
                 _gives(draft, question, keys) if len(answers) <= MOST_ANSWERS else "",
                 {"act": f"answer-{number}", "at": at},
                 label == question.proposed,
@@ -57,13 +57,15 @@ def question_cards(draft: Draft) -> list[Any]:
 
 def _waiting_card(draft: Draft, path: Path, at: int) -> html.Section:
     clash, count = clashing_file(draft.handle, path), len(draft.handle.waiting)
-    which = f"{path.stat().st_size:,} bytes" + f", number {at + 1} of {count} to arrive" * (count > 1)
+    which = f"{path.stat().st_size:,} bytes"
+    if count > 1:
+        which += f", number {at + 1} of {count} to arrive"
     text = f"Replace or add? The study already has {clash}, and another file of that name has arrived ({which})."
     answers = FOR_NAMESAKES
     if clash is None:
         text, answers = (
             f"{path.name} has arrived ({which}), and the file that it might replace was removed.",
-            WITHOUT_RIVAL,
+            WITHOUT_CLASH,
         )
     elif holds_photographs(path):
         text, answers = f"A study has one zip of photographs. Should {path.name} replace {clash}?", FOR_PHOTOGRAPHS
