@@ -7,9 +7,11 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import Any
 
+from ..analysis.defaults import DEFAULT_CONFIDENCE
 from ..analysis.result import Result
-from ..analysis.shared_settings import Resampling
+from ..analysis.shared_settings import Confidence, Resampling
 from .tables import Table
+from .wording import target
 
 
 class Plot:
@@ -60,7 +62,9 @@ def import_topic(result: Result, module: str) -> None:
         import_module(f"{topic}.{module}")
 
 
-def intervals_explained(resampling: Resampling) -> str:
-    if not resampling.bootstrap:
+def intervals_explained(settings: Resampling) -> str:
+    """Say at which level an analysis's intervals are, and what they allow for."""
+    if not settings.bootstrap:
         return "There are no intervals."
-    return f"Intervals are 95%, and treat a subject and not a pair as the unit ({resampling.bootstrap:,} resamples)."
+    level = target(settings.confidence if isinstance(settings, Confidence) else DEFAULT_CONFIDENCE)
+    return f"Intervals are {level}, and treat a subject and not a pair as the unit ({settings.bootstrap:,} resamples)."

@@ -77,7 +77,7 @@ def compare(study: Study, settings: CompareSettings) -> Comparison:
     def side(partitions: tuple[Scores, ...]) -> _Side:
         return _side(replace(study, scores=partitions), settings)
 
-    searches, duels = cache(_searches), []
+    searches, comparisons = cache(_searches), []
     for pair in combinations(names, 2):
         wholes, sides = [own(name) for name in pair], []
         if any(scores.ranked for whole in wholes for scores in whole):
@@ -95,10 +95,10 @@ def compare(study: Study, settings: CompareSettings) -> Comparison:
                     )
         measured = [tuple(scores for scores in part if partition in (None, scores.partition)) for part in shared]
         ranks = list(map(searches, measured)) if all(is_searchable(study, part) for part in measured) else []
-        duels.append(_duel(study, pair, sides, ranks, settings, notes))
-    if len(duels) > 1 and settings.bootstrap:
+        comparisons.append(_paired(study, pair, sides, ranks, settings, notes))
+    if len(comparisons) > 1 and settings.bootstrap:
         notes.append("Each interval is 95% by itself. Among many comparisons, about one in twenty will mislead.")
-    return Comparison(rates, tuple(duels), settings, notes=[*notes, *rates.notes])
+    return Comparison(rates, tuple(comparisons), settings, notes=[*notes, *rates.notes])
 
 
 def _size(partitions: Sequence[Scores]) -> int:
@@ -167,7 +167,7 @@ def _false_match_rate(thresholds: Thresholds, resampling: Resampling) -> _Measur
     is_accepted = 1.0 * accepted(top.scores, thresholds.values[0])
     errors = sum_by(top.subjects, is_accepted, subjects) + sum_by(top.other_subjects, is_accepted, subjects)
     replicates = resample(resampling, subjects, statistics)[0] if resampling.bootstrap else None
-    return _Measure(float(ladder.fmr[thresholds.rungs[0]]), replicates, errors)
+    return _Measure(float(ladder.fmr[thresholds.indices[0]]), replicates, errors)
 
 
 def _searches(partitions: tuple[Scores, ...]) -> pd.DataFrame:
@@ -199,7 +199,7 @@ def _interval(first: _Measure, second: _Measure, subjects: int) -> Interval:
     return (min(lower, 0), max(upper, 0)) if is_chance else (lower, upper)
 
 
-def _duel(
+def _paired(
     study: Study,
     names: tuple[str, str],
     sides: list[_Side],

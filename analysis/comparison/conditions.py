@@ -19,7 +19,7 @@ from ..study.scores import pair_key
 from ..study.study import Study
 from ..verification.intervals import FEW_SUBJECTS, share_interval
 from ..wording import counted
-from .settings import ConditionsSettings, Rivals
+from .settings import ComparedAlgorithms, ConditionsSettings
 
 MAX_LEVELS = 25
 READABLE_LEVELS = 12
@@ -39,7 +39,7 @@ class ObservedRates(Result):
 
 def conditions(study: Study, settings: ConditionsSettings, runner: Runner | None = None) -> ObservedRates:
     recall = (runner or Runner()).memory.recall
-    return recall(Conditions.rates, recall(Conditions.of, study, settings.part(Rivals)), settings)
+    return recall(Conditions.rates, recall(Conditions.of, study, settings.part(ComparedAlgorithms)), settings)
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +51,7 @@ class Conditions:
     notes: tuple[str, ...]
 
     @classmethod
-    def of(cls, study: Study, settings: Rivals) -> "Conditions":
+    def of(cls, study: Study, settings: ComparedAlgorithms) -> "Conditions":
         names = settings.algorithms or study.select(None, settings.partition)
         chosen = {name: study.select(name, settings.partition)[name] for name in names}
         if any(scores.ranked for partitions in chosen.values() for scores in partitions):
@@ -88,7 +88,7 @@ class Conditions:
             if name not in OWN_COLUMNS and column.dtype.kind in "Ob"
         }
         usable = (name for name, count in levels.items() if 1 < count <= MAX_LEVELS)
-        return sorted(usable, key=lambda name: (levels[name] > READABLE_LEVELS, -self._evidence(name)))
+        return sorted(usable, key=lambda name: (levels[name] > READABLE_LEVELS, -self._informativeness(name)))
 
     def rates(self, settings: ConditionsSettings) -> ObservedRates:
         if not self.names:
@@ -113,7 +113,7 @@ class Conditions:
             notes.append(f"Left out, since {by} is missing: {missing:,} of {len(self.pairs):,} pairs.")
         return ObservedRates(by, self.best, rows, self.names, settings, notes=notes)
 
-    def _evidence(self, name: str) -> float:
+    def _informativeness(self, name: str) -> float:
         """Chi-square, less BIC's price for each level."""
         outcomes = self.verified[self.best]
         groups, rate = outcomes.groupby(self.pairs[name]), outcomes.mean()

@@ -84,26 +84,31 @@ class PairedComparison:
 @dataclass(frozen=True, eq=False)
 class Comparison(Result):
     rates: Verification  # of each algorithm, on all its own pairs
-    duels: tuple[PairedComparison, ...]
+    comparisons: tuple[PairedComparison, ...]
     settings: CompareSettings
 
     @property
     def table(self) -> pd.DataFrame:
-        frames = {(duel.first, duel.second): duel.differences for duel in self.duels}
+        frames = {(pair.first, pair.second): pair.differences for pair in self.comparisons}
         return pd.concat(frames, names=["first", "second"]).reset_index(level=[0, 1]).reset_index(drop=True)
+
+    @property
+    def duels(self) -> tuple[PairedComparison, ...]:
+        """Another name for `comparisons`."""
+        return self.comparisons
 
     @property
     def verdict(self) -> str:
         """Which algorithm is better, in one sentence."""
-        if len(self.duels) == 1:
-            return self.duels[0].verdict
+        if len(self.comparisons) == 1:
+            return self.comparisons[0].verdict
         for name in (algorithm.name for algorithm in self.rates.algorithms):
-            if all(list(pair.winners) == [name] for pair in self.duels if name in (pair.first, pair.second)):
+            if all(list(pair.winners) == [name] for pair in self.comparisons if name in (pair.first, pair.second)):
                 return f"{name} is better than each of the others, and on no measure worse."
         return "No algorithm is clearly better than all the others."
 
     def _contents(self) -> dict[str, Any]:
         return {
-            "comparisons": [duel.contents() for duel in self.duels],
+            "comparisons": [pair.contents() for pair in self.comparisons],
             "algorithms": self.rates.to_dict()["algorithms"],
         }

@@ -6,7 +6,7 @@ from ..declaring import About, Names
 from ..shared_settings import ADVANCED, InPartition, OneTarget, Resampling, algorithms
 
 
-class Rivals(OneTarget, InPartition):
+class ComparedAlgorithms(OneTarget, InPartition):
     """Which algorithms are set side by side, and at which operating point."""
 
     algorithms: Annotated[
@@ -14,7 +14,7 @@ class Rivals(OneTarget, InPartition):
     ] = ()
 
 
-class CompareSettings(Resampling, Rivals):
+class CompareSettings(Resampling, ComparedAlgorithms):
     """Say which algorithm is better, by paired differences in the error rates, EER and rank-1."""
 
 

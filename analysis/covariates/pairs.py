@@ -87,7 +87,7 @@ def mated_pairs(study: Study, settings: PairsSettings) -> MatedPairs:
             )
         frame = frame.dropna(subset=PARTITION).reset_index(drop=True)
     ladder, threshold = thresholds.counts.total, float(thresholds.in_own_units[0])
-    false_matches = int(ladder.false_matches[thresholds.rungs[0]])
+    false_matches = int(ladder.false_matches[thresholds.indices[0]])
     table = PairTable(frame)
     pairs = MatedPairs(name, threshold, false_matches, ladder.non_mated, table, settings, notes=notes)
     table.provenance = tuple(pairs.notes)

@@ -7,7 +7,7 @@ import pandas as pd
 
 from ..result import Result
 from ..study.study import Study
-from ..verification.ladder import SAMPLE, count_at_or_below
+from ..verification.error_counts import SAMPLE, count_at_or_below
 from .settings import DistributionsSettings
 
 BINS = 80

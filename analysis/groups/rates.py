@@ -74,7 +74,7 @@ def group_rates(study: Study, settings: GroupsSettings) -> GroupRates:
     with blaming("by"):
         grouping = Grouping.of(study, list(dict.fromkeys(filter(None, [*by, settings.cross]))), partitions)
     thresholds = Thresholds.of(study, partitions, settings)
-    by, ladder, (threshold,), (rung,) = grouping.names, thresholds.counts.total, thresholds.values, thresholds.rungs
+    by, ladder, (threshold,), (rung,) = grouping.names, thresholds.counts.total, thresholds.values, thresholds.indices
     if ladder.false_matches[rung] > MAX_KEPT_PAIRS:
         raise InputError(
             f"This threshold gives {ladder.false_matches[rung]:,} false matches, and the limit is {MAX_KEPT_PAIRS:,}."

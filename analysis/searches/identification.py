@@ -99,7 +99,7 @@ class Identification(Result):
     @property
     def open_set_curves(self) -> pd.DataFrame:
         frames = [
-            pd.DataFrame({**about, "threshold": curve.thresholds, "fpir": curve.ladder.fmr, "fnir": curve.ladder.fnmr})
+            pd.DataFrame({**about, "threshold": curve.thresholds, "fpir": curve.counts.fmr, "fnir": curve.counts.fnmr})
             for about, ranking in by_partition(self.algorithms)
             if (curve := ranking.open_set)
         ]
@@ -140,8 +140,8 @@ def _notes(ranking: Ranking, scores: Scores, settings: IdentifySettings) -> Iter
         probes = counted(ranking.without_mate, "probe")
         yield f"{ranking.name}: the ranks leave out {probes} with no mate in the gallery."
     if ranking.open_set:
-        yield from tie_notes(scores, settings.threshold, ranking.open_set.ladder)
-        alone = ranking.open_set.ladder.non_mated
+        yield from tie_notes(scores, settings.threshold, ranking.open_set.counts)
+        alone = ranking.open_set.counts.non_mated
         for target in settings.fpir:
             if 0 < target * alone < 1:
                 searches = counted(alone, "search", "searches")

@@ -9,8 +9,8 @@ from ..arrays import Floats
 from ..resampling import resample
 from ..study.scores import Scores
 from ..verification.decisions import accepted, allowed_errors
+from ..verification.error_counts import ErrorCounts
 from ..verification.intervals import rejected_share, share_interval
-from ..verification.ladder import Ladder
 from ..verification.notes import cuts_around
 from ..verification.ranked import Ranked
 from .outcomes import Outcomes
@@ -19,7 +19,7 @@ from .settings import IdentifySettings
 
 @dataclass(frozen=True, eq=False)
 class OpenSet:
-    ladder: Ladder  # its false matches are false positives, and its false non-matches misses
+    counts: ErrorCounts  # its false matches are false positives, and its false non-matches misses
     thresholds: Floats  # the ladder's, in the algorithm's own units
     points: tuple[dict[str, Any], ...]
 
@@ -52,7 +52,9 @@ class Searches:
 def open_set(own: Searches, pooled: Searches, settings: IdentifySettings, scores: Scores, subjects: int) -> OpenSet:
     """The thresholds are those of the `pooled` searches, so that one serves all partitions."""
     values = pooled.thresholds(settings, scores, np.ones((subjects, 1)))[:, 0]
-    ladder = Ladder.of(own.hits.scores, own.alarms.scores, np.append(values, cuts_around(scores, settings.threshold)))
+    ladder = ErrorCounts.of(
+        own.hits.scores, own.alarms.scores, np.append(values, cuts_around(scores, settings.threshold))
+    )
     intervals: list[Any] = [(None, None)] * len(values)
     rungs = np.searchsorted(ladder.thresholds, values)
     if settings.bootstrap:

@@ -19,8 +19,8 @@ from ..study.pair_counts import PairCounts
 from ..study.pair_selection import PairSelection
 from ..study.scores import Scores
 from .decisions import equal_error_rate
+from .error_counts import ErrorCounts
 from .intervals import rejected_share
-from .ladder import Ladder
 from .ranked import Ranked
 from .thresholds import Thresholds
 
@@ -40,7 +40,7 @@ class CurveResampler:
     unseen: Floats  # per rung: the share of all pairs that lie just above it, where none of them was kept
 
     @classmethod
-    def of(cls, scores: Scores, ladder: Ladder, rungs: Floats, subjects: int) -> "CurveResampler":
+    def of(cls, scores: Scores, ladder: ErrorCounts, rungs: Floats, subjects: int) -> "CurveResampler":
         from scipy.sparse import csr_array
 
         above = ladder.false_matches[np.searchsorted(ladder.thresholds, rungs)]
@@ -107,7 +107,7 @@ def equal_error_rates(fmr: Floats, fnmr: Floats) -> Floats:
     return np.array([equal_error_rate(*curve) for curve in zip(fmr.T, fnmr.T, strict=True)])
 
 
-def band_grid(ladder: Ladder) -> Floats:
+def band_grid(ladder: ErrorCounts) -> Floats:
     """False match rates, from the lowest that three errors support."""
     lowest = min(3 / max(ladder.non_mated, 1), 0.1)
     return np.concatenate([np.geomspace(lowest, 0.2, BAND_POINTS), np.linspace(0.25, 0.95, 15)])

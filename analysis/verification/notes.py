@@ -11,22 +11,22 @@ from ..shared_settings import Targets
 from ..study.scores import Scores
 from ..wording import counted, exactly
 from .decisions import allowed_errors
-from .ladder import Ladder
+from .error_counts import ErrorCounts
 
 # With fewer false matches than this, the threshold rests on a handful of scores.
 FEW_FALSE_MATCHES = 10
 
 
-def support_notes(ladder: Ladder, targets: Targets) -> list[str]:
+def support_notes(counts: ErrorCounts, targets: Targets) -> list[str]:
     notes = []
-    for name, wishes, size, kind in (
-        ("FMR", targets.fmr, ladder.non_mated, "non-mated"),
-        ("FNMR", targets.fnmr, ladder.mated, "mated"),
+    for name, wanted, size, kind in (
+        ("FMR", targets.fmr, counts.non_mated, "non-mated"),
+        ("FNMR", targets.fnmr, counts.mated, "mated"),
     ):
         pairs = counted(size, f"{kind} pair")
-        for target in wishes:
+        for target in wanted:
             allowed = allowed_errors(target, size)
-            if name == "FNMR" and ladder.false_non_matches[0] > allowed:
+            if name == "FNMR" and counts.false_non_matches[0] > allowed:
                 notes.append(f"No threshold reaches a target FNMR of {target:g}: failed comparisons alone exceed it.")
             elif target and not allowed:
                 notes.append(
@@ -45,10 +45,10 @@ def cuts_around(scores: Scores, thresholds: Sequence[float]) -> Floats:
     return np.array([replace(scores, accept_equal=rule).cuts_for(thresholds) for rule in (True, False)])
 
 
-def tie_notes(scores: Scores, thresholds: Sequence[float], ladder: Ladder) -> list[str]:
-    """The ladder has a rung at each of the `cuts_around` the thresholds."""
-    below, at = np.searchsorted(ladder.thresholds, cuts_around(scores, thresholds))
-    balance = ladder.false_non_matches - ladder.false_matches  # which grows by one with each score that is rejected
+def tie_notes(scores: Scores, thresholds: Sequence[float], counts: ErrorCounts) -> list[str]:
+    """The counts have a cut at each of the `cuts_around` the thresholds."""
+    below, at = np.searchsorted(counts.thresholds, cuts_around(scores, thresholds))
+    balance = counts.false_non_matches - counts.false_matches  # which grows by one with each score that is rejected
     ties = balance[at] - balance[below]
     fate = "accepted" if scores.accept_equal else "rejected"
     return [
@@ -62,11 +62,11 @@ def tie_notes(scores: Scores, thresholds: Sequence[float], ladder: Ladder) -> li
     ]
 
 
-def count_notes(partitions: Sequence[Scores], ladder: Ladder) -> list[str]:
+def count_notes(partitions: Sequence[Scores], counts: ErrorCounts) -> list[str]:
     notes = []
     if any(scores.ranked for scores in partitions):
         notes.append("The list has only each search's best candidates, so these rates are not those of all pairs.")
-    failed_mated, failed_non_mated = int(ladder.false_non_matches[0]), int(ladder.non_mated - ladder.false_matches[0])
+    failed_mated, failed_non_mated = int(counts.false_non_matches[0]), int(counts.non_mated - counts.false_matches[0])
     if failed_mated or failed_non_mated:
         notes.append(
             f"{partitions[0].algorithm}: {failed_mated:,} mated and {failed_non_mated:,} non-mated comparisons "

@@ -8,7 +8,7 @@ import numpy as np
 from ..arrays import Floats, Ints
 from ..errors import InputError
 from ..study.scores import Scores, mated_scores, mated_subjects
-from .ladder import Ladder
+from .error_counts import ErrorCounts
 
 MAX_KEPT_PAIRS = 50_000_000
 
@@ -31,7 +31,7 @@ class Ranked:
         return cls.of(mated_scores(partitions), mated_subjects(partitions))
 
     @classmethod
-    def non_mated_from(cls, partitions: Sequence[Scores], ladder: Ladder, rung: int) -> "Ranked":
+    def non_mated_from(cls, partitions: Sequence[Scores], ladder: ErrorCounts, rung: int) -> "Ranked":
         """Those that score at least the rung's threshold."""
         if (kept := ladder.false_matches[rung]) > MAX_KEPT_PAIRS:
             raise InputError(

@@ -11,7 +11,7 @@ from ..resampling import Interval
 from ..result import Figure, Result, one_or_each, with_ends
 from ..study.scores import mated_scores
 from ..study.study import Study
-from .ladder import Ladder
+from .error_counts import ErrorCounts
 from .partitioned import by_partition, nested_contents
 from .separation import Separation
 from .settings import VerifySettings
@@ -38,7 +38,7 @@ class Accuracy:
 
     name: str
     distance: bool
-    ladder: Ladder
+    counts: ErrorCounts
     thresholds: Floats  # the ladder's, in the algorithm's own units
     operating_points: tuple[OperatingPoint, ...]
     separation: Separation
@@ -47,8 +47,8 @@ class Accuracy:
 
     @property
     def summary(self) -> dict[str, Any]:
-        eer = {"eer": self.ladder.eer, "eer_interval": self.uncertainty and self.uncertainty.eer}
-        return {"mated": self.ladder.mated, "non_mated": self.ladder.non_mated, **eer, **asdict(self.separation)}
+        eer = {"eer": self.counts.eer, "eer_interval": self.uncertainty and self.uncertainty.eer}
+        return {"mated": self.counts.mated, "non_mated": self.counts.non_mated, **eer, **asdict(self.separation)}
 
     def contents(self) -> dict[str, Any]:
         return {
@@ -84,14 +84,14 @@ class Verification(Result):
         """The exact points of the detection error trade-off."""
         keys = ("false_matches", "false_non_matches", "fmr", "fnmr")
         return pd.concat(
-            pd.DataFrame({**about, "threshold": part.thresholds, **{key: getattr(part.ladder, key) for key in keys}})
+            pd.DataFrame({**about, "threshold": part.thresholds, **{key: getattr(part.counts, key) for key in keys}})
             for about, part in by_partition(self.algorithms)
         )
 
     @property
     def eer(self) -> "float | pd.Series[float]":
         """The equal error rate."""
-        return one_or_each(self.algorithms, lambda accuracy: accuracy.ladder.eer)
+        return one_or_each(self.algorithms, lambda accuracy: accuracy.counts.eer)
 
     @property
     def auc(self) -> "float | pd.Series[float]":
@@ -137,7 +137,7 @@ def _accuracy(name: str, thresholds: Thresholds, settings: VerifySettings) -> Ac
     counts, partitions = thresholds.counts, thresholds.partitions
     doubts = uncertainties(thresholds, settings) if settings.bootstrap else None
 
-    def measured(name: str, ladder: Ladder, chosen: slice, place: int) -> Accuracy:
+    def measured(name: str, ladder: ErrorCounts, chosen: slice, place: int) -> Accuracy:
         doubt = doubts[place] if doubts else None
         separation = Separation.of(np.sort(mated_scores(partitions[chosen])), counts.tallies[chosen], settings)
         own_units, points = partitions[0].thresholds_at(ladder.thresholds), _points(thresholds, ladder, doubt)
@@ -153,7 +153,7 @@ def _accuracy(name: str, thresholds: Thresholds, settings: VerifySettings) -> Ac
     return replace(whole, partitions=tuple(within))
 
 
-def _points(thresholds: Thresholds, ladder: Ladder, doubt: Uncertainty | None) -> tuple[OperatingPoint, ...]:
+def _points(thresholds: Thresholds, ladder: ErrorCounts, doubt: Uncertainty | None) -> tuple[OperatingPoint, ...]:
     rungs = np.searchsorted(ladder.thresholds, thresholds.values)
     return tuple(
         OperatingPoint(

@@ -12,7 +12,7 @@ from ..shared_settings import Targets
 from ..study.pair_selection import without_failures
 from ..study.scores import Scores
 from ..study.study import Study
-from .ladder import Climb, climb
+from .error_counts import PartitionCounts, count_errors
 from .notes import count_notes, cuts_around, failure_notes, support_notes, tie_notes
 from .ranked import Ranked
 
@@ -22,7 +22,7 @@ class Thresholds:
     partitions: list[Scores]  # that are measured
     targets: Targets
     values: Floats  # as similarities, one for each target
-    counts: Climb
+    counts: PartitionCounts
     subjects: int
     elsewhere: "Thresholds | None"  # where they were set, if on another partition
     notes: tuple[str, ...]
@@ -35,8 +35,8 @@ class Thresholds:
         fixed, tied = first.cuts_for(targets.threshold), cuts_around(first, targets.threshold)
         elsewhere = None
         if targets.set_on is None:
-            counts = climb(measured, targets.fmr, targets.fnmr, tied.ravel(), tally)
-            rungs = [*map(counts.total.rung_for, targets.fmr), *map(counts.total.rung_for_fnmr, targets.fnmr)]
+            counts = count_errors(measured, targets.fmr, targets.fnmr, tied.ravel(), tally)
+            rungs = [*map(counts.total.index_for_fmr, targets.fmr), *map(counts.total.index_for_fnmr, targets.fnmr)]
             values = np.concatenate([counts.total.thresholds[rungs], fixed])
         else:
             with blaming("set_on"):
@@ -44,7 +44,10 @@ class Thresholds:
                     raise unknown("partition", targets.set_on, study.partitions)
                 setting = study.select(first.algorithm, targets.set_on)[first.algorithm]
             elsewhere = cls.of(study, setting, targets.changed(set_on=None))
-            values, counts = elsewhere.values, climb(measured, fixed=np.append(elsewhere.values, tied), tally=tally)
+            values, counts = (
+                elsewhere.values,
+                count_errors(measured, fixed=np.append(elsewhere.values, tied), tally=tally),
+            )
             notes.append(f"The thresholds were set on the partition {targets.set_on}.")
         notes += support_notes((elsewhere.counts if elsewhere else counts).total, targets)
         notes += [*count_notes(measured, counts.total), *tie_notes(first, targets.threshold, counts.total)]
@@ -56,7 +59,7 @@ class Thresholds:
         return np.concatenate([self.partitions[0].thresholds_at(self.values[: len(self.values) - len(given)]), given])
 
     @property
-    def rungs(self) -> Ints:
+    def indices(self) -> Ints:
         """Where each lies among the counts over all partitions."""
         return np.searchsorted(self.counts.total.thresholds, self.values)
 

@@ -13,8 +13,8 @@ from ..study.pair_selection import PairSelection
 from ..study.scores import Scores
 from . import curve_resamples as curves
 from .decisions import accepted
+from .error_counts import ErrorCounts
 from .intervals import FalseMatchRate, rejected_share, share_interval
-from .ladder import Ladder
 from .ranked import Ranked
 from .threshold_resamples import ThresholdResampler
 from .thresholds import Thresholds
@@ -54,7 +54,7 @@ def uncertainties(thresholds: Thresholds, resampling: Resampling) -> list[Uncert
 class _Scope:
     thresholds: Thresholds
     partitions: list[Scores]
-    ladder: Ladder
+    counts: ErrorCounts
     mated: Ranked
     place: slice
 
@@ -68,11 +68,11 @@ class _Scope:
         at_cuts = np.array(
             [np.interp(own, rungs[is_finite], curve[is_finite]) for own, curve in zip(cuts.T, fmr.T, strict=True)]
         ).T
-        along = curves.along(curves.band_grid(self.ladder), fmr[::-1], fnmr[::-1])
+        along = curves.along(curves.band_grid(self.counts), fmr[::-1], fnmr[::-1])
         return np.vstack([shares, at_cuts, curves.equal_error_rates(fmr, fnmr), along])
 
     def summary(self, found: Floats) -> Uncertainty:
-        values, ladder = self.thresholds.values, self.ladder
+        values, ladder = self.thresholds.values, self.counts
         fnmr, fmr, (eer,), along = np.split(found, np.cumsum([len(values), len(values), 1]))
         rungs = np.searchsorted(ladder.thresholds, values)
         top = Ranked.non_mated_from(self.partitions, ladder, int(rungs.min()))
@@ -97,8 +97,8 @@ class _Scope:
         )
 
     def _eer_interval(self, replicates: Floats) -> Interval | None:
-        if np.isnan(self.ladder.eer):
+        if np.isnan(self.counts.eer):
             return None
-        errors = round(self.ladder.eer * self.ladder.mated)
+        errors = round(self.counts.eer * self.counts.mated)
         found = share_interval(replicates, errors, self.mated.subjects)
-        return found and (min(found[0], self.ladder.eer), max(found[1], self.ladder.eer))
+        return found and (min(found[0], self.counts.eer), max(found[1], self.counts.eer))

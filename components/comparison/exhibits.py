@@ -22,7 +22,7 @@ def _(comparison: Comparison) -> Iterator[Exhibit]:
     yield Exhibit(
         "verdict", comparison.verdict, Plot(comparison), [everything], method=DIFFERENCES_EXPLAINED, is_narrow=True
     )
-    for pair in comparison.duels:
+    for pair in comparison.comparisons:
         table = Table(
             f"{pair.first} less {pair.second}",
             pair.differences,
@@ -32,7 +32,9 @@ def _(comparison: Comparison) -> Iterator[Exhibit]:
             *estimate("difference", show=points),
         )
         caption = f"{DIFFERENCES_EXPLAINED} {intervals_explained(comparison.settings)}"
-        yield Exhibit("differences", pair.verdict if len(comparison.duels) > 1 else "", tables=[table], caption=caption)
+        yield Exhibit(
+            "differences", pair.verdict if len(comparison.comparisons) > 1 else "", tables=[table], caption=caption
+        )
 
 
 @exhibits_of.register

@@ -17,9 +17,9 @@ from ..wording import heading
 def content(view: View) -> list[Part]:
     comparison = view.result("compare")
     verdict, *differences = exhibits(comparison)
-    pairs = {str(place + 1): f"{pair.first} and {pair.second}" for place, pair in enumerate(comparison.duels)}
+    pairs = {str(place + 1): f"{pair.first} and {pair.second}" for place, pair in enumerate(comparison.comparisons)}
     place = int(view.shown("pair", list(pairs))) - 1
-    disagreement = comparison.duels[place].disagreement
+    disagreement = comparison.comparisons[place].disagreement
     return [
         verdict,
         trade_off(comparison.rates),

@@ -57,14 +57,14 @@ def _open_set(curves: Sequence[Ranking], whose: str) -> go.Figure:
             traces += error_traces(
                 ranking.name,
                 index,
-                found.ladder,
+                found.counts,
                 found.thresholds,
                 marked,
                 places,
                 ("FPIR", "FNIR"),
                 point_budget(len(curves)),
             )
-            fewest = min(fewest, 0.8 / max(found.ladder.non_mated, 1))
+            fewest = min(fewest, 0.8 / max(found.counts.non_mated, 1))
     return chart(
         "Open-set search" + whose,
         traces,

@@ -11,7 +11,7 @@ from scipy.special import ndtri
 from ...analysis.arrays import Floats, Ints
 from ...analysis.errors import unknown
 from ...analysis.searches.identification import Ranking
-from ...analysis.verification.ladder import Ladder
+from ...analysis.verification.error_counts import ErrorCounts
 from ...analysis.verification.rates import Accuracy, Verification
 from ..plotting import (
     MAX_POINTS,
@@ -88,7 +88,7 @@ def error_rates(found: Verification, scale: str = "probit") -> go.Figure:
         traces += error_traces(
             curve.name,
             index,
-            curve.ladder,
+            curve.counts,
             curve.thresholds,
             marked,
             places,
@@ -96,7 +96,7 @@ def error_rates(found: Verification, scale: str = "probit") -> go.Figure:
             point_budget(len(curves)),
         )
     points = [point for curve in curves for point in curve.operating_points]
-    fewest = min(1 / max(curve.ladder.non_mated, 1) for curve in curves)
+    fewest = min(1 / max(curve.counts.non_mated, 1) for curve in curves)
     strictest = min([3e-5, *(point.fmr / 3 for point in points if point.fmr > 0)])
     left, right = (
         min(max(fewest * 3, strictest), 0.01),
@@ -104,7 +104,7 @@ def error_rates(found: Verification, scale: str = "probit") -> go.Figure:
     )
     lowest = min(
         0.04,
-        *(max(1 / max(curve.ladder.mated, 1), np.nan_to_num(curve.ladder.eer) / 20) for curve in curves),
+        *(max(1 / max(curve.counts.mated, 1), np.nan_to_num(curve.counts.eer) / 20) for curve in curves),
         *(point.fnmr / 2 for point in points if point.fnmr > 0),
     )
     highest = float(np.clip(0.45 + max(np.nan_to_num(point.fnmr) for point in points) * 0.6, 0.6, 0.995))
@@ -121,7 +121,7 @@ def error_rates(found: Verification, scale: str = "probit") -> go.Figure:
     return chart(title + whose, traces, xaxis=axes[scale][0], yaxis=axes[scale][1], showlegend=True)
 
 
-def _hover(name: str, ladder: Ladder, thresholds: Floats, rungs: Ints, rates: tuple[str, str]) -> dict[str, Any]:
+def _hover(name: str, ladder: ErrorCounts, thresholds: Floats, rungs: Ints, rates: tuple[str, str]) -> dict[str, Any]:
     columns = (thresholds, ladder.fmr, ladder.false_matches, ladder.fnmr, ladder.false_non_matches)
     template = (
         f"<b>{text(name)}</b><br>Threshold about %{{customdata[0]:.6~g}}"
@@ -134,7 +134,7 @@ def _hover(name: str, ladder: Ladder, thresholds: Floats, rungs: Ints, rates: tu
 def error_traces(
     name: str,
     index: int,
-    ladder: Ladder,
+    ladder: ErrorCounts,
     thresholds: Floats,
     marked: list[float],
     places: Scale,
@@ -169,7 +169,7 @@ def _against_threshold(found: Verification) -> go.Figure:
     curves, whose = shown_curves([algorithm])
     traces = []
     for index, curve in enumerate(curves):
-        ladder, finite = curve.ladder, np.flatnonzero(np.isfinite(curve.thresholds))
+        ladder, finite = curve.counts, np.flatnonzero(np.isfinite(curve.thresholds))
         for rates, width in ((ladder.fnmr, 2.5), (ladder.fmr, 1.2)):
             shown = finite[rates[finite] > 0]
             drawn = (
@@ -191,6 +191,6 @@ def _against_threshold(found: Verification) -> go.Figure:
             traces.append(trace)
     marks = [rule("x", point.threshold) for point in algorithm.operating_points if np.isfinite(point.threshold)]
     lowest = min([1e-4, *(point.fmr / 3 for point in algorithm.operating_points if point.fmr > 0)])
-    yaxis = log_rate_axis("Error rate", max(lowest, 1 / max(algorithm.ladder.non_mated, 10)))
+    yaxis = log_rate_axis("Error rate", max(lowest, 1 / max(algorithm.counts.non_mated, 10)))
     xaxis = {"title": f"Threshold: {score_axis(algorithm.distance).lower()}"}
     return chart(f"Error rates{whose} by threshold", traces, xaxis=xaxis, yaxis=yaxis, shapes=marks, showlegend=True)

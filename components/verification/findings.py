@@ -31,7 +31,7 @@ def of_verification(found: Verification) -> str:
     )
     interval = point.fnmr_interval and (1 - point.fnmr_interval[1], 1 - point.fnmr_interval[0])
     sentence = f"At {where}, {best.name} verifies {percent(1 - point.fnmr)} of mated pairs{_between(interval)}"
-    if len({algorithm.ladder.mated for algorithm in found.algorithms}) > 1:
+    if len({algorithm.counts.mated for algorithm in found.algorithms}) > 1:
         return f"{sentence}. The algorithms have different pairs, so these rates do not rank them."
     if len(found.algorithms) > 1:
         equals = sum(algorithm.operating_points[0].fnmr == point.fnmr for algorithm in found.algorithms) - 1
@@ -50,9 +50,9 @@ def _between(interval: Interval | None) -> str:
 
 def of_thresholds(found: Verification) -> str:
     first = found.algorithms[0]
-    if math.isnan(first.ladder.eer):
+    if math.isnan(first.counts.eer):
         return "The two rates never meet, since failed comparisons keep the FNMR above the FMR."
     return (
         f"{'Over all partitions, the' if first.partitions else 'The'} two rates meet at "
-        f"{percent(first.ladder.eer, 2)}{_between(first.summary['eer_interval'])}, the equal error rate."
+        f"{percent(first.counts.eer, 2)}{_between(first.summary['eer_interval'])}, the equal error rate."
     )

@@ -18,7 +18,7 @@ SCALES = {"probit": "DET", "log": "DET, log axes", "roc": "ROC"}
 def content(view: View) -> list[Part]:
     rates = view.result("verify")
     _, by_threshold, points, summaries = exhibits(rates)
-    pairs, usual = min(algorithm.ladder.non_mated for algorithm in rates.algorithms), Targets.about("fmr").usual
+    pairs, usual = min(algorithm.counts.non_mated for algorithm in rates.algorithms), Targets.about("fmr").usual
     supported = tuple(fmr for fmr in usual if fmr * pairs >= 1) or usual[:1]
     others = view.result("verify", fmr=supported, fnmr=(), threshold=(), bootstrap=0)
     return [

@@ -48,9 +48,9 @@ def outcomes(seed: int, effects: str) -> Iterator[tuple[str, str, bool]]:
     study = simulated(seed, effects)
     result = scorelens.verify(study, FMR, REPLICATES, seed, threshold=THRESHOLD, algorithm="A")
     (_, target), (_, fixed) = result.table.iterrows()
-    (duel,) = scorelens.compare(study, FMR, REPLICATES, seed).duels
-    assert duel.disagreement
-    gaps, counts = duel.differences.set_index("measure"), duel.disagreement.counts
+    (pair,) = scorelens.compare(study, FMR, REPLICATES, seed).comparisons
+    assert pair.disagreement
+    gaps, counts = pair.differences.set_index("measure"), pair.disagreement.counts
     gained, lost, pairs = counts["only_second"], counts["only_first"], sum(counts.values())
     margin = 1.96 * np.sqrt(gained + lost - (gained - lost) ** 2 / pairs)
     estimands: dict[str, Any] = {

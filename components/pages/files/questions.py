@@ -14,7 +14,7 @@ from ....analysis.reading.detect.decisions import MOST_ANSWERS, Keys, Question
 from ....analysis.searches.identification import identify
 from ....analysis.searches.settings import IdentifySettings
 from ....analysis.study.study import Study
-from ....analysis.verification.ladder import climb
+from ....analysis.verification.error_counts import count_errors
 from ....analysis.wording import listed
 from ....server.draft_files import clashing_file
 from ...wording import percent, shortened
@@ -114,7 +114,7 @@ def _headline(study: Study, algorithm: str) -> str:
     mated, non_mated = (sum(getattr(each.cells, kind) for each in partitions) for kind in ("mated", "non_mated"))
     facts = [f"{mated:,} mated and {non_mated:,} non-mated pairs"]
     with suppress(InputError):
-        facts.append(f"EER {percent(climb(partitions).total.eer, 2)}")
+        facts.append(f"EER {percent(count_errors(partitions).total.eer, 2)}")
         (ranks,) = identify(study, IdentifySettings.of(algorithm=algorithm)).algorithms
         facts.append(f"rank-1 {ranks.correct[0]:,} of {ranks.probes:,}")
     return ", ".join(facts)

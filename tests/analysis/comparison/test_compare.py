@@ -23,7 +23,7 @@ def test_a_comparison_takes_the_pairs_that_both_have(every_pair, loaded, forms):
         alone.eer.tolist(),
     ]
     assert f"left out {(~kept).sum():,} pairs that only A has" in comparison.notes[0]
-    counts = comparison.duels[0].disagreement.counts
+    counts = comparison.comparisons[0].disagreement.counts
     assert [
         counts["neither"] + counts[name] for name in ("only_second", "only_first")
     ] == alone.false_non_matches.tolist()
@@ -34,7 +34,7 @@ def test_verdicts(every_pair, loaded):
     same = scorelens.compare(
         loaded(samples, (pairs, "matrix"), (pairs.assign(score=3 * pairs.score), "list")), 0.05, bootstrap=100
     )
-    assert same.duels[0].verdict == "A and B cannot be told apart on these data."
+    assert same.comparisons[0].verdict == "A and B cannot be told apart on these data."
     assert same.table.difference.abs().max() == 0
     assert same.table.difference_upper.tolist() == pytest.approx([0.1425] * 3, abs=1e-4)  # Clopper-Pearson, 0 of 24
     better = scorelens.compare(
@@ -42,7 +42,7 @@ def test_verdicts(every_pair, loaded):
         0.05,
         bootstrap=100,
     )
-    assert better.duels[0].verdict == "B is better than A in FNMR, EER and rank-1 accuracy."
+    assert better.comparisons[0].verdict == "B is better than A in FNMR, EER and rank-1 accuracy."
     with pytest.raises(InputError, match="needs two algorithms"):
         scorelens.compare(loaded(samples, (pairs, "list")))
 
@@ -52,7 +52,7 @@ def test_a_few_differing_subjects_give_no_verdict():
     first = Study.from_matrix(values, algorithm="A")
     for missed, verdict in ((4, "cannot be told apart"), (8, "A is better")):
         second = Study.from_matrix(values - 3 * np.diag(np.arange(100) < missed), algorithm="B")
-        assert verdict in scorelens.compare(replace(first, scores=first.scores + second.scores)).duels[0].verdict
+        assert verdict in scorelens.compare(replace(first, scores=first.scores + second.scores)).comparisons[0].verdict
 
 
 def test_lists_of_best_candidates_keep_their_own_ranks(every_pair, write):
