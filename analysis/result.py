@@ -10,7 +10,9 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import numpy as np
 import pandas as pd
 
+from .errors import unknown
 from .notes import inherited
+from .settings import Settings
 
 if TYPE_CHECKING:
     Figure = Any  # Plotly's, which this layer does not import
@@ -20,7 +22,7 @@ else:
 
 @dataclass(frozen=True, eq=False)
 class Result:
-    """The numbers that an analysis found, with the ways to read, draw and save them.
+    """The numbers that an analysis gave, with the ways to read, draw and save them.
 
     Attributes
     ----------
@@ -33,9 +35,11 @@ class Result:
 
     Examples
     --------
-    >>> result = scorelens.verify(study, fmr=0.01)
-    >>> result.findings[0]
-    'At a target FMR of 1%, matrix verifies 81.7% of mated pairs.'
+    >>> result = scorelens.distributions(scorelens.load_example())
+    >>> result.findings
+    ['matrix has 240 mated pairs and 9,360 non-mated pairs, from 40 subjects.']
+    >>> result.notes
+    ['These data are synthetic.']
     """
 
     MAIN: ClassVar[str] = "rows"  # the attribute that is its `table`
@@ -68,19 +72,58 @@ class Result:
         return inherited(self.notes)
 
     def figure(self) -> Figure:
-        """Draw the result as a Plotly figure."""
+        """Draw the result.
+
+        Returns
+        -------
+        plotly.graph_objects.Figure
+
+        Examples
+        --------
+        >>> scorelens.distributions(scorelens.load_example()).figure().layout.title.text
+        'Scores of matrix (synthetic data)'
+        """
         return self._draw()
 
     def save(self, path: str | PathLike[str]) -> None:
-        """Write the figure as `.html`, the table as `.csv`, or `to_dict()` as `.json`."""
+        """Write the figure as `.html`, the table as `.csv`, or `to_dict()` as `.json`.
+
+        Parameters
+        ----------
+        path : str or path
+            Its ending chooses what is written.
+
+        Examples
+        --------
+        >>> scorelens.distributions(scorelens.load_example()).save("scores.csv")
+        """
         _presenting().save(self, path)
 
     def as_file(self, suffix: str) -> bytes:
-        """Give what `save` writes to a file with this ending."""
+        """Give the bytes that `save` writes.
+
+        Parameters
+        ----------
+        suffix : str
+            The file's ending, such as ".csv".
+
+        Examples
+        --------
+        >>> scorelens.distributions(scorelens.load_example()).as_file(".csv").splitlines()[0]
+        b'score,non_mated,mated'
+        """
+        if not isinstance(suffix, str) or suffix not in self.FORMATS:
+            raise unknown("kind of file", suffix, self.FORMATS)
         return bytes(_presenting().as_file(self, suffix))
 
     def to_dict(self) -> dict[str, Any]:
-        """Give plain data that any JSON writer accepts. A value that does not exist is None."""
+        """Give plain data that any JSON writer accepts. A value that does not exist is None.
+
+        Examples
+        --------
+        >>> scorelens.inspect(scorelens.load_example()).to_dict()["subjects"]
+        40
+        """
         return {key: plain(value) for key, value in {**self._contents(), "notes": self.notes}.items()}
 
     def _contents(self) -> dict[str, Any]:
@@ -111,7 +154,9 @@ def plain(value: Any) -> Any:
     """The value as dicts, lists, numbers and text alone."""
     if isinstance(value, Result):
         return value.to_dict()
-    if isinstance(value, pd.DataFrame):
+    if isinstance(value, Settings):
+        value = value.model_dump()
+    elif isinstance(value, pd.DataFrame):
         value = value.to_dict("records")
     elif isinstance(value, np.ndarray | np.generic):
         value = value.tolist()

@@ -85,7 +85,7 @@ class View:
     @cached_property
     def settings(self) -> dict[str, Any]:
         """All three layers, by their keys and not yet checked."""
-        merged = report_settings.overruled(self.handle.spec.report or {}, self.own)
+        merged = report_settings.overruled(self.handle.shared_settings, self.own)
         others = set(TARGET_KINDS) - {merged[RULE]} if merged.get(RULE) in TARGET_KINDS else set()
         return {key: value for key, value in report_settings.given(merged).items() if key not in others}
 

@@ -27,9 +27,49 @@ def match(
     workers: int | None = None,
     progress: Progress = no_progress,
 ) -> list[str]:
-    """Write a study to the folder `out`, and return notes on the run. With no matchers it only measures.
+    """Measure photographs, score them with the reference matchers, and write that as a study.
 
-    `images` is a table of photographs, or a folder or zip. `probes` is a condition such as "expression=smiling".
+    Parameters
+    ----------
+    images : str or path
+        A table of files, subjects and eye coordinates, or a folder or a zip of photographs.
+    out : str or path
+        The folder for the study, which `load` then reads from its study.toml.
+    matchers : str or sequence of str
+        "pca", "lrpca" or both. With none, the photographs are only measured.
+    probes : str, optional
+        A condition that tells the probes from the gallery, such as "expression=smiling". By default all are compared
+        with all.
+    training_share : float
+        The share of subjects that is set aside to train the matchers.
+    seed : int
+        Decides which subjects those are.
+    workers : int, optional
+        The processes that read the photographs. By default all cores.
+    progress : callable, optional
+        Called now and then with the work that is done and the total.
+
+    Returns
+    -------
+    list of str
+        Notes on the run.
+
+    Examples
+    --------
+    >>> import os
+    >>> import numpy as np
+    >>> from PIL import Image
+    >>> random = np.random.default_rng(0)
+    >>> for person in "abcd":  # synthetic pictures, in a folder for each subject
+    ...     os.makedirs(f"photos/{person}")
+    ...     face = random.integers(200, size=(32, 32))
+    ...     for number in range(3):
+    ...         pixels = face + random.integers(50, size=face.shape)
+    ...         Image.fromarray(pixels.astype("uint8")).save(f"photos/{person}/{number}.png")
+    >>> scorelens.match("photos", "study", "pca", workers=1)[-1]
+    'Trained on 6 photographs of 2 subjects, who are not in the study.'
+    >>> scorelens.load("study/study.toml").algorithms
+    ['PCA']
     """
     protocol = Protocol([matchers] if isinstance(matchers, str) else matchers, probes, training_share, seed)
     album, out = _album(images), Path(out)
@@ -53,7 +93,28 @@ def match(
 
 
 def measure(images: str | Path, *, workers: int | None = None) -> pd.DataFrame:
-    """A row for each photograph, with its image covariates. They are blank where `failure` says why."""
+    """Measure each photograph's image covariates, such as its focus and its lighting.
+
+    Parameters
+    ----------
+    images : str or path
+        A table of files, subjects and eye coordinates, or a folder or a zip of photographs.
+    workers : int, optional
+        The processes that read the photographs. By default all cores.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each photograph. Its covariates are blank where `failure` says why.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from PIL import Image
+    >>> Image.fromarray(np.random.default_rng(0).integers(256, size=(32, 32), dtype="uint8")).save("noise.png")
+    >>> scorelens.measure(".", workers=1).columns.tolist()
+    ['file', 'subject', 'edge_density', 'focus', 'lighting', 'failure']
+    """
     measured = measuring.measure(_album(images), Runner(workers))
     return measured.table.assign(failure=measured.failures["reason"])
 

@@ -31,6 +31,21 @@ class Study(BareStudy):
     """The scores of one or more algorithms, with their subjects and covariates.
 
     `load` reads one from files or DataFrames, and the `from_` methods make one from arrays.
+
+    Attributes
+    ----------
+    algorithms, partitions : list of str
+        Their names, as the analyses take them for `algorithm=` and `partition=`.
+    subjects : numpy.ndarray
+        The subjects' names.
+    assumptions : list of str
+        What was taken for granted in reading it, each with the option that overrules it.
+
+    Examples
+    --------
+    >>> study = scorelens.load_example("two_algorithms")
+    >>> study.algorithms, len(study.subjects)
+    (['matrix', 'pairs'], 40)
     """
 
     @classmethod
@@ -47,7 +62,37 @@ class Study(BareStudy):
         diagonal: Diagonal | None = None,
         algorithm: str = "scores",
     ) -> "Study":
-        """A study of one matrix with a row for each probe. The array is not copied, and may be a memory map."""
+        """Make a study of one matrix of scores.
+
+        Parameters
+        ----------
+        array : array-like or pandas.DataFrame
+            A row for each probe, and NaN for a failed comparison. It is not copied, and may be a memory map.
+        probe_subjects, gallery_subjects : sequence, optional
+            Whose each row and each column is. Without them or ids, a square matrix has its mates on the diagonal.
+        probe_ids, gallery_ids : sequence, optional
+            The samples' ids. By default a DataFrame's index and columns.
+        covariates : pandas.DataFrame or path, or a list of them, optional
+            Tables with a row for each sample or each subject.
+        distance : bool, optional
+            Whether lower scores are more alike. By default the mated pairs show it.
+        diagonal : {"self", "mated"}, optional
+            Whether equal ids on both sides are a sample with itself, or two samples of one subject.
+        algorithm : str
+            The name that results give these scores.
+
+        Returns
+        -------
+        Study
+
+        Examples
+        --------
+        >>> scores = [[0.9, 0.2], [0.4, 0.6], [0.1, 0.8]]
+        >>> study = scorelens.Study.from_matrix(scores, ["ann", "ann", "bo"], ["ann", "bo"])
+        >>> scorelens.identify(study).table[["probes", "rank1_correct"]]
+           probes  rank1_correct
+        0       3              2
+        """
         if isinstance(array, pd.DataFrame):
             if probe_ids is None and len(index_columns(array.index, array.columns.tolist())):
                 probe_ids, gallery_ids = array.index.tolist(), array.columns.tolist()
@@ -67,9 +112,28 @@ class Study(BareStudy):
     def from_scores(
         cls, mated: Any, non_mated: Any, *, distance: bool | None = None, algorithm: str = "scores"
     ) -> "Study":
-        """A study of the scores of mated pairs and those of non-mated ones, with NaN for a failed comparison.
+        """Make a study of the scores of mated pairs and those of non-mated ones.
 
         Without ids it gives error rates, but no intervals, ranks or model.
+
+        Parameters
+        ----------
+        mated, non_mated : array-like
+            The scores, with NaN for a failed comparison.
+        distance : bool, optional
+            Whether lower scores are more alike. By default the mated pairs show it.
+        algorithm : str
+            The name that results give these scores.
+
+        Returns
+        -------
+        Study
+
+        Examples
+        --------
+        >>> study = scorelens.Study.from_scores([0.9, 0.8, 0.7, 0.4], [0.5, 0.3, 0.2, 0.1])
+        >>> float(scorelens.verify(study).eer)
+        0.25
         """
         parts: list[Any] = []
         for kind, scores in {"mated": mated, "non_mated": non_mated}.items():
@@ -93,10 +157,36 @@ class Study(BareStudy):
         join: Join | None = None,
         algorithm: str = "scores",
     ) -> "Study":
-        """A study in which each row of `vectors` is a sample, and all are compared with all.
+        """Make a study in which each vector is a sample, and all are compared with all.
 
-        `covariates` has a row for each sample, by its id or without `ids` in the same order, or for each subject.
-        `id_column` and `join` are as for `load`.
+        Parameters
+        ----------
+        vectors : array-like or pandas.DataFrame
+            A row for each sample.
+        subjects : sequence, optional
+            Whose each sample is, unless the covariates say so.
+        covariates : pandas.DataFrame or path, or a list of them, optional
+            A row for each sample, by its id or without `ids` in the same order, or a row for each subject.
+        metric : {"cosine", "euclidean"}
+            How two vectors are compared.
+        ids : sequence, optional
+            The samples' ids. By default a DataFrame's index.
+        id_column, join : optional
+            As for `load`.
+        algorithm : str
+            The name that results give these scores.
+
+        Returns
+        -------
+        Study
+
+        Examples
+        --------
+        >>> vectors = [[1.0, 0.1], [0.9, 0.2], [0.1, 1.0], [0.2, 0.8]]
+        >>> study = scorelens.Study.from_embeddings(vectors, ["ann", "ann", "bo", "bo"])
+        >>> scorelens.inspect(study).table[["mated", "non_mated"]]
+           mated  non_mated
+        0      2          4
         """
         if isinstance(vectors, pd.DataFrame):
             subjects = _along(subjects, vectors.index)
@@ -183,12 +273,73 @@ def load(
 ) -> Study:
     """Read a study.toml, or scores with their labels and covariates.
 
-    `scores`, `covariates` and `labels` each take a path, a DataFrame or an array, or a list of them. `scores` may also
-    be a dict of those by the names of the algorithms. `where` is as for `subset`.
+    A keyword that is left out is detected. What was only assumed is in the study's `assumptions`, and where two
+    readings are plausible an `InputError` names the keyword that decides. A column is given by its name, or by its
+    number from 1. docs/input.md has the formats.
 
-    The other keywords say how to read them, and docs/input.md explains each. One that is left out is detected: what
-    was only assumed is in the study's `assumptions`, and where two readings are plausible an `InputError` names the
-    keyword that decides. `file_options` sets keys of a study.toml for one file: `{"ages.csv": {"side": "probes"}}`.
+    Parameters
+    ----------
+    scores : path, pandas.DataFrame or array, or a list or a dict of them
+        Matrices, lists of pairs or embeddings, or one study.toml. A dict's keys name the algorithms.
+    covariates : path or pandas.DataFrame, or a list of them, optional
+        Tables with a row for each sample or each subject.
+    labels : path, pandas.DataFrame or array, or a list of them, optional
+        A mask, a trials key or a list of true pairs.
+    probe_column, gallery_column : column or sequence of columns, optional
+        The ids in a list of pairs. Several columns make one id together.
+    score_column : column or sequence of columns, optional
+        The scores in a list of pairs. Each column is an algorithm.
+    label_column : column, optional
+        The column that says which pairs are mated.
+    mated_label, non_mated_label, attack_label : value or sequence of values, optional
+        What that column has for each kind of pair.
+    feature_columns : str or sequence of columns, optional
+        The columns of embeddings, such as "2-129".
+    metric : {"cosine", "euclidean"}, optional
+        The files hold embeddings, to be compared in this way.
+    id_column, subject_column : column, optional
+        The samples' ids, and their subjects, in a table of covariates or embeddings.
+    join : {"id", "stem", "position", "row_number"}, optional
+        How the tables' rows are matched with the samples.
+    subject_pattern : str, optional
+        A regular expression that finds the subject in an id.
+    probes : {"rows", "columns"}, optional
+        Where a matrix has its probes.
+    distance : bool, optional
+        Whether lower scores are more alike. By default the mated pairs show it.
+    diagonal : {"self", "mated"}, optional
+        Whether equal ids on both sides are a sample with itself, or two samples of one subject.
+    all_mated : bool, optional
+        Whether every probe of a candidate list has a mate in the gallery.
+    accept_equal : bool, optional
+        Whether a score that equals a given threshold is accepted.
+    header : bool, optional
+        Whether the scores' first row names their columns.
+    encoding : str, optional
+        That of text which is not UTF-8, such as "windows-1251".
+    comments : bool, optional
+        Whether a line that starts with # is a comment.
+    missing : value or sequence of values, optional
+        Further spellings of a missing value or a failed score.
+    file_options : dict, optional
+        Keys of a study.toml for single files, as in `{"ages.csv": {"side": "probes"}}`.
+    where : str or sequence of str
+        Conditions that keep a part of the study, as for `subset`.
+
+    Returns
+    -------
+    Study
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> pairs = pd.DataFrame(
+    ...     {"probe": ["a_1", "a_1", "b_1", "b_1"], "gallery": ["a_2", "b_2"] * 2, "score": [0.9, 0.2, 0.3, 0.8]}
+    ... )
+    >>> study = scorelens.load({"mine": pairs}, subject_pattern="^[a-z]+")
+    >>> scorelens.inspect(study).table[["algorithm", "mated", "non_mated"]]
+      algorithm  mated  non_mated
+    0      mine      2          2
     """
     given = locals()
     options = Options.checked("the options", **{key: given[key] for key in Options.model_fields})
@@ -197,7 +348,22 @@ def load(
 
 
 def combine(studies: Mapping[str, BareStudy]) -> Study:
-    """One study with each of these as an algorithm of that name. Samples and subjects are matched by their ids."""
+    """Make one study of several, each as an algorithm. Samples and subjects are matched by their ids.
+
+    Parameters
+    ----------
+    studies : dict of Study
+        By the names that their algorithms are to have. Where one has several, that name goes before each.
+
+    Returns
+    -------
+    Study
+
+    Examples
+    --------
+    >>> scorelens.combine({"old": scorelens.load_example(), "new": scorelens.load_example()}).algorithms
+    ['old', 'new']
+    """
     check_type("studies", studies, Mapping, "a dict of studies by their names")
     for study in studies.values():
         check_study(study)
@@ -205,7 +371,23 @@ def combine(studies: Mapping[str, BareStudy]) -> Study:
 
 
 def subset(study: BareStudy, where: str | Sequence[str]) -> Study:
-    """The part that meets every condition, such as "gender=f", "probe_pose!=profile" or "age>=30"."""
+    """Keep the part of a study that meets some conditions. Every result of it says that it is a subset.
+
+    Parameters
+    ----------
+    study : Study
+    where : str or sequence of str
+        Conditions that must all hold, such as "gender=f", "probe_pose!=profile,side" or "age>=30".
+
+    Returns
+    -------
+    Study
+
+    Examples
+    --------
+    >>> len(scorelens.subset(scorelens.load_example(), "gender=female").subjects)
+    16
+    """
     check_study(study)
     return _public(subsets.subset(study, _filters(where)))
 
@@ -217,13 +399,25 @@ def _filters(where: str | Sequence[str]) -> list[Filter]:
 def load_example(name: Literal["matrix", "two_algorithms", "orl"] = "matrix") -> Study:
     """Load a small study that comes with scorelens.
 
-    "matrix" and "two_algorithms" are synthetic. "orl" has two classic matchers' scores on the AT&T faces.
+    Parameters
+    ----------
+    name : {"matrix", "two_algorithms", "orl"}
+        The first two are synthetic. "orl" has two classic matchers' scores on the AT&T faces.
+
+    Returns
+    -------
+    Study
+
+    Examples
+    --------
+    >>> scorelens.load_example("orl").algorithms
+    ['PCA', 'LRPCA']
     """
     files = {"matrix": ["matrix.csv"], "two_algorithms": ["matrix.csv", "pairs.csv"]}
+    if not isinstance(name, str) or name not in (*files, "orl"):
+        raise unknown("example", name, [*files, "orl"])
     if name == "orl":
         return load(DATA / name / SPEC_FILE)
-    if not isinstance(name, str) or name not in files:
-        raise unknown("example", name, [*files, "orl"])
     study = load([DATA / "examples" / file for file in files[name]], DATA / "examples" / "samples.csv", probes="rows")
     assert study.origin
     spec, folder = study.origin

@@ -15,6 +15,7 @@ from ..analysis.errors import InputError
 from ..analysis.fusion.settings import FusionSpec
 from ..analysis.memory import Outcome
 from ..analysis.meta.learned import Predictor
+from ..analysis.meta.settings import PredictSettings
 from ..analysis.reading.formats.file import cache_name, outer, stem
 from ..analysis.reading.formats.folder import Folder
 from ..analysis.study.covariates import Band
@@ -28,7 +29,7 @@ from .jobs import Jobs
 from .loading import Attempt, attempt, derived, summary
 
 UNNAMED = "New study"
-DRAFT_FILE, WAITING = "draft.toml", "waiting"
+DRAFT_FILE, PREDICTOR_FILE, WAITING = "draft.toml", "predictor.json", "waiting"
 RIGHTS = ("read", "edit", "own")
 
 _locks: defaultdict[Path, RLock] = defaultdict(RLock)
@@ -261,13 +262,31 @@ class OpenStudy:
         )
 
     @property
+    def shared_settings(self) -> dict[str, Any]:
+        """The settings of the analyses that all its users start from: its `[report]`, and its predictor."""
+        settings, path = dict(self.spec.report or {}), self.folder / PREDICTOR_FILE
+        if path.exists():
+            settings["predictor"] = Predictor.read(path)
+        return settings
+
+    @property
     def predictor(self) -> Predictor | None:
-        path = self.folder / "predictor.json"
-        return Predictor.read(path) if path.exists() else None
+        """The saved predictor that was added to it, or else that of the report that it was made from."""
+        predictor: Predictor | None = PredictSettings.of(predictor=self.shared_settings.get("predictor")).predictor
+        return predictor
 
     def set_predictor(self, predictor: Predictor) -> None:
-        with self.changing(), replacing(self.folder / "predictor.json") as stream:
+        with self.changing(), replacing(self.folder / PREDICTOR_FILE) as stream:
             stream.write(predictor.to_json().encode())
+
+    def remove_predictor(self) -> None:
+        def without(spec: StudySpec) -> StudySpec:
+            kept = {key: value for key, value in (spec.report or {}).items() if key not in ("predictor", "force")}
+            return spec.changed(report=kept or None)
+
+        with self.changing():
+            (self.folder / PREDICTOR_FILE).unlink(missing_ok=True)
+            self._amend(without)
 
     def _amend(self, change: Callable[[StudySpec], StudySpec]) -> None:
         """Change the study, and a draft that is under way. If the result cannot be read, nothing changes."""

@@ -15,6 +15,22 @@ BINS = 80
 
 @dataclass(frozen=True, eq=False)
 class Distributions(Result):
+    """The histograms of one algorithm's mated and non-mated scores.
+
+    Attributes
+    ----------
+    table : pandas.DataFrame
+        The middle of each bin, and its count of non-mated pairs and of each partition's mated ones.
+    mated, non_mated : int
+        All pairs, with the failed comparisons that are in no bin.
+
+    Examples
+    --------
+    >>> histogram = scorelens.distributions(scorelens.load_example())
+    >>> histogram.mated, int(histogram.table["mated"].sum())
+    (240, 240)
+    """
+
     MAIN = "bins"
 
     algorithm: str
@@ -48,5 +64,6 @@ def distributions(study: Study, settings: DistributionsSettings) -> Distribution
         counts["mated" if len(mated) == 1 else f"mated {name}"] = np.diff(np.searchsorted(values, cuts, side="right"))
     bins = pd.DataFrame({"score": partitions[0].in_own_units(edges[:-1] + width / 2), **counts})
     pairs = sum(scores.cells.mated for scores in partitions), sum(scores.cells.non_mated for scores in partitions)
-    subjects = len(study.subjects) if study.knows_subjects else None
+    axes = [axis.subjects for scores in partitions for axis in (scores.probes, scores.gallery)]
+    subjects = len(np.unique(np.concatenate(axes))) if study.knows_subjects else None
     return Distributions(algorithm, partitions[0].distance, bins, *pairs, subjects, notes=notes)

@@ -47,6 +47,21 @@ class Tiling:
 
 @dataclass(frozen=True, eq=False)
 class HeatMap(Result):
+    """The matrix of scores as tiles, at most 240 to a side.
+
+    Attributes
+    ----------
+    best : numpy.ndarray
+        Each tile's best score, with the probes as rows, and NaN where it has none.
+    table : pandas.DataFrame
+        The same, with each tile's first probe and first gallery sample.
+
+    Examples
+    --------
+    >>> scorelens.heat_map(scorelens.load_example()).best.shape
+    (120, 80)
+    """
+
     label: str
     distance: bool
     by_subject: bool

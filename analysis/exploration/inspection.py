@@ -18,6 +18,25 @@ from .settings import InspectSettings
 
 @dataclass(frozen=True, eq=False)
 class Inspection(Result):
+    """What a study holds.
+
+    Attributes
+    ----------
+    table : pandas.DataFrame
+        For each algorithm and partition, the count of each kind of cell.
+    covariates : pandas.DataFrame
+        Each covariate's name, what it describes, its type, its values and how many are missing.
+    unjoined : pandas.DataFrame
+        The ids that have scores but no row in a table, or a row but no scores.
+
+    Examples
+    --------
+    >>> scorelens.inspect(scorelens.load_example()).covariates[["name", "describes", "type"]].head(2)
+          name describes      type
+    0   gender   subject  category
+    1  glasses    sample  category
+    """
+
     MAIN = "scores"
     KEYS = ("name", "synthetic", "subjects", "scores", "covariates", "joins", "unjoined")
 

@@ -16,8 +16,24 @@ SHOWN = 10
 
 @dataclass(frozen=True, eq=False)
 class Suspects(Result):
-    non_mated: pd.DataFrame  # each with the share of mated pairs that it beats
-    mated: pd.DataFrame  # each with the share of non-mated pairs that beat it
+    """The pairs whose labels are most likely wrong. Failed comparisons are in no list and no share.
+
+    Attributes
+    ----------
+    non_mated : pandas.DataFrame
+        The ten best non-mated pairs, each with the `share` of mated pairs that it beats.
+    mated : pandas.DataFrame
+        The ten worst mated pairs, each with the `share` of non-mated pairs that beat it.
+
+    Examples
+    --------
+    >>> scorelens.suspects(scorelens.load_example()).mated[["probe", "gallery", "score"]].head(1)
+       probe gallery  score
+    0  S24_5   S24_1   19.9
+    """
+
+    non_mated: pd.DataFrame
+    mated: pd.DataFrame
 
     @property
     def table(self) -> pd.DataFrame:
@@ -28,23 +44,23 @@ class Suspects(Result):
 def suspects(study: Study, scope: Scope) -> Suspects:
     """List the pairs. Failed comparisons are left out: they say nothing of the label."""
     study.require_ids("A list of suspect pairs")
-    partitions = study.first(scope.algorithm, scope.partition)[1]
-    best = _ranked(study, [(scores, _best_non_mated(scores)) for scores in partitions], 1)
-    worst = _ranked(
-        study, [(scores, _take(scores.mated, _top(_negated(scores.mated.scores)))) for scores in partitions], -1
-    )
+    _, partitions, notes = study.first(scope.algorithm, scope.partition)
+    best = _ranked([(scores, _best_non_mated(scores)) for scores in partitions], 1)
+    worst = _ranked([(scores, _take(scores.mated, _top(_negated(scores.mated.scores)))) for scores in partitions], -1)
     mated = np.sort(mated_scores(partitions))
+    mated = mated[mated > -np.inf]
     beaten = np.searchsorted(mated, best["score"]) / len(mated) if len(mated) else np.nan
     cuts = worst["score"].to_numpy()
-    beating = np.zeros(len(cuts))
-    for block in (block for scores in partitions for block in scores.non_mated_blocks()):
-        beating += [np.count_nonzero(block > cut) for cut in cuts.astype(block.dtype)]
-    non_mated = sum(scores.cells.non_mated for scores in partitions) or np.nan
+    beating, non_mated = np.zeros(len(cuts)), 0
+    for scores in partitions:
+        for block in scores.non_mated_blocks():
+            beating += [np.count_nonzero(block > cut) for cut in cuts.astype(block.dtype)]
+            non_mated += int(np.count_nonzero(block > -np.inf))
     frames = (
         frame.assign(score=partitions[0].in_own_units(frame["score"].to_numpy()), share=share)
-        for frame, share in ((best, beaten), (worst, beating / non_mated))
+        for frame, share in ((best, beaten), (worst, beating / (non_mated or np.nan)))
     )
-    return Suspects(*frames, notes=study.origin_notes)
+    return Suspects(*frames, notes=notes)
 
 
 def _negated(scores: Floats) -> Floats:
@@ -70,7 +86,7 @@ def _best_non_mated(scores: Scores) -> Pairs:
     return Pairs(*scores.locate(positions), best)
 
 
-def _ranked(study: Study, candidates: list[tuple[Scores, Pairs]], sign: int) -> pd.DataFrame:
+def _ranked(candidates: list[tuple[Scores, Pairs]], sign: int) -> pd.DataFrame:
     frames = []
     for scores, pairs in candidates:
         columns = {

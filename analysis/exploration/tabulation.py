@@ -19,11 +19,27 @@ MOST_LEVELS, MOST_CROSS_LEVELS = 30, 7
 
 @dataclass(frozen=True, eq=False)
 class Tabulation(Result):
+    """The counts of a covariate's values.
+
+    Attributes
+    ----------
+    counts : pandas.DataFrame
+        A row for each value or range, and a column for each value of `by`.
+    unit : str
+        What is counted: "subject", "sample" or "mated pair".
+
+    Examples
+    --------
+    >>> genders = scorelens.tabulate(scorelens.load_example(), "gender")
+    >>> genders.unit, genders.counts["subjects"].to_dict()
+    ('subject', {'female': 16, 'male': 24})
+    """
+
     covariate: str
     by: str | None
-    unit: str  # what is counted
+    unit: str
     is_binned: bool
-    counts: pd.DataFrame  # a row for each level or bin, and a column for each level of `by`
+    counts: pd.DataFrame
 
     @property
     def table(self) -> pd.DataFrame:

@@ -1,6 +1,7 @@
 """The Python calls that fuse algorithms."""
 
-from ..calling import SomeNames, called, documented
+from ..calling import Rate, SomeNames, called, documented
+from ..defaults import DEFAULT_CONFIDENCE
 from ..study.study import Study
 from . import fuse as fusing
 from .fuse import Fusion, compare_fusion
@@ -15,6 +16,7 @@ def fusion(
     algorithms: SomeNames = (),
     tail: int | None = None,
     weights: str = "learned",
+    confidence: Rate = DEFAULT_CONFIDENCE,
     partition: str | None = None,
 ) -> Fusion:
     """Fuse the algorithms, and give the fusion's ranks beside theirs.
@@ -27,6 +29,12 @@ def fusion(
     Returns
     -------
     Fusion
+        With the fusion's gain over each input.
+
+    Examples
+    --------
+    >>> scorelens.fusion(scorelens.load_example("orl"), weights="equal").weights
+    {'PCA': 0.5, 'LRPCA': 0.5}
     """
     return called(compare_fusion, FusionSettings, locals())
 
@@ -51,5 +59,11 @@ def fuse(
     Returns
     -------
     Study
+
+    Examples
+    --------
+    >>> fused = scorelens.fuse(scorelens.load_example("orl"), "z_score")
+    >>> fused.algorithms, float(scorelens.identify(fused).rank1)
+    (['Fusion (z_score)'], 0.98)
     """
     return called(lambda study, given: fusing.fuse(study, given.spec, given.partition)[0], FusionSettings, locals())

@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ..arrays import Floats, Ints
-from ..errors import InputError, Lacking
+from ..errors import InputError, Lacking, blaming, unknown
 from ..meta.settings import TailSettings
 from ..resampling import FOLDS, subject_folds
 from ..result import Result
@@ -16,6 +17,7 @@ from ..searches.identification import Identification, identify
 from ..searches.searchable import searchable
 from ..searches.settings import IdentifySettings
 from ..study.study import Study
+from .gains import gains
 from .inputs import Inputs
 from .rules import AUTO_RULES, RULES, Rule
 from .settings import AUTO, FusionSettings, FusionSpec
@@ -26,18 +28,39 @@ MIN_MATED_SUBJECTS = 20
 
 @dataclass(frozen=True, eq=False)
 class Fusion(Result):
-    """The fused algorithm beside its inputs."""
+    """The fused algorithm beside its inputs.
 
-    study: Study  # with the fused algorithm alone
+    Attributes
+    ----------
+    table : pandas.DataFrame
+        The ranks of the fusion and of each input, with the input's weight.
+    gains : pandas.DataFrame
+        The fusion's rank-1 rate less each input's on the same searches, with its interval.
+    study : Study
+        One with the fused algorithm alone, for any analysis.
+
+    Examples
+    --------
+    >>> fused = scorelens.fusion(scorelens.load_example("orl"))
+    >>> fused.gains[["algorithm", "correct", "fusion_correct", "outcome"]]
+      algorithm  correct  fusion_correct         outcome
+    0       PCA      196             196  not told apart
+    1     LRPCA      183             196  not told apart
+    """
+
+    study: Study
     weights: dict[str, float]
     ranks: Identification
+    gains: pd.DataFrame
+    settings: FusionSettings
 
     @property
     def table(self) -> pd.DataFrame:
+        """The ranks of the fusion and of each input, with the input's weight."""
         return self.ranks.table.assign(weight=lambda table: table["algorithm"].map(self.weights))
 
     def _contents(self) -> dict[str, Any]:
-        return {"weights": self.weights, **self.ranks.to_dict()}
+        return {"weights": self.weights, "gains": self.gains, **self.ranks.to_dict()}
 
 
 def fuse(study: Study, spec: FusionSpec, partition: str | None = None) -> tuple[Study, dict[str, float]]:
@@ -45,6 +68,10 @@ def fuse(study: Study, spec: FusionSpec, partition: str | None = None) -> tuple[
     names = list(dict.fromkeys(spec.algorithms)) or [name for name in study.algorithms if name not in study.fusions]
     if len(names) < 2:
         raise Lacking("Fusion takes the scores of at least two algorithms.")
+    with blaming("algorithms"):
+        for name in names:
+            if name not in study.algorithms:
+                raise unknown("algorithm", name, study.algorithms)
     inputs = [{scores.partition: scores for scores in searchable(study, name, partition)[name]} for name in names]
     partitions = [
         Inputs.of([each[name] for each in inputs]) for name in inputs[0] if all(name in each for each in inputs)
@@ -77,6 +104,8 @@ def fuse(study: Study, spec: FusionSpec, partition: str | None = None) -> tuple[
 
     weights = dict(zip(names, np.exp(log_weights).mean(axis=1).tolist(), strict=True))
     how = "learned without each probe's own subject" if learns else "equal"
+    if spec.weights == "learned" and not learns:
+        how += f", since fewer than {MIN_MATED_SUBJECTS} subjects have a mate"
     shares = ", ".join(f"{name} {weight:.3g}" for name, weight in weights.items())
     notes = [f"{spec.algorithm} uses the {chosen} rule, with weights that are {how}: {shares}."]
     if any(scores.symmetric for aligned in partitions for scores in aligned.inputs):
@@ -94,11 +123,20 @@ def compare_fusion(study: Study, settings: FusionSettings) -> Fusion:
     spec = settings.spec
     study = replace(study, scores=tuple(scores for scores in study.scores if scores.algorithm != spec.algorithm))
     fused, weights = fuse(study, spec, settings.partition)
-    inputs = tuple(
-        scores for scores in study.scores if scores.algorithm in weights and scores.partition in fused.partitions
-    )
-    ranks = identify(replace(study, scores=fused.scores + inputs), IdentifySettings())
-    return Fusion(fused, weights, ranks, notes=(*study.origin_notes, *fused.notes[len(study.notes) :]))
+    inputs = {
+        name: [scores for scores in study.select(name)[name] if scores.partition in fused.partitions]
+        for name in weights
+    }
+    notes = [*study.origin_notes, *fused.notes[len(study.notes) :]]
+    candidates = {scores.partition: scores.candidates_per_probe for scores in fused.scores}
+    for scores in chain(*inputs.values()):
+        if scores.candidates_per_probe < candidates[scores.partition] and not scores.ranked:
+            notes.append(
+                f"A search of {scores.label} has {scores.candidates_per_probe:,} candidates, and one of the fusion "
+                f"{candidates[scores.partition]:,}. With fewer, it is easier to rank the mate first."
+            )
+    ranks = identify(replace(study, scores=(*fused.scores, *chain(*inputs.values()))), IdentifySettings())
+    return Fusion(fused, weights, ranks, gains(fused.scores, inputs, settings.confidence), settings, notes=notes)
 
 
 def _scores_most_probes(partitions: Sequence[Inputs], rules: Sequence[str], settings: TailSettings) -> str:

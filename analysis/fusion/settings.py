@@ -4,7 +4,7 @@ from typing import Annotated
 
 from ..declaring import About, AnalysisSettings, Names
 from ..meta.settings import Tail
-from ..shared_settings import InPartition
+from ..shared_settings import Confidence, InPartition
 
 AUTO = "auto"
 RULE_TITLES = {
@@ -43,7 +43,7 @@ class FusionSpec(Fusing):
         return self.name or f"Fusion ({self.rule})"
 
 
-class FusionSettings(Fusing, InPartition):
+class FusionSettings(Confidence, Fusing, InPartition):
     """Fuse the algorithms, and show the fusion's ranks beside theirs."""
 
     @property

@@ -4,18 +4,18 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from ..calling import called, documented
+from ..calling import Rate, called, documented
 from ..declaring import as_tuple
-from ..defaults import DEFAULT_DECISION
+from ..defaults import DEFAULT_CONFIDENCE, DEFAULT_DECISION, PREDICTOR_REPLICATES
 from ..errors import check_type
 from ..study.study import Study
 from . import evaluation, predictions, tail_checks
 from . import reliability as calibration
-from .learned import Predictor
+from .learned import Predictor, read_if_named
 from .predictions import Predictions
 from .probe_fits import ProbeFits, fit_named
 from .reliability import Reliability
-from .settings import GoodnessOfFitSettings, MetaSettings, PredictSettings, TailSweepSettings
+from .settings import GoodnessOfFitSettings, MetaSettings, PredictSettings, TailFitSettings, TailSweepSettings
 from .tail_checks import GoodnessOfFit, TailSweep
 from .trade_offs import MetaRecognition
 
@@ -26,10 +26,11 @@ def predict(
     tail: int | None = None,
     distribution: str = "weibull",
     *,
-    rank: int = 1,
-    decision: float = DEFAULT_DECISION,
+    rank: int | None = None,
+    decision: float | None = None,
     bound: float | None = None,
     predictor: Predictor | str | Path | None = None,
+    force: bool = False,
     algorithm: str | None = None,
     partition: str | None = None,
 ) -> Predictions:
@@ -43,7 +44,21 @@ def predict(
     Returns
     -------
     Predictions
+        A row for each probe.
+
+    Examples
+    --------
+    >>> faces = scorelens.load_example("orl")
+    >>> scorelens.predict(faces, algorithm="LRPCA").findings
+    ['In 97 of 200 searches by LRPCA, the top score does not stand out enough from its tail to be trusted.']
+
+    A learned predictor goes to the algorithm that it was learned on:
+
+    >>> learned = scorelens.meta(faces, algorithm="LRPCA").predictor
+    >>> scorelens.predict(faces, predictor=learned).table["algorithm"].unique().tolist()
+    ['LRPCA']
     """
+    predictor = read_if_named(predictor)
     return called(predictions.predict, PredictSettings, locals())
 
 
@@ -58,6 +73,7 @@ def meta(
     bound: float | None = None,
     bootstrap: int = 0,
     seed: int = 0,
+    confidence: Rate = DEFAULT_CONFIDENCE,
     cohorts: bool = False,
     alone: bool = False,
     algorithm: str | None = None,
@@ -73,6 +89,13 @@ def meta(
     Returns
     -------
     MetaRecognition
+        The curves, their EERs and the learned `.predictor`.
+
+    Examples
+    --------
+    >>> evaluated = scorelens.meta(scorelens.load_example("orl"), algorithm="LRPCA", alone=True)
+    >>> evaluated.table.set_index("predictor").eer[["weibull", "gap", "learned"]].round(3).to_dict()
+    {'weibull': 0.235, 'gap': 0.158, 'learned': 0.153}
     """
     return called(evaluation.meta, MetaSettings, locals())
 
@@ -81,12 +104,12 @@ def meta(
 def tail_sweep(
     study: Study,
     *,
-    tail: int | None = None,
     distribution: str = "weibull",
     rank: int = 1,
-    decision: float = DEFAULT_DECISION,
     bound: float | None = None,
+    bootstrap: int = PREDICTOR_REPLICATES,
     seed: int = 0,
+    confidence: Rate = DEFAULT_CONFIDENCE,
     algorithm: str | None = None,
     partition: str | None = None,
 ) -> TailSweep:
@@ -100,6 +123,13 @@ def tail_sweep(
     Returns
     -------
     TailSweep
+        It names a best size only if the sizes are shown to differ.
+
+    Examples
+    --------
+    >>> sweep = scorelens.tail_sweep(scorelens.load_example("orl"), algorithm="LRPCA")
+    >>> sweep.table["tail"].tolist()
+    [5, 7, 10, 15, 20]
     """
     return called(tail_checks.sweep, TailSweepSettings, locals())
 
@@ -109,9 +139,7 @@ def goodness_of_fit(
     study: Study,
     tail: int | None = None,
     *,
-    distribution: str = "weibull",
     rank: int = 1,
-    decision: float = DEFAULT_DECISION,
     bound: float | None = None,
     algorithm: str | None = None,
     partition: str | None = None,
@@ -126,11 +154,16 @@ def goodness_of_fit(
     Returns
     -------
     GoodnessOfFit
+
+    Examples
+    --------
+    >>> scorelens.goodness_of_fit(scorelens.load_example(), tail=20).table["predictor"].unique().tolist()
+    ['weibull', 'reversed_weibull', 'gev', 'libmr']
     """
     return called(tail_checks.goodness_of_fit, GoodnessOfFitSettings, locals())
 
 
-@documented(GoodnessOfFitSettings)
+@documented(TailFitSettings)
 def tail_fit(
     study: Study,
     probes: str | Sequence[str],
@@ -155,11 +188,32 @@ def tail_fit(
     Returns
     -------
     ProbeFits
+
+    Examples
+    --------
+    >>> scorelens.tail_fit(scorelens.load_example(), "S01_3", tail=10).findings
+    ['The top match, S01, scores 54.8. That lies beyond the decision point of 44.281.']
     """
-    return called(partial(fit_named, as_tuple(probes)), GoodnessOfFitSettings, locals())
+    return called(partial(fit_named, as_tuple(probes)), TailFitSettings, locals())
 
 
 def reliability(result: MetaRecognition) -> Reliability:
-    """Give the learned predictor's reliability diagram and, as `.referral`, what referring doubts gains."""
+    """Assess the learned predictor: whether its probabilities mean what they say, and whom to hand to a person.
+
+    Parameters
+    ----------
+    result : MetaRecognition
+        What `meta` gave for one algorithm.
+
+    Returns
+    -------
+    Reliability
+
+    Examples
+    --------
+    >>> evaluated = scorelens.meta(scorelens.load_example("orl"), algorithm="LRPCA")
+    >>> int(scorelens.reliability(evaluated).table["searches"].sum())
+    200
+    """
     check_type("result", result, MetaRecognition, "what meta gives")
     return calibration.reliability(result)

@@ -1,18 +1,23 @@
 """Meta-recognition error trade-off curves, and their subject bootstrap."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import combinations
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
 from ..arrays import Bools, Floats, Ints
-from ..resampling import ALPHA, draw_subjects
+from ..intervals import PRACTICAL_FACTOR, Interval, PairedDifference, RateEstimate, jointly
+from ..resampling import resample
 from ..verification.decisions import equal_error_rate
+from .settings import MetaSettings, TailSweepSettings
 
 BAND_POINTS = np.linspace(0, 1, 201)[1:]
-QUANTILES = (ALPHA / 2, 1 - ALPHA / 2)
+DIFFERENCE_COLUMNS = ["predictor", "rival", "difference", "difference_lower", "difference_upper", "outcome"]
+# What a comparison of two EERs shows of the lower one.
+LOWER, ALIKE, UNDECIDED = "lower", "practically the same", "not told apart"
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,18 +38,26 @@ class Curve:
     @classmethod
     def of(cls, values: Floats, correct: Bools) -> "Curve":
         thresholds, places = np.unique(np.append(np.fmax(values, -np.inf), -np.inf), return_inverse=True)
-        return cls._counted(thresholds, places[:-1], correct, np.ones(len(values), int))
-
-    @classmethod
-    def _counted(cls, thresholds: Floats, places: Ints, correct: Bools, weights: Ints) -> "Curve":
+        places = places[:-1]
         wrong, right = (
-            np.cumsum(np.bincount(places, weights * chosen, len(thresholds)), dtype=int)
-            for chosen in (~correct, correct)
+            np.bincount(places[chosen], minlength=len(thresholds)).cumsum() for chosen in (~correct, correct)
         )
         return cls(thresholds, places, correct, wrong[-1] - wrong, right, int(wrong[-1]), int(right[-1]))
 
-    def weighted(self, weights: Ints) -> "Curve":
-        return self._counted(self.thresholds, self.places, self.correct, weights)
+    def resampled(self, subjects: Ints, draws: Floats) -> tuple[Floats, Floats]:
+        """The MRFAR and the MRMDR at the curve's corners, with a row for each column of draws."""
+        from scipy.sparse import csr_array
+
+        # Along a run of thresholds that pass only right matches, or only wrong ones, the curve is straight.
+        passes = np.sign(np.diff(self.misses)) + 2 * np.sign(-np.diff(self.false_accepts))
+        turns = (np.diff(passes, prepend=0) != 0) | (passes == 3)
+        corners = np.append(0, np.cumsum(turns))
+        shares = []
+        for chosen in (~self.correct, self.correct):
+            cells = (np.ones(chosen.sum()), (corners[self.places[chosen]], subjects[chosen]))
+            passed = np.cumsum(csr_array(cells, shape=(corners[-1] + 1, len(draws))) @ draws, axis=0)
+            shares.append((passed / np.where(passed[-1] > 0, passed[-1], np.nan)).T)
+        return 1 - shares[0], shares[1]
 
     @property
     def mrfar(self) -> Floats:
@@ -63,49 +76,82 @@ class Curve:
 
 
 @dataclass(frozen=True, eq=False)
-class PredictorIntervals:
-    """95% intervals. All predictors are judged on the same resamples, so that their differences are paired."""
+class EerIntervals:
+    """The intervals of some curves' EERs, and of their differences. All are judged on the same resamples."""
 
-    eers: dict[str, Floats]  # lower and upper
-    bands: dict[str, Floats]  # lower and upper MRMDR at each of BAND_POINTS of MRFAR
+    eers: dict[str, Interval]  # the lowest EER first
     differences: pd.DataFrame
 
     @classmethod
-    def of(cls, curves: Mapping[str, Curve], subjects: Ints, replicates: int, seed: int) -> "PredictorIntervals":
-        subjects = np.unique(subjects, return_inverse=True)[1]
-        names = sorted(
-            (name for name, curve in curves.items() if not np.isnan(curve.eer)), key=lambda name: curves[name].eer
-        )
-        eers, bands = np.empty((replicates, len(names))), np.empty((replicates, len(names), len(BAND_POINTS)))
-        for replicate in range(replicates):
-            weights = draw_subjects(int(subjects.max()) + 1, seed, replicate)[subjects]
-            for index, name in enumerate(names):
-                curve = curves[name].weighted(weights)
-                eers[replicate, index] = curve.eer
-                bands[replicate, index] = np.interp(BAND_POINTS, curve.mrfar[::-1], curve.mrmdr[::-1])
-        usable = ~np.isnan(eers).any(axis=1)
-        if not usable.any():
-            names = []
-        rows = [
-            (
-                names[one],
-                names[other],
-                curves[names[one]].eer - curves[names[other]].eer,
-                *np.quantile(eers[usable, one] - eers[usable, other], QUANTILES),
-            )
-            for one, other in combinations(range(len(names)), 2)
-        ]
-        return cls(
-            {name: np.quantile(eers[usable, index], QUANTILES) for index, name in enumerate(names)},
-            {name: np.quantile(bands[usable, index], QUANTILES, axis=0) for index, name in enumerate(names)},
-            pd.DataFrame(rows, columns=["predictor", "rival", "difference", "difference_lower", "difference_upper"]),
-        )
+    def of(
+        cls,
+        curves: Mapping[str, Curve],
+        families: Sequence[Collection[str]],
+        subjects: Ints,
+        settings: MetaSettings | TailSweepSettings,
+    ) -> Self:
+        """Compare each two curves of a family. The intervals of one family's differences hold all at once."""
+        eers = dict(pd.Series({name: curve.eer for name, curve in curves.items()}).dropna().sort_values(kind="stable"))
 
-    @property
-    def best(self) -> list[str]:
-        """The predictor with the lowest EER, followed by all that cannot be told apart from it."""
-        first = list(self.eers)[:1]
-        rivals = self.differences[
-            self.differences["predictor"].isin(first) & (self.differences["difference_upper"] >= 0)
-        ]
-        return first + rivals["rival"].tolist()
+        def in_resamples(draws: Floats) -> list[Floats]:
+            return [np.array(list(map(equal_error_rate, *curves[name].resampled(subjects, draws)))) for name in eers]
+
+        replicates = dict(zip(eers, resample(settings, int(subjects.max()) + 1, in_resamples), strict=True))
+        # An EER is known no better than the rate of the rarer outcome.
+        correct = next(iter(curves.values())).correct
+        rarer = _trials(subjects, min(correct, ~correct, key=np.count_nonzero))
+        intervals, rows = {}, []
+        for name, eer in eers.items():
+            estimate = replace(rarer, errors=eer * rarer.trials)
+            intervals[name] = estimate.resampled(replicates[name]).interval(settings.confidence)
+        for family in families:
+            pairs = list(combinations([name for name in eers if name in family], 2))
+            for one, other in pairs:
+                gap = eers[one] - eers[other]
+                paired = PairedDifference(gap * rarer.trials, -gap * rarer.trials, rarer.trials, 0, rarer.unit)
+                paired = paired.resampled(replicates[one] - replicates[other])
+                lower, upper = paired.interval(jointly(settings.confidence, len(pairs)))
+                rows.append((one, other, gap, lower, upper, _outcome(lower, upper, eers[one])))
+        return cls(intervals, pd.DataFrame(rows, columns=DIFFERENCE_COLUMNS))
+
+    def against_lowest(self, family: Collection[str]) -> pd.DataFrame:
+        """The differences of a family's lowest EER from each of its others."""
+        rows = self.differences[self.differences[["predictor", "rival"]].isin(list(family)).all(axis=1)]
+        return rows[rows["predictor"].isin(rows["predictor"].head(1))]
+
+
+def band(curve: Curve, subjects: Ints, settings: MetaSettings) -> Floats:
+    """The lower and the upper ends of the MRMDR's interval at each of `BAND_POINTS` of the MRFAR."""
+
+    def at_points(mrfar: Floats, mrmdr: Floats) -> Floats:
+        return np.asarray(np.interp(BAND_POINTS, mrfar[::-1], mrmdr[::-1]))
+
+    def in_resamples(draws: Floats) -> list[Floats]:
+        return [np.column_stack(list(map(at_points, *curve.resampled(subjects, draws))))]
+
+    (replicates,) = resample(settings, int(subjects.max()) + 1, in_resamples)
+    right = _trials(subjects, curve.correct)
+    estimates = (
+        replace(right, errors=rate * right.trials).resampled(own)
+        for rate, own in zip(at_points(curve.mrfar, curve.mrmdr), replicates, strict=True)
+    )
+    return np.transpose([estimate.interval(settings.confidence) for estimate in estimates])
+
+
+def share_among(subjects: Ints, counted: Bools, among: Bools, confidence: float) -> tuple[float, float, float]:
+    """The share of some searches that are counted, with its interval."""
+    trials = np.bincount(subjects[among])
+    estimate = RateEstimate.of_subjects(np.bincount(subjects[among & counted], minlength=len(trials)), trials)
+    return estimate.rate, *estimate.interval(confidence)
+
+
+def _trials(subjects: Ints, chosen: Bools) -> RateEstimate:
+    """These searches as the trials of a rate, as yet without errors."""
+    trials = np.bincount(subjects[chosen])
+    return RateEstimate.of_subjects(np.zeros_like(trials), trials)
+
+
+def _outcome(lower: float, upper: float, lower_eer: float) -> str:
+    if upper < 0:
+        return LOWER
+    return ALIKE if -lower < (PRACTICAL_FACTOR - 1) * lower_eer else UNDECIDED

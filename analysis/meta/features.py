@@ -12,24 +12,25 @@ from .settings import TailSettings
 from .tails import Tails
 from .weibull import WeibullFits
 
+OWN_FEATURES = ["top_score", "log_hazard", "t_norm", "gap", "tied", "no_fit"]  # that need no other algorithm
+
 
 def companions(study: Study, partitions: Sequence[Scores]) -> list[str]:
     """The other algorithms that searched with most of the same probes. Fusions are not among them."""
-
-    def shares_probes(name: str) -> bool:
-        others = {scores.partition: scores for scores in study.select(name)[name]}
-        return all(
-            (other := others.get(scores.partition)) is not None
-            and other.is_search
-            and np.mean(other.probes.positions(scores.probes.ids) >= 0) > 0.5
-            for scores in partitions
-        )
-
     return [
         name
         for name in study.algorithms
-        if name not in (partitions[0].algorithm, *study.fusions) and shares_probes(name)
+        if name not in (partitions[0].algorithm, *study.fusions)
+        and all(companion_scores(study, name, scores) for scores in partitions)
     ]
+
+
+def companion_scores(study: Study, name: str, scores: Scores) -> Scores | None:
+    """Another algorithm's scores of the same partition, if it searched with most of these probes."""
+    for other in study.scores:
+        if (other.algorithm, other.partition) == (name, scores.partition) and other.is_search:
+            return other if np.mean(other.probes.positions(scores.probes.ids) >= 0) > 0.5 else None
+    return None
 
 
 def features(study: Study, scores: Scores, settings: TailSettings, others: Sequence[str]) -> pd.DataFrame:
@@ -39,12 +40,12 @@ def features(study: Study, scores: Scores, settings: TailSettings, others: Seque
 
 def look_beyond_tail(study: Study, scores: Scores, others: Sequence[str]) -> Look:
     """A look at what the features need besides the tail: the T-norm, and the other algorithms' support."""
-    companions_scores = {name: study.select(name, scores.partition)[name][0] for name in others}
-    rows = {name: other.probes.positions(scores.probes.ids) for name, other in companions_scores.items()}
+    partners = {name: study.select(name, scores.partition)[name][0] for name in others}
+    rows = {name: other.probes.positions(scores.probes.ids) for name, other in partners.items()}
 
     def look(block: SearchBlock) -> Columns:
         seen = {"t_norm": block.t_norm}
-        for name, other in companions_scores.items():
+        for name, other in partners.items():
             support = block.support(other, rows[name][block.candidates.probes], len(study.subjects))
             seen[f"rank: {name}"], seen[f"lead: {name}"] = support
         return seen

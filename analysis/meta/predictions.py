@@ -2,32 +2,57 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from os import PathLike
-from pathlib import Path
+from itertools import chain
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ..errors import InputError, check_type
+from ..errors import InputError, blaming
 from ..result import Result
 from ..searches.searchable import searchable
 from ..study.scores import Scores
 from ..study.study import Study
-from ..wording import counted, listed
+from ..wording import counted
 from .distributions import BOUNDED, fit_tails, size_of_tail, with_bound
-from .learned import Predictor
+from .learned import TRUSTED_ABOVE, Predictor, probabilities
 from .searches import Columns, SearchBlock, each_batch, stacked
 from .settings import PredictSettings, TailSettings
+from .suitability import algorithm_for, check_suitable
 from .tails import FITTED, TailFits, Tails
 
 
 @dataclass(frozen=True, eq=False)
 class Predictions(Result):
+    """Whether each search's top match is to be trusted.
+
+    Attributes
+    ----------
+    table : pandas.DataFrame
+        A row for each probe, with its `top_match`, its `log_hazard` and `predicted_success`. A saved predictor adds
+        its `probability`.
+    predictor : Predictor or None
+        The saved predictor that made the decisions, if the tails' fits did not.
+
+    Examples
+    --------
+    >>> predictions = scorelens.predict(scorelens.load_example())
+    >>> predictions.table[["probe", "top_match", "predicted_success"]].head(2)
+       probe top_match  predicted_success
+    0  S01_3       S01               True
+    1  S01_4       S01               True
+    """
+
     MAIN = "probes"
 
     probes: pd.DataFrame
     settings: dict[str, TailSettings]  # per algorithm, with its tail and any bound filled in
+    predictor: Predictor | None = None
+
+    @property
+    def rank(self) -> int:
+        """The rank within which a search counts as a success."""
+        return next(iter(self.settings.values())).rank
 
     def _contents(self) -> dict[str, Any]:
         return {"settings": {name: dict(settings) for name, settings in self.settings.items()}, "rows": self.probes}
@@ -35,37 +60,51 @@ class Predictions(Result):
 
 def predict(study: Study, settings: PredictSettings) -> Predictions:
     """Decide on each probe. A learned predictor adds its probability, and decides in the fit's place."""
-    algorithm, tail, predictor = settings.algorithm, settings.part(TailSettings), settings.predictor
-    if isinstance(predictor, str | PathLike):
-        predictor = Predictor.read(Path(predictor))
-    if predictor is not None:
-        check_type("predictor", predictor, Predictor, "a learned predictor, or its file")
-        algorithm = algorithm or _own_algorithm(study, predictor)
-        tail = tail.changed(tail=predictor.tail, rank=predictor.rank)
-    chosen = searchable(study, algorithm, settings.partition)
+    if settings.predictor:
+        return _by_predictor(study, settings, settings.predictor)
+    return _by_fits(study, searchable(study, settings.algorithm, settings.partition), settings.tails)
+
+
+def _by_fits(study: Study, chosen: dict[str, list[Scores]], tail: TailSettings) -> Predictions:
     each = {name: with_bound(tail, chosen[name]) if tail.distribution == BOUNDED else tail for name in chosen}
     frames = []
-    for scores in (scores for partitions in chosen.values() for scores in partitions):
+    for scores in chain(*chosen.values()):
         own = each[scores.algorithm]
         decided = [
             decide(study, scores, tails, seen, fit_tails(own, scores, tails), own.decision)
             for tails, seen in each_batch(scores, own, top_matches)
         ]
         frames.append(probe_table(scores, decided))
-        if predictor:
-            probabilities = predictor.probabilities(study, scores)
-            frames[-1] = frames[-1].assign(probability=probabilities, predicted_success=probabilities > 0.5)
     return collect(study, chosen, frames, each)
 
 
-def _own_algorithm(study: Study, predictor: Predictor) -> str:
-    possible = [name for name in study.algorithms if name not in predictor.others]
-    if predictor.algorithm not in possible and len(possible) != 1:
-        raise InputError(
-            f"The predictor was learned on {predictor.algorithm}. Say which algorithm that is here: "
-            f"{listed(study.algorithms)}."
-        )
-    return predictor.algorithm if predictor.algorithm in possible else possible[0]
+def _by_predictor(study: Study, settings: PredictSettings, predictor: Predictor) -> Predictions:
+    _refuse_overruled(settings, predictor)
+    algorithm = algorithm_for(predictor, study, settings.algorithm)
+    chosen = searchable(study, algorithm, settings.partition)
+    with blaming("predictor"):
+        notes = check_suitable(predictor, study, chosen[algorithm], settings.force or predictor.forced)
+        chances = np.concatenate([probabilities(predictor, study, scores) for scores in chosen[algorithm]])
+    fitted = _by_fits(study, chosen, settings.tails.changed(tail=predictor.tail, rank=predictor.rank))
+    probes = fitted.probes.assign(probability=chances, predicted_success=chances > TRUSTED_ABOVE)
+    return Predictions(probes, fitted.settings, predictor, notes=(*study.origin_notes, *notes))
+
+
+def _refuse_overruled(settings: PredictSettings, predictor: Predictor) -> None:
+    """Refuse a setting that the predictor would overrule."""
+    with blaming("decision"):
+        if "decision" in settings.model_fields_set:
+            raise InputError(
+                f"A saved predictor trusts a search whose probability is above {TRUSTED_ABOVE}, and has no decision "
+                "point. Leave out --decision (decision=), and for another cut-off use the column of probabilities."
+            )
+    for name in ("tail", "rank"):
+        with blaming(name):
+            if name in settings.model_fields_set and getattr(settings, name) != getattr(predictor, name):
+                raise InputError(
+                    f"The predictor was learned with a {name} of {getattr(predictor, name)}, and cannot take another. "
+                    f"Leave out --{name} ({name}=), or learn it again."
+                )
 
 
 def top_matches(block: SearchBlock) -> Columns:
@@ -101,10 +140,10 @@ def collect(
         for name, size in sizes.items()
         if size < (each[name].tail or 0)
     ]
-    unfitted = probes.loc[probes["status"] != FITTED, "status"].value_counts()
+    unfitted = probes.loc[probes["status"] != FITTED, ["algorithm", "status"]].value_counts(sort=False)
     notes += [
-        f"{counted(count, 'probe')} with {status} in the tail cannot be fitted, and so failure is predicted."
-        for status, count in unfitted.items()
+        f"{name}: {counted(count, 'probe')} with {status} in the tail cannot be fitted, and so failure is predicted."
+        for name, status, count in unfitted.reset_index().itertuples(index=False)
     ]
     return Predictions(
         probes,

@@ -8,7 +8,7 @@ from itertools import chain, islice
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints
-from ..errors import InputError
+from ..errors import InputError, blaming
 from ..searches.outcomes import Outcomes
 from ..study.scores import Candidates, Scores
 from .distributions import size_of_tail
@@ -48,15 +48,17 @@ class SearchBlock:
     @cached_property
     def t_norm(self) -> Floats:
         """The top score in SDs of the other candidates."""
-        return self._standardised_top(self._others)
+        return self._standardised_top(without_top(self.candidates.scores))
 
     def cohort_t_norm(self, cohorts: np.random.Generator) -> Floats:
         """The mean T-norm over random cohorts of the other candidates, as in the paper."""
-        others = self._others
-        if self.scores.candidates_per_probe < COHORT_SHORTFALL + 10:
-            raise InputError(
-                f"Each cohort leaves out {COHORT_SHORTFALL} candidates, and {self.scores.label} has too few for that."
-            )
+        others = without_top(self.candidates.scores)
+        with blaming("cohorts"):
+            if self.scores.candidates_per_probe < COHORT_SHORTFALL + 10:
+                raise InputError(
+                    f"Each cohort leaves out {COHORT_SHORTFALL} candidates, and {self.scores.label} has only "
+                    f"{self.scores.candidates_per_probe:,}. It takes {COHORT_SHORTFALL + 10}."
+                )
         lots = (np.where(others, cohorts.random(others.shape), np.inf) for _ in range(COHORTS))
         kept = (others & (lot >= np.partition(lot, COHORT_SHORTFALL, axis=1)[:, [COHORT_SHORTFALL]]) for lot in lots)
         return np.asarray(np.mean([self._standardised_top(cohort) for cohort in kept], axis=0))
@@ -82,12 +84,6 @@ class SearchBlock:
             return np.where((rows >= 0) & (sd > 0), [ranks, (match - rival) / sd], np.nan)  # type: ignore[return-value]
 
     @property
-    def _others(self) -> Bools:
-        others = np.isfinite(self.candidates.scores)
-        others[np.arange(len(others)), self.candidates.scores.argmax(axis=1)] = False
-        return others
-
-    @property
     def _at_top(self) -> Bools:
         return np.asarray(self.candidates.scores == self.tails.top[:, None].astype(self.candidates.scores.dtype))
 
@@ -95,6 +91,13 @@ class SearchBlock:
         mean, sd = mean_and_sd(self.candidates.scores, others)
         with np.errstate(invalid="ignore", divide="ignore"):
             return np.asarray((self.tails.top - mean) / sd)
+
+
+def without_top(scores: Floats) -> Bools:
+    """Which of each row's scores exist, but for its best one."""
+    others = np.isfinite(scores)
+    others[np.arange(len(others)), scores.argmax(axis=1)] = False
+    return others
 
 
 def mean_and_sd(scores: Floats, chosen: Bools) -> tuple[Floats, Floats]:

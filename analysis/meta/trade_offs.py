@@ -3,26 +3,47 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from ..arrays import Floats, Ints
 from ..errors import InputError
 from ..result import Result, one_or_each
 from ..wording import listed
-from .curves import Curve, PredictorIntervals
+from .curves import LOWER, Curve, EerIntervals, share_among
 from .learned import MIN_EXAMPLES, Predictor
 from .predictions import Predictions
 from .settings import MetaSettings, TailSettings
 
-LEARNED = "learned"
+# Where the learned predictor also sees other algorithms, a second one is learned without them.
+LEARNED, LEARNED_ALONE = "learned", "learned_alone"
 
 
 @dataclass(frozen=True, eq=False)
 class TradeOff:
+    """One algorithm's MRET curves."""
+
     name: str
     settings: TailSettings
     curves: dict[str, Curve]  # by predictor
-    uncertainty: PredictorIntervals | None
+    subjects: Ints  # of each probe
     predictor: Predictor | None  # learned from all probes; its curve is cross-validated
+    intervals: EerIntervals | None = None
+    band: Floats | None = None  # of the chosen distribution's curve
+
+    @property
+    def like_predictors(self) -> list[str]:
+        """Those that see this algorithm's scores alone, and so can be compared."""
+        return [name for name in self.curves if name != LEARNED or LEARNED_ALONE not in self.curves]
+
+    def errors(self, confidence: float) -> pd.DataFrame:
+        """The successes and the failures at the decision point, with the share of each that is misjudged."""
+        correct, rows = self.chosen.correct, []
+        trusted = self.chosen.places > self.chosen.place_of(self.settings.decision)
+        for among in (correct, ~correct):
+            counts = np.count_nonzero(among & trusted), np.count_nonzero(among & ~trusted)
+            rows.append((*counts, *share_among(self.subjects, trusted != correct, among, confidence)))
+        return pd.DataFrame(rows, ["successes", "failures"], ["trusted", "doubted", "misjudged", "lower", "upper"])
 
     @property
     def chosen(self) -> Curve:
@@ -49,23 +70,46 @@ class TradeOff:
             **self.counts,
             "eer": {predictor: curve.eer for predictor, curve in self.curves.items()},
         }
-        if intervals := self.uncertainty:
-            about |= {"eer_intervals": intervals.eers, "differences": intervals.differences, "best": intervals.best}
+        if self.intervals:
+            rows = self.intervals.against_lowest(self.like_predictors)
+            best = [*rows["predictor"].head(1), *rows.loc[rows["outcome"] != LOWER, "rival"]]
+            about |= {"eer_intervals": self.intervals.eers, "differences": self.intervals.differences, "best": best}
         return about
 
 
 @dataclass(frozen=True, eq=False)
 class MetaRecognition(Result):
+    """How well each predictor tells the searches that succeed from those that fail.
+
+    Attributes
+    ----------
+    table : pandas.DataFrame
+        Each predictor's equal error rate (EER), with its interval if there were resamples. Where `learned` also sees
+        other algorithms, `learned_alone` is the one to set beside the rest.
+    predictions : Predictions
+        Each probe's decision, its outcome and every predictor's value.
+
+    Examples
+    --------
+    >>> evaluated = scorelens.meta(scorelens.load_example("orl"), algorithm="LRPCA")
+    >>> round(evaluated.eer, 3)
+    0.235
+    >>> evaluated.outcomes[["right", "wrong", "misses", "false_accepts"]]
+       right  wrong  misses  false_accepts
+    0    183     17      81              1
+    """
+
     algorithms: tuple[TradeOff, ...]
     predictions: Predictions
     settings: MetaSettings
 
     @property
     def table(self) -> pd.DataFrame:
+        """Each predictor's equal error rate."""
         rows = []
         for trade_off in self.algorithms:
             for predictor, curve in trade_off.curves.items():
-                interval = trade_off.uncertainty.eers.get(predictor, ()) if trade_off.uncertainty else ()
+                interval = trade_off.intervals.eers.get(predictor, ()) if trade_off.intervals else ()
                 ends = dict(zip(("eer_lower", "eer_upper"), interval, strict=False))
                 rows.append({"algorithm": trade_off.name, "predictor": predictor, "eer": curve.eer, **ends})
         return pd.DataFrame(rows)
@@ -87,6 +131,7 @@ class MetaRecognition(Result):
 
     @property
     def curves(self) -> pd.DataFrame:
+        """Every point of each predictor's MRET curve."""
         keys = ("thresholds", "false_accepts", "misses", "mrfar", "mrmdr")
         return pd.concat(
             pd.DataFrame(
@@ -113,7 +158,19 @@ class MetaRecognition(Result):
         return one_or_each(self.algorithms, lambda trade_off: trade_off.chosen.eer)
 
     def deciding_at(self, decision: float) -> "MetaRecognition":
-        """Give the same fits with another decision point, as a log H."""
+        """Give the same fits with another decision point.
+
+        Parameters
+        ----------
+        decision : float
+            The log H above which success is predicted.
+
+        Examples
+        --------
+        >>> evaluated = scorelens.meta(scorelens.load_example())
+        >>> [int(evaluated.deciding_at(point).outcomes.misses[0]) for point in (1, 3)]
+        [0, 31]
+        """
         moved = self.settings.of(**{**dict(self.settings), "decision": decision})
         probes = self.predictions.probes
         predictions = replace(
@@ -132,6 +189,6 @@ class MetaRecognition(Result):
 
 def too_few_to_learn(name: str) -> str:
     return (
-        f"{name}: learning a predictor takes at least {MIN_EXAMPLES} right and {MIN_EXAMPLES} wrong top matches, "
-        "of several subjects."
+        f"{name}: learning a predictor takes at least {MIN_EXAMPLES} searches that succeed and {MIN_EXAMPLES} that "
+        "fail, of several subjects."
     )

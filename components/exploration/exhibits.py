@@ -15,6 +15,10 @@ CELLS_EXPLAINED = (
     "A mated pair is two samples of one subject. Each cell of probes × gallery is of exactly one kind, and only "
     "mated and non-mated pairs enter the rates: a sample compared with itself, and a pair's mirror, do not."
 )
+SCORES_EXPLAINED = (
+    "The less the two kinds of score overlap, the better the matcher. Each curve's shares add up to 100%, and the two "
+    "outer bins also hold the rare scores beyond them."
+)
 TILES_EXPLAINED = "A blank tile has no score: its comparisons failed, were not made, or are of a sample with itself."
 CELLS = (
     *(Column(name, header) for name, header in findings.CELL_KINDS.items()),
@@ -25,7 +29,7 @@ CELLS = (
 @exhibits_of.register
 def _(histogram: Distributions) -> Iterator[Exhibit]:
     bins = Table("Score distributions", histogram.table, shown="download")
-    yield Exhibit("scores", findings.of_scores(histogram), Plot(histogram), [bins])
+    yield Exhibit("scores", findings.of_scores(histogram), Plot(histogram), [bins], caption=SCORES_EXPLAINED)
 
 
 @exhibits_of.register

@@ -4,7 +4,7 @@ from ...analysis.exploration.distributions import Distributions
 from ...analysis.exploration.heat_map import HeatMap
 from ...analysis.exploration.inspection import Inspection
 from ...analysis.exploration.suspects import Suspects
-from ...analysis.exploration.tabulation import Tabulation
+from ...analysis.exploration.tabulation import MISSING, OTHERS, Tabulation
 from ...analysis.wording import counted, listed
 from ..wording import percent
 
@@ -19,16 +19,21 @@ CELL_KINDS = {
 
 def of_scores(histogram: Distributions) -> str:
     subjects = f", from {counted(histogram.subjects, 'subject')}" if histogram.subjects else ""
-    return (
-        f"There are {counted(histogram.mated, 'mated pair')} and {counted(histogram.non_mated, 'non-mated pair')}"
-        f"{subjects}. The less their scores overlap, the better the matcher."
+    sentence = (
+        f"{histogram.algorithm} has {counted(histogram.mated, 'mated pair')} and "
+        f"{counted(histogram.non_mated, 'non-mated pair')}{subjects}."
     )
+    if failed := histogram.mated + histogram.non_mated - int(histogram.bins.iloc[:, 1:].to_numpy().sum()):
+        sentence += f" The plot leaves out {counted(failed, 'failed comparison')}."
+    return sentence
 
 
 def of_best_non_mated(suspects: Suspects) -> str:
     if suspects.non_mated["share"].isna().all():
         return ""
     first = suspects.non_mated.iloc[0]
+    if not first["share"]:
+        return "No non-mated pair scores better than any mated pair."
     return f"{first['probe']} with {first['gallery']} scores better than {percent(first['share'])} of the mated pairs."
 
 
@@ -36,6 +41,8 @@ def of_worst_mated(suspects: Suspects) -> str:
     if suspects.mated["share"].isna().all():
         return ""
     first = suspects.mated.iloc[0]
+    if not first["share"]:
+        return "No mated pair scores worse than any non-mated pair."
     return (
         f"{first['probe']} with {first['gallery']} scores worse than {percent(first['share'])} of the non-mated pairs."
     )
@@ -50,23 +57,33 @@ def of_heat_map(tiles: HeatMap) -> str:
     tile = (
         "one comparison"
         if tiles.probes.step == tiles.gallery.step == 1
-        else f"the best of {tiles.probes.step:,} × {tiles.gallery.step:,} comparisons"
+        else f"the best of up to {tiles.probes.step:,} × {tiles.gallery.step:,} comparisons"
     )
     return f"{probes} probes against {gallery} gallery samples. Each tile is {tile}."
 
 
 def of_tabulation(tabulation: Tabulation) -> str:
-    totals = tabulation.counts.sum(axis=1)
-    sentence = (
-        f"Of {counted(int(totals.sum()), tabulation.unit)}, the most ({totals.max():,}) have {tabulation.covariate} "
-        f"{totals.idxmax()}."
-    )
-    empty = int((tabulation.counts[totals > 0] == 0).to_numpy().sum())
-    return (
-        f"{sentence} {counted(empty, 'combination')} with {tabulation.by} never {'occurs' if empty == 1 else 'occur'}."
-        if empty
-        else sentence
-    )
+    """Name the commonest value. Rare values that were put together are none, and nor is a missing one."""
+    counts, covariate = tabulation.counts, tabulation.covariate
+    totals = counts.sum(axis=1)
+    whole, values = counted(int(totals.sum()), tabulation.unit), totals.drop([MISSING, OTHERS], errors="ignore")
+    if not values.any():
+        return f"Of {whole}, none has a value of {covariate}."
+    commonest, kind = values.index[values == values.max()], "range" if tabulation.is_binned else "value"
+    if len(commonest) == 1:
+        sentences = [f"Of {whole}, the commonest {kind} of {covariate} is {commonest[0]}, with {values.max():,}."]
+    else:
+        sentences = [
+            f"Of {whole}, the commonest {kind}s of {covariate} are {listed(commonest, 5)}, with {values.max():,} each."
+        ]
+    if MISSING in totals:
+        sentences.append(f"It is missing for {totals[MISSING]:,}.")
+    crossed = counts.drop(index=MISSING, columns=MISSING, errors="ignore")
+    empty = int((crossed.loc[crossed.any(axis=1), crossed.any()] == 0).to_numpy().sum())
+    if empty:
+        verb = "occurs" if empty == 1 else "occur"
+        sentences.append(f"{counted(empty, 'combination')} with {tabulation.by} never {verb}.")
+    return " ".join(sentences)
 
 
 def of_missing(inspection: Inspection) -> str:

@@ -24,7 +24,7 @@ def content(view: View) -> list[Part]:
         finding = "Without ground truth the algorithms weigh equally."
         return [card("The fused algorithm", finding=finding, actions=[add], name="fusion offer")]
     (fusion,) = exhibits(view.result("fusion"))
-    onward = caption("Once it is added, Compare says whether its gain is more than chance.")
+    onward = caption("Once it is added, Compare sets its error rates beside the others' too.")
     return [Card(fusion, below=onward, actions=[add]), *exhibits(view.result("meta", algorithm=None, bootstrap=0))]
 
 

@@ -2,88 +2,111 @@
 
 from collections.abc import Iterator
 
-import pandas as pd
-
+from ...analysis.intervals import PRACTICAL_FACTOR
+from ...analysis.meta.learned import TRUSTED_ABOVE
 from ...analysis.meta.predictions import Predictions
 from ...analysis.meta.probe_fits import ProbeFits
 from ...analysis.meta.reliability import Reliability
 from ...analysis.meta.tail_checks import GoodnessOfFit, TailSweep
-from ...analysis.meta.trade_offs import LEARNED, MetaRecognition
+from ...analysis.meta.trade_offs import LEARNED, LEARNED_ALONE, MetaRecognition, TradeOff
 from ..exhibit import Exhibit, Plot, exhibits_of, intervals_explained
 from ..tables import Column, Table, estimate, points, rate, score
+from ..wording import interval_name
 from . import findings
-from .titles import PREDICTORS
+from .titles import PREDICTORS, Outcomes, predictor_titles
 
 MRET_EXPLAINED = (
-    "Lower left is better; the grey line marks equal errors, and any band is the chosen distribution's 95% "
-    "interval. The simple rules are the raw top score, its T-norm (how many SDs it lies above the other scores) "
-    "and its gap to the next."
-)
-OUTCOMES_EXPLAINED = (
-    "A true accept is a right match that is trusted, and a miss one that is doubted. "
-    "A tie with the mate counts as wrong."
+    "Lower left is better, and the grey line marks equal errors. The simple rules are the raw top score, its T-norm "
+    "(how many SDs it lies above the other scores) and its gap to the next."
 )
 TAIL_EXPLAINED = (
     "The distribution is fitted to the scores that follow the top one. A right match should be an outlier from them."
 )
 FIT_EXPLAINED = (
-    "The median over all probes of the fitted share below each quantile of the tail. "
-    "A perfect fit lies on the diagonal."
+    "The median over all probes of the fitted share below each score of the tail. A perfect fit lies on the diagonal."
 )
+DIFFERENCES_EXPLAINED = (
+    "The intervals of the differences are widened to hold all at once. Two EERs are practically the same if they are "
+    f"shown to differ by less than a factor of {PRACTICAL_FACTOR}."
+)
+UNLIKE_EXPLAINED = "The predictor that sees other algorithms has more to go on, so it is set only against itself alone."
 SWEEP_EXPLAINED = "The lowest point flatters itself, since it was picked on these same searches."
-DECISION_EXPLAINED = "A top match is trusted when the CDF of its tail's fit exceeds δ."
+DECISION_EXPLAINED = "A search is trusted when the CDF of its tail's fit, at its top score, exceeds δ."
+PREDICTOR_EXPLAINED = (
+    f"A search is trusted when a saved logistic regression gives it a chance above {TRUSTED_ABOVE:.0%}. It has its "
+    "own tail size and rank, and no decision point."
+)
 CROSS_VALIDATED = "Every probability comes from a model that never saw the probe's subject."
 
-PREDICTOR = Column("predictor", show=PREDICTORS.__getitem__)
 EER = estimate("eer", "EER")
-CHANCES = (Column(LEARNED, "Chance that it is right", rate), Column("probability", "Chance that it is right", rate))
+DIFFERENCE = estimate("difference", show=points)
+
+
+def _chance(name: str, rank: int) -> Column:
+    return Column(name, f"Chance that {Outcomes.at(rank).success}", rate)
 
 
 @exhibits_of.register
 def _(evaluated: MetaRecognition) -> Iterator[Exhibit]:
+    settings, rows = evaluated.settings, evaluated.table
     curves = Table("MRET curves", evaluated.curves, shown="download")
+    words, titles = Outcomes.at(settings.rank), predictor_titles(set(rows["predictor"]))
+    names = [Column(name, show=titles.__getitem__) for name in ("predictor", "rival")]
     if len(evaluated.algorithms) > 1:
         yield Exhibit("all-mret", findings.of_algorithms(evaluated), Plot(evaluated), [curves])
-        tables = [Table("Right and wrong searches", evaluated.outcomes)]
-        tables.append(Table("Each predictor's EER", evaluated.table, PREDICTOR, *EER, shown="folded"))
-        yield Exhibit("outcomes", tables=tables, caption=OUTCOMES_EXPLAINED)
+        headers = Column("right", words.right.capitalize()), Column("wrong", words.wrong.capitalize())
+        tables = [
+            Table("Searches that succeed and fail", evaluated.outcomes, *headers),
+            Table("Each predictor's EER", rows, *names, *EER, shown="folded", confidence=settings.confidence),
+        ]
+        caption = (
+            f"A search succeeds if {words.success}, and a tie counts against it. A true accept is a success that is "
+            "trusted, and a miss one that is doubted."
+        )
+        yield Exhibit("outcomes", tables=tables, caption=caption)
         return
     (trade_off,) = evaluated.algorithms
-    settings, counts = trade_off.settings, trade_off.counts
     method = (
         f"Whether a search's mate is within rank {settings.rank} is predicted from a "
-        f"{PREDICTORS[settings.distribution]} fit to its best {settings.tail} scores (Scheirer et al. "
+        f"{PREDICTORS[settings.distribution]} fit to its best {trade_off.settings.tail} scores (Scheirer et al. "
         "2011), beside simple baselines and a logistic regression that is cross-validated by subject."
     )
-    yield Exhibit(
-        "mret", findings.of_trade_off(trade_off), Plot(evaluated), [curves], caption=MRET_EXPLAINED, method=method
-    )
-    tables = [Table("Which predictor is best", evaluated.table.sort_values("eer", kind="stable"), PREDICTOR, *EER)]
-    if trade_off.uncertainty:
-        columns = (PREDICTOR, Column("rival", show=PREDICTORS.__getitem__), *estimate("difference", show=points))
-        tables.append(Table("Paired differences in EER", trade_off.uncertainty.differences, *columns, shown="folded"))
-    finding = findings.of_best(trade_off) if evaluated.settings.bootstrap else ""
-    yield Exhibit("best", finding, tables=tables, caption=intervals_explained(evaluated.settings), is_narrow=True)
-    cases = {
-        "top_match": ["Right", "Wrong"],
-        "trusted": [counts["true_accepts"], counts["false_accepts"]],
-        "doubted": [counts["misses"], counts["true_rejects"]],
-    }
-    table = Table("At the decision point", pd.DataFrame(cases))
-    yield Exhibit(
-        "decision", findings.of_decision(trade_off), tables=[table], caption=DECISION_EXPLAINED, is_narrow=True
-    )
+    caption, finding = MRET_EXPLAINED, findings.of_trade_off(trade_off, settings.confidence)
+    if trade_off.band is not None:
+        caption += f" The band is the {interval_name(settings.confidence)} at each point of the thick curve."
+    yield Exhibit("mret", finding, Plot(evaluated), [curves], caption=caption, method=method)
+
+    by_eer = rows.sort_values("eer", kind="stable")
+    tables = [Table("Each predictor's EER", by_eer, *names, *EER, confidence=settings.confidence)]
+    caption, finding = intervals_explained(settings), ""
+    if trade_off.intervals:
+        differences, title = trade_off.intervals.differences, "Paired differences in EER"
+        tables.append(Table(title, differences, *names, *DIFFERENCE, shown="folded", confidence=settings.confidence))
+        caption, finding = f"{caption} {DIFFERENCES_EXPLAINED}", findings.of_best(trade_off, settings.confidence)
+    if LEARNED_ALONE in trade_off.curves:
+        caption += f" {UNLIKE_EXPLAINED}"
+    yield Exhibit("best", finding, tables=tables, caption=caption, is_narrow=True)
+    yield _at_decision_point(trade_off, settings.confidence)
+
+
+def _at_decision_point(trade_off: TradeOff, confidence: float) -> Exhibit:
+    words, errors = Outcomes.at(trade_off.settings.rank), trade_off.errors(confidence).reset_index(drop=True)
+    errors.insert(0, words.subject.replace(" ", "_"), [words.right.capitalize(), words.wrong.capitalize()])
+    table = Table("At the decision point", errors, *estimate("misjudged", ends=""), confidence=confidence)
+    finding = findings.of_decision(trade_off, confidence)
+    return Exhibit("decision", finding, tables=[table], caption=DECISION_EXPLAINED, is_narrow=True)
 
 
 @exhibits_of.register
 def _(predictions: Predictions) -> Iterator[Exhibit]:
-    columns = (Column("top_score", show=score), Column("log_hazard", "log H"), *CHANCES)
+    chances = (_chance(name, predictions.rank) for name in (LEARNED, "probability"))
+    columns = (Column("top_score", show=score), Column("log_hazard", "log H"), *chances)
     yield Exhibit(
         "hazards",
         findings.of_predictions(predictions),
         Plot(predictions),
         [Table("Probes", predictions.table, *columns, shown="folded")],
-        method=DECISION_EXPLAINED,
+        method=PREDICTOR_EXPLAINED if predictions.predictor else DECISION_EXPLAINED,
         names_samples=True,
     )
 
@@ -91,14 +114,18 @@ def _(predictions: Predictions) -> Iterator[Exhibit]:
 @exhibits_of.register
 def _(fits: ProbeFits) -> Iterator[Exhibit]:
     tails = Table("Tails", fits.table, shown="download")
-    yield Exhibit("tail", findings.of_probes(fits), Plot(fits), [tails], caption=TAIL_EXPLAINED, names_samples=True)
+    caption = TAIL_EXPLAINED if fits.probes[0].probability is None else ""
+    yield Exhibit("tail", findings.of_probes(fits), Plot(fits), [tails], caption=caption, names_samples=True)
 
 
 @exhibits_of.register
 def _(sweep: TailSweep) -> Iterator[Exhibit]:
-    title = f"EER by the tail's size: {sweep.algorithm}, {PREDICTORS[sweep.distribution]}"
-    table = Table(title, sweep.table, *EER, shown="folded")
-    yield Exhibit("sweep", findings.of_sweep(sweep), Plot(sweep), [table], caption=SWEEP_EXPLAINED, is_narrow=True)
+    title, caption = f"EER by the tail's size: {sweep.algorithm}, {PREDICTORS[sweep.distribution]}", SWEEP_EXPLAINED
+    columns = (*EER, *estimate("difference", "The lowest less this", points), Column("outcome", "The lowest is"))
+    table = Table(title, sweep.table, *columns, shown="folded", confidence=sweep.settings.confidence)
+    if sweep.settings.bootstrap:
+        caption = f"{caption} {intervals_explained(sweep.settings)} {DIFFERENCES_EXPLAINED}"
+    yield Exhibit("sweep", findings.of_sweep(sweep), Plot(sweep), [table], caption=caption, is_narrow=True)
 
 
 @exhibits_of.register
@@ -109,12 +136,13 @@ def _(fit: GoodnessOfFit) -> Iterator[Exhibit]:
 
 @exhibits_of.register
 def _(learned: Reliability) -> Iterator[Exhibit]:
-    within = f" A search counts as right if its mate is within rank {learned.rank}." if learned.rank > 1 else ""
+    rank, interval = learned.settings.rank, interval_name(learned.settings.confidence)
+    columns = (_chance(LEARNED, rank), Column("correct", Outcomes.at(rank).right.capitalize()))
     yield Exhibit(
         "to-check",
         findings.of_doubtful(learned),
-        tables=[Table("Searches that a person should check", learned.doubtful, *CHANCES)],
-        caption=CROSS_VALIDATED + within,
+        tables=[Table("Searches that a person should check", learned.doubtful, *columns)],
+        caption=CROSS_VALIDATED,
         names_samples=True,
     )
     referral = Table("Referral", learned.referral, shown="download")
@@ -124,6 +152,6 @@ def _(learned: Reliability) -> Iterator[Exhibit]:
         findings.of_reliability(learned),
         Plot(learned),
         [Table("Reliability", learned.bins, shown="download")],
-        caption="On the diagonal, a probability means what it says. The bars are 95% intervals.",
+        caption=f"On the diagonal, a probability means what it says. The bars are {interval}s.",
         is_narrow=True,
     )

@@ -1,6 +1,7 @@
 """How well failures are predicted (Figs. 5 to 7 of Scheirer et al.), and what a learned probability is good for."""
 
 import numpy as np
+import pandas as pd
 import plotly.graph_objects as go
 
 from ...analysis.meta.curves import BAND_POINTS, Curve
@@ -10,7 +11,7 @@ from ...analysis.meta.trade_offs import MetaRecognition, TradeOff
 from ..plotting import BLUE, GREY, RATE_TICKS, Trace, band, chart, diagonal, draw, line, series_style, text, thinned
 from ..wording import percent
 from . import probe_figures  # noqa: F401  (which registers its own)
-from .titles import PREDICTORS
+from .titles import PREDICTORS, Outcomes, predictor_titles
 
 # libMR's variant is there to check against that library, and would only crowd the plot.
 AT_FIRST_HIDDEN = ("libmr",)
@@ -19,7 +20,7 @@ AT_FIRST_HIDDEN = ("libmr",)
 @draw.register
 def mret(evaluated: MetaRecognition) -> go.Figure:
     """Every predictor for one algorithm. For several, each one's chosen distribution, with the rest a click away."""
-    alone = len(evaluated.algorithms) == 1
+    alone, words = len(evaluated.algorithms) == 1, Outcomes.at(evaluated.settings.rank)
     traces = [
         trace
         for number, algorithm in enumerate(evaluated.algorithms)
@@ -32,8 +33,8 @@ def mret(evaluated: MetaRecognition) -> go.Figure:
     return chart(
         "Meta-recognition error trade-off" + (f" of {evaluated.algorithms[0].name}" if alone else ""),
         traces,
-        xaxis={"title": "Wrong top matches that are trusted (MRFAR)", **axis},
-        yaxis={"title": "Right top matches that are doubted (MRMDR)", **axis},
+        xaxis={"title": f"{words.failures.capitalize()} that are trusted (MRFAR)", **axis},
+        yaxis={"title": f"{words.successes.capitalize()} that are doubted (MRMDR)", **axis},
         shapes=[diagonal(end)],
         hoverdistance=-1,
         legend={"orientation": "v", "x": 1.01, "y": 1, "yanchor": "top"},
@@ -41,34 +42,31 @@ def mret(evaluated: MetaRecognition) -> go.Figure:
 
 
 def _curves(trade_off: TradeOff, number: int | None) -> list[Trace]:
-    """`number` is the algorithm's among several, which then gives the colour."""
+    """One algorithm's traces. `number` is its place among several, which then gives the colour."""
     chosen, traces = trade_off.settings.distribution, []
     colour = series_style("", number or 0)[0]
-    if trade_off.uncertainty and chosen in trade_off.uncertainty.bands:
-        lower, upper = trade_off.uncertainty.bands[chosen]
-        traces.append(band(BAND_POINTS, lower, upper, colour))
+    titles, words = predictor_titles(trade_off.curves), Outcomes.at(trade_off.settings.rank)
+    if trade_off.band is not None:
+        traces.append(band(BAND_POINTS, trade_off.band[0], trade_off.band[1], colour))
     names = sorted(
         (name for name, curve in trade_off.curves.items() if name == chosen or not np.isnan(curve.eer)),
         key=lambda name: (name != chosen, name in AT_FIRST_HIDDEN),
     )
     for index, predictor in enumerate(names):
-        curve, name = (
-            trade_off.curves[predictor],
-            PREDICTORS[predictor] if number is None else f"{trade_off.name}, {PREDICTORS[predictor]}",
-        )
-        trace = line(
-            f"{name} (EER {percent(curve.eer)})",
-            index,
-            **_points(name, curve, thinned(np.nan_to_num(curve.mrfar), np.nan_to_num(curve.mrmdr))),
-        )
-        trace["line"] |= {"width": 2 if index else 3} | ({} if number is None else {"color": colour})
-        is_hidden = index and (number is not None or predictor in AT_FIRST_HIDDEN)
-        if not index:  # the page reads this curve when it is clicked
-            trace |= {key: trace[key].tolist() for key in ("x", "y", "customdata")}
-        traces.append(trace | {"visible": "legendonly" if is_hidden else True, "meta": "" if index else "decides"})
-    point = _points(
-        "The decision point", trade_off.chosen, np.array([trade_off.chosen.place_of(trade_off.settings.decision)])
-    )
+        curve, is_chosen = trade_off.curves[predictor], predictor == chosen
+        name = titles[predictor] if number is None else f"{trade_off.name}, {titles[predictor]}"
+        drawn = thinned(np.nan_to_num(curve.mrfar), np.nan_to_num(curve.mrmdr))
+        trace = line(f"{name} (EER {percent(curve.eer)})", index, **_points(name, curve, drawn, words))
+        trace["line"]["width"] = 3 if is_chosen else 2
+        if number is not None:
+            trace["line"]["color"] = colour
+        if is_chosen:  # the page reads this curve when it is clicked
+            trace |= {key: trace[key].tolist() for key in ("x", "y", "customdata")} | {"meta": "decides"}
+        elif number is not None or predictor in AT_FIRST_HIDDEN:
+            trace["visible"] = "legendonly"
+        traces.append(trace)
+    place = trade_off.chosen.place_of(trade_off.settings.decision)
+    point = _points("The decision point", trade_off.chosen, np.array([place]), words)
     marker = {"color": colour, "size": 11, "line": {"color": "white", "width": 1.5}}
     return [
         *traces,
@@ -83,7 +81,7 @@ def _curves(trade_off: TradeOff, number: int | None) -> list[Trace]:
     ]
 
 
-def _points(name: str, curve: Curve, drawn: np.ndarray) -> Trace:
+def _points(name: str, curve: Curve, drawn: np.ndarray, words: Outcomes) -> Trace:
     # Halfway to the next threshold, so that a clicked point is found again after rounding.
     finite = np.clip(curve.thresholds, -1e6, 1e6)
     between = (finite + np.append(finite[1:], finite[-1] + 1)) / 2
@@ -91,18 +89,24 @@ def _points(name: str, curve: Curve, drawn: np.ndarray) -> Trace:
         "x": curve.mrfar[drawn],
         "y": curve.mrmdr[drawn],
         "customdata": np.column_stack([curve.false_accepts, curve.misses, between])[drawn],
-        "hovertemplate": f"<b>{text(name)}</b><br>Trusts %{{customdata[0]:,}} of {curve.failures:,} wrong matches "
-        f"(%{{x:.1%}})<br>Doubts %{{customdata[1]:,}} of {curve.successes:,} right matches (%{{y:.1%}})",
+        "hovertemplate": f"<b>{text(name)}</b><br>Trusts %{{customdata[0]:,}} of {curve.failures:,} {words.failures} "
+        f"(%{{x:.1%}})<br>Doubts %{{customdata[1]:,}} of {curve.successes:,} {words.successes} (%{{y:.1%}})",
     }
+
+
+def _band(rows: pd.DataFrame, x: str, prefix: str = "") -> Trace:
+    return band(rows[x].to_numpy(), rows[f"{prefix}lower"].to_numpy(), rows[f"{prefix}upper"].to_numpy(), BLUE)
 
 
 @draw.register
 def sweep(sweep: TailSweep) -> go.Figure:
     table = sweep.table
     trace = line("EER", 0, table["tail"], table["eer"], mode="lines+markers", hovertemplate="Tail %{x}: EER %{y:.1%}")
+    bands = [_band(table, "tail", "eer_")] if "eer_lower" in table else []
     return chart(
         f"Equal error rate by tail size ({PREDICTORS[sweep.distribution]})",
-        [trace],
+        [*bands, trace],
+        showlegend=False,
         xaxis={"title": "Scores in the tail", "type": "log", "tickvals": table["tail"][::2], "tickangle": 0},
         yaxis={"title": "Equal error rate", "rangemode": "tozero", **RATE_TICKS},
     )
@@ -111,13 +115,13 @@ def sweep(sweep: TailSweep) -> go.Figure:
 @draw.register
 def goodness(goodness: GoodnessOfFit) -> go.Figure:
     hover = (
-        "At the tail's %{x:.0%} quantile: %{y:.0%}<br>For 8 in 10 probes, %{customdata[0]:.0%} to %{customdata[1]:.0%}"
+        "Where a perfect fit has %{x:.0%}: %{y:.0%}<br>For 8 in 10 probes, %{customdata[0]:.0%} to %{customdata[1]:.0%}"
     )
     traces = [
         line(
             PREDICTORS[str(name)],
             index,
-            rows["observed"],
+            rows["expected"],
             rows["fitted_rate"],
             customdata=rows[["lower", "upper"]],
             hovertemplate=hover,
@@ -128,7 +132,7 @@ def goodness(goodness: GoodnessOfFit) -> go.Figure:
     return chart(
         "How well the tails are fitted",
         traces,
-        xaxis={"title": "Share of the tail below a score", **axis},
+        xaxis={"title": "Share below a score, by a perfect fit", **axis},
         yaxis={"title": "Share by the fit", **axis},
         shapes=[diagonal(1)],
     )
@@ -151,26 +155,27 @@ def reliability(reliability: Reliability, referral: bool = False) -> go.Figure:
         },
         "marker": {"color": BLUE, "size": 9},
         "customdata": bins["searches"],
-        "hovertemplate": "Said %{x:.1%}, right in %{y:.1%} of %{customdata:,} searches",
+        "hovertemplate": "Said %{x:.1%}, and so it is in %{y:.1%} of %{customdata:,} searches",
     }
     axis = {"range": [-0.03, 1.03], **RATE_TICKS}
     return chart(
         "Reliability of the learned probability",
         [points],
-        xaxis={"title": "Predicted chance that the top match is right", **axis},
-        yaxis={"title": "Share that was right", **axis},
+        xaxis={"title": f"Predicted chance that {Outcomes.at(reliability.settings.rank).success}", **axis},
+        yaxis={"title": "Share of searches in which it is", **axis},
         shapes=[diagonal(1)],
     )
 
 
 def _referral(reliability: Reliability) -> go.Figure:
-    rows = reliability.referral
-    hover = "With %{x:.0%} referred: %{y:.1%} right<br>%{customdata[1]:,} wrong of %{customdata[0]:,}"
-    ideal = line("If the wrong ones were known", 1, rows["referred_rate"], rows["ideal_rate"], hoverinfo="skip")
+    rows, successes = reliability.referral, Outcomes.at(reliability.settings.rank).successes
+    hover = "With %{x:.0%} referred: %{y:.1%} succeed<br>%{customdata[1]:,} of %{customdata[0]:,} fail"
+    ideal = line("If the failures were known", 1, rows["referred_rate"], rows["ideal_rate"], hoverinfo="skip")
     ideal["line"]["color"] = GREY
     return chart(
         "Accuracy when a person takes the least certain",
         [
+            _band(rows, "referred_rate"),
             ideal,
             line(
                 "Learned predictor",
@@ -182,5 +187,5 @@ def _referral(reliability: Reliability) -> go.Figure:
             ),
         ],
         xaxis={"title": "Searches that go to a person", **RATE_TICKS},
-        yaxis={"title": "Right top matches among the rest", **RATE_TICKS},
+        yaxis={"title": f"{successes.capitalize()} among the rest", **RATE_TICKS},
     )

@@ -3,36 +3,52 @@
 import numpy as np
 import plotly.graph_objects as go
 
+from ...analysis.meta.learned import TRUSTED_ABOVE
 from ...analysis.meta.predictions import Predictions
 from ...analysis.meta.probe_fits import ProbeFit, ProbeFits
-from ..plotting import BLUE, GREEN, GREY, RED, Trace, chart, draw, line, score_axis, series_style, text, translucent
+from ..plotting import (
+    BLUE,
+    GREEN,
+    GREY,
+    RATE_TICKS,
+    RED,
+    Trace,
+    chart,
+    draw,
+    line,
+    score_axis,
+    series_style,
+    text,
+    translucent,
+)
+from .titles import Outcomes
 
 
 @draw.register
-def log_hazards(predictions: Predictions) -> go.Figure:
-    fitted = predictions.table[np.isfinite(predictions.table["log_hazard"])]
-    edges = np.histogram_bin_edges(fitted["log_hazard"], 60)
-    centres = (edges[:-1] + edges[1:]) / 2
+def decisions(predictions: Predictions) -> go.Figure:
+    """A histogram of what decides: the saved predictor's chance, or else log H."""
+    if predictions.predictor:
+        column, cut, edges = "probability", TRUSTED_ABOVE, np.linspace(0, 1, 51)
+        title, rule = "The saved predictor's chance for each search", "Trusted above"
+        xaxis = {"title": f"Chance that {Outcomes.at(predictions.rank).success}", **RATE_TICKS}
+    else:
+        column, cut = "log_hazard", next(iter(predictions.settings.values())).decision
+        title, rule = "How far each top score stands out from its tail", "Decision point"
+        xaxis = {"title": "log H (higher is more trustworthy)", "hoverformat": ".2f"}
+        edges = np.histogram_bin_edges(predictions.table[column][np.isfinite(predictions.table[column])], 60)
     bars = [
         {
             "type": "bar",
             "name": text(name),
-            "x": centres,
-            "y": np.histogram(rows["log_hazard"], edges)[0],
+            "x": (edges[:-1] + edges[1:]) / 2,
+            "y": np.histogram(rows[column].dropna(), edges)[0],
             "opacity": 0.7,
-            "hovertemplate": "%{y:,} probes near %{x:.2f}",
+            "hovertemplate": "%{y:,} probes near %{x}",
         }
-        for name, rows in fitted.groupby("algorithm", sort=False)
+        for name, rows in predictions.table.groupby("algorithm", sort=False)
     ]
-    return chart(
-        "How far each top score stands out from its tail",
-        bars,
-        xaxis={"title": "log H (higher is more trustworthy)"},
-        yaxis={"title": "Probes"},
-        barmode="overlay",
-        bargap=0.05,
-        shapes=[_rule(next(iter(predictions.settings.values())).decision, GREY, "dash", "Decision point")],
-    )
+    shapes = [_rule(cut, GREY, "dash", rule)]
+    return chart(title, bars, xaxis=xaxis, yaxis={"title": "Probes"}, barmode="overlay", bargap=0.05, shapes=shapes)
 
 
 @draw.register

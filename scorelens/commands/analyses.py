@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, get_args
 
@@ -55,7 +56,9 @@ def meta(
         raise InputError("--save-predictor does not go with --sweep.")
     if sweep:
         analysis = ANALYSES["tail_sweep"]
-        return run(common, analysis, {name: given[name] for name in given.keys() & analysis.settings.model_fields})
+        unused = [name for name in given if name not in analysis.settings.model_fields]
+        swept = run(common, analysis, {name: value for name, value in given.items() if name not in unused})
+        return replace(swept, notes=[*swept.notes, *(f"--{name} plays no part in a sweep." for name in unused)])
     common.check_destination("--save-predictor", save_predictor, [".json"])
     result: Any = run(common, ANALYSES["meta"], given)
     if save_predictor:
@@ -134,6 +137,10 @@ def _command(
         given = {each.name: values[each.name] for each in options if values[each.name] not in (None, [])}
         read = Path(given["predictor"]) if "predictor" in given else None
         common.check_destination("--out", common.out, () if common.json else suffixes, read)
+        if read:
+            from ..analysis.meta.learned import Predictor
+
+            given["predictor"] = Predictor.read(read)
         result = action(common, given, **{each.name: values[each.name] for each in own})
         deliver(result, common.json, common.out, [note for note in common.loaded.notes if note not in result.notes])
 

@@ -200,7 +200,7 @@ def test_meta_recognition_fusion_and_a_saved_predictor(
     add_files(*(write(frame.to_csv(), name) for name, frame in transposed.items()))
     open_study()
     go_to("Failure prediction")
-    expect(page.locator(".best .finding")).to_contain_text("Learned is the best")
+    expect(page.locator(".best .finding")).to_contain_text("From the scores of face-C alone")
     before = page.locator(".decision .finding").inner_text()
     expect(page.locator(".mret .point")).to_be_visible()
     spot = page.locator(".mret .point").bounding_box()
@@ -228,7 +228,7 @@ def test_meta_recognition_fusion_and_a_saved_predictor(
     go_to("Failure prediction")
     tab("Learned predictor")
     page.locator("#predictor-upload input").set_input_files(write(saved.value.path().read_bytes(), "predictor.json"))
-    expect(page.locator(".finding")).to_contain_text("learned on face-C")
+    expect(page.locator(".saved .finding")).to_contain_text("learned on face-C")
     tab("Which to distrust")
     with page.expect_download() as decisions:
         page.locator(".probes").get_by_text("CSV").click()

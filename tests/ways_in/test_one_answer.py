@@ -37,11 +37,14 @@ CASES = {
         },
         ["rates", "differences"],
     ),
-    "meta": ({**TAILS, "bootstrap": 30, "seed": 3, "alone": True}, ["trade-off"]),
+    "meta": ({**TAILS, "bootstrap": 30, "seed": 3, "alone": True, "confidence": 0.8}, ["trade-off"]),
     "predict": (TAILS, ["trade-off"]),
-    "goodness_of_fit": ({**TAILS, "partition": "Ugly"}, ["tails"]),
-    "tail_sweep": ({**TAILS, "seed": 3}, ["tails"]),
-    "fusion": ({"rule": "w_score", "tail": 8, "weights": "equal", "algorithms": ["B", "A"]}, ["algorithms"]),
+    "goodness_of_fit": ({"algorithm": "B", "tail": 8, "rank": 2, "partition": "Ugly"}, ["tails"]),
+    "tail_sweep": ({**TAILS, "tail": None, "decision": None, "bootstrap": 30, "seed": 3, "confidence": 0.8}, ["tails"]),
+    "fusion": (
+        {"rule": "w_score", "tail": 8, "weights": "equal", "algorithms": ["B", "A"], "confidence": 0.8},
+        ["algorithms"],
+    ),
 }
 
 

@@ -2,7 +2,9 @@
 
 from typing import Any
 
-from ....analysis.meta.settings import MetaSettings
+from ....analysis.declaring import AnalysisSettings
+from ....analysis.meta.settings import GoodnessOfFitSettings, MetaSettings, TailFitSettings, TailSweepSettings
+from ....analysis.shared_settings import InPartition
 from ... import controls
 from ...cards import Card, Detail, Part
 from ...exhibit import exhibits
@@ -12,8 +14,25 @@ from ...widgets import caption
 from . import learned, probes
 
 
-def panel(view: View) -> list[Any] | None:
-    return controls.panel(view, MetaSettings) if any(scores.is_search for scores in view.study.scores) else None
+def _controls(view: View, *kinds: type[AnalysisSettings]) -> list[Any] | None:
+    return controls.panel(view, *kinds) if any(scores.is_search for scores in view.study.scores) else None
+
+
+def _panel(view: View) -> list[Any] | None:
+    """The controls that change what is shown. A saved predictor has its own algorithm and tail, and leaves few."""
+    if probes.has_truth(view):
+        return _controls(view, MetaSettings)
+    return _controls(view, InPartition if view.handle.predictor else TailFitSettings)
+
+
+def _tails_panel(view: View) -> list[Any] | None:
+    if probes.has_truth(view):
+        return _controls(view, GoodnessOfFitSettings, TailSweepSettings)
+    return _controls(view, GoodnessOfFitSettings)
+
+
+def _learned_panel(view: View) -> list[Any] | None:
+    return _controls(view, MetaSettings if probes.has_truth(view) else InPartition)
 
 
 def _trade_off(view: View) -> list[Part]:
@@ -23,7 +42,7 @@ def _trade_off(view: View) -> list[Part]:
         hint = caption("To move δ, click a point of the chosen distribution's curve above.")
         predictions, parts = evaluated.predictions, [curves, best, Card(decision, below=hint)]
     else:  # a predictor that was added to the study then makes the decisions
-        predictions = view.result("predict", predictor=view.handle.predictor)
+        predictions = view.result("predict")
         unchecked = caption("No probe has a known mate, so the predictions cannot be checked against the truth.")
         parts = [Card(exhibits(predictions)[0], below=unchecked)]
     return [*parts, probes.grid(view, predictions), Detail(exhibits(probes.fits(view, predictions)), is_narrow=True)]
@@ -35,7 +54,7 @@ def _tails(view: View) -> list[Part]:
 
 
 TABS = {
-    "trade-off": Page("Which to distrust", _trade_off, panel, probes.register),
-    "tails": Page("Tail size and fit", _tails, panel),
-    "learned": Page("Learned predictor", learned.content, panel, learned.register),
+    "trade-off": Page("Which to distrust", _trade_off, _panel, probes.register),
+    "tails": Page("Tail size and fit", _tails, _tails_panel),
+    "learned": Page("Learned predictor", learned.content, _learned_panel, learned.register),
 }

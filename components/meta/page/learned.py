@@ -5,78 +5,136 @@ import time
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import Dash, Input, Output, State, dcc, html, no_update
+from dash import ALL, Dash, Input, Output, State, ctx, dcc, html, no_update
 
 from ....analysis.errors import InputError
-from ....analysis.meta.learned import MAX_FILE_BYTES, MIN_EXAMPLES, Predictor
+from ....analysis.meta.learned import MAX_FILE_BYTES, Predictor
+from ....analysis.meta.predictions import predict
 from ....analysis.meta.reliability import reliability
+from ....analysis.meta.settings import PredictSettings
+from ....analysis.meta.suitability import Unlike
+from ....analysis.meta.trade_offs import too_few_to_learn
+from ....analysis.wording import listed
 from ...cards import Part
 from ...exhibit import exhibits
 from ...view import View
-from ...widgets import card, empty_state, notes, problem
+from ...widgets import card, empty_state, problem
 from .probes import has_truth
 
 
 def content(view: View) -> list[Part]:
-    if not has_truth(view):
-        return [_apply_card(view)]
+    return [*(_learned_here(view) if has_truth(view) else []), *_saved(view)]
+
+
+def _learned_here(view: View) -> list[Part]:
     evaluated = view.result("meta")
-    if evaluated.algorithms[0].predictor is None:
-        needs = f"It takes at least {MIN_EXAMPLES} right and {MIN_EXAMPLES} wrong top matches, of several subjects."
-        return [empty_state("Too little to learn from", needs)]
-    offer = card(
-        "Use it on searches without ground truth",
-        notes(evaluated.notes),
-        dcc.Download(id="predictor-file"),
-        finding="Save it, upload the new scores as a study, and add the file on this tab there.",
-        actions=[dmc.Button("Save this predictor", id="save-predictor", size="xs")],
-        name="offer",
-    )
+    (trade_off,) = evaluated.algorithms
+    if (predictor := trade_off.predictor) is None:
+        return [empty_state("Too little to learn from", too_few_to_learn(trade_off.name))]
+    finding = "Save it, upload the new scores as a study, and add the file on this tab there."
+    buttons = [dmc.Button("Save this predictor", id={"save-predictor": "this"}, size="xs")]
+    if predictor.others:
+        finding += (
+            f" That study must also have the scores of {listed(predictor.others)}. If it will not, save the predictor "
+            f"that sees {predictor.algorithm} alone."
+        )
+        label = f"Save one for {predictor.algorithm} alone"
+        buttons.append(dmc.Button(label, id={"save-predictor": "alone"}, size="xs", variant="default"))
+    title, file = "Use it on searches without ground truth", dcc.Download(id="predictor-file")
+    offer = card(title, file, finding=finding, actions=buttons, name="offer")
     return [*exhibits(view.recall(reliability, evaluated)), offer]
 
 
-def _apply_card(view: View) -> Any:
-    current = view.handle.predictor
-    finding = (
-        f"The predictor that was learned on {current.algorithm} makes this study's decisions. "
-        "They are listed under Which to distrust."
-        if current
-        else "This study has no ground truth to learn from. Add a predictor that was saved from one that has."
-    )
-    button = dmc.Button("Replace the predictor" if current else "Add a saved predictor", size="xs")
-    upload = dcc.Upload(button, id="predictor-upload", accept=".json", max_size=MAX_FILE_BYTES)
-    return card(
-        "A learned predictor", html.Div(id="predictor-problem"), finding=finding, actions=[upload], name="offer"
-    )
+def _saved(view: View) -> list[Part]:
+    """The card on which a saved predictor is added and removed, and that predictor's decisions."""
+    is_locked = not view.handle.may("edit")
+    look = {"size": "xs", "disabled": is_locked}
+    label = "Replace the predictor" if view.handle.predictor else "Add a saved predictor"
+    upload: dict[str, Any] = {"id": "predictor-upload", "accept": ".json", "max_size": MAX_FILE_BYTES}
+    actions, decisions, fault = [dcc.Upload(dmc.Button(label, **look), disabled=is_locked, **upload)], [], None
+    if predictor := view.handle.predictor:
+        finding = f"This study has a saved predictor, {predictor}."
+        actions.append(dmc.Button("Remove the predictor", id="remove-predictor", variant="default", **look))
+        try:
+            decisions = exhibits(view.result("predict"))
+        except InputError as error:
+            fault = _refusal(view, predictor, error)
+    elif has_truth(view):
+        finding = "A predictor that was saved from another study can decide on these searches too."
+    else:
+        finding = "This study has no ground truth to learn from. Add a predictor that was saved from one that has."
+    problems = html.Div(fault, id="predictor-problem", className="stack")
+    return [card("A saved predictor", problems, finding=finding, actions=actions, name="offer saved"), *decisions]
+
+
+def _refusal(view: View, predictor: Predictor, error: InputError) -> list[Any]:
+    """Why the predictor cannot be used, with a button for each way in which it still could."""
+    algorithms, buttons = view.study.algorithms, []
+    for place, name in enumerate(algorithms):
+        if isinstance(error, Unlike) and name == error.algorithm:
+            buttons.append((f"Use it on {name} all the same", place, True))
+        elif predictor.algorithm not in algorithms and name not in predictor.others and len(algorithms) > 1:
+            buttons.append((f"It is for {name}", place, False))
+    choices = [
+        dmc.Button(label, id={"apply-predictor": place, "forced": forced}, size="xs", variant="default")
+        for label, place, forced in buttons
+    ]
+    held = dcc.Store(id="refused-predictor", data=predictor.to_json())
+    return [problem(error.reasons if isinstance(error, Unlike) else error), dmc.Group(choices), held]
+
+
+def _add(view: View, predictor: Predictor) -> tuple[Any, Any]:
+    """Make it the study's predictor if it can decide, and give what to refresh or why it cannot."""
+    view.handle.require("edit")
+    try:
+        view.recall(predict, view.study, PredictSettings.of(predictor=predictor))
+    except InputError as error:
+        return no_update, _refusal(view, predictor, error)
+    view.handle.set_predictor(predictor)
+    return time.time(), None
 
 
 def register(app: Dash) -> None:
-    address = State("address", "data")
+    address, refresh = State("address", "data"), Output("refresh", "data", allow_duplicate=True)
+    outcome = (refresh, Output("predictor-problem", "children", allow_duplicate=True))
 
     @app.callback(
-        Output("predictor-file", "data"), Input("save-predictor", "n_clicks"), address, prevent_initial_call=True
+        Output("predictor-file", "data"), Input({"save-predictor": ALL}, "n_clicks"), address, prevent_initial_call=True
     )
-    def save(clicks: int | None, address: str) -> Any:
-        if not clicks:
+    def save(clicks: list[int | None], address: str) -> Any:
+        if not any(clicks):
             return no_update
-        return {"content": View.at(address).result("meta").predictor.to_json(), "filename": "predictor.json"}
+        changes = {"alone": True, "bootstrap": 0} if ctx.triggered_id["save-predictor"] == "alone" else {}
+        return {"content": View.at(address).result("meta", **changes).predictor.to_json(), "filename": "predictor.json"}
 
-    @app.callback(
-        Output("refresh", "data", allow_duplicate=True),
-        Output("predictor-problem", "children"),
-        Input("predictor-upload", "contents"),
-        State("predictor-upload", "filename"),
-        address,
-        prevent_initial_call=True,
-    )
+    upload = (Input("predictor-upload", "contents"), State("predictor-upload", "filename"))
+
+    @app.callback(*outcome, *upload, address, prevent_initial_call=True)
     def add(contents: str | None, name: str, address: str) -> tuple[Any, Any]:
         if not contents:
             return no_update, no_update
-        view = View.at(address)
         try:
             predictor = Predictor.from_json(base64.b64decode(contents.partition(",")[2]), name)
-            view.result("predict", predictor=predictor)
-            view.handle.set_predictor(predictor)
         except InputError as error:
             return no_update, problem(error)
-        return time.time(), None
+        return _add(View.at(address), predictor.changed(applied_to="", forced=False))
+
+    choice = (
+        Input({"apply-predictor": ALL, "forced": ALL}, "n_clicks"),
+        State("refused-predictor", "data", allow_optional=True),
+    )
+
+    @app.callback(*outcome, *choice, address, prevent_initial_call=True)
+    def overrule(clicks: list[int | None], held: str, address: str) -> tuple[Any, Any]:
+        if not any(clicks):
+            return no_update, no_update
+        view, predictor = View.at(address), Predictor.from_json(held.encode(), "The file")
+        algorithm = dict(enumerate(view.study.algorithms)).get(ctx.triggered_id["apply-predictor"], "")
+        return _add(view, predictor.changed(applied_to=algorithm, forced=ctx.triggered_id["forced"] is True))
+
+    @app.callback(refresh, Input("remove-predictor", "n_clicks"), address, prevent_initial_call=True)
+    def remove(clicks: int | None, address: str) -> Any:
+        if not clicks:
+            return no_update
+        View.at(address).handle.remove_predictor()
+        return time.time()

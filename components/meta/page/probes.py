@@ -1,5 +1,6 @@
 """The table of probes, and the fits of those that are chosen in it."""
 
+import math
 from dataclasses import replace
 from typing import Any
 
@@ -9,10 +10,10 @@ from dash import ClientsideFunction, Dash, Input, dcc
 
 from ....analysis.meta.predictions import Predictions
 from ....analysis.meta.probe_fits import ProbeFits, fit_probes
-from ....analysis.meta.settings import MetaSettings
 from ....analysis.meta.tails import FITTED
 from ....analysis.meta.trade_offs import LEARNED
 from ....analysis.result import plain
+from ....analysis.shared_settings import OneAlgorithm
 from ... import thumbnails
 from ...cards import Card
 from ...exhibit import exhibits
@@ -23,18 +24,24 @@ MOST_OVERLAID = 6
 
 
 def has_truth(view: View) -> bool:
-    settings = view.checked(MetaSettings)
-    return any(scores.has_mate.any() for scores in view.study.first(settings.algorithm, settings.partition)[1])
+    """Whether a probe of the algorithm and partition that are shown has a known mate."""
+    scope = view.usable(OneAlgorithm)
+    return any(
+        scores.has_mate.any()
+        for scores in view.study.scores
+        if scores.algorithm == scope.algorithm and scope.partition in (None, scores.partition)
+    )
 
 
 def _chosen_rows(view: View, table: pd.DataFrame) -> list[int]:
-    """Those in the address, or else the least trusted probe that has a fit."""
+    """The rows that the address names, or else the least trusted probe that has a fit."""
     named = [
         int(row)
         for row in str(view.address.get(f"{SHOWN}probes")).split(",")
         if row.isdecimal() and int(row) < len(table)
     ]
-    return named[:MOST_OVERLAID] or table.sort_values("log_hazard", kind="stable").index[:1].tolist()
+    measure = "probability" if "probability" in table else "log_hazard"
+    return named[:MOST_OVERLAID] or table.sort_values(measure, kind="stable").index[:1].tolist()
 
 
 def _number(field: str, header: str, pattern: str) -> dict[str, Any]:
@@ -49,7 +56,7 @@ def _number(field: str, header: str, pattern: str) -> dict[str, Any]:
 
 
 def grid(view: View, predictions: Predictions) -> Card:
-    is_learned = "probability" in predictions.table
+    is_learned = predictions.predictor is not None
     measure = _number("probability", "Chance", ".0%") if is_learned else _number("log_hazard", "log H", ".2f")
     shown = predictions.table.sort_values(measure["field"], na_position="first", kind="stable").head(MAX_ROWS)
     verdicts = shown["predicted_success"].map({True: "Trust", False: "Doubt"})
@@ -64,8 +71,11 @@ def grid(view: View, predictions: Predictions) -> Card:
         {"field": "verdict", "cellClassRules": {"bad-news": "params.value != 'Trust'"}},
     ]
     if "correct" in shown:
-        rows["truth"] = shown["correct"].map({True: "Right", False: "Wrong"})
-        columns.append({"field": "truth", "cellClassRules": {"bad-news": "params.value == 'Wrong'"}})
+        right, wrong = ("Right", "Wrong") if predictions.rank == 1 else ("Yes", "No")
+        header = "Truth" if predictions.rank == 1 else f"Mate within rank {predictions.rank}"
+        rows["truth"] = shown["correct"].map({True: right, False: wrong})
+        is_bad = {"bad-news": f"params.value == '{wrong}'"}
+        columns.append({"field": "truth", "headerName": header, "wrapHeaderText": True, "cellClassRules": is_bad})
     pictures = {f"{name}_picture": thumbnails.addresses(view, rows[name]) for name in ("probe", "top_match")}
     if has_pictures := pictures["probe_picture"] is not None:
         rows = rows.join(pd.DataFrame(pictures, rows.index, dtype=object))
@@ -92,7 +102,7 @@ def grid(view: View, predictions: Predictions) -> Card:
     cut = f" The {MAX_ROWS:,} least trusted are listed; the CSV has all." if len(shown) < len(predictions.table) else ""
     explanation = (
         f"Click a probe to see its tail. Ctrl+click or Space overlays up to {MOST_OVERLAID}. "
-        f"The higher log H, the further the top score stands out.{cut}"
+        f"{'' if is_learned else 'The higher log H, the further the top score stands out.'}{cut}"
     )
     onward = dcc.Link(
         "The learned predictor has a list of its own",
@@ -109,7 +119,14 @@ def grid(view: View, predictions: Predictions) -> Card:
 def fits(view: View, predictions: Predictions) -> ProbeFits:
     rows = predictions.table.iloc[_chosen_rows(view, predictions.table)]
     ((algorithm, settings),) = predictions.settings.items()
-    return fit_probes(view.study, algorithm, list(zip(rows["partition"], rows["probe"], strict=True)), settings)
+    fitted = fit_probes(view.study, algorithm, list(zip(rows["partition"], rows["probe"], strict=True)), settings)
+    if predictions.predictor is None:
+        return fitted
+    judged = (
+        replace(fit, probability=chance, predicted_success=is_trusted, decision_score=math.nan)
+        for fit, chance, is_trusted in zip(fitted.probes, rows["probability"], rows["predicted_success"], strict=True)
+    )
+    return replace(fitted, probes=tuple(judged))
 
 
 def register(app: Dash) -> None:

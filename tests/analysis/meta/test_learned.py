@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -13,7 +15,11 @@ def test_another_algorithm_helps_and_the_probabilities_are_calibrated(ids, matri
     helped, alone = (scorelens.meta(study, algorithm="A", alone=flag, bootstrap=100) for flag in (False, True))
     eers = [evaluation.to_dict()["algorithms"][0]["eer"]["learned"] for evaluation in (helped, alone)]
     assert eers[0] < eers[1] / 2
-    assert helped.to_dict()["algorithms"][0]["best"] == ["learned"]
+    summary = helped.to_dict()["algorithms"][0]
+    assert summary["eer"]["learned_alone"] == eers[1]
+    assert [name.removesuffix("_alone") for name in summary["best"]] == alone.to_dict()["algorithms"][0]["best"]
+    (helping,) = (row for row in summary["differences"] if "learned" in (row["predictor"], row["rival"]))
+    assert (helping["rival"], helping["outcome"]) == ("learned_alone", "lower")
     assert len(alone.to_dict()["algorithms"][0]["best"]) > 1
     reliability = scorelens.reliability(alone)
     assert (
@@ -50,6 +56,10 @@ def test_a_saved_predictor_works_without_ground_truth(ids, matrices, study_of, t
         scorelens.predict(study_of(fresh), predictor=write('{"format": 1}', "other.json"))
 
 
-def test_the_learned_predictor_halves_libmrs_error(bssr1):
-    eers = pd.DataFrame(algorithm["eer"] for algorithm in scorelens.meta(bssr1).to_dict()["algorithms"])
-    assert eers.learned.mean() <= eers.libmr.mean() / 2
+def test_the_readmes_figures_are_like_against_like(bssr1):
+    eers = scorelens.meta(bssr1, tail=75).table.pivot(index="predictor", columns="algorithm", values="eer")
+    readme = (Path(__file__).parents[3] / "README.md").read_text("utf-8")
+    for predictor in ("learned_alone", "libmr", "learned"):
+        assert "{:.1%} and {:.1%}".format(*eers.loc[predictor]) in " ".join(readme.split())
+    assert (eers.loc["learned"] < eers.loc["learned_alone"]).all()
+    assert (eers.loc["learned_alone"] < eers.loc["libmr"]).all()
