@@ -187,7 +187,7 @@ def _content(last_drawn: str, refresh: object, path: str, query: str | None) -> 
         html.H1(page.title, className="unseen"),
         html.Div(provenance.unsaved_notice(view), id="unsaved"),
         _guarded(lambda: provenance.caveats_above(view), lambda _: None) if has_results else None,
-        html.Div(STALE, className="unsaved stale", role="status"),
+        html.Div(STALE, className="stale", role="status"),
     ]
     # The key makes the browser draw a new page afresh, and not over the components of the last.
     return html.Div([*above, *page.framed(view, content)], className="stack", key=last_drawn), faults

@@ -7,7 +7,7 @@ from functools import partial
 import pandas as pd
 
 from ..calling import Rate, SomeNames, called, documented
-from ..defaults import MODEL_REPLICATES
+from ..defaults import DEFAULT_CONFIDENCE, MODEL_REPLICATES
 from ..errors import check_type
 from ..glmm.formula import Formula, parse
 from ..parallel import Runner
@@ -43,6 +43,7 @@ def model(
     threshold: float | None = None,
     set_on: str | None = None,
     failures: str = "reject",
+    confidence: float = DEFAULT_CONFIDENCE,
     workers: int | None = None,
 ) -> ModelSummary:
     """Fit the covariate model to a study and give its adjusted rates, as the command, the page and the report do.
@@ -57,6 +58,12 @@ def model(
     Returns
     -------
     ModelSummary
+
+    Examples
+    --------
+    >>> summary = scorelens.model(scorelens.load_example(), "verified ~ gender + (1|subject)", fmr=0.01, bootstrap=0)
+    >>> summary.findings[0]
+    'The data cannot tell whether verification differs by gender.'
     """
     if isinstance(formula, Formula):
         selected = list(map(str, formula.terms)) if formula.is_selected else selected
@@ -87,6 +94,12 @@ def mated_pairs(
     Returns
     -------
     pd.DataFrame
+
+    Examples
+    --------
+    >>> pairs = scorelens.mated_pairs(scorelens.load_example(), fmr=0.01)
+    >>> len(pairs), int(pairs["verified"].sum())
+    (240, 196)
     """
     return called(mated.mated_pairs, PairsSettings, locals()).frame
 
@@ -112,33 +125,122 @@ def partition_table(
     Returns
     -------
     PartitionTable
+
+    Examples
+    --------
+    >>> list(scorelens.partition_table(scorelens.load_example(), fmr=0.01, partition_by="matrix").table)
+    ['algorithm', 'Good_rate', 'Bad_rate', 'Ugly_rate']
     """
     return called(comparing.of_study, PairsSettings, locals())
 
 
 def propose_model(pairs: pd.DataFrame) -> Proposal:
-    """Propose a first model for a table from `mated_pairs`: see `.formula`, and `.table` for what it skips."""
+    """Propose a first model: a term for each covariate that the data can support and tell from the others.
+
+    Parameters
+    ----------
+    pairs : pandas.DataFrame
+        As `mated_pairs` gives.
+
+    Returns
+    -------
+    Proposal
+
+    Examples
+    --------
+    >>> pairs = scorelens.mated_pairs(scorelens.load_example(), fmr=0.01)
+    >>> print(scorelens.propose_model(pairs).formula)
+    verified ~ gender + glasses_pair + poly(probe_focus, gallery_focus, 2) + (1|subject)
+    """
     _check_table("pairs", pairs)
     return propose(pairs)
 
 
 def select_model(pairs: pd.DataFrame, method: str = "auto", workers: int | None = None) -> Selection:
-    """Choose the terms by blocked forward selection: see `.formula`, and `.table` for each step."""
+    """Choose the terms by blocked forward selection.
+
+    Parameters
+    ----------
+    pairs : pandas.DataFrame
+        As `mated_pairs` gives.
+    method : str
+        "auto", "laplace", "quadrature", or the pseudo-likelihoods "rspl" and "rmpl".
+    workers : int, optional
+        Processes. By default a long selection takes all cores.
+
+    Returns
+    -------
+    Selection
+
+    Examples
+    --------
+    >>> pairs = scorelens.mated_pairs(scorelens.load_example(), fmr=0.01)
+    >>> fit = scorelens.fit_glmm(scorelens.select_model(pairs).formula, pairs)
+    """
     _check_table("pairs", pairs)
-    return select(pairs, method, Runner(workers))
+    return select(pairs, ModelSettings.of(method=method).method, Runner(workers))
 
 
-def fit_glmm(formula: str | Formula, data: pd.DataFrame, method: str = "auto", subject: str | None = None) -> Fit:
-    """Fit a binomial mixed model. `subject` names the column that the bootstrap resamples."""
+def fit_glmm(
+    formula: str | Formula,
+    data: pd.DataFrame,
+    method: str = "auto",
+    subject: str | None = None,
+    *,
+    confidence: float = DEFAULT_CONFIDENCE,
+) -> Fit:
+    """Fit a binomial mixed model to any table.
+
+    Parameters
+    ----------
+    formula : str or Formula
+        As in R, such as "verified ~ gender + (1|subject)". Nothing in it is evaluated.
+    data : pandas.DataFrame
+        Numeric columns are numbers, and all others factors.
+    method : str
+        "auto", "laplace", "quadrature", or the pseudo-likelihoods "rspl" and "rmpl".
+    subject : str, optional
+        The column that the bootstrap resamples. By default "subject", else the grouping with most levels.
+    confidence : float
+        The level of all its intervals. Its tests are at one minus that.
+
+    Returns
+    -------
+    Fit
+
+    Examples
+    --------
+    >>> pairs = scorelens.mated_pairs(scorelens.load_example(), fmr=0.01)
+    >>> scorelens.fit_glmm("verified ~ gender + same_glasses + (1|subject)", pairs).tests["term"].tolist()
+    ['gender', 'same_glasses']
+    """
     check_type("formula", formula, str | Formula, "a text such as 'verified ~ gender + (1|subject)'")
     check_type("subject", subject or "", str, "the name of a column")
     _check_table("data", data)
-    is_selected = isinstance(formula, Formula) and formula.is_selected
-    return Fit.of(replace(parse(str(formula)), is_selected=is_selected), data, method, subject)
+    settings = ModelSettings.of(method=method, confidence=confidence)
+    parsed = replace(parse(str(formula)), is_selected=isinstance(formula, Formula) and formula.is_selected)
+    return Fit.of(parsed, data, settings.method, subject).at_confidence(settings.confidence)
 
 
 def side_by_side(fits: Mapping[str, Fit]) -> SideBySide:
-    """Say which effects carry over between fits of one model, which are given by name."""
+    """Say which effects carry over between fits of one model, such as those to several algorithms.
+
+    Parameters
+    ----------
+    fits : dict of Fit
+        By their names.
+
+    Returns
+    -------
+    SideBySide
+
+    Examples
+    --------
+    >>> study = scorelens.load_example("two_algorithms")
+    >>> fits = {name: scorelens.model(study, fmr=0.01, bootstrap=0, algorithm=name).fit for name in study.algorithms}
+    >>> scorelens.side_by_side(fits).names
+    ['matrix', 'pairs']
+    """
     check_type("fits", fits, Mapping, "a dict of fits by their names")
     for fit in fits.values():
         check_type("fits", fit, Fit, "what fit_glmm gives")

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from scipy.special import chdtri
 
 from ..arrays import Bools, Floats
 from ..errors import InputError, unknown
@@ -15,6 +16,7 @@ from .pairs import PARTITION
 from .reference_grid import ReferenceGrid
 
 GRID = 100
+MAX_LOG_ODDS = 300  # keeps odds finite
 MIN_VALUES = 5
 COVERED_SHARE = 0.98
 # The smoothing of the pairs' density, as a share of each axis.
@@ -23,21 +25,43 @@ BANDWIDTH = 0.045
 
 @dataclass(frozen=True, eq=False)
 class ContourMap(Result):
+    """The odds of verification at each probe and gallery value, over those with both at the median.
+
+    Attributes
+    ----------
+    table : pandas.DataFrame
+        The `odds_ratio` at each point that the data reach. Its intervals hold jointly over the map.
+
+    Examples
+    --------
+    >>> fit = scorelens.model(scorelens.load_example(), fmr=0.01, bootstrap=0).fit
+    >>> list(fit.contour("focus").table)
+    ['probe_focus', 'gallery_focus', 'odds_ratio', 'lower', 'upper']
+    """
+
     covariate: str
     partition: str | None
     axes: tuple[str, str]
     x: Floats
     y: Floats
     odds_ratios: Floats  # y × x, and NaN where the data do not reach
+    margins: Floats  # y × x: how far the interval reaches to each side, in log-odds
     pairs: Floats  # y × x: how many pairs lie near each point
     median: float  # the odds are set against both samples at this value
+    confidence: float
+
+    @property
+    def is_clear(self) -> Bools:
+        """Where the interval does not hold 1."""
+        return np.asarray(np.abs(np.log(self.odds_ratios)) > self.margins)
 
     @property
     def table(self) -> pd.DataFrame:
+        """The points that the data reach."""
         rows, columns = np.nonzero(~np.isnan(self.odds_ratios))
-        return pd.DataFrame(
-            {self.axes[0]: self.x[columns], self.axes[1]: self.y[rows], "odds_ratio": self.odds_ratios[rows, columns]}
-        )
+        ratios, factors = self.odds_ratios[rows, columns], np.exp(np.minimum(self.margins[rows, columns], MAX_LOG_ODDS))
+        points = {self.axes[0]: self.x[columns], self.axes[1]: self.y[rows]}
+        return pd.DataFrame({**points, "odds_ratio": ratios, "lower": ratios / factors, "upper": ratios * factors})
 
 
 def mappable(fit: ModelFit) -> list[str]:
@@ -79,17 +103,26 @@ def contour_map(fit: ModelFit, covariate: str, partition: str | None = None) -> 
     grid = np.linspace(low - 0.04 * (high - low), high + 0.04 * (high - low), GRID)
     points = [np.append(side.ravel(), median) for side in np.meshgrid(grid, grid)]
 
-    log_ratios = reference.log_odds_ratios(dict(zip(axes, points, strict=True)), stratum)
+    contrasts, estimable = reference.contrasts(dict(zip(axes, points, strict=True)), stratum)
     near, covered = _coverage(values[0][inside], values[1][inside], data.trials[inside], grid)
     if axes == Family(covariate).extremes:
         covered &= grid[:, None] >= grid
-    shown = covered.ravel() & ~np.isnan(log_ratios)
+    shown = covered.ravel() & estimable
     if not shown.any():
         raise InputError(f"The effect of {covariate} is not estimable: other terms of the model already say the same.")
-    log_ratios = np.where(shown, np.clip(log_ratios, -700, 700), np.nan).reshape(GRID, GRID)
-    return ContourMap(
-        covariate, partition, axes, grid, grid, np.exp(log_ratios), near, float(median), notes=fit.origin_notes
-    )
+    log_ratios = np.clip(contrasts @ fit.estimates, -MAX_LOG_ODDS, MAX_LOG_ODDS)
+    ratios = np.where(shown, np.exp(log_ratios), np.nan).reshape(GRID, GRID)
+    margins = np.full(GRID * GRID, np.nan)
+    margins[shown] = _joint_margins(fit, contrasts[shown])
+    about = (margins.reshape(GRID, GRID), near, float(median), fit.confidence)
+    return ContourMap(covariate, partition, axes, grid, grid, ratios, *about, notes=fit.origin_notes)
+
+
+def _joint_margins(fit: ModelFit, contrasts: Floats) -> Floats:
+    """Scheffé's, which hold for all points at once: some point is clear only if the surface's own test is."""
+    errors = np.sqrt(np.maximum(np.vecdot(contrasts @ fit.covariance, contrasts), 0))
+    rank = max(np.linalg.matrix_rank(contrasts.T @ contrasts, hermitian=True), 1)
+    return np.asarray(errors * np.sqrt(chdtri(rank, fit.alpha)) if fit.converged else np.inf)
 
 
 def _coverage(x: Floats, y: Floats, trials: Floats, grid: Floats) -> tuple[Floats, Bools]:

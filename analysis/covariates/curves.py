@@ -1,6 +1,7 @@
 """Adjusted rates along a number, and at any chosen values of the covariates."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,25 +14,73 @@ from ..glmm.columns import Column, Factor, numbers_in
 from ..glmm.fit import ModelFit
 from ..names import as_text
 from ..result import Result
+from ..wording import listed
+from .dependencies import NeverSeen, agree
 from .family import families
-from .means import factors_of, rate_meaning
+from .means import rate_meaning
 from .pairs import PARTITION
-from .reference_grid import AdjustedRates, ReferenceGrid
+from .reference_grid import AdjustedRates, ReferenceGrid, Setting
+from .terms import factors_of
+from .verdicts import terms_with, verdicts
 
 POINTS = 25
+NEAR = 0.25  # how many SDs a pair's number may lie from a chosen value, and still count as having it
 
 
 @dataclass(frozen=True, eq=False)
 class WhatIf(Result):
-    """With 95% intervals, each for itself. Those from a bootstrap are the wider kind."""
+    """The adjusted rate under chosen conditions, beside what was observed under them.
 
-    meaning: str
+    Attributes
+    ----------
+    table : pandas.DataFrame
+        For each partition: the `rate` with its interval, the `average_rate` over subjects, the `pairs` that have
+        those conditions and their `observed` rate. A rate that no pair bears out is `extrapolated`.
+    pairs : int
+    observed : float
+        The same over all partitions.
+
+    Examples
+    --------
+    >>> fit = scorelens.model(scorelens.load_example(), fmr=0.01, bootstrap=0).fit
+    >>> fit.what_if({"glasses_pair": "no/yes"}).pairs
+    0
+    """
+
+    KEYS = ("meaning", "confidence", "rows", "pairs", "observed")
+
+    meaning: str  # whose rate it is
     rows: pd.DataFrame
+    confidence: float
+    pairs: int
+    observed: float
 
 
 @dataclass(frozen=True, eq=False)
-class EffectCurve(WhatIf):
+class EffectCurve(Result):
+    """The adjusted rate along a number.
+
+    Attributes
+    ----------
+    table : pandas.DataFrame
+        The `rate` at each `value`, with an interval that holds for that value alone.
+    tests : pandas.DataFrame
+        The test of each term that has the number.
+
+    Examples
+    --------
+    >>> fit = scorelens.model(scorelens.load_example(), fmr=0.01, bootstrap=0).fit
+    >>> fit.curve("probe_focus").tests["verdict"].tolist()
+    ['matters']
+    """
+
+    KEYS = ("covariate", "meaning", "confidence", "rows", "tests")
+
+    meaning: str
+    rows: pd.DataFrame
+    confidence: float
     covariate: str
+    tests: pd.DataFrame
 
 
 def numbers_of(fit: ModelFit) -> list[str]:
@@ -51,34 +100,58 @@ def effect_curve(fit: ModelFit, covariate: str, replicates: Replicates | None) -
     for level, stratum, _ in reference.strata(PARTITION):
         adjusted = reference.at([{**stratum, covariate: np.broadcast_to(value, values.shape)} for value in grid])
         frames.append(pd.DataFrame({PARTITION: level, "value": grid, **_rates(adjusted, replicates)}))
-    return EffectCurve(rate_meaning(fit), pd.concat(frames, ignore_index=True), covariate, notes=fit.origin_notes)
+    rows, tests = pd.concat(frames, ignore_index=True), verdicts(fit, terms_with(fit, [covariate]))
+    return EffectCurve(rate_meaning(fit), rows, fit.confidence, covariate, tests, notes=fit.origin_notes)
 
 
 def what_if(fit: ModelFit, chosen: Mapping[str, object], replicates: Replicates | None) -> WhatIf:
     """Covariates that are not chosen keep the study's own mix. An unchosen partition gives a row for each."""
+    reference, data = ReferenceGrid(fit), fit.data
     given = {name: _constant(fit, name, value) for name, value in chosen.items()}
-    for low, high in (family.extremes for family in families(given)):
-        has_both = {low, high} <= given.keys() & set(numbers_of(fit))
-        if has_both and numbers_in(given, low)[0] > numbers_in(given, high)[0]:
-            raise InputError(f"'{low}' cannot be above '{high}'.")
-    reference = ReferenceGrid(fit)
+    _check_possible(reference, given)
     strata = reference.strata(None if PARTITION in given else PARTITION)
-    adjusted = reference.at([{**stratum, **given} for _, stratum, _ in strata])
-    notes = [
-        f"{name} = {column[0]:g} lies outside the data, so the rate is an extrapolation."
-        for name, column in given.items()
-        if not isinstance(column, Factor)
-        and not (seen := numbers_in(fit.data.columns, name)).min() <= column[0] <= seen.max()
+    notes, alike, other_levels = [], reference.rows_at(given), []
+    for name, column in given.items():
+        if isinstance(column, Factor):
+            other_levels += [{**given, name: column.all_at(code)} for code in range(len(column.levels))]
+            continue
+        seen = numbers_in(data.columns, name)
+        alike &= np.abs(seen - column) <= NEAR * seen.std()
+        if not seen.min() <= column[0] <= seen.max():
+            notes.append(f"{name} = {column[0]:g} lies outside the data, so the rate is an extrapolation.")
+    is_outside = bool(notes)
+    # So that one level gives the rate that the means of its factor have.
+    blocks = [
+        reference.at([{**stratum, **given}], [{**stratum, **other} for other in other_levels])
+        for _, stratum, _ in strata
     ]
-    if not adjusted.estimable.all():
+    rates = pd.concat([pd.DataFrame(_rates(block, replicates)) for block in blocks], ignore_index=True)
+    pairs, verified = (
+        np.array([counts[alike & inside].sum() for _, _, inside in strata]) for counts in (data.trials, data.events)
+    )
+    estimable = rates["rate"].notna()
+    if not estimable.all():
         notes.append("A rate is not estimable where no pair has that combination of levels.")
-    rows = pd.DataFrame({PARTITION: [level for level, _, _ in strata], **_rates(adjusted, replicates)})
-    return WhatIf(rate_meaning(fit), rows, notes=(*fit.origin_notes, *notes))
+    if not is_outside and (estimable & (pairs == 0)).any():
+        notes.append("Where no pair has these conditions, the rate is an extrapolation.")
+    elif pairs.any() and (names := reference.unmatched(given)):
+        notes.append(f"In part extrapolated: common levels of {listed(names)} never occur with these conditions.")
+    rows = {
+        PARTITION: [level for level, _, _ in strata],
+        **dict(rates.items()),
+        "observed": verified / np.where(pairs > 0, pairs, np.nan),
+        "pairs": pairs.astype(int),
+        "extrapolated": estimable & ((pairs == 0) | is_outside),
+    }
+    total = int(pairs.sum())
+    observed = float(verified.sum() / total) if total else np.nan
+    notes = [*fit.origin_notes, *notes]
+    return WhatIf(rate_meaning(fit), pd.DataFrame(rows), fit.confidence, total, observed, notes=notes)
 
 
 def _constant(fit: ModelFit, name: str, value: object) -> Column:
-    if name not in fit.formula.fixed_columns:
-        raise unknown("covariate in the model named", name, fit.formula.fixed_columns)
+    if name not in fit.data.columns:
+        raise unknown("covariate in the model named", name, fit.data.columns)
     column = fit.data.columns[name]
     if isinstance(column, Factor):
         if as_text(value) not in column.levels:
@@ -88,6 +161,28 @@ def _constant(fit: ModelFit, name: str, value: object) -> Column:
     if not np.isfinite(number):
         raise InputError(f"'{name}' takes a number, and '{value}' is none.")
     return np.full(len(column), float(number))
+
+
+def _check_possible(reference: ReferenceGrid, given: Setting) -> None:
+    """Refuse a value that the other chosen ones rule out, such as the same pose for a profile and a frontal face."""
+    for low, high in (family.extremes for family in families(given)):
+        has_both = {low, high} <= given.keys() & set(numbers_of(reference.fit))
+        if has_both and numbers_in(given, low)[0] > numbers_in(given, high)[0]:
+            raise InputError(f"'{low}' cannot be above '{high}'.")
+    for name, column in given.items():
+        others = {other: given[other] for other in given if other != name}
+        with suppress(NeverSeen):
+            implied = reference.dependencies.following(others).get(name, column)
+            values = implied.codes if isinstance(implied, Factor) else implied
+            is_pushed = any(name in family.extremes for family in families([name]))
+            if np.ptp(values) == 0 and not is_pushed and not agree(column, implied):
+                raise InputError(
+                    f"No pair can have {name} = {_value(column)}: the other choices make it {_value(implied)}."
+                )
+
+
+def _value(column: Column) -> str:
+    return column.levels[column.codes[0]] if isinstance(column, Factor) else f"{column[0]:g}"
 
 
 def _rates(adjusted: AdjustedRates, replicates: Replicates | None) -> dict[str, np.ndarray]:

@@ -29,6 +29,22 @@ Check = tuple[str, bool, str]  # its name, whether it passed, and what it found
 
 @dataclass(frozen=True, eq=False)
 class Diagnostics(Result):
+    """Checks of whether a fit can be trusted.
+
+    Attributes
+    ----------
+    table : pandas.DataFrame
+        Each `check`, its `verdict` ("fine" or "look") and its `finding`.
+    calibration, residuals, thin_cells, confounded : pandas.DataFrame
+        The numbers behind them.
+
+    Examples
+    --------
+    >>> fit = scorelens.model(scorelens.load_example(), fmr=0.01, bootstrap=0).fit
+    >>> fit.diagnostics().table["check"].tolist()
+    ['Convergence', 'Calibration', 'Residuals', 'Thin cells', 'Confounding']
+    """
+
     MAIN = "checks"
     KEYS = ("checks", "calibration", "residuals", "thin_cells", "confounded")
 
@@ -146,10 +162,9 @@ def _confounded(fit: ModelFit) -> pd.DataFrame:
 
 def _convergence(fit: ModelFit) -> Check:
     steps = counted(fit.estimate.steps, "step")
-    found = (
-        f"The fit settled in {steps}." if fit.converged else f"The fit had not settled after {steps}. Try fewer terms."
-    )
-    return "Convergence", fit.converged, found
+    if fit.converged:
+        return "Convergence", True, f"The fit settled in {steps}."
+    return "Convergence", False, f"The fit had not settled after {steps}. Try fewer terms."
 
 
 def _calibration(bins: pd.DataFrame) -> Check:
@@ -192,16 +207,16 @@ def _thin(cells: pd.DataFrame) -> Check:
 
 
 def _overlap(fit: ModelFit, confounded: pd.DataFrame) -> Check:
-    found = [f"{one} with {other}" for one, other in zip(confounded["term"], confounded["goes_with"], strict=True)]
-    found += [
+    together = [f"{one} with {other}" for one, other in zip(confounded["term"], confounded["goes_with"], strict=True)]
+    together += [
         f"{term} with earlier terms"
         for term, span in zip(fit.formula.terms, fit.design.spans, strict=True)
         if len(term.variables) == 1 and not fit.design.kept[span].all()
     ]
-    if not found:
+    if not together:
         return "Confounding", True, "No covariates go together so closely that their effects blur."
     return (
         "Confounding",
         False,
-        f"These go together closely, so the data can hardly tell their effects apart: {listed(found, 5)}.",
+        f"These go together closely, so the data can hardly tell their effects apart: {listed(together, 5)}.",
     )

@@ -19,6 +19,12 @@ class Family:
         match = MEMBER.fullmatch(column)
         return cls(match[1] or match[2]) if match else None
 
+    @classmethod
+    def covariate_of(cls, column: str) -> str:
+        """The covariate of the study that a column of pairs comes from."""
+        family = cls.of(column)
+        return family.stem if family else column
+
     @property
     def sides(self) -> tuple[str, str]:
         return f"probe_{self.stem}", f"gallery_{self.stem}"
@@ -52,11 +58,11 @@ class Family:
 
 
 def families(columns: Iterable[str]) -> dict[Family, list[str]]:
-    found: dict[Family, list[str]] = {}
+    by_family: dict[Family, list[str]] = {}
     for column in columns:
         if family := Family.of(column):
-            found.setdefault(family, []).append(column)
-    return found
+            by_family.setdefault(family, []).append(column)
+    return by_family
 
 
 def pair_label(probe: str, gallery: str) -> str:

@@ -7,8 +7,8 @@ import pandas as pd
 from ..glmm.fit import ModelFit, fit_model
 from ..glmm.formula import Formula
 from ..notes import Inherited
+from .dependencies import parent_columns
 from .pairs import provenance_of
-from .setting import parent_columns
 
 OPTIMISTIC = Inherited("Terms were chosen on these same data, so intervals and p-values are optimistic")
 

@@ -4,11 +4,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.special import ndtri, stdtr, stdtrit
+from scipy.special import ndtri, stdtrit
 
 from ..arrays import Bools, Floats, Ints
 from ..glmm.fit import ModelFit
-from ..resampling import ALPHA
 
 # A quantile needs this many replicates beyond it. With fewer, the replicates give only a standard error.
 MIN_TAIL_REPLICATES = 10
@@ -36,7 +35,7 @@ class LogOdds:
     @property
     def p(self) -> Floats:
         """That each value is zero, by the model and without adjustment."""
-        return np.asarray(2 * stdtr(self.df, -np.abs(self.values) / np.maximum(self.errors, 1e-9)))
+        return self.fit.p_values(self.values / np.maximum(self.errors, 1e-9), self.df)
 
     def differences(self, first: Ints, second: Ints) -> "LogOdds":
         thick, wide = (
@@ -49,7 +48,7 @@ class LogOdds:
 
     def bounds(self, thin: Bools | bool = False, *, wide: bool = False, joint: bool = True) -> Floats:
         """Lower and upper ends. Joint ones are Bonferroni-adjusted over all the values."""
-        tail = ALPHA / (2 * max(len(self.values), 1) if joint else 2)
+        tail = self.fit.alpha / (2 * max(len(self.values), 1) if joint else 2)
         from_model = self._around(-stdtrit(self.df, tail) * self.errors)
         if self.replicates is None:
             return from_model

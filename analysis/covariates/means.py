@@ -19,6 +19,8 @@ from .intervals import THIN_OUTCOMES, THIN_SUBJECTS, LogOdds
 from .pairs import PARTITION
 from .reference_grid import AdjustedRates, ReferenceGrid
 from .settings import WEIGHTS
+from .terms import factors_of
+from .verdicts import MATTERS, terms_with, verdicts
 
 MAX_LEVELS = 200
 ROUNDING = 1e-9
@@ -26,7 +28,26 @@ ROUNDING = 1e-9
 
 @dataclass(frozen=True, eq=False)
 class Means(Result):
-    KEYS = ("factor", "by", "meaning", "replicates", "rows", "marginal", "differences")
+    """The adjusted verification rate at each level of a factor.
+
+    Attributes
+    ----------
+    table : pandas.DataFrame
+        Each level's `rate`, with the interval `lower` to `upper` at this study's own places and `wide_lower` to
+        `wide_upper` for new ones, its `average_rate` over subjects, and its `observed` rate.
+    differences : pandas.DataFrame
+        Every two levels compared, with their odds ratio.
+    tests : pandas.DataFrame
+        The test of each term that has the factor. Levels are marked as different only if one of them matters.
+
+    Examples
+    --------
+    >>> fit = scorelens.model(scorelens.load_example(), fmr=0.01, bootstrap=0).fit
+    >>> fit.means("gender", bootstrap=0).table["level"].tolist()
+    ['female', 'male']
+    """
+
+    KEYS = ("factor", "by", "meaning", "confidence", "replicates", "rows", "marginal", "differences", "tests")
 
     factor: str
     by: str | None
@@ -35,11 +56,13 @@ class Means(Result):
     marginal: pd.DataFrame | None  # with `by`: the same factor over all strata
     differences: pd.DataFrame  # of every two levels within a stratum
     replicates: int  # 0 where the intervals are model-based
+    tests: pd.DataFrame
+    confidence: float
 
     @property
     def interval_kind(self) -> str:
         source = f"from {self.replicates:,} resamples of the subjects" if self.replicates else "from the model"
-        return f"joint 95% intervals {source}"
+        return f"joint {100 * self.confidence:g}% intervals {source}"
 
     def figure(self, log_odds: bool = False) -> Figure:
         """Draw each level's rate with its interval, on the scale of rates or of log-odds."""
@@ -48,7 +71,19 @@ class Means(Result):
 
 @dataclass(frozen=True, eq=False)
 class Strata(Result):
-    """The means of several factors, as the paper's Fig. 2 shows them."""
+    """The means of several factors, as the paper's Fig. 2 shows them.
+
+    Attributes
+    ----------
+    means : tuple of Means
+        Of each factor, within each partition if the model has them.
+
+    Examples
+    --------
+    >>> fit = scorelens.model(scorelens.load_example(), fmr=0.01, bootstrap=0).fit
+    >>> [means.factor for means in fit.strata(bootstrap=0).means]
+    ['gender', 'glasses_pair']
+    """
 
     overall: Means | None  # of the strata themselves
     means: tuple[Means, ...]
@@ -59,6 +94,7 @@ class Strata(Result):
 
     @property
     def table(self) -> pd.DataFrame:
+        """The means of all factors."""
         frames = [
             frame.assign(factor=means.factor)
             for means in filter(None, (self.overall, *self.means))
@@ -71,10 +107,6 @@ class Strata(Result):
     def figure(self, log_odds: bool = False) -> Figure:
         """Draw the strata plot, on the scale of rates or of log-odds."""
         return self._draw(log_odds=log_odds)
-
-
-def factors_of(fit: ModelFit) -> list[str]:
-    return [name for name in fit.formula.fixed_columns if isinstance(fit.data.columns[name], Factor)]
 
 
 def check_means(fit: ModelFit, factor: str, by: str | None, weights: str = "proportional") -> None:
@@ -112,12 +144,14 @@ def ls_means(
 ) -> Means:
     check_means(fit, factor, by, weights)
     reference, column = ReferenceGrid(fit, weights == "equal"), factor_in(fit.data.columns, factor)
+    tests = verdicts(fit, terms_with(fit, [factor]))
+    matters = bool((tests["verdict"] == MATTERS).any())
 
     def tables(split: str | None) -> list[pd.DataFrame]:
         blocks = []
         for level, stratum, inside in reference.strata(split):
             settings = [{**stratum, factor: column.all_at(code)} for code in range(len(column.levels))]
-            blocks.append(_block_tables(reference.at(settings), column, level, inside, replicates))
+            blocks.append(_block_tables(reference.at(settings), column, level, inside, replicates, matters))
         return [pd.concat(frames, ignore_index=True) for frames in zip(*blocks, strict=True)]
 
     with one_blas_thread():
@@ -125,11 +159,23 @@ def ls_means(
         marginal = tables(None)[0] if by else None
     count = len(replicates.estimates) if replicates else 0
     notes = [*fit.origin_notes, *_notes(factor, rows, replicates)]
-    return Means(factor, by, rate_meaning(fit), rows, marginal, differences, count, notes=notes)
+    unmatched = [
+        f"{level} (with {listed(names)})"
+        for code, level in enumerate(column.levels)
+        if (names := reference.unmatched({factor: column.all_at(code)}))
+    ]
+    if unmatched:
+        notes.append(f"In part extrapolated for {factor}, since common combinations never occur: {listed(unmatched)}.")
+    return Means(factor, by, rate_meaning(fit), rows, marginal, differences, count, tests, fit.confidence, notes=notes)
 
 
 def _block_tables(
-    block: AdjustedRates, column: Factor, stratum: str | None, inside: Bools, replicates: Replicates | None
+    block: AdjustedRates,
+    column: Factor,
+    stratum: str | None,
+    inside: Bools,
+    replicates: Replicates | None,
+    matters: bool,
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     data, codes, size = block.fit.data, column.codes[inside], len(column.levels)
     events, trials = sum_by(codes, data.events[inside], size), sum_by(codes, data.trials[inside], size)
@@ -138,7 +184,8 @@ def _block_tables(
         subjects = np.bincount(np.unique(data.subjects.codes[inside] * size + codes) % size, minlength=size)
         thin |= subjects < THIN_SUBJECTS
     thin, estimates = thin[block.estimable], block.estimates(replicates)
-    differences, exceeded = _differences(estimates, np.array(column.levels, object)[block.estimable], stratum, thin)
+    levels = np.array(column.levels, object)[block.estimable]
+    differences, exceeded = _differences(estimates, levels, stratum, thin, matters)
     bounds = estimates.bounds(thin)
     wide = np.full_like(bounds, np.nan) if estimates.wide_replicates is None else estimates.bounds(thin, wide=True)
     log_odds = {
@@ -166,14 +213,15 @@ def _block_tables(
 
 
 def _differences(
-    estimates: LogOdds, levels: Texts, stratum: str | None, thin: Bools
+    estimates: LogOdds, levels: Texts, stratum: str | None, thin: Bools, matters: bool
 ) -> tuple[pd.DataFrame, dict[str, list[str]]]:
-    """Every two levels compared, and for each level those that it exceeds."""
+    """Every two levels compared, and for each level those that it exceeds. None does unless the factor matters."""
     first, second = np.triu_indices(len(levels), 1)
     contrasts = estimates.differences(first, second)
     bounds = contrasts.bounds(thin[first] | thin[second], wide=True)
     exceeds = np.zeros((len(levels), len(levels)), bool)
-    exceeds[first, second], exceeds[second, first] = bounds[0] > ROUNDING, bounds[1] < -ROUNDING
+    if matters:
+        exceeds[first, second], exceeds[second, first] = bounds[0] > ROUNDING, bounds[1] < -ROUNDING
     ratios = np.exp(np.clip([contrasts.values, *bounds], -700, 700))
     table = {
         "by": stratum,
@@ -200,6 +248,8 @@ def _notes(factor: str, rows: pd.DataFrame, replicates: Replicates | None) -> li
             f"Not estimable for {factor}: {names(rows['rate'].isna())}. "
             "Such a mean gives weight to a combination of levels that no pair has."
         )
+    if (unseen := rows["rate"].notna() & (rows["pairs"] == 0)).any():
+        notes.append(f"Extrapolated for {factor}, since no pair has that combination: {names(unseen)}.")
     if (rows["averaged"] == "probabilities").any():
         notes.append(
             "Where cells with only successes or only failures weigh on a block, its means average the pairs' predicted "

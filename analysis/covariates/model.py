@@ -15,13 +15,15 @@ from ..parallel import Runner
 from ..result import Figure, Result
 from ..study.study import Study
 from .contours import ContourMap, contour_map, mappable, partitions_of
+from .family import Family
 from .fit import Fit
 from .fitting import without_constants
-from .means import Means, Strata, check_means, factors_of, ls_means, strata
+from .means import Means, Strata, check_means, ls_means, strata
 from .pairs import PARTITION, MatedPairs, mated_pairs
 from .proposal import propose
 from .selection import Selection, select
 from .settings import ModelSettings, PairsSettings
+from .terms import factors_of
 
 MOST_MAPS = 2
 ONE_PARTITION = "The partition's terms are left out, since these pairs are all of one partition."
@@ -29,6 +31,24 @@ ONE_PARTITION = "The partition's terms are left out, since these pairs are all o
 
 @dataclass(frozen=True, eq=False)
 class ModelSummary(Result):
+    """A study's covariate model, with its adjusted rates and its first contour maps.
+
+    Attributes
+    ----------
+    fit : Fit
+        The model, of which more can be asked.
+    means : dict of Means
+        By factor. `table` has them all.
+    pairs : MatedPairs
+        With the threshold.
+
+    Examples
+    --------
+    >>> summary = scorelens.model(scorelens.load_example(), fmr=0.01, bootstrap=0)
+    >>> list(summary.means)
+    ['gender', 'glasses_pair']
+    """
+
     pairs: MatedPairs
     selection: Selection | None
     fit: Fit
@@ -106,7 +126,8 @@ class Model:
     def fit(self) -> Fit:
         pairs, formula = self.pairs.frame, self.formula
         with blaming("formula") if self.settings.formula else nullcontext():
-            return self.runner.memory.recall(Fit.of, formula, pairs, self.settings.method)
+            fit = self.runner.memory.recall(Fit.of, formula, pairs, self.settings.method)
+        return self.runner.memory.recall(Fit.at_confidence, fit, self.settings.confidence)
 
     @cached_property
     def selection(self) -> Selection | None:
@@ -138,6 +159,7 @@ class Model:
         else:
             means = recall(strata, self.fit, replicates, settings.weights)
         notes = [*self.fit.notes, *self.asked[1], *(means.notes if means else ())]
+        notes += self.study.covariates.bands_explained(Family.covariate_of(name) for name in self.formula.fixed_columns)
         if self.formula != self.asked[0]:
             notes.append(ONE_PARTITION)
         maps = recall(_first_maps, self.fit)

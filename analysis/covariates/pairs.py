@@ -48,6 +48,22 @@ def provenance_of(table: object) -> tuple[str, ...]:
 
 @dataclass(frozen=True, eq=False)
 class MatedPairs(Result):
+    """The mated pairs that a model is fitted to.
+
+    Attributes
+    ----------
+    table : pandas.DataFrame
+        A row for each pair.
+    threshold : float
+        At which they are `verified` or not.
+
+    Examples
+    --------
+    >>> summary = scorelens.model(scorelens.load_example(), fmr=0.01, bootstrap=0)
+    >>> len(summary.pairs.table)
+    240
+    """
+
     MAIN = "frame"
 
     algorithm: str

@@ -1,6 +1,6 @@
 """How much subjects and locations matter, and which of them are hardest (section 5.5.1 of the paper)."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -9,20 +9,39 @@ import pandas as pd
 from ..arrays import sum_by
 from ..errors import InputError, unknown
 from ..glmm.fit import ModelFit
-from ..resampling import Z
 from ..result import Figure, Result
 from .fitting import fit_pairs, without_constants
-from .means import factors_of, ls_means
+from .means import ls_means
 from .pairs import PARTITION
+from .terms import factors_of
 
 
 @dataclass(frozen=True, eq=False)
 class RandomEffects(Result):
+    """How much subjects and places differ, and which of them are hardest.
+
+    Attributes
+    ----------
+    table : pandas.DataFrame
+        Each random effect's SD in log-odds, with its interval.
+    levels : pandas.DataFrame
+        The effect of each subject and place, the hardest first.
+    by_partition : pandas.DataFrame
+        The paper's ratios, and the SDs when each partition is fitted alone.
+
+    Examples
+    --------
+    >>> fit = scorelens.model(scorelens.load_example(), fmr=0.01, bootstrap=0).fit
+    >>> len(fit.random_effects().levels)
+    40
+    """
+
     MAIN = "sds"
 
     sds: pd.DataFrame
-    by_partition: pd.DataFrame  # the paper's ratios, and the SDs when each partition is fitted alone
-    levels: pd.DataFrame  # the hardest first
+    by_partition: pd.DataFrame
+    levels: pd.DataFrame
+    confidence: float
 
     def figure(self, grouping: str | None = None) -> Figure:
         """Draw the effect of each level of one grouping, the hardest first. By default it is the largest grouping."""
@@ -43,7 +62,7 @@ def random_effects(fit: ModelFit, pairs: pd.DataFrame) -> RandomEffects:
         if PARTITION in factors_of(fit)
         else pd.DataFrame()
     )
-    return RandomEffects(fit.random_table, by_partition, _levels(fit), notes=tuple(notes))
+    return RandomEffects(fit.random_table, by_partition, _levels(fit), fit.confidence, notes=tuple(notes))
 
 
 def _by_partition(fit: ModelFit, pairs: pd.DataFrame, notes: list[str]) -> list[pd.DataFrame]:
@@ -54,6 +73,7 @@ def _by_partition(fit: ModelFit, pairs: pd.DataFrame, notes: list[str]) -> list[
         inside = pairs[pairs[PARTITION].astype(str) == level]
         try:
             alone = fit_pairs(without_constants(fit.formula, inside), inside, fit.method, fit.data.subject_name)
+            alone = replace(alone, confidence=fit.confidence)
             frame = frame.merge(alone.random_table[["random_effect", "sd", "sd_lower", "sd_upper"]], how="left")
             kept = {term.name for term in alone.formula.random}
             notes += [f"In {level} alone, {name} cannot be estimated." for name in fit.variances if name not in kept]
@@ -65,16 +85,14 @@ def _by_partition(fit: ModelFit, pairs: pd.DataFrame, notes: list[str]) -> list[
 
 def _levels(fit: ModelFit) -> pd.DataFrame:
     data, frames, start = fit.data, [], 0
-    effects, margins = fit.estimate.effects, Z * np.sqrt(fit.estimate.precision.effect_variances())
+    effects, margins = fit.estimate.effects, fit.z * np.sqrt(fit.estimate.precision.effect_variances())
     for grouping in fit.groupings:
         factor = grouping.factor
         own = slice(start, start := start + len(factor.levels))
         trials = sum_by(factor.codes, data.trials)
-        columns = {
-            "effect": effects[own],
-            "effect_lower": effects[own] - margins[own],
-            "effect_upper": effects[own] + margins[own],
-        }
+        # What is left of the effects where their SD counts as zero is rounding.
+        effect, margin = np.where(fit.sds[grouping.component] > 0, [effects[own], margins[own]], 0.0)
+        columns = {"effect": effect, "effect_lower": effect - margin, "effect_upper": effect + margin}
         counts = {"observed": sum_by(factor.codes, data.events) / trials, "pairs": trials.astype(int)}
         frame = pd.DataFrame({"grouping": grouping.name, "level": factor.levels, **columns, **counts})
         frames.append(frame.sort_values("effect", kind="stable"))

@@ -4,23 +4,28 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 from scipy.special import expit, logit
 
-from ..arrays import Bools, Floats, Ints
+from ..arrays import Bools, Floats, Ints, sum_by
 from ..glmm.bootstrap import Replicates
 from ..glmm.columns import Column, Factor, combine, factor_in
 from ..glmm.fit import ModelFit
+from ..glmm.nesting import combinations_in
 from ..glmm.separation import cell_numbers
+from .dependencies import Dependencies, NeverSeen
+from .family import families
 from .intervals import LogOdds
-from .setting import NeverSeen, Setter
 
 # Above this share of a mean's weight in separated cells, an average of log-odds reflects the prior more than the data.
 SEPARATED_SHARE = 0.05
+UNMATCHED_SHARE = 0.25
 CHUNK_VALUES = 2**17
 
-Setting = Mapping[str, Column]
+Setting = Mapping[str, Column]  # the columns that differ from the data's
+Mixture = list[tuple[float, Setting]]  # with weights that add up to one
 
 
 class ReferenceGrid:
@@ -33,8 +38,8 @@ class ReferenceGrid:
         self.fit, self.equal_weights = fit, equal_weights
 
     @cached_property
-    def _setter(self) -> Setter:
-        return Setter(self.fit.data.columns)
+    def dependencies(self) -> Dependencies:
+        return Dependencies(self.fit.formula, self.fit.data.columns)
 
     def strata(self, by: str | None) -> list[tuple[str | None, Setting, Bools]]:
         """Each level of `by`, with its setting and its own rows. Where the model lacks it, one stratum of all rows."""
@@ -43,37 +48,87 @@ class ReferenceGrid:
             return [(None, {}, np.ones(len(self.fit.data.trials), bool))]
         return [(level, {by: column.all_at(code)}, column.codes == code) for code, level in enumerate(column.levels)]
 
-    def at(self, given: Sequence[Setting]) -> "AdjustedRates":
-        """The rates at a few settings."""
-        fit, data, design = self.fit, self.fit.data, self.fit.design
-        settings: dict[int, Setting] = {}
-        for index, setting in enumerate(given):
-            with suppress(NeverSeen):
-                settings[index] = self._setter.set(setting)
-        shares = data.shares
-        means = [
-            design.balanced_row({**data.columns, **changed}, shares)
-            if self.equal_weights
-            else design.mean_row({**data.columns, **changed}, changed, shares)
-            for changed in settings.values()
-        ]
-        rows, known = design.standardise(np.reshape(means, (-1, len(design.kept))))
-        kept = [index for index, is_known in zip(settings, known, strict=True) if is_known]
-        separated = (
-            fit.penalised
-            and not self.equal_weights
-            and any(_separated_share(fit, settings[index]) > SEPARATED_SHARE for index in kept)
-        )
-        estimable = np.isin(np.arange(len(given)), kept)
-        return AdjustedRates(fit, [settings[index] for index in kept], estimable, rows[known], separated)
+    def at(self, given: Sequence[Setting], beside: Sequence[Setting] = ()) -> "AdjustedRates":
+        """The rates at a few settings. They are averaged as they would be in one block with those `beside` them."""
+        fit, mixtures = self.fit, self._mixtures(given)
+        means = [sum(weight * self._mean_row(part) for weight, part in mixture) for mixture in mixtures.values()]
+        rows, known = fit.design.standardise(np.reshape(means, (-1, len(fit.design.kept))))
+        kept = {index: mixtures[index] for index in compress(mixtures, known)}
+        separated = False
+        if fit.penalised and not self.equal_weights:
+            block = [*kept.values(), *self._mixtures(beside).values()]
+            shares = (sum(weight * _separated_share(fit, part) for weight, part in mixture) for mixture in block)
+            separated = any(share > SEPARATED_SHARE for share in shares)
+        estimable = np.isin(np.arange(len(given)), list(kept))
+        return AdjustedRates(fit, list(kept.values()), estimable, rows[known], separated)
 
-    def log_odds_ratios(self, points: Mapping[str, Floats], stratum: Setting) -> Floats:
-        """Of each of many points against the last, or NaN where that is not estimable.
+    def unmatched(self, setting: Setting) -> list[str]:
+        """The factors that are held at the study's mix, though much of that never occurs together with this setting."""
+        data, rows = self.fit.data, self.rows_at(setting)
+        moved = {name for mixture in self._mixtures([setting]).values() for _, part in mixture for name in part}
+        names = []
+        for name in self.fit.formula.fixed_columns:
+            column = data.columns[name]
+            if moved and name not in moved and isinstance(column, Factor):
+                occurs = np.bincount(column.codes[rows], minlength=len(column.levels)) > 0
+                if self._level_shares[name][~occurs].sum() > UNMATCHED_SHARE:
+                    names.append(name)
+        return names
+
+    @cached_property
+    def _level_shares(self) -> dict[str, Floats]:
+        columns, shares = self.fit.data.columns, self.fit.data.shares
+        return {name: sum_by(column.codes, shares) for name, column in columns.items() if isinstance(column, Factor)}
+
+    def rows_at(self, setting: Setting) -> Bools:
+        """Which of the fit's own rows have the factors of this setting at its levels."""
+        data, alike = self.fit.data, np.ones(len(self.fit.data.trials), bool)
+        for name, column in setting.items():
+            if isinstance(column, Factor):
+                alike &= factor_in(data.columns, name).codes == column.codes
+        return alike
+
+    def _mixtures(self, settings: Sequence[Setting]) -> dict[int, Mixture]:
+        """By their places, without the settings that cannot be."""
+        mixtures = {}
+        for index, setting in enumerate(settings):
+            with suppress(NeverSeen):
+                mixtures[index] = self._mixture(setting)
+        return mixtures
+
+    def _mixture(self, setting: Setting) -> Mixture:
+        """A setting with all that follows from it. Factors that it only narrows down keep their mix within it."""
+        data, changed = self.fit.data, self.dependencies.following(setting)
+        factors = [name for name, column in setting.items() if isinstance(column, Factor)]
+        narrowed = {
+            name: [other for other in self.dependencies.finer(name) if other not in changed] for name in factors
+        }
+        for family, members in families(factors).items():
+            if family.same in members and len(members) == 2:  # with one side, which narrows down the other
+                others = [name for name in family.sides if name in data.columns and name not in changed]
+                narrowed |= dict.fromkeys(members, others)
+        if not any(narrowed.values()):
+            return [(1.0, changed)]
+        inside = self.rows_at({name: setting[name] for name in factors if narrowed[name]})
+        if not inside.any():
+            raise NeverSeen
+        names = [other for others in narrowed.values() for other in others]
+        combinations = combinations_in(inside, names, data.columns, None if self.equal_weights else data.shares)
+        return [(weight, self.dependencies.following({**setting, **levels})) for weight, levels in combinations]
+
+    def _mean_row(self, changed: Setting) -> Floats:
+        data, design = self.fit.data, self.fit.design
+        if self.equal_weights:
+            return design.balanced_row({**data.columns, **changed}, data.shares)
+        return design.mean_row({**data.columns, **changed}, changed, data.shares)
+
+    def contrasts(self, points: Mapping[str, Floats], stratum: Setting) -> tuple[Floats, Bools]:
+        """The log odds ratio of each of many points against the last, as a row, and whether that is estimable.
 
         Only the factors that interact with the points need averaging over. Other numbers are at their means.
         """
         fit, data, size = self.fit, self.fit.data, len(next(iter(points.values())))
-        shares, moved = data.shares, self._setter.set(points)
+        shares, moved = data.shares, self.dependencies.following(points)
         changed = moved | {name: column[np.zeros(size, np.intp)] for name, column in stratum.items()}
         involved = [term for term in fit.design.terms if not moved.keys().isdisjoint(term.term.columns)]
         partners = sorted({name for term in involved for name in term.factors} - changed.keys())
@@ -87,8 +142,7 @@ class ReferenceGrid:
                 for name, column in data.columns.items()
             }
             rows += share * fit.design.encode({**held, **changed}, size)
-        contrasts, estimable = fit.design.standardise(rows[:-1] - rows[-1])
-        return np.where(estimable, contrasts @ fit.estimates, np.nan)
+        return fit.design.standardise(rows[:-1] - rows[-1])
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,7 +150,7 @@ class AdjustedRates:
     """The rates at some settings of a reference grid, as functions of the coefficients."""
 
     fit: ModelFit
-    settings: list[Setting]  # per estimable setting: the columns that differ from the data's
+    mixtures: list[Mixture]  # per estimable setting
     estimable: Bools
     rows: Floats  # per estimable setting: the mean row of the standardised design
     averages_probabilities: bool
@@ -104,7 +158,9 @@ class AdjustedRates:
     def estimates(self, replicates: Replicates | None) -> LogOdds:
         resampled = (replicates.estimates, replicates.wide_estimates) if replicates else (None, None)
         thick, wide = (None if estimates is None else self._log_odds(estimates) for estimates in resampled)
-        slopes = np.array([self._slope(x) for x in self._encoded()]) if self.averages_probabilities else self.rows
+        slopes = (
+            np.array([self._slope(*rows) for rows in self._encoded()]) if self.averages_probabilities else self.rows
+        )
         return LogOdds(self.fit, self.log_odds, slopes, thick, wide)
 
     @cached_property
@@ -114,13 +170,10 @@ class AdjustedRates:
     def rates_over_subjects(self) -> Floats:
         """Averaged over all random effects, where `log_odds` has them at zero."""
         fit = self.fit
-        sd = (
-            0.0
-            if fit.is_marginal
-            else float(np.linalg.norm(fit.sds[[grouping.component for grouping in fit.groupings]]))
-        )
+        sds = fit.sds[[grouping.component for grouping in fit.groupings]]
+        sd = 0.0 if fit.is_marginal else float(np.linalg.norm(sds))
         if self.averages_probabilities:
-            return np.array([fit.data.shares @ over_subjects(x @ fit.estimates, sd) for x in self._encoded()])
+            return np.array([shares @ over_subjects(x @ fit.estimates, sd) for x, shares in self._encoded()])
         return over_subjects(self.log_odds, sd)
 
     def spread(self, values: Floats | float) -> Floats:
@@ -133,18 +186,20 @@ class AdjustedRates:
         """Of each estimable setting (columns), for each set of estimates (rows)."""
         if not self.averages_probabilities:
             return estimates @ self.rows.T
-        rates = [_mean_rates(x, self.fit.data.shares, estimates) for x in self._encoded()]
+        rates = [_mean_rates(x, shares, estimates) for x, shares in self._encoded()]
         return np.asarray(logit(np.clip(np.transpose(rates), 1e-15, 1 - 1e-15)))
 
-    def _slope(self, x: Floats) -> Floats:
-        shares, log_odds = self.fit.data.shares, x @ self.fit.estimates
+    def _slope(self, x: Floats, shares: Floats) -> Floats:
+        log_odds = x @ self.fit.estimates
         successes, failures = expit(log_odds), expit(-log_odds)
         return np.asarray((shares * successes * failures) @ x / ((shares @ successes) * (shares @ failures)))
 
-    def _encoded(self) -> Iterator[Floats]:
+    def _encoded(self) -> Iterator[tuple[Floats, Floats]]:
+        """Each setting's rows of the standardised design, and their shares."""
         data, design = self.fit.data, self.fit.design
-        for changed in self.settings:
-            yield design.standardise(design.encode({**data.columns, **changed}, len(data.trials)))[0]
+        for mixture in self.mixtures:
+            x = np.concatenate([design.encode({**data.columns, **part}, len(data.trials)) for _, part in mixture])
+            yield design.standardise(x)[0], np.outer([weight for weight, _ in mixture], data.shares).ravel()
 
 
 def over_subjects(log_odds: Floats, sd: float) -> Floats:

@@ -12,7 +12,7 @@ import pandas as pd
 
 from ..declaring import as_tuple
 from ..errors import InputError
-from ..glmm.formula import Formula, Term, Variable, parse
+from ..glmm.formula import Formula, Term, Variable, parse, quote
 from ..glmm.observations import observe
 from ..parallel import Runner
 from ..resampling import ALPHA
@@ -30,6 +30,22 @@ LOG_COLUMNS = ["step", "block", "term", "p", "move", "decision"]
 
 @dataclass(frozen=True, eq=False)
 class Selection(Result):
+    """The terms that blocked forward selection chose.
+
+    Attributes
+    ----------
+    formula : Formula
+        The selected model.
+    table : pandas.DataFrame
+        Each `term` that was tried, with its `p`, its `move` and the `decision`.
+
+    Examples
+    --------
+    >>> pairs = scorelens.mated_pairs(scorelens.load_example(), fmr=0.01)
+    >>> scorelens.select_model(pairs).formula.is_selected
+    True
+    """
+
     MAIN = "log"
 
     start: Formula  # the partition and the random effects, which are never in question
@@ -44,6 +60,16 @@ class Selection(Result):
         """Give the start with these terms of the log, and the main effects that their interactions need."""
         chosen = parse(" + ".join([str(self.start), *map(str, as_tuple(terms))]))
         return replace(_extended(self.start, chosen.terms), is_selected=True)
+
+    def ticked(self, terms: Iterable[str], unticked: Iterable[str] = ()) -> list[str]:
+        """Give the log's terms that are in use: these with their main effects, less all that need an unticked one."""
+        gone = [set(term.variables) for term in self._parsed(unticked)]
+        kept = [term for term in self._parsed(terms) if not any(part <= set(term.variables) for part in gone)]
+        needed = [set(term.variables) for term in _extended(self.start, kept).terms]
+        return [text for text in self.log["term"] if set(self._parsed([text])[0].variables) in needed]
+
+    def _parsed(self, terms: Iterable[str]) -> tuple[Term, ...]:
+        return parse(" + ".join([f"{quote(self.start.events)} ~ 1", *terms])).terms
 
     def to_bytes(self) -> bytes:
         """Without the notes that it has from its pairs."""

@@ -7,7 +7,7 @@ from pydantic import model_validator
 from ..declaring import About, Choices, Names, switch
 from ..defaults import MODEL_REPLICATES
 from ..errors import InputError
-from ..shared_settings import Bootstrap, OneAlgorithm, OneTarget, Resampling
+from ..shared_settings import Bootstrap, Confidence, OneAlgorithm, OneTarget, Resampling
 
 if TYPE_CHECKING:
     from ..study.study import Study
@@ -47,7 +47,7 @@ class PairsSettings(OneTarget, OneAlgorithm):
     ] = None
 
 
-class ModelSettings(Resampling, PairsSettings):
+class ModelSettings(Confidence, Resampling, PairsSettings):
     """Fit the covariate model, and give adjusted verification rates."""
 
     formula: Annotated[

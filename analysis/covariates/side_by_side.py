@@ -15,12 +15,12 @@ from ..glmm.design import Indicators
 from ..glmm.fit import ModelFit
 from ..glmm.formula import Term
 from ..glmm.hypotheses import averaged_effects
-from ..resampling import ALPHA
 from ..result import Result
 from ..study.study import Study
-from .means import Means, Strata, factors_of, ls_means
+from .means import Means, Strata, ls_means
 from .pairs import PARTITION, RESPONSE, MatedPairs, mated_pairs
 from .settings import PairsSettings
+from .terms import factors_of
 
 CARRIES_OVER = "carries over"
 ALL_PAIRS_LEVELS = 12
@@ -28,6 +28,20 @@ ALL_PAIRS_LEVELS = 12
 
 @dataclass(frozen=True, eq=False)
 class SideBySide(Result):
+    """Which effects carry over between several fits of one model.
+
+    Attributes
+    ----------
+    table : pandas.DataFrame
+        Each `term`, its p in each fit, and a `verdict`.
+
+    Examples
+    --------
+    >>> fit = scorelens.model(scorelens.load_example(), fmr=0.01, bootstrap=0).fit
+    >>> scorelens.side_by_side({"one": fit, "again": fit}).names
+    ['one', 'again']
+    """
+
     MAIN = "terms"
 
     strata: Strata | None  # a stratum for each model, with model-based intervals
@@ -40,7 +54,19 @@ class SideBySide(Result):
 
 @dataclass(frozen=True, eq=False)
 class PartitionTable(Result):
-    """Observed verification rates, with a row for each algorithm and a column for each partition."""
+    """Observed verification rates.
+
+    Attributes
+    ----------
+    table : pandas.DataFrame
+        A row for each algorithm, and a column for each partition.
+
+    Examples
+    --------
+    >>> study = scorelens.load_example()
+    >>> scorelens.partition_table(study, fmr=0.01, partition_by="matrix").partitions
+    ['Good', 'Bad', 'Ugly']
+    """
 
     MAIN = "rates"
 
@@ -81,17 +107,18 @@ def _means(fits: Mapping[str, ModelFit], factor: str) -> Means:
 
 
 def _compare(fits: Mapping[str, ModelFit], term: Term) -> dict[str, Any]:
+    alpha = next(iter(fits.values())).alpha
     p = {name: fit.tests["p"].iloc[fit.formula.terms.index(term)] for name, fit in fits.items()}
-    shown = sum(value < ALPHA for value in p.values())
+    shown = sum(value < alpha for value in p.values())
     z = pd.concat([_contrasts(fit, term) for fit in fits.values()], axis=1).dropna()
     # Two chance results must meet for a false reversal, so each needs only the root of the adjusted level.
-    clear = -ndtri(np.sqrt(ALPHA / max(len(z) * len(fits) * (len(fits) - 1), 1)) / 2)
+    clear = -ndtri(np.sqrt(alpha / max(len(z) * len(fits) * (len(fits) - 1), 1)) / 2)
     if z.empty:
         verdict = "no levels in common"
     elif shown > 1 and ((z.max(axis=1) > clear) & (z.min(axis=1) < -clear)).any():
         verdict = "acts differently"
     elif shown == len(fits):
-        agree = (z.min(axis=1) > -ndtri(ALPHA / 2)) | (z.max(axis=1) < ndtri(ALPHA / 2))
+        agree = (z.min(axis=1) > -ndtri(alpha / 2)) | (z.max(axis=1) < ndtri(alpha / 2))
         verdict = CARRIES_OVER if agree.any() else "shown in all, in other ways"
     else:
         verdict = "shown in some" if shown else "shown in none"

@@ -12,9 +12,7 @@ from ..glmm.fit import ModelFit
 from ..glmm.formula import Term
 from ..glmm.observations import Observations
 from ..glmm.precision import gram
-from ..resampling import ALPHA
 from .family import Family
-from .means import factors_of
 from .pairs import PARTITION
 from .reference_grid import ReferenceGrid
 
@@ -50,6 +48,10 @@ def kind_of(term: Term, data: Observations) -> Kind:
     return Kind.SETTING if isinstance(column, Factor) or is_elapsed else Kind.IMAGE
 
 
+def factors_of(fit: ModelFit) -> list[str]:
+    return [name for name in fit.formula.fixed_columns if isinstance(fit.data.columns[name], Factor)]
+
+
 def coefficients_of(fit: ModelFit, term: Term) -> Ints:
     """The term's places among the estimates."""
     span = fit.design.spans[fit.formula.terms.index(term)]
@@ -61,7 +63,7 @@ class Move:
     """The range of rates that a term spans, in the partition where that is widest."""
 
     size: float
-    at_most: float  # with 95% confidence
+    at_most: float  # at the fit's confidence level
 
     @classmethod
     def of(cls, fit: ModelFit, term: Term) -> "Move":
@@ -73,12 +75,9 @@ class Move:
         base, x = fit.x[:, np.concatenate([[0], *lower])], fit.x[:, own]
         x = x - base @ np.linalg.lstsq(gram(base, shares), base.T @ (shares[:, None] * x))[0]
         effects = x @ fit.estimates[own]
-        margins = -ndtri(ALPHA) * np.sqrt(np.maximum(np.vecdot(x @ fit.covariance[own][:, own], x), 0))
-        trim = (
-            0.0
-            if set(term.columns) <= set(factors_of(fit))
-            else min(TRIMMED_SHARE, TRIMMED_PAIRS / fit.data.trials.sum())
-        )
+        margins = -ndtri(fit.alpha) * np.sqrt(np.maximum(np.vecdot(x @ fit.covariance[own][:, own], x), 0))
+        has_number = not set(term.columns) <= set(factors_of(fit))
+        trim = min(TRIMMED_SHARE, TRIMMED_PAIRS / fit.data.trials.sum()) if has_number else 0.0
         fixed, spans = fit.x @ fit.estimates, []
         for _, _, inside in ReferenceGrid(fit).strata(PARTITION):
             weights = shares[inside] / shares[inside].sum()

@@ -8,7 +8,6 @@ import pandas as pd
 from ..errors import InputError
 from ..glmm.fit import ModelFit
 from ..glmm.formula import Term
-from ..resampling import ALPHA
 from ..result import Result
 from .fitting import fit_pairs
 from .selection import BY_PARTITION
@@ -19,6 +18,20 @@ UNIVERSAL, DIFFERS, UNDETERMINED = "universal", "differs", "undetermined"
 
 @dataclass(frozen=True, eq=False)
 class Universality(Result):
+    """Which covariates act alike in all partitions.
+
+    Attributes
+    ----------
+    table : pandas.DataFrame
+        Each `term`, the `p` and the `move` of its interaction with the partition, and a `verdict`.
+
+    Examples
+    --------
+    >>> pairs = scorelens.mated_pairs(scorelens.load_example(), fmr=0.01, partition_by="matrix")
+    >>> scorelens.fit_glmm("verified ~ partition + gender", pairs).universality().table["verdict"].tolist()
+    ['undetermined']
+    """
+
     rows: pd.DataFrame
 
 
@@ -38,8 +51,8 @@ def universality(fit: ModelFit, pairs: pd.DataFrame) -> Universality:
             else fit_pairs(replace(fit.formula, terms=(*terms, term)), pairs, fit.method, fit.data.subject_name)
         )
         p = fuller.tests["p"].iloc[fuller.formula.terms.index(term)]
-        move = Move(np.nan, np.nan) if np.isnan(p) else Move.of(fuller, term)
-        differs = p < ALPHA / len(covariates) and move.size >= RELEVANT_MOVE
+        move = Move(np.nan, np.nan) if np.isnan(p) else Move.of(replace(fuller, confidence=fit.confidence), term)
+        differs = p < fit.alpha / len(covariates) and move.size >= RELEVANT_MOVE
         is_whole = fuller.design.kept[fuller.design.spans[fuller.formula.terms.index(term)]].all()
         verdict = DIFFERS if differs else UNIVERSAL if is_whole and move.at_most < RELEVANT_MOVE else UNDETERMINED
         rows.append((str(covariate), p, move.size, move.at_most, verdict))

@@ -18,6 +18,20 @@ UNEXPLAINED = "unexplained"
 
 @dataclass(frozen=True, eq=False)
 class Variation(Result):
+    """How much of the variation each part of a model explains, on the log-odds scale.
+
+    Attributes
+    ----------
+    table : pandas.DataFrame
+        Each `source`, with its `variance` and its `share`.
+
+    Examples
+    --------
+    >>> fit = scorelens.model(scorelens.load_example(), fmr=0.01, bootstrap=0).fit
+    >>> round(float(fit.variation().table["share"].sum()), 6)
+    1.0
+    """
+
     rows: pd.DataFrame
 
 

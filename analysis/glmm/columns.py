@@ -40,7 +40,7 @@ class Factor:
         return self if len(used) == len(self.levels) else Factor(codes, tuple(self.levels[code] for code in used))
 
     def all_at(self, code: int) -> "Factor":
-        return Factor(np.full_like(self.codes, code), self.levels)
+        return Factor(np.broadcast_to(np.intp(code), len(self.codes)), self.levels)
 
 
 Column = Factor | Floats
@@ -51,7 +51,9 @@ def is_number(series: "pd.Series") -> bool:
     return series.dtype.kind in "iuf"
 
 
-def as_column(series: "pd.Series") -> Column:
+def as_column(series: "pd.Series", as_factor: bool = False) -> Column:
+    if as_factor:
+        return Factor.of(series)
     if series.dtype.kind in "mM":
         raise InputError(f"'{series.name}' holds dates or times. Use a number, such as the elapsed days, in its place.")
     return series.to_numpy(dtype=float, na_value=np.nan) if is_number(series) else Factor.of(series)

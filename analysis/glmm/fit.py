@@ -1,19 +1,19 @@
 """Fitting a formula to a table, and the fitted model."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import compress
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import chdtri, stdtr
+from scipy.special import chdtri, ndtri, stdtr
 
 from ..arrays import Bools, Floats
+from ..defaults import DEFAULT_CONFIDENCE
 from ..errors import InputError
 from ..parallel import one_blas_thread
-from ..resampling import ALPHA, Z
 from ..result import Result
 from ..wording import counted, listed
 from .design import Design
@@ -35,6 +35,8 @@ HUGE_SD = 6.0
 
 @dataclass(frozen=True, eq=False)
 class ModelFit(Result):
+    """A binomial mixed model, fitted to any table."""
+
     method: str
     data: Observations
     design: Design
@@ -42,6 +44,17 @@ class ModelFit(Result):
     estimate: Estimate
     cells: list[Cells]
     diverging_rows: Bools | None  # rows that the terms together predict perfectly, though no single cell does
+    confidence: float = field(default=DEFAULT_CONFIDENCE, kw_only=True)
+
+    @property
+    def alpha(self) -> float:
+        """How often an interval may miss, and the level of the tests."""
+        return round(1 - self.confidence, 12)
+
+    @property
+    def z(self) -> float:
+        """How many standard errors a normal interval reaches to each side."""
+        return float(-ndtri(self.alpha / 2))
 
     @property
     def formula(self) -> Formula:
@@ -94,6 +107,10 @@ class ModelFit(Result):
         adjustment = self.estimate.kenward_roger
         return adjustment.degrees_of_freedom(rows) if adjustment else np.full(len(rows), np.inf)
 
+    def p_values(self, statistics: Floats, df: Floats) -> Floats:
+        """Two-sided, of t or z statistics. A fit that did not converge gives none."""
+        return np.where(self.converged, 2 * stdtr(df, -np.abs(statistics)), np.nan)
+
     @cached_property
     def table(self) -> pd.DataFrame:
         """The coefficients in R's treatment coding. An aliased one has no estimate."""
@@ -102,21 +119,23 @@ class ModelFit(Result):
         estimate[kept], df[kept] = to_original @ self.estimates, self.degrees_of_freedom(to_original)
         se[kept] = np.sqrt(np.vecdot(to_original @ self.covariance, to_original))
         statistic = {"t": estimate / se, "df": df} if self.estimate.kenward_roger else {"z": estimate / se}
-        p = 2 * stdtr(df, -np.abs(estimate / se))
+        p = self.p_values(estimate / se, df)
         return pd.DataFrame({"term": self.design.names, "estimate": estimate, "se": se, **statistic, "p": p})
 
     @cached_property
     def tests(self) -> pd.DataFrame:
-        return type_three_tests(self.design, self.estimate)
+        """A type III test of each term. A fit that did not converge gives no p-value."""
+        tests = type_three_tests(self.design, self.data, self.estimate)
+        return tests if self.converged else tests.assign(p=np.nan)
 
     @property
     def random_table(self) -> pd.DataFrame:
-        """With 95% intervals for the SDs: Satterthwaite's, as in SAS, or Wald's where an SD is too uncertain."""
+        """The SDs and their intervals: Satterthwaite's, as in SAS, or Wald's where an SD is too uncertain."""
         levels = np.count_nonzero(self.estimate.problem.membership, axis=1)
         variances, errors = self.sds**2, self.estimate.variance_errors
         df = 2 * (variances / errors) ** 2
-        wald = np.array([0 * errors, variances + Z * errors])
-        satterthwaite = variances * df / chdtri(np.maximum(df, 2), [[ALPHA / 2], [1 - ALPHA / 2]])
+        wald = np.array([0 * errors, variances + self.z * errors])
+        satterthwaite = variances * df / chdtri(np.maximum(df, 2), [[self.alpha / 2], [1 - self.alpha / 2]])
         lower, upper = np.sqrt(np.where(df < 2, wald, satterthwaite))
         columns = {"sd": self.sds, "sd_lower": lower, "sd_upper": upper, "variance": variances, "variance_se": errors}
         return pd.DataFrame({"random_effect": list(self.variances), "levels": levels, **columns})
@@ -244,6 +263,7 @@ def _notes(fit: ModelFit) -> list[str]:
         notes.append("The log-likelihood is a pseudo-likelihood, and cannot be compared between models.")
     if not fit.converged:
         notes.append(
-            f"The fit did not converge in {fit.estimate.steps} steps, so its numbers are unreliable. Try fewer terms."
+            f"The fit did not converge in {fit.estimate.steps} steps, so its numbers are unreliable and nothing is "
+            "tested. Try fewer terms."
         )
     return notes

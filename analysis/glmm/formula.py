@@ -1,16 +1,18 @@
 """The formula language. Text is parsed against this grammar, and nothing in it is ever evaluated.
 
-formula = name ["/" name] "~" part {"+" part}
-part    = "(" "1" "|" group {"+" group} ")" | "1" | crossed
-group   = name {":" name}
-crossed = joined {"*" joined}
-joined  = atom {":" atom}
-atom    = name | "poly(" name {"," name} "," degree ")" | "(" crossed {"+" crossed} ")"
+formula  = response "~" part {"+" part}
+response = name ["/" name] | "cbind(" events "," name "-" events ")"
+part     = "(" "1" "|" group ({"+" group} | {"/" group}) ")" | "1" | crossed
+group    = name {":" name}
+crossed  = joined {("*" | "/") joined}
+joined   = atom {":" atom}
+atom     = name | "factor(" name ")" | "poly(" name {"," name} "," degree ")" | "(" crossed {"+" crossed} ")"
 """
 
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import TypeVar
 
 from ..errors import InputError
@@ -23,7 +25,8 @@ MAX_POLY_COLUMNS = 3
 
 PLAIN_NAME = r"[^\W\d][\w.]*"
 TOKEN = re.compile(rf"`[^`]+`|{PLAIN_NAME}|\d+|\S")
-GRAMMAR_HINT = "A formula holds only column names, +, *, :, poly(x, 2) and (1|group)."
+FACTOR_CALLS = ("factor", "as.factor", "C")  # R's and patsy's
+GRAMMAR_HINT = "A formula holds only column names, +, *, :, /, factor(x), poly(x, 2) and (1|group)."
 
 Item = TypeVar("Item")
 
@@ -38,9 +41,12 @@ class Variable:
 
     columns: tuple[str, ...]
     degree: int | None = None
+    as_factor: bool = False  # whether its numbers name levels
 
     def __str__(self) -> str:
         names = ", ".join(map(quote, self.columns))
+        if self.as_factor:
+            return f"factor({names})"
         return names if self.degree is None else f"poly({names}, {self.degree})"
 
 
@@ -49,6 +55,11 @@ class Term:
     """A main effect, or an interaction of several variables."""
 
     variables: tuple[Variable, ...]
+
+    @classmethod
+    def of(cls, *columns: str, degree: int | None = None) -> "Term":
+        """The main effect of a column or, with a degree, a surface in several."""
+        return cls((Variable(columns, degree),))
 
     def __str__(self) -> str:
         return ":".join(map(str, self.variables))
@@ -93,10 +104,16 @@ class Formula:
         return list(dict.fromkeys(column for term in self.terms for column in term.columns))
 
     @property
+    def variables(self) -> set[Variable]:
+        return {variable for term in self.terms for variable in term.variables}
+
+    @property
     def curved_columns(self) -> set[str]:
-        return {
-            name for term in self.terms for variable in term.variables if variable.degree for name in variable.columns
-        }
+        return {name for variable in self.variables if variable.degree for name in variable.columns}
+
+    @property
+    def columns_as_factors(self) -> set[str]:
+        return {variable.columns[0] for variable in self.variables if variable.as_factor}
 
     @property
     def groupings(self) -> list[tuple[str, ...]]:
@@ -120,8 +137,7 @@ class _Parser:
         self.order_seen: dict[Variable, int] = {}
 
     def formula(self) -> Formula:
-        events = self.name()
-        trials = self.name() if self.accept("/") else None
+        events, trials = self.response()
         self.expect("~")
         terms = _distinct(term for part in self.separated(self.part, "+") for term in part)
         if self.peek():
@@ -133,21 +149,56 @@ class _Parser:
             raise InputError(f"'{events}' is the response, so it cannot also stand after the '~'.")
         if len({frozenset(grouping) for grouping in formula.groupings}) < len(formula.groupings):
             raise InputError("The formula gives the same grouping two random effects. Keep one of them.")
+        plain = {name for variable in formula.variables if not variable.as_factor for name in variable.columns}
+        if both := sorted(plain & formula.columns_as_factors):
+            raise InputError(f"The formula has '{both[0]}' both in factor() and outside it. Write it one way.")
         return formula
+
+    def response(self) -> tuple[str, str | None]:
+        """The column of successes, and that of trials if there is one."""
+        if not self.accept("cbind", "("):
+            return self.name(), self.name() if self.accept("/") else None
+        events = self.name()
+        self.expect(",")
+        other = self.name()
+        if not (self.accept("-") and self.name() == events):
+            raise InputError(
+                f"For counts, add a column of trials, {events} + {other}, and write {quote(events)}/trials ~ … "
+                f"or cbind({quote(events)}, trials - {quote(events)}) ~ …"
+            )
+        self.expect(")")
+        return events, other
 
     def part(self) -> list[Term]:
         if self.accept("(", "1", "|"):
-            groupings = self.separated(lambda: tuple(self.separated(self.name, ":")), "+")
+            self.random += self.random_terms()
             self.expect(")")
-            self.random.append(RandomTerm(tuple(groupings)))
             return []
         return [] if self.accept("1") else self.crossed()
 
+    def random_terms(self) -> list[RandomTerm]:
+        """As in lme4, (1|a/b) is (1|a) + (1|a:b)."""
+        groupings = self.separated(self.group, "/")
+        if len(groupings) > 1:
+            return [RandomTerm((grouping,)) for grouping in accumulate(groupings)]
+        while self.accept("+"):
+            groupings.append(self.group())
+        return [RandomTerm(tuple(groupings))]
+
+    def group(self) -> tuple[str, ...]:
+        return tuple(self.separated(self.name, ":"))
+
     def crossed(self) -> list[Term]:
+        """As in R, a*b is a + b + a:b, and a/b is a + a:b."""
         terms = self.joined()
-        while self.accept("*"):
-            others = self.joined()
-            terms = _distinct([*terms, *others, *self.interactions(terms, others)])
+        while self.peek() in ("*", "/"):
+            if self.accept("/"):
+                outer = Term(tuple(variable for term in terms for variable in term.variables))
+                terms = _distinct([*terms, *self.interactions([outer], self.joined())])
+            else:
+                self.expect("*")
+                others = self.joined()
+                terms = _distinct([*terms, *others, *self.interactions(terms, others)])
         return terms
 
     def joined(self) -> list[Term]:
@@ -173,9 +224,18 @@ class _Parser:
             self.expect(")")
             self.nesting -= 1
             return terms
-        variable = self.polynomial() if self.accept("poly", "(") else Variable((self.name(),))
+        variable = self.variable()
         self.order_seen.setdefault(variable, len(self.order_seen))
         return [Term((variable,))]
+
+    def variable(self) -> Variable:
+        if self.accept("poly", "("):
+            return self.polynomial()
+        if not any(self.accept(call, "(") for call in FACTOR_CALLS):
+            return Variable((self.name(),))
+        name = self.name()
+        self.expect(")")
+        return Variable((name,), as_factor=True)
 
     def polynomial(self) -> Variable:
         columns = [self.name()]
@@ -210,9 +270,10 @@ class _Parser:
         return self.tokens[index].group() if index < len(self.tokens) else ""
 
     def accept(self, *expected: str) -> bool:
-        found = all(self.peek(ahead) == token for ahead, token in enumerate(expected))
-        self.position += len(expected) * found
-        return found
+        if any(self.peek(ahead) != token for ahead, token in enumerate(expected)):
+            return False
+        self.position += len(expected)
+        return True
 
     def expect(self, token: str) -> None:
         if not self.accept(token):

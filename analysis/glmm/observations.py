@@ -70,7 +70,8 @@ def observe(formula: Formula, frame: pd.DataFrame, subject: str | None, also: Se
     _check_names(frame, [*responses, *formula.fixed_columns, *grouped])
 
     counts = {name: _counts(frame[name]) for name in responses}
-    columns = {name: as_column(frame[name]) for name in dict.fromkeys([*formula.fixed_columns, *also])}
+    as_factors = formula.columns_as_factors
+    columns = {name: as_column(frame[name], name in as_factors) for name in [*formula.fixed_columns, *also]}
     groups = {name: Factor.of(frame[name]) for name in grouped}
     rows, left_out = _complete_rows({**counts, **columns, **groups})
     events = counts[formula.events][rows]

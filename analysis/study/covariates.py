@@ -1,7 +1,7 @@
 """What is known about a study's subjects and samples."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Self
@@ -29,8 +29,10 @@ class Band(Settings):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        if len(set(self.names)) != len(self.up_to) + 1 or sorted(set(self.up_to)) != list(self.up_to):
-            raise ValueError("needs rising values in up_to, and one name more than it has values")
+        if not len(set(self.names)) == len(self.names) == len(self.up_to) + 1 or sorted(set(self.up_to)) != list(
+            self.up_to
+        ):
+            raise ValueError("needs rising values in up_to, and different names, one more than it has values")
         return self
 
     @classmethod
@@ -42,7 +44,9 @@ class Band(Settings):
             given = tuple(filter(None, map(str.strip, names.split(","))))
             return cls(column=column, up_to=up_to, names=given or band_names([f"{end:g}" for end in up_to]))
         except ValueError:
-            raise InputError("Give rising numbers, such as 23, 29, and no names or one more than numbers.") from None
+            raise InputError(
+                "Give rising numbers, such as 23, 29, and either no names or a different one for each band."
+            ) from None
 
     def cut(self, values: "pd.Series") -> "pd.Series":
         if values.dtype.kind not in "iuf":
@@ -57,6 +61,7 @@ class Covariates:
     per_subject: pd.DataFrame  # a row for each of the study's subjects, in order
     per_sample: pd.DataFrame  # indexed by sample id
     joins: tuple[TableJoin, ...] = ()
+    bands: tuple[Band, ...] = ()
 
     @classmethod
     def of(
@@ -99,7 +104,17 @@ class Covariates:
             if band.column not in home:
                 raise unknown("covariate", band.column, [*per_subject, *per_sample])
             home[f"{band.column}_band"] = band.cut(home[band.column])
-        return replace(self, per_subject=per_subject, per_sample=per_sample)
+        return replace(self, per_subject=per_subject, per_sample=per_sample, bands=(*self.bands, *bands))
+
+    def bands_explained(self, names: Iterable[str]) -> list[str]:
+        """Where the bands of these covariates are cut, if their names do not say so."""
+        wanted, notes = set(names), []
+        for band in self.bands:
+            ranges = band_names([f"{end:g}" for end in band.up_to])
+            if f"{band.column}_band" in wanted and band.names != ranges:
+                parts = (f"{name} is {values}" for name, values in zip(band.names, ranges, strict=True))
+                notes.append(f"The bands of {band.column}: {', '.join(parts)}.")
+        return notes
 
     @property
     def names(self) -> list[str]:

@@ -2,6 +2,9 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
+
+import pandas as pd
 
 from ...analysis.covariates.contours import ContourMap
 from ...analysis.covariates.curves import EffectCurve, WhatIf
@@ -9,20 +12,22 @@ from ...analysis.covariates.fit import Fit
 from ...analysis.covariates.fitting import OPTIMISTIC
 from ...analysis.covariates.means import Means, Strata
 from ...analysis.covariates.model import ModelSummary
+from ...analysis.covariates.proposal import StandsFor
 from ...analysis.covariates.settings import METHODS
 from ..exhibit import Exhibit, Plot, exhibits, exhibits_of
-from ..tables import Column, P, Table, degrees_of_freedom, estimate, points, rate, two_places
+from ..tables import Column, P, Table, degrees_of_freedom, estimate, p_value, points, rate, two_places
 from ..verification.exhibits import thresholds_explained
-from ..wording import heading
+from ..wording import heading, interval_name
 from . import findings, further_exhibits  # noqa: F401  (which registers its own)
-from .further_exhibits import SDS
+from .further_exhibits import MOVE_AT_MOST, SDS
 
 WHISKERS_EXPLAINED = (
     "The bars hold at this study's own levels of the random effects besides the subject. The thin whiskers allow for "
-    "new ones, and decide which bars are heavy."
+    "new ones: they decide which bars are heavy, and sentences and tables give them."
 )
 TESTS_EXPLAINED = (
-    "Each row tests that a term has no effect, with all others allowed for. A small p speaks against that."
+    "Each row tests that a term has no effect, with all others allowed for. A small p speaks against that, and Holm's "
+    "allows for the number of terms. Where none is shown, the move is the most that the data leave room for."
 )
 FEW_PLACES = (
     "For a covariate of a few places, such as indoors or outdoors, a Wald p is too small. "
@@ -34,16 +39,11 @@ MEANS_EXPLAINED = (
 )
 DIFFERENCES_EXPLAINED = (
     "An odds ratio above 1 favours the first level. Its intervals hold jointly within a partition, and decide what is "
-    "significant; p is the model's, for one comparison alone."
+    "significant if the factor's own test is; p is the model's, for one comparison alone."
 )
 WHAT_IF_EXPLAINED = (
-    "The rate is that {0}, with a 95% interval. The average rate also takes in how subjects and places differ."
-)
-RATES = (
-    *estimate("rate", ends=""),
-    Column("wide_lower", "For new places too", rate, until="wide_upper"),
-    Column("average_rate", show=rate),
-    Column("observed", show=rate),
+    "The rate is that {0}. The average rate also takes in how subjects and places differ. The observed rate is that "
+    "of the pairs with these levels and with numbers near these, with nothing held equal."
 )
 TECHNICAL = ("log_odds", "se", "df", "averaged")
 STATISTICS = (
@@ -55,20 +55,36 @@ STATISTICS = (
     Column("num_df", "df"),
     Column("den_df", "Denominator df", degrees_of_freedom),
     P,
+    Column("p_holm", "p (Holm)", p_value),
+    MOVE_AT_MOST,
 )
+
+
+def rates_table(title: str, rates: pd.DataFrame, of: Means | WhatIf, by: str | None = None, **more: Any) -> Table:
+    """Adjusted rates, with the wider interval where there are two. Their CSV file has both."""
+    is_wide = "wide_lower" in rates and rates["wide_lower"].notna().any()
+    columns = (
+        *estimate("rate", show=findings.model_rate, ends="wide_" if is_wide else ""),
+        Column("average_rate", show=findings.model_rate),
+        Column("observed", show=rate),
+        Column("by", heading(by or "")),
+    )
+    without = (*TECHNICAL, *(("lower", "upper") if is_wide else ()))
+    return Table(title, rates, *columns, without=without, confidence=of.confidence, **more)
 
 
 @exhibits_of.register
 def _(summary: ModelSummary) -> Iterator[Exhibit]:
     model, tests = exhibits(summary.fit)
     if summary.strata:
-        yield from exhibits(summary.strata)
+        (rates,) = exhibits(summary.strata)
+        yield replace(rates, notes=[*(note for note in summary.notes if isinstance(note, StandsFor)), *rates.notes])
     yield tests
     for drawn in summary.maps:
         yield from exhibits(drawn)
     if summary.selection:
         yield from exhibits(summary.selection)
-    shown = summary.strata.notes if summary.strata else ()
+    shown = rates.notes if summary.strata else ()
     yield replace(
         model,
         finding=summary.pairs.summary,
@@ -84,7 +100,7 @@ def _(fit: Fit) -> Iterator[Exhibit]:
         "model",
         tables=[
             Table(f"Coefficients ({about})", fit.table, *STATISTICS, shown="folded"),
-            Table("Random effects", fit.random_table, *SDS, shown="folded"),
+            Table("Random effects", fit.random_table, *SDS, shown="folded", confidence=fit.confidence),
         ],
         title="The model",
         code=str(fit.formula),
@@ -97,8 +113,8 @@ def _(fit: Fit) -> Iterator[Exhibit]:
     few_places = len(fit.groupings) > 1 and not fit.estimate.kenward_roger
     yield Exhibit(
         "tests",
-        findings.of_tests(fit.tests),
-        tables=[Table(f"Which terms matter (type III {kind})", fit.tests, *STATISTICS)],
+        findings.of_tests(fit.verdicts, fit.alpha),
+        tables=[Table(f"Which terms matter (type III {kind})", fit.verdicts.drop(columns="variables"), *STATISTICS)],
         caption=f"{TESTS_EXPLAINED} {FEW_PLACES}" if few_places else TESTS_EXPLAINED,
         notes=[OPTIMISTIC] if fit.formula.is_selected else [],
     )
@@ -120,7 +136,7 @@ def _(strata: Strata) -> Iterator[Exhibit]:
         "strata",
         findings.of_strata(strata),
         Plot(strata),
-        [Table(title, strata.table, *RATES, Column("by", heading(first.by or "")), without=TECHNICAL, shown="folded")],
+        [rates_table(title, strata.table, first, first.by, shown="folded")],
         caption=" ".join(caption),
         method=f"Adjusted rates are least-squares means {first.meaning}, with {first.interval_kind} in each block.",
     )
@@ -132,13 +148,13 @@ def _(means: Means) -> Iterator[Exhibit]:
     yield Exhibit(
         "levels",
         findings.of_strata(Strata(None, (means,))),
-        tables=[
-            Table(f"{heading(means.factor)}: adjusted and observed rates", means.rows, by, *RATES, without=TECHNICAL)
-        ],
+        tables=[rates_table(f"{heading(means.factor)}: adjusted and observed rates", means.rows, means, means.by)],
         caption=MEANS_EXPLAINED.format(means.meaning, means.interval_kind),
     )
     columns = (by, Column("difference", show=points), *estimate("odds_ratio", show=_odds_ratio), P)
-    table = Table("Differences and odds ratios", means.differences, *columns, without=TECHNICAL)
+    table = Table(
+        "Differences and odds ratios", means.differences, *columns, without=TECHNICAL, confidence=means.confidence
+    )
     yield Exhibit("differences", tables=[table], caption=DIFFERENCES_EXPLAINED)
 
 
@@ -153,15 +169,22 @@ def _(drawn: ContourMap) -> Iterator[Exhibit]:
         findings.of_contour(drawn),
         Plot(drawn),
         [Table(f"Map of {drawn.covariate}", drawn.table, shown="download")],
-        caption="The cross is both samples at the median. Blank areas have too few pairs.",
+        caption=(
+            "The cross is both samples at the median. The map is faded where the data cannot tell the odds from those "
+            f"there, by {interval_name(drawn.confidence)}s that hold for all points at once. Blank areas have too few "
+            "pairs."
+        ),
         is_narrow=True,
     )
 
 
 @exhibits_of.register
 def _(rates: WhatIf) -> Iterator[Exhibit]:
-    table = Table("The rate under those conditions", rates.table, *RATES)
-    yield Exhibit("rate", tables=[table], caption=WHAT_IF_EXPLAINED.format(rates.meaning), is_narrow=True)
+    table, caption = (
+        rates_table("The rate under those conditions", rates.table, rates),
+        WHAT_IF_EXPLAINED.format(rates.meaning),
+    )
+    yield Exhibit("rate", findings.of_what_if(rates), tables=[table], caption=caption)
 
 
 @exhibits_of.register
@@ -171,6 +194,5 @@ def _(curve: EffectCurve) -> Iterator[Exhibit]:
         findings.of_curve(curve),
         Plot(curve),
         [Table(f"The rate along {curve.covariate}", curve.table, shown="download")],
-        caption="All other conditions keep the study's mix. The bands are 95% intervals at each value.",
-        is_narrow=True,
+        caption=f"The other conditions keep their mix. The band is a {interval_name(curve.confidence)} at each value.",
     )

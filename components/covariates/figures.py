@@ -11,7 +11,6 @@ from ...analysis.covariates.random_effects import RandomEffects
 from ...analysis.covariates.side_by_side import SideBySide
 from ...analysis.covariates.variation import RANDOM, UNEXPLAINED, Variation
 from ...analysis.glmm.fit import ModelFit
-from ...analysis.resampling import Z
 from ..plotting import (
     BLUE,
     GREY,
@@ -27,7 +26,7 @@ from ..plotting import (
     text,
     translucent,
 )
-from ..wording import heading, percent, spoken
+from ..wording import heading, interval_name, percent, spoken
 from . import contour_plot, strata_plot  # noqa: F401  (which register their own)
 
 NAMED_LEVELS = 25
@@ -43,12 +42,12 @@ def coefficients(fit: ModelFit) -> go.Figure:
         "mode": "markers",
         "x": table["estimate"],
         "y": list(map(text, table["term"])),
-        "error_x": {"array": Z * table["se"], "width": 0},
+        "error_x": {"array": fit.z * table["se"], "width": 0},
         "customdata": table["se"],
         "hovertemplate": "%{y}<br>%{x:.4f}, SE %{customdata:.4f}",
     }
     return chart(
-        "Coefficients with 95% intervals",
+        f"Coefficients with {interval_name(fit.confidence)}s",
         [points],
         xaxis={"title": "Change in the log-odds of verification", **ZERO_LINE},
         yaxis={"autorange": "reversed", "type": "category"},
@@ -57,22 +56,22 @@ def coefficients(fit: ModelFit) -> go.Figure:
 
 
 @draw.register
-def curve(found: EffectCurve) -> go.Figure:
+def curve(effect: EffectCurve) -> go.Figure:
     traces = []
-    for index, (name, rows) in enumerate(found.table.groupby(found.table["partition"].fillna(""), sort=False)):
+    for index, (name, rows) in enumerate(effect.table.groupby(effect.table["partition"].fillna(""), sort=False)):
         hover = f"<b>{text(name)}</b> at %{{x:.4g}}<br>%{{y:.1%}} (%{{customdata[0]:.1%}} to %{{customdata[1]:.1%}})"
         more = {"customdata": rows[["lower", "upper"]], "hovertemplate": hover, "showlegend": bool(name)}
         traces.append(band(rows["value"], rows["lower"], rows["upper"], series_style(str(name), index)[0]))
         traces.append(line(str(name), index, rows["value"], rows["rate"], **more))
-    yaxis = {"title": f"Verification rate {found.meaning}", **RATE_TICKS}
+    yaxis = {"title": f"Verification rate {effect.meaning}", **RATE_TICKS}
     return chart(
-        f"Effect of {spoken(found.covariate)}", traces, xaxis={"title": text(heading(found.covariate))}, yaxis=yaxis
+        f"Effect of {spoken(effect.covariate)}", traces, xaxis={"title": text(heading(effect.covariate))}, yaxis=yaxis
     )
 
 
 @draw.register
-def shares(found: Variation) -> go.Figure:
-    table = found.table
+def shares(variation: Variation) -> go.Figure:
+    table = variation.table
     bars = {
         "type": "bar",
         "orientation": "h",
@@ -95,9 +94,9 @@ def shares(found: Variation) -> go.Figure:
 
 
 @draw.register
-def ranking(found: RandomEffects, grouping: str | None = None) -> go.Figure:
-    grouping = grouping or found.levels["grouping"].iloc[0]
-    levels = found.levels[found.levels["grouping"] == grouping]
+def ranking(effects: RandomEffects, grouping: str | None = None) -> go.Figure:
+    grouping = grouping or effects.levels["grouping"].iloc[0]
+    levels = effects.levels[effects.levels["grouping"] == grouping]
     count = len(levels)
     drawn = np.unique(np.concatenate([np.linspace(0, count - 1, MOST_LEVELS).astype(int), np.arange(min(count, 50))]))
     levels, is_few = levels.iloc[drawn], count <= NAMED_LEVELS
@@ -121,7 +120,7 @@ def ranking(found: RandomEffects, grouping: str | None = None) -> go.Figure:
     }
     names = {"tickvals": drawn + 1, "ticktext": list(map(text, levels["level"]))} if is_few else {}
     return chart(
-        f"Each {spoken(grouping)}'s effect, with its 95% interval",
+        f"Each {spoken(grouping)}'s effect, with its {interval_name(effects.confidence)}",
         [points],
         xaxis={"title": "From the hardest to the easiest", "showgrid": False, **names},
         yaxis={"title": "Effect on the log-odds", **ZERO_LINE},
@@ -129,8 +128,8 @@ def ranking(found: RandomEffects, grouping: str | None = None) -> go.Figure:
 
 
 @draw.register
-def checks(found: Diagnostics, residuals: bool = False) -> go.Figure:
-    bins = found.residuals if residuals else found.calibration
+def checks(diagnostics: Diagnostics, residuals: bool = False) -> go.Figure:
+    bins = diagnostics.residuals if residuals else diagnostics.calibration
     points = {
         "type": "scatter",
         "mode": "markers",
@@ -140,7 +139,7 @@ def checks(found: Diagnostics, residuals: bool = False) -> go.Figure:
         "customdata": bins[["observed", "pairs"]],
         "hovertemplate": "Predicted %{x:.1%}, observed %{customdata[0]:.1%}<br>%{customdata[1]:,} pairs",
     }
-    centre = bins["predicted"] * (not residuals)
+    centre = np.zeros(len(bins)) if residuals else bins["predicted"]
     chance = band(bins["predicted"], centre - bins["margin"], centre + bins["margin"], GREY)
     ideal = {
         "type": "scatter",

@@ -1,129 +1,210 @@
-"""What a covariate model shows."""
+"""What a covariate model shows. Each claim that a term matters, or does not, is a row of its tests."""
+
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ...analysis.covariates.contours import ContourMap
-from ...analysis.covariates.curves import EffectCurve
+from ...analysis.covariates.curves import EffectCurve, WhatIf
 from ...analysis.covariates.diagnostics import FINE, Diagnostics
-from ...analysis.covariates.means import Strata
+from ...analysis.covariates.family import Family
+from ...analysis.covariates.means import Means, Strata
 from ...analysis.covariates.selection import KEPT, Selection
 from ...analysis.covariates.side_by_side import CARRIES_OVER, SideBySide
-from ...analysis.covariates.universality import DIFFERS, UNIVERSAL, Universality
+from ...analysis.covariates.universality import DIFFERS, UNDETERMINED, UNIVERSAL, Universality
 from ...analysis.covariates.variation import RANDOM, UNEXPLAINED, Variation
-from ...analysis.resampling import ALPHA
+from ...analysis.covariates.verdicts import MATTERS, NEGLIGIBLE, UNKNOWN, UNTESTED
 from ...analysis.wording import counted, joined, listed
-from ..wording import level_name, percent, spoken
+from ..wording import level_name, percent, spoken, target
 
 MOST_NAMED = 6
+NOTHING_TESTED = "The model gives no test, so nothing can be concluded from it: see its notes."
+
+Row = dict[Any, Any]
 
 
-def of_strata(found: Strata) -> str:
-    """Which factors matter, and the largest difference that the data support."""
-    differences = []
-    for means in found.means:
-        rows = [(row["by"] if means.by else None, row) for row in means.rows.to_dict("records")]
-        rates = {(by, row["level"]): row["rate"] for by, row in rows}
-        differences += [
-            (row["rate"] - rates[by, lower], means.factor, by, row["level"], lower, row["rate"])
-            for by, row in rows
-            for lower in row["exceeds"]
-        ]
-    names = [means.factor for means in found.means]
-    if not differences:
-        return f"With the other conditions held equal, no significant difference is shown for {_named(names, 'or')}."
-    gap, factor, by, higher, lower, rate = max(differences, key=lambda difference: difference[0])
-    telling = [name for name in names if any(difference[1] == name for difference in differences)]
-    rest = [name for name in names if name not in telling]
-    return (
-        f"With the other conditions held equal, verification differs significantly by {_named(telling, 'and')}. "
-        + f"No difference is shown for {_named(rest, 'or')}. " * bool(rest)
-        + f"The widest gap is in {spoken(factor)}{f', in {by}' if by else ''}: "
-        f"from {percent(rate, 0)} ({level_name(factor, higher)}) to {percent(rate - gap, 0)} "
-        f"({level_name(factor, lower)})."
+def of_strata(strata: Strata) -> str:
+    """Which factors matter, those with the widest gap first, and the largest difference that the data show."""
+    by_gap = sorted(strata.means, key=lambda means: -_gap(_largest_difference(means)))
+    tests = pd.concat([means.tests for means in by_gap]).drop_duplicates("term")
+    sentences = _conclusions(tests, 1 - by_gap[0].confidence)
+    if rows := _largest_difference(means := by_gap[0]):
+        where = f", in {rows[0]['by']}" if means.by else ""
+        levels = [f"{_with_interval(row)} for {level_name(means.factor, row['level'])}" for row in rows]
+        sentences.append(
+            f"The largest clear difference is in {spoken(means.factor)}{where}: the rate {means.meaning} is "
+            f"{joined(levels)}."
+        )
+    return " ".join(sentences)
+
+
+def _largest_difference(means: Means) -> tuple[Row, Row] | None:
+    """The higher and the lower row of the widest gap between two levels of which one exceeds the other."""
+    rows = {(row["by"] if means.by else None, row["level"]): row for row in means.rows.to_dict("records")}
+    return max(
+        ((row, rows[by, lower]) for (by, _), row in rows.items() for lower in row["exceeds"]), key=_gap, default=None
     )
 
 
-def _named(columns: list[str], conjunction: str) -> str:
-    names = list(map(spoken, columns))
+def _gap(rows: tuple[Row, Row] | None) -> float:
+    return float(rows[0]["rate"] - rows[1]["rate"]) if rows else 0.0
+
+
+def _with_interval(row: Row) -> str:
+    """The rate with the wider of its intervals."""
+    lower, upper = (
+        np.fmin(row["lower"], row.get("wide_lower", np.nan)),
+        np.fmax(row["upper"], row.get("wide_upper", np.nan)),
+    )
+    return f"{model_rate(row['rate'])} ({model_rate(lower)} to {model_rate(upper)})"
+
+
+def model_rate(rate: float) -> str:
+    """To a tenth of a point. A model's rate is never 0 or 1, and more digits there would be its prior's."""
+    if 0.0005 <= rate <= 0.9995:
+        return f"{rate:.1%}"
+    return "under 0.1%" if rate < 0.5 else "over 99.9%"
+
+
+def _conclusions(tests: pd.DataFrame, alpha: float) -> list[str]:
+    """A sentence for each verdict. A covariate that acts in an interaction is not also called idle."""
+    if (tests["verdict"] == UNTESTED).all():
+        return [NOTHING_TESTED]
+    is_alone, matters = tests["variables"].map(len) == 1, tests["verdict"] == MATTERS
+    acting = [variable for variables in tests.loc[matters, "variables"] for variable in variables]
+    idle = tests[is_alone & tests["variables"].map(lambda variables: variables[0] not in acting)]
+    clauses = {
+        "With the other conditions held equal, verification differs by {}.": (tests[matters & is_alone], "and"),
+        "These act together, each changing the other's effect: {}.": (tests[matters & ~is_alone], "and"),
+        "With so many terms tested, chance could still explain {}.": (
+            tests[matters & (tests["p_holm"] >= alpha)],
+            "or",
+        ),
+        "Verification moves by under 2 points with {}.": (idle[idle["verdict"] == NEGLIGIBLE], "and with"),
+        "The data cannot tell whether verification differs by {}.": (idle[idle["verdict"] == UNKNOWN], "or"),
+        "There is no test of {}.": (idle[idle["verdict"] == UNTESTED], "or"),
+    }
+    return [form.format(_named(rows, word)) for form, (rows, word) in clauses.items() if len(rows)]
+
+
+def _named(tests: pd.DataFrame, conjunction: str) -> str:
+    names = [" × ".join(map(_variable, variables)) for variables in tests["variables"]]
     return listed(names, MOST_NAMED) if len(names) > MOST_NAMED else joined(names, conjunction)
 
 
-def of_contour(found: ContourMap) -> str:
-    row, column = np.unravel_index(np.nanargmax(found.odds_ratios), found.odds_ratios.shape)
-    return (
-        f"The fitted odds run from {_factor(float(np.nanmin(found.odds_ratios)))} to "
-        f"{_factor(found.odds_ratios[row, column])} times those at the median, and are highest at "
-        f"{spoken(found.axes[0])} {found.x[column]:.3g} and {spoken(found.axes[1])} {found.y[row]:.3g}."
-    )
+def _variable(columns: list[str]) -> str:
+    """A surface in both sides of a covariate goes by the covariate's name."""
+    covariates = dict.fromkeys(map(Family.covariate_of, columns))
+    return " with ".join(map(spoken, columns if len(columns) == 1 else covariates))
 
 
-def _factor(ratio: float) -> str:
-    return f"{ratio:,.0f}" if ratio >= 10 else f"{ratio:.2g}"
-
-
-def of_tests(tests: pd.DataFrame) -> str:
-    if tests["p"].isna().all():
+def of_tests(tests: pd.DataFrame, alpha: float) -> str:
+    if tests.empty:
         return "The model has no term to test."
-    clearest = tests.sort_values(["p", "f"], ascending=[True, False])["term"].iloc[0]
-    return (
-        f"Significant at 5%: {int((tests['p'] < ALPHA).sum())} of {counted(len(tests), 'term')}. "
-        f"The clearest is {clearest}."
-    )
+    if (tests["verdict"] == UNTESTED).all():
+        return NOTHING_TESTED
+    counts = tests["verdict"].value_counts()
+    sentences = [f"Significant at {target(alpha)}: {counts.get(MATTERS, 0)} of {counted(len(tests), 'term')}."]
+    if MATTERS in counts:
+        sentences.append(f"The clearest is {tests.sort_values(['p', 'f'], ascending=[True, False])['term'].iloc[0]}.")
+    if NEGLIGIBLE in counts:
+        sentences.append(f"Shown to move the rate by under 2 points: {counts[NEGLIGIBLE]}.")
+    if UNKNOWN in counts:
+        sentences.append(f"For {counts[UNKNOWN]} the data cannot tell.")
+    return " ".join(sentences)
 
 
-def of_curve(found: EffectCurve) -> str:
-    curves = [rows for _, rows in found.table.dropna(subset="rate").groupby("partition", dropna=False)]
+def of_contour(drawn: ContourMap) -> str:
+    """Where the odds most surely differ from those at the median. The fitted peak itself is too uncertain to name."""
+    points, places = drawn.table, []
+    surest = {
+        "higher": points.nlargest(1, "lower").query("lower > 1"),
+        "lower": points.nsmallest(1, "upper").query("upper < 1"),
+    }
+    for word, rows in surest.items():
+        for point in rows.to_dict("records"):
+            where = " and ".join(f"{spoken(axis)} {point[axis]:.3g}" for axis in drawn.axes)
+            ratio, lower, upper = (_factor(point[name]) for name in ("odds_ratio", "lower", "upper"))
+            places.append(f"{word} around {where} (×{ratio}, from ×{lower} to ×{upper})")
+    if not places:
+        return f"The data cannot tell any {spoken(drawn.covariate)} on this map from the median."
+    return f"Against both samples at the median, the odds of verification are clearly {', and '.join(places)}."
+
+
+def _factor(ratio: Any) -> str:
+    return f"{ratio:,.0f}" if ratio >= 10 else np.format_float_positional(ratio, 2, fractional=False, trim="-")
+
+
+def of_what_if(rates: WhatIf) -> str:
+    sentences = []
+    for row in rates.rows.to_dict("records"):
+        start = f"In {row['partition']}, the" if isinstance(row["partition"], str) else "The"
+        if np.isnan(row["rate"]):
+            sentences.append(f"{start} rate is not estimable.")
+        elif row["extrapolated"]:
+            sentences.append(f"{start} rate {rates.meaning} is extrapolated as {_with_interval(row)}.")
+        else:
+            observed = f"{percent(row['observed'])} of the {counted(row['pairs'], 'such pair')} verified"
+            sentences.append(f"{start} rate {rates.meaning} is {_with_interval(row)}, and {observed}.")
+    return " ".join(sentences)
+
+
+def of_curve(curve: EffectCurve) -> str:
+    curves = [rows for _, rows in curve.table.dropna(subset="rate").groupby("partition", dropna=False)]
     if not curves:
         return "This effect is not estimable: other terms of the model already say the same."
-    widest = max(curves, key=lambda rows: rows["rate"].max() - rows["rate"].min()).sort_values("rate")
-    low, high = widest.iloc[0], widest.iloc[-1]
-    where = f" in {low['partition']}" if isinstance(low["partition"], str) else ""
-    return (
-        f"Verification{where} runs from {percent(low['rate'], 0)} at {low['value']:.3g} to "
-        f"{percent(high['rate'], 0)} at {high['value']:.3g}."
-    )
+    sentences = _conclusions(curve.tests, 1 - curve.confidence)
+    if (curve.tests["verdict"] == MATTERS).any():
+        first, *_, last = max(curves, key=lambda rows: np.ptp(rows["rate"])).to_dict("records")
+        start = f"In {first['partition']}, the" if isinstance(first["partition"], str) else "The"
+        ends = [f"{_with_interval(row)} at {row['value']:.3g}" for row in (first, last)]
+        sentences.append(f"{start} rate {curve.meaning} is {joined(ends)}.")
+    return " ".join(sentences)
 
 
-def of_variation(found: Variation) -> str:
-    shares = found.table.groupby("kind")["share"].sum()
+def of_variation(variation: Variation) -> str:
+    shares = variation.table.groupby("kind")["share"].sum()
     covariates, random, rest = (percent(shares.get(kind, 0.0), 0) for kind in ("covariates", RANDOM, UNEXPLAINED))
     return (
-        f"The fixed terms explain {covariates} of the variation and the random effects {random}, "
-        f"and {rest} remains unexplained."
+        f"On the log-odds scale, the fixed terms explain about {covariates} of the variation and the random effects "
+        f"{random}, and {rest} remains unexplained."
     )
 
 
-def of_ranking(levels: pd.DataFrame) -> str:
-    hardest, clear = levels.iloc[0], int((levels["effect_upper"] < 0).sum())
+def of_ranking(levels: pd.DataFrame, grouping: str) -> str:
+    clear = levels[levels["effect_upper"] < 0]
+    if not levels["effect"].any():
+        return f"The variance of {spoken(grouping)} is estimated as zero, so none is harder than another."
+    if clear.empty:
+        return f"None of the {len(levels):,} is clearly harder than average."
+    hardest = clear.iloc[0]
     return (
-        f"The hardest is {hardest['level']}, with {percent(hardest['observed'], 0)} of "
-        f"{counted(hardest['pairs'], 'pair')} verified. Clearly harder than average: {clear:,} of {len(levels):,}."
+        f"Clearly harder than average: {len(clear):,} of {len(levels):,}. The lowest estimate is that of "
+        f"{hardest['level']}, with {percent(hardest['observed'], 0)} of {counted(hardest['pairs'], 'pair')} verified."
     )
 
 
-def of_selection(found: Selection) -> str:
-    kept = int((found.log["decision"] == KEPT).sum())
-    return f"Kept: {kept} of {counted(len(found.log), 'term')} tried."
+def of_selection(selection: Selection) -> str:
+    kept = int((selection.log["decision"] == KEPT).sum())
+    return f"Kept: {kept} of {counted(len(selection.log), 'term')} tried."
 
 
-def of_diagnostics(found: Diagnostics) -> str:
-    doubtful = found.checks.loc[found.checks["verdict"] != FINE, "check"].str.lower()
-    return f"Worth a look: {listed(doubtful)}." if len(doubtful) else f"All {len(found.checks)} checks pass."
+def of_diagnostics(diagnostics: Diagnostics) -> str:
+    checks = diagnostics.checks
+    doubtful = checks.loc[checks["verdict"] != FINE, "check"].str.lower()
+    return f"Worth a look: {listed(doubtful)}." if len(doubtful) else f"All {len(checks)} checks pass."
 
 
-def of_universality(found: Universality) -> str:
-    verdicts = found.table.groupby("verdict")["term"].agg(list)
-    differing = (
-        f"These act differently by partition: {listed(verdicts[DIFFERS], 4)}."
-        if DIFFERS in verdicts
-        else "None is shown to differ by partition."
-    )
-    return f"{differing} Shown to be universal: {len(verdicts.get(UNIVERSAL, []))} of {len(found.table)}."
+def of_universality(universality: Universality) -> str:
+    terms = universality.table.groupby("verdict")["term"].agg(list)
+    differing = "None is shown to differ by partition."
+    if DIFFERS in terms:
+        differing = f"These act differently by partition: {listed(terms[DIFFERS], 4)}."
+    sentence = f"{differing} Shown to be universal: {len(terms.get(UNIVERSAL, []))} of {len(universality.table)}."
+    return f"{sentence} For {len(terms[UNDETERMINED])} the data cannot tell." if UNDETERMINED in terms else sentence
 
 
-def of_side_by_side(found: SideBySide) -> str:
-    return (
-        f"Carried over to all: {int((found.table['verdict'] == CARRIES_OVER).sum())} of "
-        f"{counted(len(found.table), 'term')}."
-    )
+def of_side_by_side(models: SideBySide) -> str:
+    carried = int((models.table["verdict"] == CARRIES_OVER).sum())
+    return f"Shown to carry over to all: {carried} of {counted(len(models.table), 'term')}."

@@ -33,7 +33,8 @@ TERMS_EXPLAINED = (
     "clearly the opposite way."
 )
 SDS = (*estimate("sd", "SD", "{:.4f}".format), Column("variance_se", "SE of the variance"))
-MOVES = (P, *(Column(name, show=lambda move: f"{100 * move:.1f} points") for name in ("move", "move_at_most")))
+MOVE, MOVE_AT_MOST = (Column(name, show=lambda move: f"{100 * move:.1f} points") for name in ("move", "move_at_most"))
+MOVES = (P, MOVE, MOVE_AT_MOST)
 
 
 @exhibits_of.register
@@ -66,19 +67,24 @@ def _(shares: Variation) -> Iterator[Exhibit]:
 
 @exhibits_of.register
 def _(effects: RandomEffects) -> Iterator[Exhibit]:
-    yield Exhibit("sds", tables=[Table("Random effects", effects.sds, *SDS)], caption=SDS_EXPLAINED)
+    table = Table("Random effects", effects.sds, *SDS, confidence=effects.confidence)
+    yield Exhibit("sds", tables=[table], caption=SDS_EXPLAINED)
     if len(effects.by_partition):
         columns = (Column("mean_log_odds", "Mean log-odds", two_places), Column("ratio", show=two_places), *SDS)
-        table = Table("Within each partition", effects.by_partition, *columns)
+        table = Table("Within each partition", effects.by_partition, *columns, confidence=effects.confidence)
         yield Exhibit("by-partition", tables=[table], caption=RATIOS_EXPLAINED, notes=effects.notes)
     yield from ranking(effects, effects.levels["grouping"].iloc[0])
 
 
 def ranking(effects: RandomEffects, grouping: str) -> Iterator[Exhibit]:
     levels = effects.levels[effects.levels["grouping"] == grouping].drop(columns="grouping")
+    finding = findings.of_ranking(levels, grouping)
+    if not levels["effect"].any():
+        yield Exhibit("ranking", finding, title="The hardest")
+        return
     yield Exhibit(
         "ranking",
-        findings.of_ranking(levels),
+        finding,
         Plot(effects, grouping=grouping),
         [Table("Effects of all levels", effects.levels, shown="download")],
         caption="Below zero is harder than the conditions explain. Levels with few pairs are drawn towards zero.",
@@ -86,7 +92,7 @@ def ranking(effects: RandomEffects, grouping: str) -> Iterator[Exhibit]:
         is_narrow=True,
     )
     columns = (*estimate("effect", show=two_places), Column("observed", show=rate))
-    table = Table("The hardest", levels.head(HARDEST), *columns)
+    table = Table("The lowest estimates", levels.head(HARDEST), *columns, confidence=effects.confidence)
     yield Exhibit("hardest", tables=[table], names_samples=True, is_narrow=True)
 
 

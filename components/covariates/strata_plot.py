@@ -11,7 +11,7 @@ from scipy.special import logit
 
 from ...analysis.covariates.means import Means, Strata
 from ..plotting import GREY, RATE_TICKS, Trace, chart, draw, series_style, shade, text
-from ..wording import heading, level_name, percent, shortened, target
+from ..wording import heading, interval_name, level_name, percent, shortened, target
 
 ALL_STRATA = "All together"
 BLOCK_MARGIN = 0.3
@@ -24,10 +24,10 @@ Scale = Callable[[Any], Any]
 
 
 @draw.register
-def plot(found: Strata, log_odds: bool = False) -> go.Figure:
-    blocks = [(heading(means.factor), _rows(means)) for means in found.means]
-    if found.overall:
-        overall = found.overall.rows
+def plot(strata: Strata, log_odds: bool = False) -> go.Figure:
+    blocks = [(heading(means.factor), _rows(means)) for means in strata.means]
+    if strata.overall:
+        overall = strata.overall.rows
         blocks.insert(0, ("Overall", overall.assign(stratum=overall["level"], label="", exceeds="")))
     sizes = [rows["label"].nunique() for _, rows in blocks]
     edges = np.cumsum([0, *(max(size + 2 * BLOCK_MARGIN, MIN_BLOCK_WIDTH) for size in sizes)])
@@ -50,7 +50,7 @@ def plot(found: Strata, log_odds: bool = False) -> go.Figure:
     y_ticks = {"tickvals": logit(LOG_ODDS_TICKS), "ticktext": list(map(target, LOG_ODDS_TICKS))}
     return chart(
         "Verification rate under each condition, with the others held equal",
-        [*traces, *_key(rows)],
+        [*traces, *_key(rows, strata.means[0].confidence)],
         xaxis={
             "tickvals": ticks["x"],
             "ticktext": list(map(text, labels)),
@@ -60,7 +60,7 @@ def plot(found: Strata, log_odds: bool = False) -> go.Figure:
             "tickfont": {"size": 12},
         },
         yaxis={
-            "title": f"Verification rate {found.means[0].meaning}",
+            "title": f"Verification rate {strata.means[0].meaning}",
             **(y_ticks if log_odds else RATE_TICKS),
         },
         shapes=[shade(start, stop) for start, stop in zip(edges[::2], edges[1::2], strict=False)],
@@ -140,17 +140,17 @@ def _hover(row: dict[Any, Any]) -> str:
         f"Adjusted {percent(row['rate'])} ({percent(row['lower'])} to {percent(row['upper'])})",
         ""
         if np.isnan(row["wide_lower"])
-        else f"Wider interval {percent(row['wide_lower'])} to {percent(row['wide_upper'])}",
+        else f"For new places too {percent(row['wide_lower'])} to {percent(row['wide_upper'])}",
         f"Observed {percent(row['observed'])} in {row['pairs']:,} pairs{subjects}",
         f"Exceeds {text(row['exceeds'])}" if row["exceeds"] else "",
     ]
     return "<br>".join(filter(None, lines))
 
 
-def _key(rows: pd.DataFrame) -> list[Trace]:
-    entries = {"95% interval": 2.5, "Filled and heavy: exceeds another level": 6}
+def _key(rows: pd.DataFrame, confidence: float) -> list[Trace]:
+    entries = {interval_name(confidence): 2.5, "Filled and heavy: exceeds another level": 6}
     if rows["wide_lower"].notna().any():
-        entries["Wider interval"] = 1
+        entries["For new places too"] = 1
     marker = {"symbol": "line-ns", "size": 12}
     return [
         {

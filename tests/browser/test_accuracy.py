@@ -1,5 +1,3 @@
-import re
-
 from playwright.sync_api import expect
 
 
@@ -20,7 +18,7 @@ def test_from_rates_to_groups_to_the_model_and_a_verdict(page, add_files, open_s
 
     tab("Searches")
     page.get_by_text("Search without the mates").click()
-    expect(page.locator(".open-set .point")).to_have_count(2)
+    expect(page.locator(".open-set .point")).to_have_count(4)  # two algorithms at two FPIRs
     tab("Quality")
     expect(page.locator(".discard .finding")).to_contain_text("predicts failure")
     tab("Groups")
@@ -28,7 +26,7 @@ def test_from_rates_to_groups_to_the_model_and_a_verdict(page, add_files, open_s
     expect(page.locator(".group-fnmr .point")).to_have_count(3)
     expect(page.locator(".between .hm image").first).to_be_attached()
     page.get_by_text("See whether the gap remains").click()
-    expect(page.locator(".model code")).to_contain_text(re.compile("probe_pose"))
+    expect(page.locator(".model code")).to_contain_text("pose_pair")
 
     page.locator("nav").get_by_text("Compare").click()
     expect(page.locator(".verdict .finding")).to_contain_text("dlib_resnet_smiling_x_neutral is better than lbp")

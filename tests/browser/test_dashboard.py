@@ -11,7 +11,7 @@ def test_london_from_upload_to_mret(page, add_files, reference, open_study, go_t
     open_study()
 
     go_to("Covariates")
-    expect(page.locator(".strata .scatterlayer .point").first).to_be_visible()
+    expect(page.locator(".strata .finding")).to_contain_text("differs by pose")
     sharpness = page.locator(".map", has_text="Effect of sharpness")
     expect(sharpness.locator(".contourfill path").first).to_be_attached()
 
@@ -62,10 +62,26 @@ def test_the_address_holds_the_settings(page, add_files, examples, open_study, p
     go_to("Accuracy")
     pick("Target false match rate", "1%")
     expect(page.locator(".det .finding")).to_contain_text("FMR of 1%")
-    assert page.url.endswith("/accuracy?fmr=1%25")
+    assert page.url.endswith("fmr=1%25")
     page.go_back()
     expect(page.locator(".det .finding")).to_contain_text("FMR of 0.1%")
     expect(page.get_by_role("textbox", name="Target false match rate")).to_have_value("0.1%")
+
+
+def test_settings_are_kept_until_they_are_reset(page, add_files, examples, open_study, pick, go_to):
+    add_files(examples / "matrix.csv", examples / "samples.csv")
+    open_study()
+    go_to("Covariates")
+    page.locator("#formula").fill("verified ~ gender + (1|subject)")
+    expect(page.locator(".stale")).to_be_visible()
+    page.get_by_role("button", name="Fit this model").click()
+    expect(page.locator(".model code")).to_have_text("verified ~ gender + (1|subject)")
+    expect(page.locator(".stale")).to_be_hidden()
+
+    page.goto(page.url.partition("?")[0])
+    expect(page.locator(".model code")).to_have_text("verified ~ gender + (1|subject)")
+    page.get_by_role("button", name="Reset my settings").click()
+    expect(page.locator(".model code")).to_contain_text("glasses_pair")
 
 
 def test_lists_and_formula_follow_each_other_and_a_bad_formula_stays(
@@ -94,7 +110,7 @@ def test_lists_and_formula_follow_each_other_and_a_bad_formula_stays(
         page.get_by_role("button", name="Fit this model").click()
         expect(page.locator(".problem")).to_contain_text(message)
         expect(formula).to_have_value(text)
-    page.goto(f"{page.url.partition('?')[0]}?fmr=0.99")
+    page.goto(f"{page.url.partition('?')[0]}?fmr=0.99&saved=no")
     expect(page.locator(".problem")).to_contain_text("is constant")
 
 
@@ -134,7 +150,7 @@ def test_a_study_without_covariates_says_where_to_add_them(page, add_files, exam
     expect(page.locator("#preview")).to_contain_text("40 subjects")
     open_study()
     go_to("Covariates")
-    page.get_by_text("Add covariates").click()
+    page.get_by_role("link", name="Add files").click()
     expect(page.locator("h1")).to_have_text("Files")
     add_files(examples / "samples.csv")
     expect(page.locator("#preview")).to_contain_text("glasses")
@@ -151,8 +167,8 @@ def test_the_rest_of_the_covariate_study(page, add_files, examples, open_study, 
     add_files(examples / "matrix.csv", examples / "pairs.csv", examples / "samples.csv")
     open_study()
     page.goto(page.url.replace("/data", "/covariates?model_bootstrap=200"))
-    page.get_by_text("Estimation").click()
     page.get_by_role("button", name="As in the paper").click()
+    expect(page.locator(".said")).to_contain_text("Changed the method")
     expect(page.locator(".strata")).to_contain_text("averaged over subjects")
     expect(page.locator(".strata")).to_contain_text("from 200 resamples")
     tab("Tests and differences")
@@ -176,12 +192,16 @@ def test_the_rest_of_the_covariate_study(page, add_files, examples, open_study, 
     page.get_by_role("button", name="Use the ticked terms").click()
     expect(page.locator(".strata")).to_contain_text("optimistic")
     expect(page.locator("#formula")).to_have_value(re.compile("glasses_pair.*gender"))
+    tab("Select terms")
+    expect(page.get_by_label("Use gender", exact=True)).to_be_checked()
+    tab("Rates")
 
     page.get_by_text("Cut a number into bands").click()
     page.get_by_label("Bands end at").fill("0.5")
     page.get_by_role("textbox", name="Names").fill("soft, sharp")
     page.get_by_role("button", name="Use these bands").click()
     expect(page.locator(".strata")).to_contain_text("soft/sharp")
+    expect(page.locator(".model")).to_contain_text("soft is up to 0.5")
     page.get_by_text("Make partitions").click()
     page.get_by_role("textbox", name="Good, Bad and Ugly").click()
     page.get_by_role("option", name="From all algorithms' scores").click()

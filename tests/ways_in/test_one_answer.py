@@ -34,6 +34,7 @@ CASES = {
             "selected": "same_glasses",
             "method": "laplace",
             "weights": "equal",
+            "confidence": 0.9,
         },
         ["rates", "differences"],
     ),

@@ -9,8 +9,10 @@ from dash import Dash, Input, Output, State, no_update
 
 from ....analysis.covariates.family import Family
 from ....analysis.errors import InputError
-from ....analysis.glmm.formula import Formula, Term, Variable, parse
+from ....analysis.glmm.formula import Formula, Term, parse
 from ....analysis.study.covariates import Band
+from ....analysis.study.study import Study
+from ....analysis.wording import exactly
 from ...view import View
 from ...widgets import folded
 
@@ -25,27 +27,52 @@ def form(view: View) -> Any:
     ]
     if not numbers or not view.handle.may("edit"):
         return None
+    shown = next((name for name in numbers if any(_as_typed(view, name))), numbers[0])
+    ends, names = _as_typed(view, shown)
     return folded(
         "Cut a number into bands",
-        dmc.Select(id="band-column", label="Number", data=numbers, value=numbers[0], allowDeselect=False, size="xs"),
-        dmc.TextInput(id="band-ends", label="Bands end at", placeholder="Such as 23, 29", value="", size="xs"),
+        dmc.Select(id="band-column", label="Number", data=numbers, value=shown, allowDeselect=False, size="xs"),
+        dmc.TextInput(id="band-ends", label="Bands end at", placeholder="Such as 23, 29", value=ends, size="xs"),
         dmc.TextInput(
-            id="band-names", label="Names", placeholder="Such as Younger, Typical, Older", value="", size="xs"
+            id="band-names", label="Names", placeholder="Such as Younger, Typical, Older", value=names, size="xs"
         ),
         dmc.Button("Use these bands", id="cut", variant="default", size="xs"),
     )
 
 
-def _with_band(formula: Formula, view: View, column: str) -> Formula:
-    """The bands take the number's place."""
+def _as_typed(view: View, column: str) -> tuple[str, str]:
+    """The ends and the names of the bands that a number already has. Names that only give the ends are left out."""
+    for band in view.study.covariates.bands:
+        if band.column == column:
+            ends = ", ".join(map(exactly, band.up_to))
+            return ends, "" if band == Band.typed(column, ends, "") else ", ".join(band.names)
+    return "", ""
+
+
+def with_band(formula: Formula, study: Study, column: str) -> Formula:
+    """The formula with the bands in the number's place, in its interactions too."""
     family, band = Family(column), f"{column}_band"
     number = {column, *family.sides, *family.extremes}
-    name = band if band in view.study.covariates.per_subject else Family(band).pair
-    kept = [term for term in formula.terms if number.isdisjoint(term.columns)]
-    return replace(formula, terms=tuple(dict.fromkeys([*kept, Term((Variable((name,)),))])))
+    banded = Term.of(band if band in study.covariates.per_subject else Family(band).pair)
+
+    def replaced(term: Term) -> Term:
+        variables = (each if number.isdisjoint(each.columns) else banded.variables[0] for each in term.variables)
+        return Term(tuple(dict.fromkeys(variables)))
+
+    return parse(str(replace(formula, terms=(*map(replaced, formula.terms), banded))))
 
 
 def register(app: Dash) -> None:
+    @app.callback(
+        Output("band-ends", "value"),
+        Output("band-names", "value"),
+        Input("band-column", "value"),
+        State("address", "data"),
+        prevent_initial_call=True,
+    )
+    def show(column: str, address: str) -> tuple[str, str]:
+        return _as_typed(View.at(address), column)
+
     @app.callback(
         Output("url", "href", allow_duplicate=True),
         Output("refresh", "data", allow_duplicate=True),
@@ -65,4 +92,4 @@ def register(app: Dash) -> None:
             view.handle.set_band(Band.typed(column, ends, names))
         except InputError as error:
             return no_update, no_update, str(error)
-        return view.saving(formula=str(_with_band(formula, view, column))), time.time(), None
+        return view.saving(formula=str(with_band(formula, view.study, column))), time.time(), None

@@ -4,10 +4,10 @@ import dash_mantine_components as dmc
 
 from ....analysis.covariates.fit import Fit
 from ....analysis.covariates.fitting import without_constants
-from ....analysis.covariates.means import factors_of
 from ....analysis.covariates.model import Model
 from ....analysis.covariates.pairs import PARTITION
 from ....analysis.covariates.side_by_side import partition_table, side_by_side
+from ....analysis.covariates.terms import factors_of
 from ....analysis.declaring import as_tuple
 from ....analysis.errors import InputError
 from ....server.context import current_user, current_workspace, open_study

@@ -15,7 +15,7 @@ from ....analysis.covariates.pairs import OWN_COLUMNS, RESPONSE, SUBJECT, MatedP
 from ....analysis.covariates.settings import ESTIMATION, ModelSettings
 from ....analysis.errors import InputError
 from ....analysis.glmm.columns import is_number
-from ....analysis.glmm.formula import Formula, RandomTerm, Term, Variable, parse
+from ....analysis.glmm.formula import Formula, RandomTerm, Term, parse
 from ... import controls
 from ...view import View
 from . import bands, presets
@@ -54,8 +54,8 @@ def _choices(pairs: MatedPairs) -> Choices:
     curved = [*(pair for pair in sides if pair[0] in numbers), *((name,) for name in numbers)]
     shared = [((gallery,), (probe,)) for probe, gallery in sides if probe in groups]
     return Choices(
-        [Term((Variable((name,)),)) for name in names],
-        [Term((Variable(columns, degree),)) for columns in curved for degree in (2, 3)],
+        [Term.of(name) for name in names],
+        [Term.of(*columns, degree=degree) for columns in curved for degree in (2, 3)],
         [RandomTerm(groupings) for groupings in (((SUBJECT,),), *shared, *(((name,),) for name in groups))],
     )
 

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 from scorelens.analysis.demo.definition import Definition
 
 import scorelens
@@ -24,3 +25,18 @@ def test_a_map_moves_the_difference_and_averages_an_interaction(pairs):
         + beta["focus_diff"] * (table.probe_focus - table.gallery_focus).abs()
     )
     np.testing.assert_allclose(np.log(table.odds_ratio), wanted, atol=1e-9)
+
+
+def test_a_map_of_nothing_is_clear_somewhere_about_as_rarely_as_its_level_says():
+    clear = []
+    for seed in range(60):
+        random = np.random.default_rng(seed)
+        columns = {
+            "y": random.random(400) < 0.7,
+            "probe_f": random.normal(size=400),
+            "gallery_f": random.normal(size=400),
+        }
+        fit = scorelens.fit_glmm("y ~ poly(probe_f, gallery_f, 2)", pd.DataFrame(columns), confidence=0.8)
+        clear.append(fit.contour("f").is_clear.any())
+        assert not clear[-1] or fit.tests.p[0] < 0.2
+    assert 1 <= sum(clear) <= 16

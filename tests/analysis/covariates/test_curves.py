@@ -34,3 +34,28 @@ def test_the_lower_value_of_a_pair_never_passes_the_higher(simulated):
     assert fit.what_if({"f_min": 9}).table.rate[0] == pytest.approx(fit.what_if({"f_min": 9, "f_max": 9}).table.rate[0])
     with pytest.raises(InputError, match="cannot be above"):
         fit.what_if({"f_min": 1, "f_max": 0})
+
+
+def test_a_what_if_gives_the_pairs_that_match_it(fit, pairs):
+    rates = fit.what_if({"glasses_pair": "No/Yes", "race": "White"})
+    alike = pairs[(pairs.glasses_pair == "No/Yes") & (pairs.race == "White")]
+    observed = alike.groupby("partition").verified.agg(["size", "mean"])
+    assert rates.table.pairs.tolist() == observed["size"].tolist()
+    assert rates.table.observed.tolist() == pytest.approx(observed["mean"].tolist())
+    assert (rates.to_dict()["pairs"], rates.to_dict()["observed"]) == (len(alike), pytest.approx(alike.verified.mean()))
+
+
+def test_a_what_if_that_no_pair_has_is_refused_or_marked(pairs):
+    rows = pairs[(pairs.gender == "Male") | (pairs.probe_lighting != "Side")]
+    fit = scorelens.fit_glmm("verified ~ gender + probe_lighting + gallery_lighting + same_lighting", rows)
+    with pytest.raises(InputError, match="No pair can have same_lighting = True"):
+        fit.what_if({"probe_lighting": "Side", "gallery_lighting": "Front", "same_lighting": True})
+    both, implied = (
+        {"probe_lighting": "Side", **more} for more in ({"gallery_lighting": "Side"}, {"same_lighting": True})
+    )
+    assert fit.what_if(implied).table.rate[0] == pytest.approx(fit.what_if(both).table.rate[0])
+    unseen = fit.what_if({"gender": "Female", "probe_lighting": "Side"})
+    assert (unseen.table.extrapolated[0], unseen.pairs) == (True, 0)
+    assert "extrapolated" in unseen.findings[0]
+    assert "Side in Female" in " ".join(fit.means("probe_lighting", by="gender", bootstrap=0).notes)
+    assert "Side (with gender)" in " ".join(fit.means("probe_lighting", bootstrap=0).notes)

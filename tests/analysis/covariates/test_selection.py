@@ -1,6 +1,9 @@
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.special import expit
+from scorelens.analysis.covariates.selection import Selection
+from scorelens.analysis.glmm.formula import parse
 
 import scorelens
 
@@ -53,3 +56,11 @@ def test_selection_tries_rare_flags_elapsed_time_and_finer_factors(simulated):
     )
     assert set(map(str, scorelens.select_model(data).formula.terms)) == {"flag", "camera", "year_diff"}
     assert "year_diff" in str(scorelens.propose_model(data).formula)
+
+
+def test_ticks_keep_an_interaction_with_its_main_effects():
+    log = pd.DataFrame({"term": ["a", "b", "c", "a:b", "partition:c"]})
+    selection = Selection(parse("verified ~ partition + (1|subject)"), log)
+    assert selection.ticked(["b", "a:b", "c"], unticked=["a"]) == ["b", "c"]
+    assert selection.ticked(["a", "b"], unticked=["a:b"]) == ["a", "b"]
+    assert selection.ticked(["partition:c"]) == ["c", "partition:c"]

@@ -18,6 +18,11 @@ from scorelens import InputError
         ("k/n ~ a*(b + `c d`) + (1|s:t)", "k/n ~ a + b + `c d` + a:b + a:`c d` + (1|s:t)"),
         ("y ~ a:b + b:a + poly(x,z,3)", "y ~ poly(x, z, 3) + a:b"),
         ("y ~ 1", "y ~ 1"),
+        ("y ~ x + (1|a/b/c)", "y ~ x + (1|a) + (1|a:b) + (1|a:b:c)"),
+        ("y ~ a/b/c", "y ~ a + a:b + a:b:c"),
+        ("y ~ (a + b)/c", "y ~ a + b + a:b:c"),
+        ("cbind(k, n - k) ~ a", "k/n ~ a"),
+        ("y ~ as.factor(a)*C(b)", "y ~ factor(a) + factor(b) + factor(a):factor(b)"),
     ],
 )
 def test_expansion(text, expanded):
@@ -37,6 +42,8 @@ def test_expansion(text, expanded):
         ("y ~ a +", "ends too early"),
         ("a + b", "needs a response"),
         ("y ~ poly(x)", "degree"),
+        ("cbind(k, m) ~ a", r"add a column of trials, k \+ m, and write k/trials"),
+        ("y ~ a + factor(a):b", "both in factor"),
         ("y ~ y", "is the response"),
         ("y ~ (1|s) + (1|s)", "same grouping"),
         ("y ~ " + "(" * 500 + "a", "nests"),
@@ -48,7 +55,7 @@ def test_refusals(text, message):
         parse(text)
 
 
-@given(st.lists(st.sampled_from([*"~+*:()|/,`1 2²", "a", "b", "poly("]), max_size=14))
+@given(st.lists(st.sampled_from([*"~+*:()|/,`1 2²", "a", "b", "poly(", "factor("]), max_size=14))
 def test_any_text_parses_or_is_refused(tokens):
     try:
         formula = parse("y ~ " + "".join(tokens))
@@ -75,3 +82,11 @@ def test_a_surface_spans_the_monomials(simulate):
     data = simulate().assign(xx=lambda d: d.x**2, zz=lambda d: d.z**2)
     surface, monomials = (scorelens.fit_glmm(f"y ~ {terms}", data) for terms in ("poly(x, z, 2)", "x*z + xx + zz"))
     assert surface.log_likelihood == pytest.approx(monomials.log_likelihood, abs=1e-7)
+
+
+def test_factor_takes_numbers_as_levels(simulate):
+    data = simulate().assign(camera=lambda d: d.index % 3 * 5)
+    as_text = scorelens.fit_glmm("y ~ camera", data.astype({"camera": str}))
+    fit = scorelens.fit_glmm("y ~ factor(camera)", data)
+    assert fit.log_likelihood == pytest.approx(as_text.log_likelihood, abs=1e-9)
+    assert fit.means("camera", bootstrap=0).table.level.tolist() == ["0", "5", "10"]

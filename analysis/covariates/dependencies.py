@@ -1,12 +1,13 @@
-"""Setting a covariate in every row, so that the covariates derived from it move along."""
+"""How a model's covariates depend on one another, so that setting one moves the others along."""
 
 from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
 
-from ..glmm.columns import Column, Columns, Factor, is_nested
+from ..glmm.columns import Column, Columns, Factor, combine, factor_in, is_nested
 from ..glmm.formula import Formula
+from ..glmm.nesting import nested_in
 from .family import Family, families, pair_label
 
 
@@ -16,49 +17,71 @@ class NeverSeen(Exception):
 
 def parent_columns(formula: Formula, frame: pd.DataFrame) -> list[str]:
     """Columns outside the formula that are needed to move its derived covariates, or to draw a map."""
-    found: list[str] = []
+    needed: list[str] = []
     for family, used in families(name for name in formula.fixed_columns if name in frame).items():
         parents = family.parents(frame.columns)
         if parents and not set(parents) <= set(used) and frame.columns.is_unique:
             kinds = {frame[name].dtype.kind for name in parents}
+            are_categories = "M" not in kinds and (len(used) > 1 or used == [family.pair])
             loses_rows = (frame[list(parents)].isna().any(axis=1) & frame[used].notna().all(axis=1)).any()
-            if (kinds <= set("iuf") or (len(used) > 1 and "M" not in kinds)) and not loses_rows:
-                found += parents
-    return found
+            if (kinds <= set("iuf") or are_categories) and not loses_rows:
+                needed += parents
+    return needed
 
 
-class Setter:
-    def __init__(self, columns: Columns) -> None:
-        self.columns = columns
+class Dependencies:
+    """What follows from what among the columns of a fit."""
+
+    def __init__(self, formula: Formula, columns: Columns) -> None:
+        self.formula, self.columns = formula, columns
         # A name only suggests a derivation: in a user's own table it must also hold in every row.
         self.derived = {
             name: family
             for family, members in families(columns).items()
             for name in members
-            if _agrees(columns[name], _derive(family, name, columns))
+            if agree(columns[name], _derive(family, name, columns))
         }
+        self._coarser: dict[str, dict[str, Factor]] = {}
+        self._finer: dict[str, list[str]] = {}
 
-    def set(self, given: Mapping[str, Column]) -> dict[str, Column]:
-        """The given columns, and all that change with them."""
+    def following(self, given: Mapping[str, Column]) -> dict[str, Column]:
+        """The given columns, and all that they decide: a camera its site, and two poses whether they are the same."""
         changed = dict(given)
-        for family, members in families(self.columns).items():
+        for family in families(given):
             changed |= self._kept_in_order(family, given)
-            pair, original = given.get(family.pair), self.columns.get(family.pair)
-            if isinstance(pair, Factor) and isinstance(original, Factor):
-                for name in members:
-                    member = self.columns[name]
-                    if isinstance(member, Factor) and is_nested(original, member):
-                        value_at_level = np.zeros(len(original.levels), np.intp)
-                        value_at_level[original.codes] = member.codes
-                        changed.setdefault(name, Factor(value_at_level[pair.codes], member.levels))
+        for name, column in given.items():
+            if isinstance(column, Factor):
+                for other, by_level in self.coarser(name).items():
+                    changed.setdefault(other, by_level[column.codes])
         for name, family in self.derived.items():
             if name not in changed and not changed.keys().isdisjoint(family.parents(self.columns) or ()):
-                column = _derive(family, name, {**self.columns, **changed})
-                assert column is not None
-                if isinstance(column, Factor) and (column.codes < 0).any():
+                derived = _derive(family, name, {**self.columns, **changed})
+                assert derived is not None
+                if isinstance(derived, Factor) and (derived.codes < 0).any():
                     raise NeverSeen
-                changed[name] = column
+                changed[name] = derived
         return changed
+
+    def coarser(self, name: str) -> dict[str, Factor]:
+        """The factors that this one is nested in, each with its value at every level of this one."""
+        if name not in self._coarser:
+            inner, outer = factor_in(self.columns, name), {}
+            first_rows = np.unique(inner.codes, return_index=True)[1]
+            for other, column in self.columns.items():
+                if other != name and isinstance(column, Factor) and is_nested(inner, column):
+                    outer[other] = column[first_rows]
+            self._coarser[name] = outer
+        return self._coarser[name]
+
+    def finer(self, name: str) -> list[str]:
+        """The factors nested in this one, of which each of its levels has only some levels."""
+        if name not in self._finer:
+            outer, self._finer[name] = factor_in(self.columns, name), []
+            for other in nested_in(name, self.formula.terms, self.columns):
+                inner = factor_in(self.columns, other)
+                if len(combine([outer, inner]).levels) < len(outer.levels) * len(inner.levels):
+                    self._finer[name].append(other)
+        return self._finer[name]
 
     def _kept_in_order(self, family: Family, given: Mapping[str, Column]) -> dict[str, Column]:
         """A pair's lower value pushes the higher one along, and the other way round."""
@@ -85,11 +108,11 @@ def _derive(family: Family, name: str, columns: Columns) -> Column | None:
     labels = [
         (probe.levels[key // len(gallery.levels)], gallery.levels[key % len(gallery.levels)]) for key in keys.tolist()
     ]
-    found = [codes.get(pair_label(*pair) if name == family.pair else str(pair[0] == pair[1]), -1) for pair in labels]
-    return Factor(np.array(found)[rows], like.levels)
+    derived = [pair_label(*pair) if name == family.pair else str(pair[0] == pair[1]) for pair in labels]
+    return Factor(np.array([codes.get(level, -1) for level in derived])[rows], like.levels)
 
 
-def _agrees(column: Column, derived: Column | None) -> bool:
+def agree(column: Column, derived: Column | None) -> bool:
     if isinstance(column, Factor):
         return isinstance(derived, Factor) and np.array_equal(column.codes, derived.codes)
     return isinstance(derived, np.ndarray) and np.allclose(column, derived)
