@@ -14,7 +14,7 @@ from ..glmm.columns import Factor, factor_in
 from ..glmm.fit import ModelFit
 from ..parallel import one_blas_thread
 from ..result import Figure, Result
-from ..wording import counted, listed
+from ..wording import counted, joined, listed
 from .intervals import THIN_OUTCOMES, THIN_SUBJECTS, LogOdds
 from .pairs import PARTITION
 from .reference_grid import AdjustedRates, ReferenceGrid
@@ -160,12 +160,12 @@ def ls_means(
     count = len(replicates.estimates) if replicates else 0
     notes = [*fit.origin_notes, *_notes(factor, rows, replicates)]
     unmatched = [
-        f"{level} (with {listed(names)})"
+        f"{level} with some levels of {joined(names)}"
         for code, level in enumerate(column.levels)
         if (names := reference.unmatched({factor: column.all_at(code)}))
     ]
     if unmatched:
-        notes.append(f"In part extrapolated for {factor}, since common combinations never occur: {listed(unmatched)}.")
+        notes.append(f"In part extrapolated for {factor}, since no pair has: {listed(unmatched)}.")
     return Means(factor, by, rate_meaning(fit), rows, marginal, differences, count, tests, fit.confidence, notes=notes)
 
 

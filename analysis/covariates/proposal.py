@@ -269,7 +269,7 @@ def _objection(column: "pd.Series", subjects: int) -> str | None:
     if column.dtype.kind == "M":
         return "a date"
     if is_number(column):
-        is_id = COUNTER_WORDS.intersection(words(str(column.name))) and (column.dropna() % 1 == 0).all()
+        is_id = not COUNTER_WORDS.isdisjoint(words(str(column.name))) and bool((column.dropna() % 1 == 0).all())
     else:
         is_id = distinct >= RANDOM_LEVELS and distinct > min(subjects / 2, MAX_RANDOM_LEVELS)
     return "like an id" if is_id else None

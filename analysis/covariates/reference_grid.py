@@ -52,7 +52,7 @@ class ReferenceGrid:
         """The rates at a few settings. They are averaged as they would be in one block with those `beside` them."""
         fit, mixtures = self.fit, self._mixtures(given)
         means = [sum(weight * self._mean_row(part) for weight, part in mixture) for mixture in mixtures.values()]
-        rows, known = fit.design.standardise(np.reshape(means, (-1, len(fit.design.kept))))
+        rows, known = fit.design.standardise(np.array(means).reshape(-1, len(fit.design.kept)))
         kept = {index: mixtures[index] for index in compress(mixtures, known)}
         separated = False
         if fit.penalised and not self.equal_weights:

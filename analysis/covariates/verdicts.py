@@ -30,7 +30,7 @@ def verdicts(fit: ModelFit, terms: Sequence[Term]) -> pd.DataFrame:
     }
     verdict = np.select(list(outcomes.values()), list(outcomes), UNKNOWN)
     variables = [[list(variable.columns) for variable in term.variables] for term in terms]
-    return tests.assign(move_at_most=bounds, verdict=verdict, variables=variables)
+    return tests.assign(move_at_most=bounds, verdict=verdict, variables=pd.Series(variables, tests.index, object))
 
 
 def _holm(p: "pd.Series[float]") -> "pd.Series[float]":

@@ -74,13 +74,13 @@ def plot(drawn: ContourMap) -> go.Figure:
 
 def _veil(drawn: ContourMap) -> Trace:
     """White over the part of the map whose interval holds 1."""
-    is_clear = np.where(np.isnan(drawn.odds_ratios), np.nan, drawn.is_clear)
+    is_unclear = np.where(np.isnan(drawn.odds_ratios), np.nan, ~drawn.is_clear)
     return {
         "type": "contour",
         "x": drawn.x,
         "y": drawn.y,
-        "z": is_clear.astype(np.float32),
-        "colorscale": [[0, "rgba(255,255,255,0.72)"], [1, "rgba(255,255,255,0)"]],
+        "z": is_unclear.astype(np.float32),
+        "colorscale": [[0, "rgba(255,255,255,0)"], [1, "rgba(255,255,255,0.7)"]],
         "zmin": 0,
         "zmax": 1,
         "contours": {"start": 0.5, "end": 0.5, "size": 1},

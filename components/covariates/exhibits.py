@@ -76,15 +76,16 @@ def rates_table(title: str, rates: pd.DataFrame, of: Means | WhatIf, by: str | N
 @exhibits_of.register
 def _(summary: ModelSummary) -> Iterator[Exhibit]:
     model, tests = exhibits(summary.fit)
+    shown: list[str] = []
     if summary.strata:
         (rates,) = exhibits(summary.strata)
-        yield replace(rates, notes=[*(note for note in summary.notes if isinstance(note, StandsFor)), *rates.notes])
+        shown = [*(note for note in summary.notes if isinstance(note, StandsFor)), *rates.notes]
+        yield replace(rates, notes=shown)
     yield tests
     for drawn in summary.maps:
         yield from exhibits(drawn)
     if summary.selection:
         yield from exhibits(summary.selection)
-    shown = rates.notes if summary.strata else ()
     yield replace(
         model,
         finding=summary.pairs.summary,

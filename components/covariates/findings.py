@@ -76,7 +76,7 @@ def _conclusions(tests: pd.DataFrame, alpha: float) -> list[str]:
     idle = tests[is_alone & tests["variables"].map(lambda variables: variables[0] not in acting)]
     clauses = {
         "With the other conditions held equal, verification differs by {}.": (tests[matters & is_alone], "and"),
-        "These act together, each changing the other's effect: {}.": (tests[matters & ~is_alone], "and"),
+        "An interaction is shown for {}.": (tests[matters & ~is_alone], "and"),
         "With so many terms tested, chance could still explain {}.": (
             tests[matters & (tests["p_holm"] >= alpha)],
             "or",

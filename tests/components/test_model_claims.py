@@ -132,7 +132,7 @@ def test_a_map_and_a_curve_name_only_what_their_intervals_show(seed):
     assert ("lower around" in drawn.findings[0]) == (points.upper < 1).any()
     shown = ~np.isnan(surface.z)
     assert 2 ** surface.z[shown] == pytest.approx(points.odds_ratio.to_numpy(), rel=1e-5)
-    assert (veil.z[shown] == 0).tolist() == ((points.lower <= 1) & (points.upper >= 1)).tolist()
+    assert (veil.z[shown] == 1).tolist() == ((points.lower <= 1) & (points.upper >= 1)).tolist()
 
     said = re.findall(RATE, curve.findings[0])
     assert bool(said) == (fit.tests.p.iloc[-1] < 0.05)

@@ -58,4 +58,4 @@ def test_a_what_if_that_no_pair_has_is_refused_or_marked(pairs):
     assert (unseen.table.extrapolated[0], unseen.pairs) == (True, 0)
     assert "extrapolated" in unseen.findings[0]
     assert "Side in Female" in " ".join(fit.means("probe_lighting", by="gender", bootstrap=0).notes)
-    assert "Side (with gender)" in " ".join(fit.means("probe_lighting", bootstrap=0).notes)
+    assert "Side with some levels of gender" in " ".join(fit.means("probe_lighting", bootstrap=0).notes)
