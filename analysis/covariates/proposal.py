@@ -190,8 +190,10 @@ class _Draft:
         if count <= most and sum(candidate.df for candidate in self.candidates) <= room:
             return
         clear = sorted((each for each in self.candidates if each.p < ALPHA / count), key=lambda each: -each.merit)
+        places = {name: place for place, name in enumerate(self.pairs.columns)}
+        in_order = sorted(self.candidates, key=lambda each: places[each.sources[0]])
         kept: list[Candidate] = []
-        for candidate in [*clear, *(each for each in self.candidates if each not in clear)]:
+        for candidate in dict.fromkeys([*clear, *in_order]):
             # One that only repeats another takes no room, since at most one of the two will stay.
             has_place = len(kept) < most
             repeats = has_place and any(candidate.association(other) > MAX_ASSOCIATION for other in kept)

@@ -169,9 +169,7 @@ class AdjustedRates:
 
     def rates_over_subjects(self) -> Floats:
         """Averaged over all random effects, where `log_odds` has them at zero."""
-        fit = self.fit
-        sds = fit.sds[[grouping.component for grouping in fit.groupings]]
-        sd = 0.0 if fit.is_marginal else float(np.linalg.norm(sds))
+        fit, sd = self.fit, self.fit.spread
         if self.averages_probabilities:
             return np.array([shares @ over_subjects(x @ fit.estimates, sd) for x, shares in self._encoded()])
         return over_subjects(self.log_odds, sd)

@@ -14,7 +14,7 @@ from ..glmm.observations import Observations
 from ..glmm.precision import gram
 from .family import Family
 from .pairs import PARTITION
-from .reference_grid import ReferenceGrid
+from .reference_grid import ReferenceGrid, over_subjects
 
 # The smallest change in a verification rate that Givens et al. take to matter.
 RELEVANT_MOVE = 0.02
@@ -62,8 +62,8 @@ def coefficients_of(fit: ModelFit, term: Term) -> Ints:
 class Move:
     """The range of rates that a term spans, in the partition where that is widest."""
 
-    size: float
-    at_most: float  # at the fit's confidence level
+    size: float  # for a typical subject
+    at_most: float  # at the fit's confidence level, and also where rates are averaged over subjects
 
     @classmethod
     def of(cls, fit: ModelFit, term: Term) -> "Move":
@@ -85,11 +85,12 @@ class Move:
             # A partition differs from the other partitions by more than from the mean of all, itself included.
             stretch = 1 / (1 - shares[inside].sum()) if lower and PARTITION in term.columns else 1.0
             log_odds = centre + stretch * (effects[inside] - weights @ effects[inside])
-            spans.append([_span(log_odds, margin, weights, trim) for margin in (0.0, stretch * margins[inside])])
+            ends, widest = (_ends(log_odds, margin, weights, trim) for margin in (0.0, stretch * margins[inside]))
+            spans.append([np.ptp(expit(ends)), max(np.ptp(expit(widest)), np.ptp(over_subjects(widest, fit.spread)))])
         return cls(*np.max(spans, axis=0).tolist())
 
 
-def _span(log_odds: Floats, margins: Floats | float, weights: Floats, trim: float) -> float:
+def _ends(log_odds: Floats, margins: Floats | float, weights: Floats, trim: float) -> Floats:
     low = np.quantile(log_odds - margins, trim, weights=weights, method="inverted_cdf")
     high = np.quantile(log_odds + margins, 1 - trim, weights=weights, method="inverted_cdf")
-    return float(expit(high) - expit(low))
+    return np.array([low, high])

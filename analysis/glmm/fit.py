@@ -93,6 +93,12 @@ class ModelFit(Result):
         return np.where(sds < ZERO_SD, 0.0, sds)
 
     @property
+    def spread(self) -> float:
+        """The SD of all random effects together, over which a typical subject's rate is averaged."""
+        sds = self.sds[[grouping.component for grouping in self.groupings]]
+        return 0.0 if self.is_marginal else float(np.linalg.norm(sds))
+
+    @property
     def variances(self) -> dict[str, float]:
         return {term.name: float(sd**2) for term, sd in zip(self.formula.random, self.sds, strict=True)}
 

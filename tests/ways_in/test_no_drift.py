@@ -127,5 +127,5 @@ def test_a_contour_map_and_a_what_if_read_one_grid(study):
         (rate,) = fit.what_if({"partition": "Ugly", "probe_focus": probe, "gallery_focus": gallery}).table["rate"]
         return rate / (1 - rate)
 
-    probe, gallery, ratio = drawn.table.iloc[len(drawn.table) // 3]
+    probe, gallery, ratio, *_ = drawn.table.iloc[len(drawn.table) // 3]
     assert odds(probe, gallery) / odds(drawn.median, drawn.median) == pytest.approx(ratio, rel=1e-9)
