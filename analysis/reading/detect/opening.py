@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any, TypeVar
 
 from ...errors import InputError, spelled, unknown
-from ...notes import Caveat
+from ...notes import Caveat, Note
 from ...wording import counted, joined, listed
 from ..formats import limits
 from ..formats.cells import is_meant_as_number, is_missing, is_number, kind_of
@@ -100,8 +100,8 @@ def _decoded(entry: Entry[FileSpec], sheet: TextSheet) -> TextSheet:
     if titles := [cells for _, cells in sheet.layout.titles]:
         statement = f"{sheet.name}: skipped {counted(len(titles), 'line')} above the table"
         may_be_data = any(len(cells) == len(sheet.header) and all(cells) and is_number(cells[-1]) for cells in titles)
-        note = Caveat(statement, " ".join(titles[0]).strip()[:60])
-        entry.log.notes.append(note if may_be_data else str(note))
+        kind = Caveat if may_be_data else Note
+        entry.log.notes.append(kind(statement, " ".join(titles[0]).strip()[:60]))
     return sheet
 
 
