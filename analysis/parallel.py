@@ -117,6 +117,8 @@ class Runner:
     def __post_init__(self) -> None:
         if self.workers is not None and (not isinstance(self.workers, Integral) or self.workers < 1):
             raise InputError(f"The number of workers must be a whole number from 1, not {self.workers!r}.")
+        if not callable(self.progress):
+            raise InputError(f"progress takes a function of the work done and the total, not {self.progress!r:.60}.")
 
     def for_part(self, start: float, width: float) -> "Runner":
         """Whose progress is that stretch of this one's."""

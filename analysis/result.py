@@ -4,13 +4,14 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib import import_module
+from inspect import signature
 from os import PathLike
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 import pandas as pd
 
-from .errors import unknown
+from .errors import check_type, unknown
 from .notes import inherited
 from .settings import Settings
 
@@ -131,6 +132,9 @@ class Result:
         return {key: getattr(self, key) for key in self.KEYS} or {"rows": self.table}
 
     def _draw(self, **options: Any) -> Figure:
+        for name, parameter in signature(self.figure).parameters.items():
+            if isinstance(parameter.default, bool) and name in options:
+                check_type(name, options[name], bool | np.bool_, "True or False")
         return _presenting().figure(self, **options)
 
     def __repr__(self) -> str:

@@ -2,11 +2,13 @@
 
 import tempfile
 from collections.abc import Sequence
+from os import PathLike
 from pathlib import Path
 
 import pandas as pd
 
-from .analysis.errors import InputError
+from .analysis.declaring import as_tuple
+from .analysis.errors import InputError, check_type
 from .analysis.faces import matching, measuring
 from .analysis.faces.album import Album
 from .analysis.faces.protocol import Protocol
@@ -71,7 +73,8 @@ def match(
     >>> scorelens.load("study/study.toml").algorithms
     ['PCA']
     """
-    protocol = Protocol([matchers] if isinstance(matchers, str) else matchers, probes, training_share, seed)
+    protocol = Protocol(as_tuple(matchers), probes, training_share, seed)
+    check_type("out", out, str | PathLike, "the name of a folder")
     album, out = _album(images), Path(out)
     ours = (
         SPEC_FILE,
@@ -120,5 +123,6 @@ def measure(images: str | Path, *, workers: int | None = None) -> pd.DataFrame:
 
 
 def _album(images: str | Path) -> Album:
+    check_type("images", images, str | PathLike, "the name of a table, a folder or a zip")
     with Folder.temporary(Path()) as reader:
         return Album.open(Path(images), reader)

@@ -1,6 +1,6 @@
 """The Python calls that make a study, and show what it holds."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any, Literal
@@ -192,6 +192,8 @@ class Study(BareStudy):
             subjects = _along(subjects, vectors.index)
             if ids is None and not vectors.index.equals(pd.RangeIndex(len(vectors))):
                 ids = vectors.index.tolist()
+        if covariates is None and (id_column is not None or join is not None):
+            raise InputError("id_column and join are for a table of covariates, and none was given.")
         vectors = _matrix(vectors, "The vectors")
         keys = {"metric": metric, "probes": "rows", "feature_columns": f"1-{vectors.shape[1]}"}
         keys |= {"id": NO_COLUMN if ids is None else "ids", "subject": NO_COLUMN if subjects is None else "subjects"}
@@ -218,6 +220,12 @@ def _matrix(given: Any, what: str) -> np.ndarray:
     return array
 
 
+def _names(argument: str, given: Any) -> np.ndarray:
+    if not isinstance(given, Iterable) or isinstance(given, str | pd.DataFrame):
+        raise InputError(f"{argument} takes a sequence with a name for each sample, and not a {type(given).__name__}.")
+    return pd.Series(list(given), dtype=object).to_numpy()
+
+
 def _along(subjects: Any, axis: "pd.Index[Any]") -> Any:
     """A Series that is indexed by the axis's labels goes by those, and not by its order."""
     is_indexed = isinstance(subjects, pd.Series) and subjects.index.is_unique and axis.isin(subjects.index).all()
@@ -229,9 +237,7 @@ def _of_arrays(algorithm: str, parts: list[Any], covariates: loading.Inputs | No
     with Folder.temporary(Path()) as folder:
         files = []
         for name, array, vectors, keys in parts:
-            beside = {
-                key: pd.Series(list(own), dtype=object).to_numpy() for key, own in vectors.items() if own is not None
-            }
+            beside = {key: _names(key, own) for key, own in vectors.items() if own is not None}
             files.append({"file": folder.hold(name, array, **beside), "algorithm": algorithm, **keys})
         tables = [{"file": name, **of_tables} for name in loading.names_of(covariates, "covariates", folder)]
         return _public(Reading(Files.checked("the arguments", scores=files, covariates=tables), folder).study())
@@ -343,6 +349,9 @@ def load(
     """
     given = locals()
     options = Options.checked("the options", **{key: given[key] for key in Options.model_fields})
+    check_type("file_options", file_options, Mapping | None, "a dict of keys by the files' names")
+    for name, keys in (file_options or {}).items():
+        check_type(f"file_options['{name}']", keys, Mapping, "a dict of keys")
     files: Any = {"scores": scores, "labels": labels, "covariates": covariates}
     return _public(loading.load(files, options, file_options or {}, _filters(where)))
 

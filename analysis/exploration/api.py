@@ -123,7 +123,7 @@ def heat_map(
     Examples
     --------
     >>> scorelens.heat_map(scorelens.load_example()).findings
-    ['120 probes against 80 gallery samples. Each tile is one comparison.']
+    ['120 probes against 80 gallery samples of matrix. Each tile is one comparison.']
     """
     check_study(study)
     check_type("by_subject", by_subject, bool, "True or False")

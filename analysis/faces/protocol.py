@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from numbers import Integral, Real
 
 import numpy as np
 
 from ..arrays import Bools, factorize
-from ..errors import InputError, unknown
+from ..errors import InputError, check_type, unknown
 from ..shared_settings import check_seed
 from ..study.filters import Filter
 from .album import Album
@@ -24,8 +25,11 @@ class Protocol:
     seed: int = 0
 
     def __post_init__(self) -> None:
+        check_type("probes", self.probes, str | None, "a condition such as expression=smiling")
+        check_type("training_share", self.training_share, Real, "a number")
+        check_type("seed", self.seed, Integral, "a whole number")
         for name in self.matchers:
-            if name not in MATCHERS:
+            if not isinstance(name, str) or name not in MATCHERS:
                 raise unknown("matcher", name, MATCHERS)
         if not 0 < self.training_share < 1:
             raise InputError(

@@ -13,7 +13,7 @@ from ..resampling import subject_folds
 from ..searches.searchable import with_truth
 from ..study.scores import Scores, probe_subjects
 from ..study.study import Study
-from ..wording import counted, listed
+from ..wording import counted, joined
 from .baselines import BASELINES
 from .curves import Curve, EerIntervals, band
 from .distributions import DISTRIBUTIONS, fit_tails, size_of_tail, with_bound
@@ -125,10 +125,10 @@ def _cautions(trade_off: TradeOff, partitions: list[Scores]) -> Iterator[str]:
         yield too_few_to_learn(name)
     elif predictor.others:
         yield Hint(
-            f"{name}: the learned predictor also sees how {listed(predictor.others)} ranked the top match, and once "
-            "saved it needs those scores too",
+            f"{name}: the learned predictor also sees how {joined(list(predictor.others))} ranked the top match, "
+            "and once saved it needs those scores too",
             advice="For one that does not, add --alone (alone=True).",
         )
     if fewest < FEW_FAILURES and not trade_off.intervals:
         few = f"only {fewest} of the searches {verb}"
-        yield f"{name}: {few}, so differences of a few points between predictors are noise."
+        yield f"{name}: {few}, so differences of a few points between predictors may be chance."

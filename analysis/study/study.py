@@ -49,6 +49,7 @@ class Study:
             ("partition", partition, self.partitions),
         ):
             with blaming(setting):
+                check_type(setting, name, str | None, "a name")
                 if name is not None and name not in known:
                     raise unknown(setting, name, known)
         chosen: dict[str, list[Scores]] = {name: [] for name in self.algorithms}

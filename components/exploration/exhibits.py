@@ -47,7 +47,7 @@ def _(inspection: Inspection) -> Iterator[Exhibit]:
     if inspection.joins:
         yield Exhibit(
             "joins",
-            " ".join([*inspection.joins, findings.of_joins(inspection)]),
+            findings.of_joins(inspection),
             tables=[Table("The ids that did not join", inspection.unjoined, shown="folded")],
             title="How the tables joined",
             names_samples=True,

@@ -33,7 +33,7 @@ def of_best_non_mated(suspects: Suspects) -> str:
         return ""
     first = suspects.non_mated.iloc[0]
     if not first["share"]:
-        return "No non-mated pair scores better than any mated pair."
+        return "No non-mated pair scores better than even the worst mated pair."
     return f"{first['probe']} with {first['gallery']} scores better than {percent(first['share'])} of the mated pairs."
 
 
@@ -42,7 +42,7 @@ def of_worst_mated(suspects: Suspects) -> str:
         return ""
     first = suspects.mated.iloc[0]
     if not first["share"]:
-        return "No mated pair scores worse than any non-mated pair."
+        return "No mated pair scores worse than even the best non-mated pair."
     return (
         f"{first['probe']} with {first['gallery']} scores worse than {percent(first['share'])} of the non-mated pairs."
     )
@@ -59,7 +59,7 @@ def of_heat_map(tiles: HeatMap) -> str:
         if tiles.probes.step == tiles.gallery.step == 1
         else f"the best of up to {tiles.probes.step:,} × {tiles.gallery.step:,} comparisons"
     )
-    return f"{probes} probes against {gallery} gallery samples. Each tile is {tile}."
+    return f"{probes} probes against {gallery} gallery samples of {tiles.label}. Each tile is {tile}."
 
 
 def of_tabulation(tabulation: Tabulation) -> str:
@@ -97,8 +97,4 @@ def of_missing(inspection: Inspection) -> str:
 
 
 def of_joins(inspection: Inspection) -> str:
-    problems = inspection.unjoined["problem"].value_counts()
-    return (
-        " ".join(f"{counted(int(count), 'id')}: {problem}." for problem, count in problems.items())
-        or "Every id joined."
-    )
+    return " ".join([*inspection.joins, "Every id joined."] if inspection.unjoined.empty else inspection.joins)

@@ -15,7 +15,7 @@ from ...analysis.meta.reliability import SURE, Reliability
 from ...analysis.meta.tail_checks import GoodnessOfFit, TailSweep
 from ...analysis.meta.tails import FITTED
 from ...analysis.meta.trade_offs import LEARNED, LEARNED_ALONE, MetaRecognition, TradeOff
-from ...analysis.wording import counted, joined, listed
+from ...analysis.wording import counted, joined
 from ..wording import interval_name, percent
 from .titles import PREDICTORS, Outcomes
 
@@ -65,7 +65,7 @@ def of_trade_off(trade_off: TradeOff, confidence: float) -> str:
         return sentence
     lowest = str(baselines.idxmin())
     return (
-        f"{sentence} The {PREDICTORS[chosen]} fit tells those from the rest with an equal error rate of "
+        f"{sentence} At telling those from the rest, the {PREDICTORS[chosen]} fit has an equal error rate of "
         f"{_eer(trade_off, chosen, confidence)}. The lowest of the simple rules, {PREDICTORS[lowest]}, has "
         f"{_eer(trade_off, lowest, confidence)}."
     )
@@ -98,7 +98,7 @@ def of_best(trade_off: TradeOff, confidence: float) -> str:
         span = f"{percent(trade_off.curves[lowest].eer)} to {percent(trade_off.curves[rows['rival'].iloc[-1]].eer)}"
         sentences = [f"{like}{'the' if like else 'The'} predictors' EERs run from {span}.", _no_difference(rows)]
     if others:
-        sentences.append(_of_other_algorithms(trade_off, listed(others), confidence))
+        sentences.append(_of_other_algorithms(trade_off, joined(list(others)), confidence))
     return " ".join(sentences)
 
 

@@ -94,7 +94,7 @@ def _one(fit: ProbeFit, distance: bool) -> go.Figure:
         traces.append(
             {
                 "type": "bar",
-                "name": f"The next {len(tail)} scores",
+                "name": f"The tail's {len(tail)} scores",
                 "x": (edges[:-1] + edges[1:]) / 2,
                 "y": counts / (len(tail) * np.diff(edges)),
                 "width": np.diff(edges) * 0.94,

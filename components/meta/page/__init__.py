@@ -13,9 +13,16 @@ from ...view import View
 from ...widgets import caption
 from . import learned, probes
 
+# The settings that the learned predictor depends on.
+LEARNED_WITH = ("algorithm", "partition", "tail", "rank", "seed", "confidence", "alone")
+
+
+def _has_searches(view: View) -> bool:
+    return any(scores.is_search for scores in view.study.scores)
+
 
 def _controls(view: View, *kinds: type[AnalysisSettings]) -> list[Any] | None:
-    return controls.panel(view, *kinds) if any(scores.is_search for scores in view.study.scores) else None
+    return controls.panel(view, *kinds) if _has_searches(view) else None
 
 
 def _panel(view: View) -> list[Any] | None:
@@ -32,7 +39,13 @@ def _tails_panel(view: View) -> list[Any] | None:
 
 
 def _learned_panel(view: View) -> list[Any] | None:
-    return _controls(view, MetaSettings if probes.has_truth(view) else InPartition)
+    if not probes.has_truth(view):
+        return _controls(view, InPartition)
+    groups = {
+        place: [control for control in group if control is not None and control.id["field"] in LEARNED_WITH]
+        for place, group in controls.grouped(view, MetaSettings).items()
+    }
+    return controls.laid_out(view, groups) if _has_searches(view) else None
 
 
 def _trade_off(view: View) -> list[Part]:

@@ -72,10 +72,10 @@ def grid(view: View, predictions: Predictions) -> Card:
     ]
     if "correct" in shown:
         right, wrong = ("Right", "Wrong") if predictions.rank == 1 else ("Yes", "No")
-        header = "Truth" if predictions.rank == 1 else f"Mate within rank {predictions.rank}"
+        header = "Truth" if predictions.rank == 1 else f"Mate in top {predictions.rank}"
         rows["truth"] = shown["correct"].map({True: right, False: wrong})
         is_bad = {"bad-news": f"params.value == '{wrong}'"}
-        columns.append({"field": "truth", "headerName": header, "wrapHeaderText": True, "cellClassRules": is_bad})
+        columns.append({"field": "truth", "headerName": header, "flex": 3, "cellClassRules": is_bad})
     pictures = {f"{name}_picture": thumbnails.addresses(view, rows[name]) for name in ("probe", "top_match")}
     if has_pictures := pictures["probe_picture"] is not None:
         rows = rows.join(pd.DataFrame(pictures, rows.index, dtype=object))

@@ -3,6 +3,9 @@ import pytest
 from scorelens.analysis.meta.curves import Curve
 from scorelens.analysis.verification.decisions import equal_error_rate
 
+import scorelens
+from tests.support.predictor_simulation import coverage
+
 
 @pytest.mark.parametrize("decimals", [0, 1, 6])
 def test_a_resampled_curve_has_the_eer_of_the_resample_written_out(decimals):
@@ -13,3 +16,22 @@ def test_a_resampled_curve_has_the_eer_of_the_resample_written_out(decimals):
     eers = list(map(equal_error_rate, *Curve.of(values, correct).resampled(subjects, draws)))
     written_out = [Curve.of(np.repeat(values, own[subjects]), np.repeat(correct, own[subjects])) for own in draws.T]
     assert eers == pytest.approx([curve.eer for curve in written_out], abs=1e-12)
+
+
+def test_eer_intervals_hold_the_truth_and_equal_predictors_are_not_ranked():
+    covered, ranked = coverage(subjects=100, each=9, failing=0.4, eer=0.1, shared=0.3, studies=60)
+    assert covered >= 0.95
+    assert ranked <= 0.05
+
+
+def test_the_confidence_level_sets_every_intervals_width(matrices, study_of):
+    def widths(confidence):
+        evaluated = scorelens.meta(study, algorithm="A", bootstrap=100, confidence=confidence)
+        (trade_off,), fusion = evaluated.algorithms, scorelens.fusion(study, weights="equal", confidence=confidence)
+        tables = (evaluated.table, trade_off.intervals.differences, trade_off.errors(confidence), fusion.gains)
+        tables += (scorelens.reliability(evaluated).table, scorelens.tail_sweep(study, confidence=confidence).table)
+        ends = [np.nansum(table.filter(like="upper").to_numpy() - table.filter(like="lower")) for table in tables]
+        return np.array([*ends, np.ptp(trade_off.band, axis=0).sum()])
+
+    study = study_of(matrices())
+    assert (widths(0.8) < 0.9 * widths(0.95)).all()
