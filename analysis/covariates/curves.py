@@ -44,7 +44,7 @@ class WhatIf(Result):
     --------
     >>> fit = scorelens.model(scorelens.load_example(), fmr=0.01, bootstrap=0).fit
     >>> fit.what_if({"glasses_pair": "no/yes"}).pairs
-    0
+    42
     """
 
     KEYS = ("meaning", "confidence", "rows", "pairs", "observed")
