@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from ..analysis import report_settings
 from ..analysis.errors import InputError, Undecided
 from ..analysis.faces.album import names_in
 from ..analysis.meta.learned import Predictor
@@ -45,6 +46,8 @@ def exported(study: OpenStudy) -> Iterator[bytes]:
     if not study.is_ready:
         raise InputError("Only a study that has been opened can be exported.")
     spec, predictor = study.spec, study.predictor
+    if predictor:  # so that a report of the export has its decisions, as one of the study does
+        spec = spec.changed(report=report_settings.checked(study.shared_settings))
     if missing := study.missing(spec):
         raise InputError(f"The study cannot be exported, since {missing[0]} is no longer in the server's data folder.")
 

@@ -6,6 +6,7 @@ import json
 import pandas as pd
 import pytest
 from scorelens.components.tables import to_csv
+from scorelens.server import archive
 from scorelens.server.accounts import LOCAL_USER
 
 import scorelens
@@ -77,6 +78,14 @@ def test_that_of_an_imported_report_is_the_studys_until_it_is_removed(pages, pre
     pages.call("remove-predictor", "failures", {})
     reopened = workspace.open(LOCAL_USER, pages.handle.entry.id)
     assert (reopened.predictor, reopened.spec.report) == (None, {"fmr": 0.01})
+
+
+def test_a_report_of_the_exported_study_has_its_decisions(pages, predictor, study, write):
+    upload(pages, predictor)
+    export = scorelens.load(write(b"".join(archive.exported(pages.handle)), "study.zip"))
+    assert (
+        scorelens.report(export, sections="predict").findings == scorelens.predict(study, predictor=predictor).findings
+    )
 
 
 def test_an_address_cannot_name_a_file(unlabelled, predictor, tmp_path):
