@@ -215,7 +215,7 @@ def fit_glmm(
     ['gender', 'same_glasses']
     """
     check_type("formula", formula, str | Formula, "a text such as 'verified ~ gender + (1|subject)'")
-    check_type("subject", subject or "", str, "the name of a column")
+    check_type("subject", subject, str | None, "the name of a column")
     _check_table("data", data)
     settings = ModelSettings.of(method=method, confidence=confidence)
     parsed = replace(parse(str(formula)), is_selected=isinstance(formula, Formula) and formula.is_selected)

@@ -106,8 +106,9 @@ class Fit(ModelFit):
         >>> fit.means("gender", bootstrap=50).replicates
         50
         """
-        for name, given in (("factor", factor), ("by", by or ""), ("weights", weights)):
-            check_type(name, given, str, "a name")
+        check_type("factor", factor, str, "a name")
+        check_type("by", by, str | None, "a name")
+        check_type("weights", weights, str, "a name")
         factor, by = spelled(factor, factors_of(self)), by and spelled(by, factors_of(self))
         check_means(self, factor, by, weights)
         return ls_means(self, factor, by, self._resampled(bootstrap, seed, workers), weights)
@@ -146,7 +147,7 @@ class Fit(ModelFit):
         ('probe_focus', 'gallery_focus')
         """
         check_type("covariate", covariate, str, "a name")
-        check_type("partition", partition or "", str, "a name")
+        check_type("partition", partition, str | None, "a name")
         return contour_map(self, covariate, partition)
 
     def curve(self, covariate: str, bootstrap: int = 0, seed: int = 0, workers: int | None = None) -> EffectCurve:

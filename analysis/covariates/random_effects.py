@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import sum_by
-from ..errors import InputError, unknown
+from ..errors import InputError, check_type, unknown
 from ..glmm.fit import ModelFit
 from ..result import Figure, Result
 from .fitting import fit_pairs, without_constants
@@ -45,6 +45,7 @@ class RandomEffects(Result):
 
     def figure(self, grouping: str | None = None) -> Figure:
         """Draw the effect of each level of one grouping, the hardest first. By default it is the largest grouping."""
+        check_type("grouping", grouping, str | None, "a name")
         if grouping is not None and grouping not in (known := self.levels["grouping"].unique().tolist()):
             raise unknown("grouping", grouping, known)
         return self._draw(grouping=grouping)
