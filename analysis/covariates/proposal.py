@@ -33,6 +33,7 @@ FEW_CELLS = 9  # that each get a rate of their own without a test
 MAX_ASSOCIATION = 0.7
 # What the data can support: a coefficient for every five of the rarer outcome, within these limits.
 OUTCOMES_PER_COEFFICIENT, MIN_COEFFICIENTS, MAX_COEFFICIENTS, MAX_COVARIATES = 5, 15, 80, 20
+PAIRS_PER_COEFFICIENT = 10  # which lowers the first limit for a very small study
 IMAGE_QUALITY_WORDS = {"focus", "sharpness", "blur", "edge", "edges", "quality"}
 COUNTER_WORDS = {"id", "index", "row", "column", "unnamed", "serial"}
 TOO_MANY = "more than the data can support"
@@ -183,7 +184,8 @@ class _Draft:
         del self.random[MAX_RANDOM_TERMS:]
         successes = int(self.pairs[RESPONSE].sum())
         rarer = min(successes, len(self.pairs) - successes)
-        room = np.clip(rarer // OUTCOMES_PER_COEFFICIENT, MIN_COEFFICIENTS, MAX_COEFFICIENTS)
+        least = np.clip(len(self.pairs) // PAIRS_PER_COEFFICIENT, 1, MIN_COEFFICIENTS)
+        room = np.clip(rarer // OUTCOMES_PER_COEFFICIENT, least, MAX_COEFFICIENTS)
         # Selection fits few at a time, and adjusts for how many it tries.
         most, room = (3 * MAX_COVARIATES, np.inf) if self.for_selection else (MAX_COVARIATES, room)
         count = len(self.candidates)
