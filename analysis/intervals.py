@@ -22,6 +22,8 @@ FADING_SPAN = 1.15
 
 # A difference below these is of no practical weight: in a rate of successes, and as a factor in an error rate.
 PRACTICAL_GAP, PRACTICAL_FACTOR = 0.02, 1.25
+# The rate of fewer subjects is too uncertain to be named as the highest or the lowest.
+FEW_SUBJECTS = 10
 
 
 def rate_interval(errors: ArrayLike, trials: ArrayLike, confidence: float = DEFAULT_CONFIDENCE) -> Interval:
@@ -38,6 +40,11 @@ def rate_interval(errors: ArrayLike, trials: ArrayLike, confidence: float = DEFA
 def jointly(confidence: float, intervals: int) -> float:
     """Give the level for each of several intervals at which all hold at once, by Bonferroni's rule."""
     return 1 - (1 - confidence) / max(intervals, 1)
+
+
+def practical_gap(*rates: float) -> float:
+    """Give the gap between error rates that moves neither them nor the rates of successes by the practical factor."""
+    return (PRACTICAL_FACTOR - 1) * min(min(rates), 1 - max(rates))
 
 
 def small_sample_factor(subjects: float) -> float:
@@ -107,7 +114,7 @@ class PairedDifference:
     """One count of errors less another on the same trials, with what its interval needs."""
 
     gap: float
-    differing: float  # trials with an error on one side only
+    differing: float  # how many subjects, or other units, have more errors on one side
     trials: float
     variance: float  # of the gap
     unit: float
@@ -120,7 +127,7 @@ class PairedDifference:
             return cls(0, 0, 0, 0, 1)
         unit = float(np.square(made).sum()) / total
         variance = float(np.square(gaps - gaps.sum() / total * made).sum()) * small_sample_factor(total / unit)
-        return cls(float(gaps.sum()), float(np.abs(gaps).sum()), total, variance, unit)
+        return cls(float(gaps.sum()), int(np.count_nonzero(gaps)), total, variance, unit)
 
     def resampled(self, replicates: Floats) -> "PairedDifference":
         """Give the same gap with the variance of the difference in resamples of the subjects, if that is larger."""
@@ -134,7 +141,9 @@ class PairedDifference:
         if not self.trials:
             return np.nan, np.nan
         tail, difference = (1 - confidence) / 2, self.gap / self.trials
-        unit = _unseen(self.unit, self.differing, LASTING_UNIT_OF_DIFFERENCE * self.variance**0.5, tail)
+        # Among a few subjects, all may differ in one direction by chance.
+        seen = self.differing * self.unit if self.trials >= FEW_SUBJECTS * self.unit else 0
+        unit = _unseen(self.unit, seen, LASTING_UNIT_OF_DIFFERENCE * self.variance**0.5, tail)
 
         def end(side: int) -> float:
             reach = -ndtri(tail) * np.sqrt(self.variance + (unit * (side - difference)) ** 2)

@@ -15,8 +15,6 @@ REPLICATES_AT_ONCE = 64
 ALPHA = 0.05
 Z = NormalDist().inv_cdf(1 - ALPHA / 2)
 
-Interval = tuple[float, float]
-
 
 def draw_subjects(subjects: int, seed: int, replicate: int) -> Ints:
     """How often each subject is drawn. Each replicate has its own stream, so that batching changes nothing."""
@@ -34,13 +32,6 @@ def resample(resampling: Resampling, subjects: int, statistics: Callable[[Floats
         draws = [draw_subjects(subjects, resampling.seed, number) for number in numbers]
         batches.append(statistics(np.stack(draws, axis=1, dtype=np.float32)))
     return [np.concatenate(parts, axis=-1) for parts in zip(*batches, strict=True)]
-
-
-def percentiles(replicates: Floats) -> Interval:
-    """A resample in which the statistic does not exist is left out."""
-    known = replicates[~np.isnan(replicates)]
-    lower, upper = np.quantile(known, [ALPHA / 2, 1 - ALPHA / 2]) if len(known) else (np.nan, np.nan)
-    return float(lower), float(upper)
 
 
 def subject_folds(subjects: Ints, seed: int) -> Ints:

@@ -4,41 +4,35 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import combinations
+from math import comb
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ..arrays import Floats, sum_by
 from ..errors import InputError, Lacking
-from ..resampling import ALPHA, Interval, percentiles, resample
-from ..searches.outcomes import Outcomes, rank1_replicates
+from ..intervals import PRACTICAL_GAP, PairedDifference, jointly, practical_gap, variance_of
+from ..notes import Hint
+from ..searches.outcomes import Outcomes
 from ..searches.searchable import is_searchable
-from ..shared_settings import Resampling, Targets
-from ..study.pair_counts import PairCounts
-from ..study.pair_selection import PairSelection, in_common, without_failures
+from ..shared_settings import Targets
+from ..study.pair_selection import in_common, without_failures
 from ..study.scores import Scores
 from ..study.study import Study
-from ..verification import curve_resamples as curves
 from ..verification.decisions import accepted
-from ..verification.intervals import FEW_SUBJECTS, counting_subjects, rejected_share
-from ..verification.ranked import Ranked
 from ..verification.rates import verify
 from ..verification.settings import VerifySettings
-from ..verification.threshold_resamples import ThresholdResampler
-from ..verification.thresholds import Thresholds
+from ..verification.thresholds import Thresholds, judged
+from ..verification.uncertainty import Uncertainty, uncertainties
 from ..wording import counted, joined, listed
-from .results import Comparison, Disagreement, PairedComparison, agreement
+from .results import ALIKE, DIFFERENT, UNDECIDED, Comparison, Disagreement, PairedComparison, agreement
 from .settings import CompareSettings
 
-FEW_DIFFERING = 20  # subjects
-
-
-@dataclass(frozen=True, eq=False)
-class _Measure:
-    value: float
-    replicates: Floats | None
-    errors: Floats  # of each subject
+OWN_THRESHOLDS = Hint(
+    "The algorithms meet the target at different thresholds, so this does not show what happens if one replaces "
+    "another at a fixed threshold",
+    advice="To compare them there, give --threshold (threshold=).",
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +40,14 @@ class _Side:
     """One algorithm's rates on the shared pairs."""
 
     thresholds: Thresholds
-    measures: dict[str, _Measure]
+    uncertainty: Uncertainty | None
+
+    @property
+    def rates(self) -> dict[str, float]:
+        """The EER, and each error rate that the operating point does not hold fixed."""
+        counts, (index,) = self.thresholds.counts.total, self.thresholds.indices
+        rates = {"fnmr": counts.fnmr[index], "fmr": counts.fmr[index], "eer": counts.eer}
+        return {measure: float(rate) for measure, rate in rates.items() if measure not in self.thresholds.held}
 
 
 def compare(study: Study, settings: CompareSettings) -> Comparison:
@@ -75,9 +76,12 @@ def compare(study: Study, settings: CompareSettings) -> Comparison:
 
     @cache
     def side(partitions: tuple[Scores, ...]) -> _Side:
-        return _side(replace(study, scores=partitions), settings)
+        alone = replace(study, scores=partitions)
+        thresholds = Thresholds.of(alone, alone.first(None, partition)[1], settings)
+        return _Side(thresholds, uncertainties(thresholds, settings, within=False)[0] if settings.bootstrap else None)
 
     searches, comparisons = cache(_searches), []
+    confidence = jointly(settings.confidence, comb(len(names), 2)) if settings.bootstrap else None
     for pair in combinations(names, 2):
         wholes, sides = [own(name) for name in pair], []
         if any(scores.ranked for whole in wholes for scores in whole):
@@ -93,11 +97,14 @@ def compare(study: Study, settings: CompareSettings) -> Comparison:
                         f"{' against '.join(pair)}: left out {counted(lost, 'pair')} that only "
                         f"{whole[0].algorithm} has."
                     )
-        measured = [tuple(scores for scores in part if partition in (None, scores.partition)) for part in shared]
+        measured = [
+            tuple(judged([scores for scores in part if partition in (None, scores.partition)], settings))
+            for part in shared
+        ]
         ranks = list(map(searches, measured)) if all(is_searchable(study, part) for part in measured) else []
-        comparisons.append(_paired(study, pair, sides, ranks, settings, notes))
-    if len(comparisons) > 1 and settings.bootstrap:
-        notes.append("Each interval is 95% by itself. Among many comparisons, about one in twenty will mislead.")
+        comparisons.append(_paired(study, pair, sides, ranks, confidence))
+    if any(comparison.has_own_thresholds for comparison in comparisons):
+        notes.append(OWN_THRESHOLDS)
     return Comparison(rates, tuple(comparisons), settings, notes=[*notes, *rates.notes])
 
 
@@ -109,136 +116,108 @@ def _shared(study: Study, own: list[list[Scores]]) -> list[tuple[Scores, ...]]:
     if not study.has_ids:  # such pairs cannot be matched up
         return list(map(tuple, own))
     others = {scores.partition: scores for scores in own[1]}
-    found = [
+    shared = [
         both
         for scores in own[0]
         if scores.partition in others and (both := in_common([scores, others[scores.partition]]))
     ]
-    if not found:
+    if not shared:
         raise InputError(
             f"{own[0][0].algorithm} and {own[1][0].algorithm} have no pair in common, so they cannot be compared."
         )
-    return list(zip(*found, strict=True))
-
-
-def _side(alone: Study, settings: CompareSettings) -> _Side:
-    """The EER, and each error rate that the operating point does not hold fixed."""
-    thresholds = Thresholds.of(alone, alone.first(None, settings.partition)[1], settings)
-    counts, subjects, mated = thresholds.counts, len(alone.subjects), thresholds.mated
-    replicates: list[Any] = [None, None]
-    if settings.bootstrap:
-        moving, resamplers = ThresholdResampler(thresholds), curves.resamplers(thresholds)
-
-        def statistics(draws: Floats) -> list[Floats]:
-            rates = curves.pooled_rates([resampler.counts(draws) for resampler in resamplers])
-            return [rejected_share(mated, moving.values(draws), draws)[0], curves.equal_error_rates(*rates)]
-
-        replicates = resample(settings, subjects, statistics)
-    at_target, at_crossing = (
-        sum_by(mated.subjects, 1.0 * ~accepted(mated.scores, cut), subjects)
-        for cut in (thresholds.values[0], counts.total.thresholds[counts.total.crossing])
-    )
-    measures = {}
-    if not settings.fnmr:
-        measures["fnmr"] = _Measure(at_target.sum() / len(mated.scores), replicates[0], at_target)
-    if not settings.fmr:
-        measures["fmr"] = _false_match_rate(thresholds, settings)
-    return _Side(thresholds, measures | {"eer": _Measure(counts.total.eer, replicates[1], at_crossing)})
-
-
-def _false_match_rate(thresholds: Thresholds, resampling: Resampling) -> _Measure:
-    """In a resample, a pair weighs the product of its subjects' draws. That errs on the wide side."""
-    ladder, subjects, cuts = thresholds.counts.total, thresholds.subjects, thresholds.values
-    moving = ThresholdResampler(thresholds)
-    if resampling.bootstrap:
-        cuts = np.append(cuts, resample(resampling, subjects, lambda draws: [moving.values(draws)[0]])[0])
-    lowest = max(int(np.searchsorted(ladder.thresholds, np.nanmin(cuts), "right")) - 1, 0)
-    top = Ranked.non_mated_from(thresholds.partitions, ladder, lowest)
-    pairs = PairCounts.of(list(map(PairSelection.whole, thresholds.partitions)), subjects)
-
-    def statistics(draws: Floats) -> list[Floats]:
-        starts = np.searchsorted(top.scores, moving.values(draws)[0], "right")
-        errors = [
-            weights[top.subjects[start:]] @ weights[top.other_subjects[start:]]
-            for weights, start in zip(draws.T.astype(float), starts, strict=True)
-        ]
-        return [errors / np.maximum(pairs.in_resamples(draws), 1)]
-
-    is_accepted = 1.0 * accepted(top.scores, thresholds.values[0])
-    errors = sum_by(top.subjects, is_accepted, subjects) + sum_by(top.other_subjects, is_accepted, subjects)
-    replicates = resample(resampling, subjects, statistics)[0] if resampling.bootstrap else None
-    return _Measure(float(ladder.fmr[thresholds.indices[0]]), replicates, errors)
+    return list(zip(*shared, strict=True))
 
 
 def _searches(partitions: tuple[Scores, ...]) -> pd.DataFrame:
-    found = Outcomes.joined(list(map(Outcomes.of_all, partitions)))
+    outcomes = Outcomes.joined(list(map(Outcomes.of_all, partitions)))
     probes = pd.MultiIndex.from_tuples(
         [(scores.partition, name) for scores in partitions for name in scores.probes.ids]
     )
-    return pd.DataFrame({"subject": found.subjects, "has_mate": found.has_mate, "is_first": found.ranks() == 1}, probes)
-
-
-def _rank1(searches: pd.DataFrame, subjects: int, resampling: Resampling) -> _Measure:
-    owners, is_first = searches["subject"].to_numpy(), searches["is_first"].to_numpy(bool)
-    replicates = rank1_replicates(owners, is_first, subjects, resampling) if resampling.bootstrap else None
-    return _Measure(float(is_first.mean()), replicates, sum_by(owners, 1.0 * ~is_first, subjects))
-
-
-def _interval(first: _Measure, second: _Measure, subjects: int) -> Interval:
-    """Resampling is too sure where only a few subjects differ. There, a sign test of the subjects must agree."""
-    from scipy.special import bdtr
-
-    if first.replicates is None or second.replicates is None or subjects < FEW_SUBJECTS:
-        return np.nan, np.nan
-    lower, upper = percentiles(first.replicates - second.replicates)
-    worse, better = (int(np.count_nonzero(sign * (first.errors - second.errors) > 0)) for sign in (1, -1))
-    if not worse + better:
-        unseen = counting_subjects(0, subjects)[1]
-        return min(lower, -unseen), max(upper, unseen)
-    is_chance = worse + better < FEW_DIFFERING and 2 * bdtr(min(worse, better), worse + better, 0.5) > ALPHA
-    return (min(lower, 0), max(upper, 0)) if is_chance else (lower, upper)
+    columns = {"subject": outcomes.subjects, "has_mate": outcomes.has_mate, "is_first": outcomes.ranks() == 1}
+    return pd.DataFrame(columns, probes)
 
 
 def _paired(
-    study: Study,
-    names: tuple[str, str],
-    sides: list[_Side],
-    ranks: list[pd.DataFrame],
-    resampling: Resampling,
-    notes: list[str],
+    study: Study, names: tuple[str, str], sides: list[_Side], ranks: list[pd.DataFrame], confidence: float | None
 ) -> PairedComparison:
-    measures, searches = [dict(side.measures) for side in sides] or [{}, {}], None
-    subjects = len(np.unique(sides[0].thresholds.mated.subjects)) if sides else 0
+    """Without a confidence level there are no intervals."""
+    rows, searches, thresholds, disagreement = [], None, None, None
+    if sides:
+        first, second = sides
+        thresholds = float(first.thresholds.in_own_units[0]), float(second.thresholds.in_own_units[0])
+        for measure, rate in first.rates.items():
+            difference = None
+            if first.uncertainty and second.uncertainty:
+                difference = _difference(measure, first.uncertainty, second.uncertainty)
+            rows.append(_row(measure, names, (rate, second.rates[measure]), difference, confidence))
     if ranks:
         one, other = ranks[0].align(ranks[1], join="inner", axis=0)
         # A mate that only one of the two lists ever returned is in the gallery of both.
-        both = [found[one["has_mate"] | other["has_mate"]] for found in (one, other)]
-        if len(both[0]):
-            searches, subjects = (
-                agreement(*(found["is_first"].to_numpy(bool) for found in both)),
-                subjects or both[0]["subject"].nunique(),
-            )
-            measures = [
-                own | {"rank1": _rank1(found, len(study.subjects), resampling)}
-                for own, found in zip(measures, both, strict=True)
-            ]
-    if not measures[0]:
+        if (has_mate := one["has_mate"] | other["has_mate"]).any():
+            owners = one["subject"][has_mate].to_numpy()
+            is_first = [own["is_first"][has_mate].to_numpy(bool) for own in (one, other)]
+            searches, right = agreement(*is_first), [np.bincount(owners, own) for own in is_first]
+            difference = PairedDifference.of_subjects(right[0], right[1], np.bincount(owners))
+            rows.append(_row("rank1", names, (is_first[0].mean(), is_first[1].mean()), difference, confidence))
+    if not rows:
         raise InputError(f"{joined(list(names))} have no search with a mate in common, so they cannot be compared.")
-    if resampling.bootstrap and subjects < FEW_SUBJECTS:
-        notes.append(
-            f"With under {FEW_SUBJECTS} subjects, resampling shows too little of how they differ to give intervals."
-        )
-    rows = []
-    for name, first in measures[0].items():
-        second = measures[1][name]
-        lower, upper = _interval(first, second, subjects)
-        winner = names[0 if (lower > 0) == (name == "rank1") else 1] if lower > 0 or upper < 0 else None
-        rows.append((name, first.value, second.value, first.value - second.value, lower, upper, winner))
-    columns = ["measure", "first_rate", "second_rate", "difference", "difference_lower", "difference_upper", "better"]
-    disagreement = None
     if sides and study.has_ids:
         disagreement = _disagreement(study, names, sides[0].thresholds, sides[1].thresholds, searches)
-    return PairedComparison(*names, pd.DataFrame(rows, columns=columns), disagreement, searches)
+    return PairedComparison(*names, thresholds, pd.DataFrame(rows), disagreement, searches)
+
+
+def _difference(measure: str, first: Uncertainty, second: Uncertainty) -> PairedDifference | None:
+    (held,), cuts = first.thresholds.held, (float(first.thresholds.values[0]), float(second.thresholds.values[0]))
+    if measure == "fmr":
+        moved = [side.counts.false_matches_at(side.cuts[0]) / side.counts.non_mated for side in (first, second)]
+        difference = first.false_matches.less(second.false_matches, cuts)
+        variance = difference.variance + variance_of(moved[0] - moved[1]) * difference.trials**2
+        return replace(difference, variance=variance)
+    if measure == "fnmr":
+        difference = _rejections(first, second, cuts)
+        return (
+            difference.resampled(first.fnmr_replicates[0] - second.fnmr_replicates[0]) if held == "fmr" else difference
+        )
+    if np.isnan(gap := first.counts.eer - second.counts.eer):
+        return None
+    difference = _rejections(first, second, [side.counts.thresholds[side.counts.crossing] for side in (first, second)])
+    difference = replace(difference, gap=gap * difference.trials, variance=0)
+    return difference.resampled(first.eer_replicates - second.eer_replicates)
+
+
+def _rejections(first: Uncertainty, second: Uncertainty, cuts: Sequence[float]) -> PairedDifference:
+    """The difference in the FNMR. One side may have each pair in both directions, and so more of them."""
+    errors, pairs = first.mated.by_subject(cuts[0], first.thresholds.subjects)
+    other_errors, other_pairs = second.mated.by_subject(cuts[1], first.thresholds.subjects)
+    return PairedDifference.of_subjects(errors, other_errors * (pairs.sum() / other_pairs.sum()), pairs)
+
+
+def _row(
+    measure: str,
+    names: tuple[str, str],
+    rates: tuple[float, float],
+    difference: PairedDifference | None,
+    confidence: float | None,
+) -> dict[str, Any]:
+    lower, upper, better, outcome = np.nan, np.nan, None, None
+    if difference and confidence:
+        lower, upper = difference.interval(confidence)
+        practical = PRACTICAL_GAP if measure == "rank1" else practical_gap(*rates)
+        if lower > 0 or upper < 0:
+            is_first_better = lower > 0 if measure == "rank1" else upper < 0
+            better, outcome = names[0] if is_first_better else names[1], DIFFERENT
+        else:
+            outcome = ALIKE if max(-lower, upper) < practical else UNDECIDED
+    return {
+        "measure": measure,
+        "first_rate": rates[0],
+        "second_rate": rates[1],
+        "difference": rates[0] - rates[1],
+        "difference_lower": lower,
+        "difference_upper": upper,
+        "outcome": outcome,
+        "better": better,
+    }
 
 
 def _disagreement(
@@ -250,11 +229,11 @@ def _disagreement(
         frames = []
         for scores in side.partitions:
             one, other = scores.mated_ids(unordered)
-            found = {
+            columns = {
                 f"{prefix}_score": scores.in_own_units(scores.mated.scores),
                 f"{prefix}_accepts": accepted(scores.mated.scores, side.values[0]),
             }
-            frames.append(pd.DataFrame({"partition": scores.partition, "probe": one, "gallery": other, **found}))
+            frames.append(pd.DataFrame({"partition": scores.partition, "probe": one, "gallery": other, **columns}))
         frame = pd.concat(frames, ignore_index=True)
         return frame.assign(repeat=frame.groupby(["partition", "probe", "gallery"], sort=False).cumcount())
 

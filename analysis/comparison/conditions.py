@@ -11,13 +11,12 @@ from ..covariates.family import Family
 from ..covariates.pairs import OWN_COLUMNS, PARTITION, RESPONSE, SUBJECT, mated_pairs
 from ..covariates.settings import PairsSettings
 from ..errors import InputError, spelled, unknown
+from ..intervals import PairedDifference, jointly, rate_interval
 from ..parallel import Runner
-from ..resampling import percentiles, resample
 from ..result import Result
-from ..shared_settings import Resampling, Targets
+from ..shared_settings import Targets
 from ..study.scores import pair_key
 from ..study.study import Study
-from ..verification.intervals import FEW_SUBJECTS, share_interval
 from ..wording import counted
 from .settings import ComparedAlgorithms, ConditionsSettings
 
@@ -28,10 +27,30 @@ NO_ORDER = "A pair's two samples have no order, since all were compared with all
 
 @dataclass(frozen=True, eq=False)
 class ObservedRates(Result):
+    """Each algorithm's observed verification rate at each level of a covariate, at the thresholds as they were set.
+
+    Attributes
+    ----------
+    table, rows : pandas.DataFrame
+        A row for each algorithm and level, with the `rate` and its interval. With several algorithms, `lead` is the
+        rate less that of the `best` one, and `ahead_of_best` says where its interval lies above zero. Those intervals
+        hold jointly.
+    by : str
+        The covariate.
+    best : str
+        The algorithm that verifies most over all levels.
+
+    Examples
+    --------
+    >>> rates = scorelens.conditions(scorelens.load_example(), "gender", fmr=0.01)
+    >>> rates.best, int(rates.table["verified"].sum())
+    ('matrix', 196)
+    """
+
     KEYS = ("by", "best", "rows")
 
     by: str
-    best: str  # the algorithm that verifies most over all levels
+    best: str
     rows: pd.DataFrame  # for each algorithm, from the best one's worst level on
     categories: list[str]  # all that the pairs can be split by
     settings: ConditionsSettings
@@ -127,26 +146,20 @@ def _keys(frame: pd.DataFrame, unordered: bool) -> pd.MultiIndex:
     return pd.MultiIndex.from_frame(keys.assign(repeat=keys.groupby(list(keys.columns), sort=False).cumcount()))
 
 
-def _rates(verified: Floats, pairs: Floats, best: int, resampling: Resampling) -> pd.DataFrame:
+def _rates(verified: Floats, pairs: Floats, best: int, settings: ConditionsSettings) -> pd.DataFrame:
     """From counts by algorithm, level and subject. `pairs` are the same for every algorithm."""
-
-    def resampled(draws: Floats) -> list[Floats]:
-        with np.errstate(invalid="ignore"):
-            return [verified @ draws / (pairs @ draws)]
-
-    replicates = resample(resampling, len(pairs.T), resampled)[0] if resampling.bootstrap else None
-    rows = []
+    joint, rows = jointly(settings.confidence, (len(verified) - 1) * len(pairs)), []
     for algorithm, level in np.ndindex(verified.shape[:2]):
-        own, sizes = verified[algorithm, level], pairs[level].astype(int)
-        row = {"rate": own.sum() / sizes.sum(), "verified": int(own.sum()), "pairs": sizes.sum()}
+        own, sizes = verified[algorithm, level], pairs[level]
+        row = {"rate": own.sum() / sizes.sum(), "verified": int(own.sum()), "pairs": int(sizes.sum())}
         row["subjects"] = np.count_nonzero(sizes)
-        if replicates is not None:
-            subjects = np.repeat(np.arange(len(sizes)), sizes)
-            interval = share_interval(replicates[algorithm, level], int(own.sum()), subjects)
-            row["lower"], row["upper"] = interval or (np.nan, np.nan)
-            differ = np.count_nonzero(own != verified[best, level])
-            lead = percentiles(replicates[algorithm, level] - replicates[best, level])[0]
-            row["ahead_of_best"] = bool(lead > 0 and differ >= FEW_SUBJECTS)
+        if settings.bootstrap:
+            row["lower"], row["upper"] = rate_interval(own, sizes, settings.confidence)
+            row["ahead_of_best"] = False
+            if algorithm != best:
+                lead = PairedDifference.of_subjects(own, verified[best, level], sizes)
+                row["lead"], (row["lead_lower"], row["lead_upper"]) = lead.gap / lead.trials, lead.interval(joint)
+                row["ahead_of_best"] = row["lead_lower"] > 0
         rows.append(row)
-    columns = ["rate", "lower", "upper", "verified", "pairs", "subjects", "ahead_of_best"]
-    return pd.DataFrame(rows).filter(columns)
+    columns = ["rate", "lower", "upper", "verified", "pairs", "subjects", "lead", "lead_lower", "lead_upper"]
+    return pd.DataFrame(rows).filter([*columns, "ahead_of_best"])

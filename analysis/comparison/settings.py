@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from ..declaring import About, Names
-from ..shared_settings import ADVANCED, InPartition, OneTarget, Resampling, algorithms
+from ..shared_settings import ADVANCED, Confidence, InPartition, OneTarget, Resampling, algorithms
 
 
 class ComparedAlgorithms(OneTarget, InPartition):
@@ -14,7 +14,7 @@ class ComparedAlgorithms(OneTarget, InPartition):
     ] = ()
 
 
-class CompareSettings(Resampling, ComparedAlgorithms):
+class CompareSettings(Confidence, Resampling, ComparedAlgorithms):
     """Say which algorithm is better, by paired differences in the error rates, EER and rank-1."""
 
 

@@ -60,17 +60,19 @@ class Grouping:
 
     def parts(self, group: int, partitions: Sequence[Scores]) -> list[PairSelection]:
         """A pair is in a group when every side that the covariates describe is."""
-        found = []
+        parts = []
         for scores, spreads in zip(partitions, self.codes, strict=True):
             whole = PairSelection.whole(scores)
-            masks: list[np.ndarray | None] = [whole.rows, whole.columns, None]
-            for spread, level in zip(spreads, np.unravel_index(group, self.sizes), strict=True):
-                masks = [
-                    mask if codes is None else (codes == level) & (True if mask is None else mask)
-                    for mask, codes in zip(masks, spread, strict=True)
-                ]
-            found.append(PairSelection(scores, *masks))  # type: ignore[arg-type]
-        return found
+            rows, columns, lines = whole.rows, whole.columns, whole.lines
+            for (probes, gallery, pairs), level in zip(spreads, np.unravel_index(group, self.sizes), strict=True):
+                if probes is not None:
+                    rows = rows & (probes == level)
+                if gallery is not None:
+                    columns = columns & (gallery == level)
+                if pairs is not None:
+                    lines = pairs == level if lines is None else lines & (pairs == level)
+            parts.append(PairSelection(scores, rows, columns, lines))
+        return parts
 
     def of_samples(self) -> list[tuple[Ints, Ints]] | None:
         """Per partition, each probe's and each gallery sample's group. None unless the covariates describe both."""
@@ -97,13 +99,10 @@ def groupable(study: Study) -> list[str]:
             and (count <= 50 or column.values.dtype.kind in "iufM")
         )
 
-    found = filter(fits, columns_of(study).values())
-    return [
-        column.name
-        for column in sorted(
-            found, key=lambda column: (column.describes in SIDE_PREFIXES, column.values.dtype.kind in "iufM")
-        )
-    ]
+    def order(column: Covariate) -> tuple[bool, bool]:
+        return column.describes in SIDE_PREFIXES, column.values.dtype.kind in "iufM"
+
+    return [column.name for column in sorted(filter(fits, columns_of(study).values()), key=order)]
 
 
 def _levels(values: "pd.Series") -> pd.Categorical:

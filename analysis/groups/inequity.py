@@ -1,66 +1,76 @@
-"""One number for how unequal the groups' rates are.
+"""The ratio of each two groups' rates, and one number for how unequal they all are.
 
-Noise alone makes rates unequal, so a percentile interval would never reach equality. A ratio is the largest of some
-contrasts of the log rates, and takes its ends from joint intervals for those. The Gini is a sublinear function f of the
-shares x, so that f(x̂) − f(x̂ − x) ≤ f(x) ≤ f(x̂) + f(x − x̂), and takes the 95% points of those two terms.
+Chance alone makes rates unequal, so resampling a summary would never reach equality. Each summary takes its ends from
+joint intervals of ratios instead, which come from the groups' own intervals by Donner and Zou's method.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import comb
 
 import numpy as np
 
 from ..arrays import Floats
-from ..resampling import ALPHA
+from ..intervals import RateEstimate, jointly
 
-Ends = tuple[float, float, float]  # the value, and its interval
-# From a row for each group to rows of contrasts, in blocks.
-Contrasts = Callable[[Floats], Iterable[Floats]]
-
-RATIOS: dict[str, Contrasts] = {
-    "max_over_min": lambda logs: (logs[place] - np.delete(logs, place, axis=0) for place in range(len(logs))),
-    "max_over_geometric_mean": lambda logs: [logs - logs.mean(axis=0)],
-}
+SUMMARIES = ("max_over_min", "max_over_geometric_mean", "gini")
+Ends = tuple[float, float, float]  # a value, and its interval
 
 
-def inequity(rates: Floats, log_noise: Floats | None = None, units: Floats | None = None) -> dict[str, Ends]:
-    """`log_noise` has draws of each group's error in its log rate.
+@dataclass(frozen=True, eq=False)
+class Ratios:
+    """The rates of several groups, and joint bounds on each one over each other."""
 
-    Where a rate is zero, that noise applies to its entry in `units`, the rate of one error.
-    """
-    found = dict.fromkeys([*RATIOS, "gini"], (np.nan, np.nan, np.nan))
-    if len(rates) > 1 and rates.all():
-        found |= {name: _ratio(contrasts, np.log(rates), log_noise) for name, contrasts in RATIOS.items()}
-    if len(rates) > 1 and rates.any():
-        found["gini"] = _gini_with_ends(rates, log_noise, rates if units is None else np.where(rates > 0, rates, units))
-    return found
+    estimates: Sequence[RateEstimate]
+    confidence: float
+    rates: Floats
+    lower: Floats  # of the row's rate over the column's
 
+    @classmethod
+    def of(cls, estimates: Sequence[RateEstimate], confidence: float, covariances: Floats | float = 0) -> "Ratios":
+        """`covariances` are those of the error counts, where groups share subjects."""
+        rates, level = np.array([each.rate for each in estimates]), jointly(confidence, comb(len(estimates), 2))
+        lower, upper = np.transpose([each.interval(level) for each in estimates])
+        errors = np.sqrt([each.variance + each.unit**2 for each in estimates])
+        down, up = rates - lower, upper - rates
+        # The bound is the least θ at which p₁ − θp₂ is within its own reach of zero.
+        first, second = (rates**2 - down**2)[:, None], rates**2 - up**2
+        cross = np.outer(rates, rates) - covariances * np.outer(down / errors, up / errors)
+        root = cross + np.sqrt(np.maximum(cross**2 - first * second, 0))
+        bounds = np.divide(first, root, out=np.zeros_like(root), where=root > 0)
+        np.fill_diagonal(bounds, 1)
+        return cls(estimates, confidence, rates, bounds)
 
-def _ratio(contrasts: Contrasts, logs: Floats, noise: Floats | None) -> Ends:
-    """Each contrast is judged by its own noise, so that a small group cannot hide a gap between large ones."""
-    values = np.concatenate(list(contrasts(logs)))
-    if noise is None:
-        return float(np.exp(values.max())), np.nan, np.nan
-    errors, extremes = [], []
-    for block in contrasts(noise):
-        errors.append(block.std(axis=1, keepdims=True).clip(1e-12))
-        extremes.append([(block / errors[-1]).max(axis=0), (-block / errors[-1]).max(axis=0)])
-    down, up = np.quantile(np.max(extremes, axis=0), 1 - ALPHA, axis=1)
-    value, lower, upper = (np.max(values + reach * np.concatenate(errors)[:, 0]) for reach in (0, -down, up))
-    return float(np.exp(value)), float(np.exp(max(lower, 0))), float(np.exp(upper))
+    @property
+    def upper(self) -> Floats:
+        with np.errstate(divide="ignore"):
+            return 1 / self.lower.T
 
+    def summaries(self) -> dict[str, Ends]:
+        """Give highest ÷ lowest, highest ÷ geometric mean, and Gini × n/(n − 1). One that does not exist is NaN."""
+        widest = self.rates.max() / self.rates.min() if self.rates.all() else np.nan
+        ends = ((widest, self.lower.max(), self.upper.max()), self._over_geometric_mean(), self._gini())
+        return dict(zip(SUMMARIES, ends, strict=True))
 
-def _gini_with_ends(rates: Floats, log_noise: Floats | None, scales: Floats) -> Ends:
-    shares = rates[:, None] / rates.mean()
-    value = float(_gini(shares)[0])
-    if log_noise is None:
-        return value, np.nan, np.nan
-    drawn = scales[:, None] * np.exp(log_noise)
-    noise = drawn / drawn.mean(axis=0) - shares
-    down, up = (float(np.quantile(_gini(sign * noise), 1 - ALPHA)) for sign in (1, -1))
-    return value, max(value - down, 0), min(value + up, 1)
+    def _over_geometric_mean(self) -> Ends:
+        if not self.rates.all():
+            return np.nan, np.nan, np.nan
+        count, logs = len(self.rates), np.log(self.rates)
+        ends = np.transpose(
+            [each.interval(jointly(self.confidence, count if count > 2 else 1)) for each in self.estimates]
+        )
+        down, up = (np.log(np.maximum(ends, 1e-100)) - logs) ** 2
+        lower, upper = (
+            logs - logs.mean() + sign * np.sqrt((count - 1) ** 2 * own + others.sum() - others) / count
+            for sign, own, others in ((-1, down, up), (1, up, down))
+        )
+        return np.exp(logs.max() - logs.mean()), np.exp(max(lower.max(), 0)), np.exp(upper.max())
 
-
-def _gini(shares: Floats) -> Floats:
-    """Times n/(n − 1), so that it runs from 0 to 1. `shares` are rates over their mean, a row for each group."""
-    count = len(shares)
-    return np.asarray((2 * np.arange(count) - count + 1) @ np.sort(shares, axis=0) / (count * (count - 1)))
+    def _gini(self) -> Ends:
+        """It is a weighted mean of (R − 1)/(R + 1), where R is the higher of two rates over the lower."""
+        if not self.rates.any():
+            return np.nan, np.nan, np.nan
+        scale = 2 * (len(self.rates) - 1) * self.rates.sum()
+        least, most = (np.maximum(np.maximum(bounds, bounds.T), 1) for bounds in (self.lower, self.upper))
+        lower, upper = ((np.add.outer(self.rates, self.rates) * (1 - 2 / (ratio + 1))).sum() for ratio in (least, most))
+        return np.abs(np.subtract.outer(self.rates, self.rates)).sum() / scale, lower / scale, min(upper / scale, 1)

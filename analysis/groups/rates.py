@@ -2,66 +2,41 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from itertools import combinations
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ..arrays import Floats
+from ..arrays import Bools, Floats
 from ..errors import InputError, Lacking, blaming
+from ..intervals import FEW_SUBJECTS, RateEstimate, variance_of
 from ..resampling import resample
-from ..result import Figure, Result, with_ends
-from ..shared_settings import Resampling
+from ..result import with_ends
 from ..study.pair_counts import PairCounts, non_mated_between
-from ..study.scores import Pairs
+from ..study.pair_selection import PairSelection
+from ..study.scores import Pairs, Scores
 from ..study.study import Study
 from ..verification.decisions import accepted
-from ..verification.intervals import FEW_SUBJECTS, FalseMatchRate, rejected_share, share_interval
-from ..verification.ranked import MAX_KEPT_PAIRS, Ranked
+from ..verification.false_matches import CLUSTERING_SHOWN_BY, FalseMatches, looser_cut
+from ..verification.ranked import Ranked, non_mated_above
 from ..verification.threshold_resamples import ThresholdResampler
-from ..verification.thresholds import Thresholds
+from ..verification.thresholds import Thresholds, judged
 from ..wording import counted, listed
 from .grouping import Grouping, groupable
-from .inequity import inequity
+from .inequity import SUMMARIES, Ratios
+from .results import CrossRates, GroupRates
 from .settings import GroupsSettings
 
-
-@dataclass(frozen=True, eq=False)
-class CrossRates(Result):
-    """The FMR from each group of probes to each group of the gallery."""
-
-    MAIN = "cells"
-
-    by: str
-    cells: pd.DataFrame
-
-
-@dataclass(frozen=True, eq=False)
-class GroupRates(Result):
-    algorithm: str
-    by: tuple[str, ...]
-    threshold: float
-    overall: dict[str, float]
-    rows: pd.DataFrame
-    inequity: pd.DataFrame
-    between: CrossRates | None
-    settings: GroupsSettings
-
-    def figure(self, rate: Literal["fnmr", "fmr"] = "fnmr") -> Figure:
-        """Draw each group's FNMR, or its FMR, with its interval."""
-        return self._draw(rate=rate)
-
-    def _contents(self) -> dict[str, Any]:
-        about = {key: getattr(self, key) for key in ("algorithm", "by", "threshold", "overall", "rows", "inequity")}
-        return {**about, "between": self.between and self.between.cells}
+DEEPEST = 20_000  # of the best non-mated pairs, to show how a small group's false matches cluster
 
 
 @dataclass(frozen=True, eq=False)
 class _Group:
     name: str
     mated: Ranked
-    misses: int
-    false_matches: FalseMatchRate
+    false_matches: FalseMatches
+    estimates: dict[str, RateEstimate]  # the "fnmr" and "fmr", at the threshold as it stands
 
 
 def group_rates(study: Study, settings: GroupsSettings) -> GroupRates:
@@ -72,169 +47,195 @@ def group_rates(study: Study, settings: GroupsSettings) -> GroupRates:
     if not (by := settings.by or groupable(study)[:1]):
         raise Lacking("The study has no covariate to group by. Add a table with a category, such as gender.")
     with blaming("by"):
-        grouping = Grouping.of(study, list(dict.fromkeys(filter(None, [*by, settings.cross]))), partitions)
+        names = list(dict.fromkeys(filter(None, [*by, settings.cross])))
+        grouping = Grouping.of(study, names, judged(partitions, settings))
     thresholds = Thresholds.of(study, partitions, settings)
-    by, ladder, (threshold,), (rung,) = grouping.names, thresholds.counts.total, thresholds.values, thresholds.indices
-    if ladder.false_matches[rung] > MAX_KEPT_PAIRS:
-        raise InputError(
-            f"This threshold gives {ladder.false_matches[rung]:,} false matches, and the limit is {MAX_KEPT_PAIRS:,}."
-        )
-    errors = [scores.non_mated_above(np.nextafter(float(threshold), np.inf)) for scores in thresholds.partitions]
-    groups = [_group(grouping, index, thresholds, errors) for index in range(len(grouping.levels))]
-    groups = [group for group in groups if len(group.mated.scores) or group.false_matches.pairs]
+    by, counts, (index,) = grouping.names, thresholds.counts.total, thresholds.indices
+    groups, best = _groups(grouping, thresholds)
     if not groups:
         raise InputError(
             f"No pair has both its samples in one group of {' and '.join(by)}. Take one side's, such as probe_{by[0]}."
         )
-    replicates: list[Any] = [None] * len(groups)
-    if settings.bootstrap:
-        moving = ThresholdResampler(thresholds)
-
-        def statistics(draws: Floats) -> list[Floats]:
-            cuts = moving.values(draws)
-            return [rejected_share(group.mated, cuts, draws)[0] for group in groups]
-
-        replicates = resample(settings, len(study.subjects), statistics)
-    rows = pd.DataFrame(map(_row, groups, replicates))
+    rows = _rows(groups, thresholds, sum(len(pairs.scores) for pairs in best), settings)
     if not study.knows_subjects:
         rows["subjects"] = np.nan
-    if outside := ladder.mated - rows["mated"].sum():
+    if outside := counts.mated - rows["mated"].sum():
         notes.append(
-            f"{counted(outside, 'mated pair')} are in no group: a value is missing, or their two samples differ in it."
+            f"No group has {counted(outside, 'mated pair')}, for which a value is missing or the two samples differ."
         )
+    differences, inequity = _compared(groups, rows, thresholds, settings, notes)
+    overall = {"false_matches": counts.false_matches[index], "fmr": counts.fmr[index], "fnmr": counts.fnmr[index]}
     return GroupRates(
         name,
         tuple(by),
         float(thresholds.in_own_units[0]),
-        {
-            "false_matches": int(ladder.false_matches[rung]),
-            "fmr": float(ladder.fmr[rung]),
-            "fnmr": float(ladder.fnmr[rung]),
-        },
+        {key: value.item() for key, value in overall.items()},
         rows,
-        _inequity(groups, rows, replicates, settings, notes),
-        _between(study, grouping, thresholds, errors),
+        differences,
+        inequity,
+        _between(study, grouping, groups, thresholds, best, settings),
         settings,
         notes=(*notes, *thresholds.notes),
     )
 
 
-def _group(grouping: Grouping, index: int, thresholds: Thresholds, errors: list[Pairs]) -> _Group:
-    parts = grouping.parts(index, thresholds.partitions)
-
-    def within(pairs: Sequence[Pairs]) -> Ranked:
-        columns = [
-            (
-                found.scores[kept],
-                part.scores.probes.subjects[found.probes[kept]],
-                part.scores.gallery.subjects[found.gallery[kept]],
-            )
-            for part, found in zip(parts, pairs, strict=True)
-            for kept in [part.holds(found)]
-        ]
-        return Ranked.of(*map(np.concatenate, zip(*columns, strict=True)))
-
-    mated, passed = within([scores.mated for scores in thresholds.partitions]), within(errors)
-    rate = FalseMatchRate.of(PairCounts.of(parts, thresholds.subjects), passed.subjects, passed.other_subjects)
-    return _Group(
-        _label(grouping.levels[index]), mated, int((~accepted(mated.scores, thresholds.values[0])).sum()), rate
-    )
+def _groups(grouping: Grouping, thresholds: Thresholds) -> tuple[list[_Group], list[Pairs]]:
+    """The groups that have pairs, and each partition's best non-mated pairs."""
+    partitions, counts, (threshold,) = thresholds.partitions, thresholds.counts.total, thresholds.values
+    depth = min(CLUSTERING_SHOWN_BY * len(grouping.levels) ** 2, DEEPEST)
+    best, groups = non_mated_above(partitions, counts, looser_cut(counts, threshold, depth)), []
+    for index, levels in enumerate(grouping.levels):
+        parts = grouping.parts(index, partitions)
+        mated, passed = (
+            _chosen(partitions, pairs, list(map(PairSelection.holds, parts, pairs)))
+            for pairs in ([scores.mated for scores in partitions], best)
+        )
+        false_matches = FalseMatches(PairCounts.of(parts, thresholds.subjects), passed)
+        estimates = {"fnmr": mated.rejected(threshold), "fmr": false_matches.estimate(threshold)}
+        if any(estimate.trials for estimate in estimates.values()):
+            groups.append(_Group(", ".join(levels), mated, false_matches, estimates))
+    return groups, best
 
 
-def _label(levels: tuple[str, ...]) -> str:
-    return ", ".join(levels)
+def _chosen(partitions: Sequence[Scores], pairs: Sequence[Pairs], masks: Sequence[Bools]) -> Ranked:
+    kept = [
+        Pairs(own.probes[mask], own.gallery[mask], own.scores[mask]) for own, mask in zip(pairs, masks, strict=True)
+    ]
+    return Ranked.of_pairs(partitions, kept)
 
 
-def _row(group: _Group, replicates: Floats | None) -> dict[str, Any]:
-    mated, false_matches = len(group.mated.scores), group.false_matches
-    row = {
-        "group": group.name,
-        "subjects": max(len(np.unique(group.mated.subjects)), false_matches.subjects * (not mated)),
-        "mated": mated,
-        "false_non_matches": group.misses,
-        "fnmr": group.misses / mated if mated else np.nan,
-        "fnmr_interval": None
-        if replicates is None
-        else share_interval(replicates, group.misses, group.mated.subjects) or (np.nan, np.nan),
-        "non_mated": false_matches.pairs,
-        "false_matches": false_matches.errors,
-        "fmr": false_matches.rate,
-        "fmr_interval": None if replicates is None else false_matches.interval or (np.nan, np.nan),
-    }
-    return with_ends(row)
+def _rows(groups: list[_Group], thresholds: Thresholds, best: int, settings: GroupsSettings) -> pd.DataFrame:
+    """A rate at a target of the other one also varies with the threshold, which each resample sets anew."""
+    moving, counts, (held,) = ThresholdResampler(thresholds), thresholds.counts.total, thresholds.held
+
+    def statistics(draws: Floats) -> list[Floats]:
+        cuts = moving.values(draws)
+        if held == "fmr":
+            return [group.mated.rejected_in_resamples(cuts, draws)[0] for group in groups]
+        # A group gains or loses false matches by its share of the `best` non-mated pairs.
+        false_matches = counts.false_matches_at(cuts[0])
+        return [false_matches * len(group.false_matches.best.scores) / max(best, 1) for group in groups]
+
+    replicates = resample(settings, thresholds.subjects, statistics) if held != "threshold" else []
+    rows = []
+    for place, group in enumerate(groups):
+        fnmr, fmr = group.estimates["fnmr"], group.estimates["fmr"]
+        if replicates and held == "fmr":
+            fnmr = fnmr.resampled(replicates[place])
+        elif replicates:
+            fmr = group.false_matches.estimate(thresholds.values[0], variance_of(replicates[place]))
+        row = {
+            "group": group.name,
+            "subjects": len(np.unique(group.mated.subjects)) or group.false_matches.subjects,
+            "mated": int(fnmr.trials),
+            "false_non_matches": int(fnmr.errors),
+            "fnmr": fnmr.rate,
+            "fnmr_interval": fnmr.interval(settings.confidence) if settings.bootstrap else None,
+        }
+        rows.append(with_ends(row | _fmr_cells(fmr, settings)))
+    return pd.DataFrame(rows)
 
 
-def _inequity(
-    groups: list[_Group], rows: pd.DataFrame, replicates: list[Any], resampling: Resampling, notes: list[str]
-) -> pd.DataFrame:
-    is_large = (rows["subjects"] >= FEW_SUBJECTS).to_numpy()
-    has_enough = is_large.sum() > 1
-    if (rows["subjects"] < FEW_SUBJECTS).any():
-        fate = "They are left out of the summaries" if has_enough else "The summaries have no intervals"
+def _fmr_cells(fmr: RateEstimate, settings: GroupsSettings) -> dict[str, Any]:
+    interval = fmr.interval(settings.confidence) if settings.bootstrap else None
+    return {"non_mated": int(fmr.trials), "false_matches": int(fmr.errors), "fmr": fmr.rate, "fmr_interval": interval}
+
+
+def _compared(
+    groups: list[_Group], rows: pd.DataFrame, thresholds: Thresholds, settings: GroupsSettings, notes: list[str]
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The ratios of each two groups, and their summaries. All share the threshold, so it is taken as it stands."""
+    is_small = (rows["subjects"] < FEW_SUBJECTS).to_numpy()
+    is_compared = ~is_small if (~is_small).sum() > 1 else np.ones(len(rows), bool)
+    if is_small.any():
+        fate = "" if is_compared.all() else " They are left out of the ratios and the summaries."
         notes.append(
-            f"Groups with under {FEW_SUBJECTS} subjects are very uncertain: {listed(rows['group'][~is_large], 6)}. "
-            f"{fate}."
+            f"Groups with under {FEW_SUBJECTS} subjects are very uncertain: {listed(rows['group'][is_small], 6)}.{fate}"
         )
-    found, random = [], np.random.default_rng(resampling.seed)
-    for kind, pairs in (("fnmr", "mated"), ("fmr", "non_mated")):
-        chosen = np.flatnonzero(rows[kind].notna() & (is_large | (not has_enough)))
-        rates, has_intervals = rows[kind].to_numpy()[chosen], len(chosen) > 1 and has_enough and resampling.bootstrap
-        noise = (
-            np.array([_log_noise(groups[index], kind, replicates[index], random) for index in chosen])
-            if has_intervals
-            else None
-        )
-        summaries = inequity(rates, noise, 1 / rows[pairs].to_numpy()[chosen])
-        if len(chosen) > 1 and not rates.all():
-            notes.append(
-                f"The {kind.upper()} is 0 in {listed(rows['group'].iloc[chosen[rates == 0]], 6)}, so its ratios do "
-                "not exist."
-            )
-            if has_intervals:  # the groups' own intervals still show how large the widest one must be
-                least = rows[f"{kind}_lower"].iloc[chosen].max() / rows[f"{kind}_upper"].iloc[chosen].min()
-                summaries["max_over_min"] = (np.nan, max(least, 1), np.nan)
-        found += [(kind, name, *values) for name, values in summaries.items()]
-    return pd.DataFrame(found, columns=["measure", "summary", "value", "value_lower", "value_upper"])
+    differences, summaries = [], []
+    for kind in ("fnmr", "fmr"):
+        own = rows[rows[kind].notna() & is_compared].sort_values(kind, ascending=False, kind="stable")
+        if len(own) < 2:
+            summaries += [(kind, name, np.nan, np.nan, np.nan) for name in SUMMARIES]
+            continue
+        if not own[kind].all():
+            without = listed(own["group"][own[kind] == 0], 6)
+            notes.append(f"The {kind.upper()} is 0 in {without}, so a ratio to it has only a lower bound.")
+        chosen, names = [groups[place] for place in own.index], own["group"].tolist()
+        covariances = _covariances(chosen, thresholds) if kind == "fnmr" else 0
+        ratios = Ratios.of([group.estimates[kind] for group in chosen], settings.confidence, covariances)
+        summaries += [(kind, name, *ends) for name, ends in ratios.summaries().items()]
+        lower, upper, rates = ratios.lower, ratios.upper, ratios.rates
+        for one, other in sorted(combinations(range(len(chosen)), 2), key=lambda pair: -lower[pair]):
+            ratio = rates[one] / rates[other] if rates[other] else np.nan
+            differences.append((kind, names[one], names[other], ratio, lower[one, other], upper[one, other]))
+    pairs = pd.DataFrame(differences, columns=["measure", "higher", "lower", "ratio", "ratio_lower", "ratio_upper"])
+    inequity = pd.DataFrame(summaries, columns=["measure", "summary", "value", "value_lower", "value_upper"])
+    if not settings.bootstrap:
+        pairs[["ratio_lower", "ratio_upper"]] = inequity[["value_lower", "value_upper"]] = np.nan
+        return pairs.assign(differs=None), inequity
+    return pairs.assign(differs=pairs["ratio_lower"] > 1), inequity
 
 
-def _log_noise(group: _Group, kind: str, replicates: Floats, random: np.random.Generator) -> Floats:
-    """A count of a few independent errors is skewed like a gamma variable, which no resampling of them shows."""
-    if kind == "fmr":
-        error = group.false_matches.log_error
-        count = 1 / max(error, 1e-9) ** 2 if group.false_matches.errors else 0
-    else:
-        count = len(np.unique(group.mated.subjects[: group.misses]))
-    if count < FEW_SUBJECTS:
-        return np.log(random.gamma(max(count, 1), size=len(replicates)) / max(count, 1))
-    if kind == "fmr":
-        return error * random.normal(size=len(replicates))
-    return np.asarray(np.nan_to_num(np.log(np.maximum(replicates * len(group.mated.scores), 0.5) / group.misses)))
+def _covariances(groups: list[_Group], thresholds: Thresholds) -> Floats:
+    """Of the groups' false non-matches, through the subjects that are in several."""
+    from scipy.sparse import csr_array, vstack
+
+    rows = []
+    for group in groups:
+        errors, pairs = group.mated.by_subject(thresholds.values[0], thresholds.subjects)
+        rows.append(csr_array(np.atleast_2d(errors - group.estimates["fnmr"].rate * pairs)))
+    residuals = vstack(rows)
+    return np.asarray((residuals @ residuals.T).toarray())
 
 
-def _between(study: Study, grouping: Grouping, thresholds: Thresholds, errors: list[Pairs]) -> CrossRates | None:
+def _between(
+    study: Study,
+    grouping: Grouping,
+    groups: list[_Group],
+    thresholds: Thresholds,
+    best: list[Pairs],
+    settings: GroupsSettings,
+) -> CrossRates | None:
     if (sides := grouping.of_samples()) is None:
         return None
-    size = len(grouping.levels)
-    counts = np.zeros((2, size, size))
-    for scores, (probes, gallery), passed in zip(thresholds.partitions, sides, errors, strict=True):
+    size, partitions, (threshold,) = len(grouping.levels), thresholds.partitions, thresholds.values
+    counts, grouped, is_within, is_between = np.zeros((2, size, size)), [], [], []
+    for scores, (probes, gallery), passed in zip(partitions, sides, best, strict=True):
         one, other = probes[passed.probes], gallery[passed.gallery]
-        wrong = np.bincount((one * size + other)[(one >= 0) & (other >= 0)], minlength=size**2).reshape(size, size)
+        is_grouped = (one >= 0) & (other >= 0)
+        cells = (one * size + other)[is_grouped & accepted(passed.scores, threshold)]
+        wrong = np.bincount(cells, minlength=size**2).reshape(size, size)
         own = np.array([non_mated_between(scores, probes, gallery, size), wrong])
-        # Where a pair has no order, it shows on both sides of the diagonal.
-        counts += own + own.transpose(0, 2, 1) * (1 - np.eye(size)) if scores.symmetric else own
+        counts += own
+        if scores.symmetric:  # a pair has no order, and so shows on both sides of the diagonal
+            counts += own.transpose(0, 2, 1) * (1 - np.eye(size))
+        grouped.append(PairSelection(scores, probes >= 0, gallery >= 0))
+        is_within.append(is_grouped & (one == other))
+        is_between.append(is_grouped & (one != other))
+    within = _summed([group.false_matches.pairs for group in groups], [1] * len(groups))
+    between = _summed([PairCounts.of(grouped, thresholds.subjects), within], [1, -1])
+    pooled = []
+    for name, own_pairs, masks in (("within a group", within, is_within), ("between groups", between, is_between)):
+        if own_pairs.total:
+            fmr = FalseMatches(own_pairs, _chosen(partitions, best, masks)).estimate(threshold)
+            pooled.append(with_ends({"pairs": name, **_fmr_cells(fmr, settings)}))
     pairs, wrong = np.rint(counts).astype(np.int64)
     rows, columns = np.nonzero(pairs)
-    names = np.array(list(map(_label, grouping.levels)), dtype=object)
-    cells = pd.DataFrame(
+    names = np.array(list(map(", ".join, grouping.levels)), dtype=object)
+    table = pd.DataFrame(
         {
             "probe_group": names[rows],
             "gallery_group": names[columns],
             "non_mated": pairs[rows, columns],
             "false_matches": wrong[rows, columns],
+            "fmr": wrong[rows, columns] / pairs[rows, columns],
         }
     )
-    return CrossRates(
-        " and ".join(grouping.names),
-        cells.assign(fmr=cells["false_matches"] / cells["non_mated"]),
-        notes=study.origin_notes,
-    )
+    return CrossRates(" and ".join(grouping.names), table, pd.DataFrame(pooled), settings, notes=study.origin_notes)
+
+
+def _summed(counts: list[PairCounts], signs: list[int]) -> PairCounts:
+    signed = list(zip(signs, counts, strict=True))
+    left, right = np.vstack([sign * own.left for sign, own in signed]), np.vstack([own.right for own in counts])
+    return PairCounts(left, right, sum(sign * own.listed for sign, own in signed))

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Annotated, Any
 
 from ..declaring import About, Choices, Names, as_choices, as_tuple
-from ..shared_settings import OneAlgorithm, OneTarget, Resampling
+from ..shared_settings import Confidence, OneAlgorithm, OneTarget, Resampling
 
 if TYPE_CHECKING:
     from ..study.study import Study
@@ -23,7 +23,7 @@ class Grouped(OneAlgorithm):
     cross: Annotated[str | None, About("Crossed with", offered=covariates, empty="Nothing")] = None
 
 
-class GroupsSettings(Resampling, OneTarget, Grouped):
+class GroupsSettings(Confidence, Resampling, OneTarget, Grouped):
     """Give the FMR and FNMR of each group at one shared threshold. Two covariates are crossed."""
 
     @classmethod

@@ -1,39 +1,61 @@
 """Whether a quality measure predicts failure: the FNMR that is left as the pairs of lowest quality are discarded."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ..arrays import Floats, Ints
+from ..arrays import Bools, Floats, Ints
 from ..errors import InputError, Lacking, blaming, spelled, unknown
-from ..resampling import percentiles, resample
-from ..result import Result
-from ..shared_settings import Resampling
+from ..intervals import RateEstimate, jointly
+from ..resampling import resample
+from ..result import Result, with_ends
 from ..study.columns import SIDE_PREFIXES, Covariate, columns_of
 from ..study.scores import Scores, mated_scores, mated_subjects
 from ..study.study import Study
 from ..verification.decisions import accepted
-from ..verification.thresholds import Thresholds
+from ..verification.thresholds import Thresholds, judged
 from ..wording import counted
 from .settings import QualitySettings
 
 POINTS = 400
-# With fewer subjects that have errors, the worst fifth often holds none by chance, and no resample then has one either.
-FEW_ERRING = 20
 # The usual range for the area under this curve, since no system discards much more.
 JUDGED_UP_TO = 0.2
 GRID = np.linspace(0, JUDGED_UP_TO, 81)
+# A measure whose gain is shown to lie within this of zero is of no practical use.
+PRACTICAL_GAIN = 0.1
 
 
 @dataclass(frozen=True, eq=False)
 class Discards(Result):
+    """The FNMR that is left as the mated pairs of lowest quality are discarded.
+
+    Every measure is judged on all the mated pairs. Those for which it has no value are discarded at random.
+
+    Attributes
+    ----------
+    table, rows : pandas.DataFrame
+        A row for each measure, best first: the `fnmr`, the `fnmr_after` a fifth is discarded, and the `gain`, each
+        with its interval. Those of the gains hold jointly. `predicts_failure` is "yes", "the other way", "hardly",
+        "not shown" or, where no pair or every pair is rejected, "too few to tell".
+    curves : pandas.DataFrame
+        The pairs and the errors that each cut-off keeps. Where values are missing, these are expected counts.
+    threshold : float
+        In the algorithm's own units.
+
+    Examples
+    --------
+    >>> discards = scorelens.quality(scorelens.load_example(), "focus", fmr=0.01, bootstrap=0)
+    >>> discards.curves.loc[0, ["mated", "false_non_matches"]].astype(int).tolist()
+    [240, 44]
+    """
+
     KEYS = ("algorithm", "threshold", "rows", "curves")
 
     algorithm: str
     threshold: float
-    rows: pd.DataFrame  # one for each covariate
+    rows: pd.DataFrame
     curves: pd.DataFrame
     settings: QualitySettings
 
@@ -73,26 +95,27 @@ def error_against_discard(study: Study, settings: QualitySettings) -> Discards:
     measured = thresholds.partitions
     is_error = ~accepted(mated_scores(measured), thresholds.values[0])
     subjects = mated_subjects(measured)
-    sign, rows, curves = -1 if settings.lower_is_better else 1, [], []
-    for name in dict.fromkeys(names) or [
-        name for name, column in columns.items() if column.describes not in SIDE_PREFIXES
-    ]:
-        quality = np.concatenate(
-            [_of_pairs(columns[name], *both, sign) for both in zip(partitions, measured, strict=True)]
-        )
-        known = ~np.isnan(quality)
-        if not known.all():
-            notes.append(
-                f"{name} is missing in {counted(int((~known).sum()), 'mated pair')}, which its curve leaves out."
-            )
-        if known.any():
-            row, curve = _judged(quality[known], is_error[known], subjects[known], settings, len(study.subjects))
-            rows.append({"covariate": name, **row})
-            curves.append(curve.assign(covariate=name, kept_from=sign * curve["kept_from"]))
-    if not rows:
+    sign, measures = -1 if settings.lower_is_better else 1, {}
+    for name in names or [name for name, column in columns.items() if column.describes not in SIDE_PREFIXES]:
+        both = zip(judged(partitions, settings), measured, strict=True)
+        quality = np.concatenate([_of_pairs(columns[name], given, own, sign) for given, own in both])
+        if (missing := int(np.isnan(quality).sum())) == len(quality):
+            notes.append(f"No mated pair has a value of {name} for both its samples, so it is left out.")
+            continue
+        if missing:
+            notes.append(f"{name} is missing in {counted(missing, 'mated pair')}, which its curve discards at random.")
+        measures[name] = _Steps.of(quality, is_error, subjects, len(study.subjects))
+    if not measures:
         raise InputError(
             f"No mated pair has a value of {' or '.join(names) or 'any numeric covariate'} for both its samples."
         )
+    replicates = resample(
+        settings, len(study.subjects), lambda draws: [steps.gains(draws) for steps in measures.values()]
+    )
+    joint, rows, curves = jointly(settings.confidence, len(measures)), [], []
+    for place, (name, steps) in enumerate(measures.items()):
+        rows.append({"covariate": name, **_row(steps, replicates[place] if replicates else None, settings, joint)})
+        curves.append(steps.curve(sign).assign(covariate=name))
     table = pd.DataFrame(rows).sort_values("gain", ascending=False, kind="stable", ignore_index=True)
     points = pd.concat(curves, ignore_index=True)
     return Discards(
@@ -114,55 +137,98 @@ def _of_pairs(column: Covariate, given: Scores, measured: Scores, sign: int) -> 
     )
 
 
-def _judged(
-    quality: Floats, is_error: np.ndarray, subjects: Ints, resampling: Resampling, size: int
-) -> tuple[dict[str, Any], pd.DataFrame]:
-    from scipy.sparse import csr_array
+@dataclass(frozen=True, eq=False)
+class _Steps:
+    """The mated pairs in steps of rising quality, and last those without a value.
 
-    # Pairs of equal quality go together, so each point is one that a real cut-off gives.
-    cuts = np.unique(np.sort(quality)[np.arange(POINTS) * len(quality) // POINTS])
-    steps = np.searchsorted(cuts, quality, side="right") - 1
-    pairs, errors = (
-        csr_array((weights, (steps, subjects)), shape=(len(cuts), size))
-        for weights in (np.ones(len(steps)), 1.0 * is_error)
+    Pairs of equal quality are in one step, so that each point of the curve is one that a real cut-off gives.
+    """
+
+    cuts: Floats  # the lowest quality in each step
+    pairs: Any  # sparse, steps × subjects
+    errors: Any
+
+    @classmethod
+    def of(cls, quality: Floats, is_error: Bools, subjects: Ints, size: int) -> "_Steps":
+        from scipy.sparse import csr_array
+
+        known = np.sort(quality[~np.isnan(quality)])
+        cuts = np.unique(known[np.arange(POINTS) * len(known) // POINTS])
+        steps = np.where(np.isnan(quality), len(cuts), np.searchsorted(cuts, quality, side="right") - 1)
+        pairs, errors = (
+            csr_array((weights, (steps, subjects)), shape=(len(cuts) + 1, size))
+            for weights in (np.ones(len(steps)), is_error.astype(float))
+        )
+        return cls(cuts, pairs, errors)
+
+    def curve(self, sign: int) -> pd.DataFrame:
+        pairs, errors = self.pairs.sum(axis=1), self.errors.sum(axis=1)
+        kept, left = (np.cumsum(counts[-2::-1])[::-1].astype(np.int64) for counts in (pairs, errors))
+        share = kept / kept[0]
+        if pairs[-1]:
+            kept, left = kept + share * pairs[-1], left + share * errors[-1]
+        columns = {"discarded": 1 - share, "mated": kept, "false_non_matches": left, "fnmr": left / kept}
+        return pd.DataFrame({"kept_from": sign * self.cuts, **columns})
+
+    def shares_gone(self, discarded: Floats) -> Floats:
+        """Give the share of each step that is gone (steps × shares of all pairs). Within a step, pairs go at random."""
+        pairs = self.pairs.sum(axis=1)[:-1, None]
+        before = np.cumsum(pairs, axis=0) - pairs
+        return np.vstack([np.clip((discarded * pairs.sum() - before) / pairs, 0, 1), discarded])
+
+    def gains(self, draws: Floats) -> Floats:
+        """Give the gain in each resample."""
+        return np.array(list(map(_gain, (self.pairs @ draws).T, (self.errors @ draws).T)))
+
+
+def _gain(pairs: Floats, errors: Floats) -> float:
+    """The share of the area between the random and the ideal curve that this one gains, from the steps' counts."""
+    if not 0 < errors.sum() < pairs.sum() or not pairs[:-1].any():
+        return np.nan
+    fnmr, shares = errors.sum() / pairs.sum(), np.append(0, np.cumsum(pairs[:-1])) / pairs[:-1].sum()
+    gone = np.interp(GRID, shares, np.append(0, np.cumsum(errors[:-1]))) + GRID * errors[-1]
+    return float(np.trapezoid(fnmr - (fnmr - gone / pairs.sum()) / (1 - GRID)) / _ideal_area(fnmr))
+
+
+def _ideal_area(fnmr: float) -> float:
+    return float(np.trapezoid(fnmr - ideal_fnmr(fnmr, GRID)))
+
+
+def _row(steps: _Steps, replicates: Floats | None, settings: QualitySettings, joint: float) -> dict[str, Any]:
+    gone = steps.shares_gone(GRID)
+    before, after = (
+        RateEstimate.of_subjects(kept @ steps.errors, kept @ steps.pairs) for kept in (1 - gone[:, 0], 1 - gone[:, -1])
     )
-    kept, left = (np.cumsum(counts.sum(axis=1)[::-1])[::-1].astype(np.int64) for counts in (pairs, errors))
-    curve = pd.DataFrame(
-        {
-            "kept_from": cuts,
-            "discarded": 1 - kept / kept[0],
-            "mated": kept,
-            "false_non_matches": left,
-            "fnmr": left / kept,
-        }
-    )
-
-    def statistics(draws: Floats) -> list[Floats]:
-        return [np.array([_gain(*counts) for counts in zip((pairs @ draws).T, (errors @ draws).T, strict=True)]).T]
-
-    gain, after = statistics(np.ones((size, 1)))[0][:, 0]
-    is_enough = min(len(np.unique(subjects[kind])) for kind in (is_error, ~is_error)) >= FEW_ERRING
-    has_interval = resampling.bootstrap and is_enough
-    lower, upper = percentiles(resample(resampling, size, statistics)[0][0]) if has_interval else (np.nan, np.nan)
-    verdict = "yes" if lower > 0 else "the other way" if upper < 0 else "not shown" if upper >= lower else None
-    verdict = verdict if is_enough else "too few to tell"
+    gain = _gain(steps.pairs.sum(axis=1), steps.errors.sum(axis=1))
+    lower, upper, verdict = np.nan, np.nan, None
+    if np.isnan(gain):
+        verdict = "too few to tell"
+    elif replicates is not None:
+        # The gain is linear in a rate: how early the errors go, from 0 (not at all) to 1 (at once), on average.
+        whole = float(np.trapezoid(1 / (1 - GRID)))
+        errors = steps.errors.sum(axis=0)
+        early = RateEstimate.of_subjects(np.trapezoid(gone / (1 - GRID)) / whole @ steps.errors, errors)
+        slope = before.rate * whole / _ideal_area(before.rate)
+        ends = replace(early, variance=0).resampled(replicates / slope).interval(joint)
+        lower, upper = (min(gain + slope * (end - early.rate), 1.0) for end in ends)
+        verdict = _verdict(lower, upper)
     row = {
-        "mated": len(quality),
-        "fnmr": left[0] / kept[0],
-        "fnmr_after": after,
+        "mated": round(before.trials),
+        "without_value": int(steps.pairs.sum(axis=1)[-1]),
+        "fnmr": before.rate,
+        "fnmr_interval": before.interval(settings.confidence) if settings.bootstrap else None,
+        "fnmr_after": after.rate,
+        "fnmr_after_interval": after.interval(settings.confidence) if settings.bootstrap else None,
         "gain": gain,
-        "gain_lower": lower,
-        "gain_upper": upper,
+        "gain_interval": (lower, upper),
+        "predicts_failure": verdict,
     }
-    return {**row, "predicts_failure": verdict}, curve
+    return with_ends(row)
 
 
-def _gain(pairs: Floats, errors: Floats) -> tuple[float, float]:
-    """The share of the area between the random and the ideal curve that this one gains, and its last FNMR."""
-    if not 0 < errors.sum() < pairs.sum():
-        return np.nan, errors.sum() / pairs.sum() if pairs.sum() else np.nan
-    fnmr = errors.sum() / pairs.sum()
-    # Within a run of equal quality, pairs go at random.
-    gone = np.interp(GRID, np.append(0, np.cumsum(pairs)) / pairs.sum(), np.append(0, np.cumsum(errors)) / pairs.sum())
-    curve = (fnmr - gone) / (1 - GRID)
-    return float(np.trapezoid(fnmr - curve) / np.trapezoid(fnmr - ideal_fnmr(fnmr, GRID))), float(curve[-1])
+def _verdict(lower: float, upper: float) -> str:
+    if lower > 0:
+        return "yes"
+    if upper < 0:
+        return "the other way"
+    return "hardly" if max(-lower, upper) < PRACTICAL_GAIN else "not shown"

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Annotated
 
 from ..declaring import About, Choices, Names, as_choices, switch
-from ..shared_settings import OneAlgorithm, OneTarget, Resampling
+from ..shared_settings import Confidence, OneAlgorithm, OneTarget, Resampling
 
 if TYPE_CHECKING:
     from ..study.study import Study
@@ -22,5 +22,5 @@ class Measures(OneAlgorithm):
     lower_is_better: Annotated[bool, About("Better quality is", choices=switch("Higher", "Lower"))] = False
 
 
-class QualitySettings(Resampling, OneTarget, Measures):
+class QualitySettings(Confidence, Resampling, OneTarget, Measures):
     """Measure whether a quality measure predicts failure: error against discard."""

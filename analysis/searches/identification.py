@@ -8,18 +8,17 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Floats, Ints
-from ..errors import InputError
+from ..errors import InputError, blaming
+from ..intervals import Interval, rate_interval
 from ..notes import Hint
-from ..resampling import Interval
 from ..result import Figure, Result, one_or_each, with_ends
-from ..study.scores import Scores, no_mated_pairs
+from ..study.scores import WHOLE_STUDY, Scores, no_mated_pairs
 from ..study.study import Study
-from ..verification.intervals import share_interval
 from ..verification.notes import tie_notes
 from ..verification.partitioned import by_partition, nested_contents
 from ..wording import counted
 from .open_set import OpenSet, Searches, open_set
-from .outcomes import Outcomes, rank1_replicates
+from .outcomes import Outcomes
 from .searchable import searchable
 from .settings import DEFAULT_FPIR, IdentifySettings
 
@@ -42,6 +41,7 @@ class Ranking:
     rank1_interval: Interval | None
     open_set: OpenSet | None
     is_cut_short: bool  # by lists of the best candidates
+    scope: str = WHOLE_STUDY
     partitions: tuple["Ranking", ...] = ()
 
     @property
@@ -59,6 +59,28 @@ class Ranking:
 
 @dataclass(frozen=True, eq=False)
 class Identification(Result):
+    """The ranks and the error rates of one-to-many search.
+
+    Attributes
+    ----------
+    table : pandas.DataFrame
+        A row for each algorithm and partition, with the rates at ranks 1, 5, 10 and 20. A rank past the end of a list
+        of candidates has no rate.
+    curves : pandas.DataFrame
+        The cumulative match characteristic.
+    open_set : pandas.DataFrame
+        The FPIR and FNIR at each target and threshold. It is empty if every probe has a mate.
+    open_set_curves : pandas.DataFrame
+        The same at every threshold.
+    rank1 : float or pandas.Series
+        The share of searches that rank the mate first: a Series by name for several algorithms.
+
+    Examples
+    --------
+    >>> scorelens.identify(scorelens.load_example("orl"), algorithm="PCA").rank1
+    0.98
+    """
+
     algorithms: tuple[Ranking, ...]
     settings: IdentifySettings
 
@@ -150,24 +172,40 @@ def _notes(ranking: Ranking, scores: Scores, settings: IdentifySettings) -> Iter
         yield f"{ranking.name}: the lists end at rank {len(ranking.cmc)}, and so does the curve."
 
 
+def _check_length(algorithm: str, candidates: int, settings: IdentifySettings) -> None:
+    """Refuse what lists of so many candidates cannot show."""
+    end = f"The lists of {algorithm} end at rank {candidates}"
+    with blaming("rank"):
+        if settings.rank > candidates:
+            raise InputError(f"{end}, so they do not show which mates are within rank {settings.rank}.")
+    with blaming("without_mates"):
+        if settings.without_mates and candidates < 2:
+            raise InputError(f"{end}, so they do not show what a search without its mate returns.")
+
+
 def _rank(study: Study, partitions: list[Scores], settings: IdentifySettings) -> Ranking:
     if not any(scores.has_mate.any() for scores in partitions):
         raise InputError(no_mated_pairs(partitions[0]))
     parts, subjects = list(map(Outcomes.of_all, partitions)), len(study.subjects)
-    lengths = [scores.search_width for scores in partitions if scores.ranked]
+    lengths = [
+        scores.search_width
+        for scores in partitions
+        if scores.ranked or scores.search_width < len(scores.gallery_subjects)
+    ]
     candidates = min(lengths) if lengths else max(len(scores.gallery_subjects) for scores in partitions)
+    if lengths:
+        _check_length(partitions[0].algorithm, candidates, settings)
     pooled = Searches.of(whole := Outcomes.joined(parts), settings)
 
     def ranking(name: str, outcomes: Outcomes) -> Ranking:
         ranks, probes = outcomes.ranks(settings.ties), int(outcomes.has_mate.sum())
         interval, curve = None, None
-        if settings.bootstrap:
+        if settings.bootstrap and probes:
             owners, is_first = outcomes.subjects[outcomes.has_mate], ranks[outcomes.has_mate] == 1
-            replicates = rank1_replicates(owners, is_first, subjects, settings)
-            interval = share_interval(replicates, int(is_first.sum()), owners)
+            interval = rate_interval(np.bincount(owners, is_first), np.bincount(owners), settings.confidence)
         if len(pooled.alarms.scores):
             curve = open_set(Searches.of(outcomes, settings), pooled, settings, partitions[0], subjects)
-        tied = int(np.count_nonzero(outcomes.found & (outcomes.better == 0) & (outcomes.equal > 0)))
+        tied = int(np.count_nonzero(outcomes.is_returned & (outcomes.better == 0) & (outcomes.equal > 0)))
         correct = np.cumsum(np.bincount(ranks, minlength=candidates + 1)[1 : candidates + 1])
         return Ranking(name, probes, len(ranks) - probes, tied, correct, interval, curve, bool(lengths))
 

@@ -1,6 +1,6 @@
 """Searches that may have no mate: the false negative against the false positive identification rate."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -8,9 +8,8 @@ import numpy as np
 from ..arrays import Floats
 from ..resampling import resample
 from ..study.scores import Scores
-from ..verification.decisions import accepted, allowed_errors
+from ..verification.decisions import allowed_errors
 from ..verification.error_counts import ErrorCounts
-from ..verification.intervals import rejected_share, share_interval
 from ..verification.notes import cuts_around
 from ..verification.ranked import Ranked
 from .outcomes import Outcomes
@@ -20,7 +19,7 @@ from .settings import IdentifySettings
 @dataclass(frozen=True, eq=False)
 class OpenSet:
     counts: ErrorCounts  # its false matches are false positives, and its false non-matches misses
-    thresholds: Floats  # the ladder's, in the algorithm's own units
+    thresholds: Floats  # those of the counts, in the algorithm's own units
     points: tuple[dict[str, Any], ...]
 
 
@@ -50,43 +49,36 @@ class Searches:
 
 
 def open_set(own: Searches, pooled: Searches, settings: IdentifySettings, scores: Scores, subjects: int) -> OpenSet:
-    """The thresholds are those of the `pooled` searches, so that one serves all partitions."""
+    """Give the FPIR and FNIR. The thresholds are those of the `pooled` searches, so that one serves all partitions."""
     values = pooled.thresholds(settings, scores, np.ones((subjects, 1)))[:, 0]
-    ladder = ErrorCounts.of(
-        own.hits.scores, own.alarms.scores, np.append(values, cuts_around(scores, settings.threshold))
-    )
-    intervals: list[Any] = [(None, None)] * len(values)
-    rungs = np.searchsorted(ladder.thresholds, values)
-    if settings.bootstrap:
+    cuts = np.append(values, cuts_around(scores, settings.threshold))
+    counts = ErrorCounts.of(own.hits.scores, own.alarms.scores, cuts)
+    own_units, points = scores.thresholds_at(counts.thresholds), []
 
-        def statistics(draws: Floats) -> list[Floats]:
-            held = np.repeat(values[:, None], draws.shape[1], axis=1)
-            return [
-                1 - rejected_share(own.alarms, held, draws),
-                rejected_share(own.hits, pooled.thresholds(settings, scores, draws), draws),
-            ]
+    def statistics(draws: Floats) -> list[Floats]:
+        return [own.hits.rejected_in_resamples(pooled.thresholds(settings, scores, draws), draws)]
 
-        intervals = [
-            (
-                share_interval(fpir, int(accepted(own.alarms.scores, value).sum()), own.alarms.subjects),
-                share_interval(fnir, int(ladder.false_non_matches[rung]), own.hits.subjects),
-            )
-            for value, rung, fpir, fnir in zip(values, rungs, *resample(settings, subjects, statistics), strict=True)
-        ]
-    own_units = scores.thresholds_at(ladder.thresholds)
-    points = (
-        {
-            "fpir_target": target,
-            "threshold": own_units[rung],
-            "false_positives": ladder.false_matches[rung],
-            "misses": ladder.false_non_matches[rung],
-            "fpir": ladder.fmr[rung],
-            "fpir_interval": fpir,
-            "fnir": ladder.fnmr[rung],
-            "fnir_interval": fnir,
-        }
-        for target, rung, (fpir, fnir) in zip(
-            [*settings.fpir, *[np.nan] * len(settings.threshold)], rungs, intervals, strict=True
+    replicates = resample(settings, subjects, statistics) if settings.fpir else []
+    for place, index in enumerate(np.searchsorted(counts.thresholds, values)):
+        is_target = place < len(settings.fpir)
+        silent, misses = own.alarms.rejected(values[place]), own.hits.rejected(values[place])
+        alarms = replace(silent, errors=silent.trials - silent.errors)
+        if is_target and replicates:
+            misses = misses.resampled(replicates[0][place])
+        fpir, fnir = (
+            rate.interval(settings.confidence) if settings.bootstrap and rate.trials else None
+            for rate in (alarms, misses)
         )
-    )
-    return OpenSet(ladder, own_units, tuple(points))
+        points.append(
+            {
+                "fpir_target": settings.fpir[place] if is_target else np.nan,
+                "threshold": own_units[index],
+                "false_positives": counts.false_matches[index],
+                "misses": counts.false_non_matches[index],
+                "fpir": counts.fmr[index],
+                "fpir_interval": fpir,
+                "fnir": counts.fnmr[index],
+                "fnir_interval": fnir,
+            }
+        )
+    return OpenSet(counts, own_units, tuple(points))

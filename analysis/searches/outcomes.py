@@ -5,9 +5,7 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints, sum_by
-from ..resampling import resample
-from ..shared_settings import Resampling
+from ..arrays import Bools, Floats, Ints
 from ..study.scores import Candidates, Scores
 
 
@@ -41,18 +39,11 @@ class Outcomes:
         return cls(*(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(cls)))
 
     @property
-    def found(self) -> Bools:
+    def is_returned(self) -> Bools:
         """Whether the search gave the probe's mate a score."""
         return self.mates > -np.inf
 
     def ranks(self, ties: str = "against") -> Ints:
-        """Zero where the mate was not found."""
-        ranks: Ints = self.found * (1 + self.better + (self.equal if ties == "against" else 0))
-        return ranks
-
-
-def rank1_replicates(owners: Ints, is_first: Bools, subjects: int, resampling: Resampling) -> Floats:
-    """The share of searches with a mate that rank it first, in each resample. NaN where one has no such search."""
-    counts = np.array([sum_by(owners, 1.0 * is_first, subjects), np.bincount(owners, minlength=subjects)])
-    ((right, searched),) = resample(resampling, subjects, lambda draws: [counts @ draws])
-    return np.asarray(right / np.where(searched > 0, searched, np.nan))
+        """Give the rank of each mate, or zero where it was not returned."""
+        ahead = self.better + self.equal if ties == "against" else self.better
+        return np.where(self.is_returned, 1 + ahead, 0)

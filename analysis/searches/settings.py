@@ -6,12 +6,12 @@ from pydantic import Field, model_validator
 
 from ..declaring import About, Numbers, switch
 from ..defaults import RATE_REPLICATES
-from ..shared_settings import ADVANCED, Bootstrap, Rates, Resampling, Scope
+from ..shared_settings import ADVANCED, Bootstrap, Confidence, Rates, Resampling, Scope
 
 DEFAULT_FPIR = (0.1, 0.01)
 
 
-class IdentifySettings(Resampling, Scope):
+class IdentifySettings(Confidence, Resampling, Scope):
     """Give the cumulative match characteristic, and open-set error rates."""
 
     SHOWN_WITH = {"bootstrap": RATE_REPLICATES}

@@ -59,6 +59,11 @@ class ErrorCounts:
         """The first cut at which the FNMR has reached the FMR."""
         return int(np.argmax(self.fmr <= self.fnmr))
 
+    def false_matches_at(self, cuts: Floats) -> Floats:
+        """Give the false matches at any cuts, on the line between the thresholds around each."""
+        is_finite = np.isfinite(self.thresholds) | (len(self.thresholds) < 3)
+        return np.asarray(np.interp(cuts, self.thresholds[is_finite], self.false_matches[is_finite]))
+
     def index_for_fmr(self, target_fmr: float) -> int:
         """The lowest threshold that keeps to the target: the (k+1)-th largest non-mated score."""
         return int(np.argmax(self.false_matches <= allowed_errors(target_fmr, self.non_mated)))

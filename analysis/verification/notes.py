@@ -77,11 +77,11 @@ def count_notes(partitions: Sequence[Scores], counts: ErrorCounts) -> list[str]:
 
 def failure_notes(partitions: Sequence[Scores]) -> list[str]:
     mated, non_mated = np.sum([scores.failures for scores in partitions], axis=0)
-    all_mated, all_non_mated = (
-        sum(getattr(scores.cells, kind) for scores in partitions) for kind in ("mated", "non_mated")
-    )
+    if not mated and not non_mated:
+        return []
+    all_mated, all_non_mated = np.sum([(scores.cells.mated, scores.cells.non_mated) for scores in partitions], axis=0)
     note = (
         f"{partitions[0].algorithm}: {mated:,} of {all_mated:,} mated and {non_mated:,} of {all_non_mated:,} non-mated "
         "comparisons failed. They are left out of the rates."
     )
-    return [note] if mated or non_mated else []
+    return [note]

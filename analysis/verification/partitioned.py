@@ -3,14 +3,16 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, Protocol, Self, TypeVar
 
-from ..study.scores import WHOLE_STUDY
-
 
 class Partitioned(Protocol):
-    """What was found of an algorithm, and the same of each of its partitions if it has several."""
+    """An algorithm's result, with the same for each of its partitions if it has several."""
 
     @property
     def name(self) -> str: ...
+
+    @property
+    def scope(self) -> str:
+        """What a table calls the partitions that the algorithm's own row pools."""
 
     @property
     def partitions(self) -> Sequence[Self]: ...
@@ -18,15 +20,16 @@ class Partitioned(Protocol):
     def contents(self) -> dict[str, Any]: ...
 
 
-Found = TypeVar("Found", bound=Partitioned)
+Part = TypeVar("Part", bound=Partitioned)
 
 
-def by_partition(algorithms: Sequence[Found]) -> Iterator[tuple[dict[str, str], Found]]:
-    """Each algorithm and then its partitions, with the first cells of their rows."""
-    for found in algorithms:
-        yield {"algorithm": found.name, "partition": WHOLE_STUDY}, found
-        yield from (({"algorithm": found.name, "partition": part.name}, part) for part in found.partitions)
+def by_partition(algorithms: Sequence[Part]) -> Iterator[tuple[dict[str, str], Part]]:
+    """Give each algorithm and then its partitions, with the first cells of their rows."""
+    for algorithm in algorithms:
+        yield {"algorithm": algorithm.name, "partition": algorithm.scope}, algorithm
+        for part in algorithm.partitions:
+            yield {"algorithm": algorithm.name, "partition": part.name}, part
 
 
 def nested_contents(algorithms: Sequence[Partitioned]) -> list[dict[str, Any]]:
-    return [{**found.contents(), "partitions": [part.contents() for part in found.partitions]} for found in algorithms]
+    return [{**each.contents(), "partitions": [part.contents() for part in each.partitions]} for each in algorithms]

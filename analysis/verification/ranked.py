@@ -1,4 +1,4 @@
-"""The pairs near a threshold, in the order of their scores."""
+"""Pairs in the order of their scores, with their subjects."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,10 +7,23 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..errors import InputError
-from ..study.scores import Scores, mated_scores, mated_subjects
+from ..intervals import RateEstimate
+from ..study.scores import Pairs, Scores, mated_scores, mated_subjects
 from .error_counts import ErrorCounts
 
 MAX_KEPT_PAIRS = 50_000_000
+
+
+def non_mated_above(
+    partitions: Sequence[Scores], counts: ErrorCounts, cut: float, or_equal: bool = False
+) -> list[Pairs]:
+    """Give each partition's non-mated pairs above a cut, which is one of the counts' thresholds."""
+    if (kept := counts.false_matches[np.searchsorted(counts.thresholds, cut)]) > MAX_KEPT_PAIRS:
+        raise InputError(
+            f"This threshold gives {kept:,} false matches, and the limit for intervals and groups is "
+            f"{MAX_KEPT_PAIRS:,}. Choose a stricter one."
+        )
+    return [scores.non_mated_above(cut if or_equal else np.nextafter(float(cut), np.inf)) for scores in partitions]
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,16 +44,31 @@ class Ranked:
         return cls.of(mated_scores(partitions), mated_subjects(partitions))
 
     @classmethod
-    def non_mated_from(cls, partitions: Sequence[Scores], ladder: ErrorCounts, rung: int) -> "Ranked":
-        """Those that score at least the rung's threshold."""
-        if (kept := ladder.false_matches[rung]) > MAX_KEPT_PAIRS:
-            raise InputError(
-                f"Intervals at this threshold would hold {kept:,} non-mated pairs, and the limit is "
-                f"{MAX_KEPT_PAIRS:,}. Choose a stricter one."
-            )
-        found = [(scores, scores.non_mated_above(ladder.thresholds[rung])) for scores in partitions]
+    def of_pairs(cls, partitions: Sequence[Scores], chosen: Sequence[Pairs]) -> "Ranked":
+        """From some pairs of each partition."""
         columns = [
-            (pairs.scores, owner.probes.subjects[pairs.probes], owner.gallery.subjects[pairs.gallery])
-            for owner, pairs in found
+            (pairs.scores, scores.probes.subjects[pairs.probes], scores.gallery.subjects[pairs.gallery])
+            for scores, pairs in zip(partitions, chosen, strict=True)
         ]
         return cls.of(*map(np.concatenate, zip(*columns, strict=True)))
+
+    def by_subject(self, threshold: float, subjects: int = 0) -> tuple[Ints, Ints]:
+        """Count each subject's pairs that are rejected at a threshold, and all its pairs."""
+        pairs = np.bincount(self.subjects, minlength=subjects)
+        rejected = self.subjects[: np.searchsorted(self.scores, np.float64(threshold), "right")]
+        return np.bincount(rejected, minlength=len(pairs)), pairs
+
+    def rejected(self, threshold: float) -> RateEstimate:
+        """Give the share that is rejected at a fixed threshold."""
+        return RateEstimate.of_subjects(*self.by_subject(threshold))
+
+    def rejected_in_resamples(self, thresholds: Floats, draws: Floats) -> Floats:
+        """Give the share that is rejected, for thresholds × resamples. NaN where a resample has no pairs."""
+        from scipy.sparse import csr_array
+
+        ends = np.searchsorted(self.scores, thresholds, "right")
+        cuts, places = np.unique(np.append(ends, len(self.scores)), return_inverse=True)
+        runs = csr_array((np.ones(len(self.scores)), self.subjects, np.append(0, cuts)), shape=(len(cuts), len(draws)))
+        running = np.cumsum(runs @ draws, axis=0)
+        rejected = np.take_along_axis(running, places[:-1].reshape(ends.shape), axis=0)
+        return np.where(np.isnan(thresholds) | (running[-1] == 0), np.nan, rejected / np.maximum(running[-1], 1))

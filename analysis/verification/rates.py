@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Floats
-from ..resampling import Interval
+from ..intervals import Interval, RateEstimate
 from ..result import Figure, Result, one_or_each, with_ends
-from ..study.scores import mated_scores
+from ..study.scores import WHOLE_STUDY, mated_scores
 from ..study.study import Study
 from .error_counts import ErrorCounts
 from .partitioned import by_partition, nested_contents
@@ -21,6 +21,8 @@ from .uncertainty import Uncertainty, uncertainties
 
 @dataclass(frozen=True)
 class OperatingPoint:
+    """The errors at one threshold. A target that was not given is NaN."""
+
     fmr_target: float
     fnmr_target: float
     threshold: float  # in the algorithm's own units
@@ -39,15 +41,17 @@ class Accuracy:
     name: str
     distance: bool
     counts: ErrorCounts
-    thresholds: Floats  # the ladder's, in the algorithm's own units
+    thresholds: Floats  # those of the counts, in the algorithm's own units
     operating_points: tuple[OperatingPoint, ...]
     separation: Separation
-    uncertainty: Uncertainty | None
+    eer_interval: Interval | None
+    band: pd.DataFrame | None  # the interval of the FNMR at each of some FMRs
+    scope: str = WHOLE_STUDY
     partitions: tuple["Accuracy", ...] = ()
 
     @property
     def summary(self) -> dict[str, Any]:
-        eer = {"eer": self.counts.eer, "eer_interval": self.uncertainty and self.uncertainty.eer}
+        eer = {"eer": self.counts.eer, "eer_interval": self.eer_interval}
         return {"mated": self.counts.mated, "non_mated": self.counts.non_mated, **eer, **asdict(self.separation)}
 
     def contents(self) -> dict[str, Any]:
@@ -60,6 +64,31 @@ class Accuracy:
 
 @dataclass(frozen=True, eq=False)
 class Verification(Result):
+    """The error rates of one-to-one comparison.
+
+    A headline number is a float for one algorithm, and a Series by name for several. With `set_on`, it leaves out the
+    partition that set the thresholds.
+
+    Attributes
+    ----------
+    table : pandas.DataFrame
+        A row for each algorithm, partition and operating point: the columns of `points` and of `summaries`.
+    points : pandas.DataFrame
+        The threshold, the error counts, the FMR and the FNMR. With resamples, a rate has a `_lower` and an `_upper`.
+    summaries : pandas.DataFrame
+        The numbers of pairs, the EER, AUC, d′ and minimum DCF.
+    curves : pandas.DataFrame
+        The exact points of the detection error trade-off.
+    eer, auc, threshold, fmr, fnmr : float or pandas.Series
+        The last three are of the first operating point.
+
+    Examples
+    --------
+    >>> rates = scorelens.verify(scorelens.load_example(), fmr=0.01)
+    >>> round(rates.fnmr, 3), round(rates.eer, 3)
+    (0.183, 0.054)
+    """
+
     algorithms: tuple[Accuracy, ...]
     settings: VerifySettings
 
@@ -128,44 +157,64 @@ def verify(study: Study, settings: VerifySettings) -> Verification:
     algorithms, notes = [], list(study.origin_notes)
     for name, partitions in study.select(settings.algorithm, settings.partition).items():
         thresholds = Thresholds.of(study, partitions, settings, tally=True)
-        algorithms.append(_accuracy(name, thresholds, settings))
+        accuracy = _accuracy(name, thresholds, settings)
+        if thresholds.elsewhere and settings.partition is None:
+            # The partition that set the thresholds keeps its own row.
+            parts = accuracy.partitions or (replace(accuracy, name=thresholds.partitions[0].partition),)
+            parts += (_accuracy(str(settings.set_on), thresholds.elsewhere, settings),)
+            in_order = tuple(sorted(parts, key=lambda part: study.partitions.index(part.name)))
+            accuracy = replace(accuracy, scope=f"{WHOLE_STUDY} but {settings.set_on}", partitions=in_order)
+        algorithms.append(accuracy)
         notes += thresholds.notes
     return Verification(tuple(algorithms), settings, notes=notes)
 
 
 def _accuracy(name: str, thresholds: Thresholds, settings: VerifySettings) -> Accuracy:
-    counts, partitions = thresholds.counts, thresholds.partitions
-    doubts = uncertainties(thresholds, settings) if settings.bootstrap else None
+    partitions, tallies = thresholds.partitions, thresholds.counts.tallies
+    resampled = iter(uncertainties(thresholds, settings) if settings.bootstrap else ())
 
-    def measured(name: str, ladder: ErrorCounts, chosen: slice, place: int) -> Accuracy:
-        doubt = doubts[place] if doubts else None
-        separation = Separation.of(np.sort(mated_scores(partitions[chosen])), counts.tallies[chosen], settings)
-        own_units, points = partitions[0].thresholds_at(ladder.thresholds), _points(thresholds, ladder, doubt)
-        return Accuracy(name, partitions[0].distance, ladder, own_units, points, separation, doubt)
+    def measured(name: str, counts: ErrorCounts, chosen: slice) -> Accuracy:
+        uncertainty = next(resampled, None)
+        return Accuracy(
+            name,
+            partitions[0].distance,
+            counts,
+            partitions[0].thresholds_at(counts.thresholds),
+            _points(thresholds, counts, uncertainty, settings.confidence),
+            Separation.of(np.sort(mated_scores(partitions[chosen])), tallies[chosen], settings),
+            _interval(uncertainty.eer(), settings.confidence) if uncertainty else None,
+            uncertainty.band(settings.confidence) if uncertainty else None,
+        )
 
-    whole = measured(name, counts.total, slice(None), 0)
+    whole = measured(name, thresholds.counts.total, slice(None))
     if len(partitions) == 1:
         return whole
     within = (
-        measured(scores.partition, counts.parts[place], slice(place, place + 1), place + 1)
+        measured(scores.partition, thresholds.counts.parts[place], slice(place, place + 1))
         for place, scores in enumerate(partitions)
     )
     return replace(whole, partitions=tuple(within))
 
 
-def _points(thresholds: Thresholds, ladder: ErrorCounts, doubt: Uncertainty | None) -> tuple[OperatingPoint, ...]:
-    rungs = np.searchsorted(ladder.thresholds, thresholds.values)
+def _points(
+    thresholds: Thresholds, counts: ErrorCounts, uncertainty: Uncertainty | None, confidence: float
+) -> tuple[OperatingPoint, ...]:
+    indices = np.searchsorted(counts.thresholds, thresholds.values)
     return tuple(
         OperatingPoint(
             fmr_target=target if kind == "fmr" else np.nan,
             fnmr_target=target if kind == "fnmr" else np.nan,
-            threshold=float(thresholds.in_own_units[index]),
-            false_matches=int(ladder.false_matches[rung]),
-            false_non_matches=int(ladder.false_non_matches[rung]),
-            fmr=float(ladder.fmr[rung]),
-            fmr_interval=doubt.fmr[index] if doubt else None,
-            fnmr=float(ladder.fnmr[rung]),
-            fnmr_interval=doubt.fnmr[index] if doubt else None,
+            threshold=float(thresholds.in_own_units[point]),
+            false_matches=int(counts.false_matches[index]),
+            false_non_matches=int(counts.false_non_matches[index]),
+            fmr=float(counts.fmr[index]),
+            fmr_interval=_interval(uncertainty.fmr(point), confidence) if uncertainty else None,
+            fnmr=float(counts.fnmr[index]),
+            fnmr_interval=_interval(uncertainty.fnmr(point), confidence) if uncertainty else None,
         )
-        for index, ((kind, target), rung) in enumerate(zip(thresholds.targets.requested, rungs, strict=True))
+        for point, ((kind, target), index) in enumerate(zip(thresholds.targets.requested, indices, strict=True))
     )
+
+
+def _interval(estimate: RateEstimate, confidence: float) -> Interval | None:
+    return estimate.interval(confidence) if estimate.trials else None

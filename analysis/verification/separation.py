@@ -1,4 +1,4 @@
-"""How far apart mated and non-mated scores lie, at no one threshold: AUC, d′ and the minimum detection cost."""
+"""How far apart mated and non-mated scores lie, over all thresholds: AUC, d′ and the minimum detection cost."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -6,12 +6,12 @@ from pydantic import BeforeValidator, Field
 
 from ..declaring import About, split_numbers
 from ..defaults import RATE_REPLICATES
-from ..shared_settings import ADVANCED, Bootstrap, Resampling, Scope, Targets
+from ..shared_settings import ADVANCED, Bootstrap, Confidence, Resampling, Scope, Targets
 
 Cost = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 
 
-class VerifySettings(Resampling, Targets, Scope):
+class VerifySettings(Confidence, Resampling, Targets, Scope):
     """Give the error rates at chosen thresholds, and the EER, AUC, d' and minimum DCF."""
 
     SHOWN_WITH = {"bootstrap": RATE_REPLICATES}

@@ -8,28 +8,29 @@ from ..arrays import Floats, Ints
 from ..study.pair_counts import PairCounts
 from ..study.pair_selection import PairSelection
 from .decisions import allowed_errors
-from .ranked import Ranked
+from .ranked import Ranked, non_mated_above
 from .thresholds import Thresholds
 
 
 class ThresholdResampler:
-    """Meets each target rate anew, on the partitions where the thresholds were set."""
+    """Meets each target rate anew. A threshold that was given, or set on another partition, stays where it is."""
 
     def __init__(self, thresholds: Thresholds) -> None:
-        self._thresholds = thresholds.elsewhere or thresholds
+        self._thresholds = thresholds
         self._top: Ranked | None = None  # the best non-mated pairs, as many as any resample has needed
 
     def values(self, draws: Floats) -> Floats:
-        """Wishes × resamples. NaN where a resample has no pairs to meet a target on."""
-        found = np.repeat(self._thresholds.values[:, None].astype(float), draws.shape[1], axis=1)
-        fmr, fnmr = self._thresholds.targets.fmr, self._thresholds.targets.fnmr
-        totals = self._pair_counts.in_resamples(draws) if fmr else np.zeros(draws.shape[1], int)
-        for replicate, own in enumerate(np.ascontiguousarray(draws.T, np.int64)):
-            if fmr:
-                found[: len(fmr), replicate] = self._for_fmr(own, int(totals[replicate]))
-            if fnmr:
-                found[len(fmr) : len(fmr) + len(fnmr), replicate] = self._for_fnmr(own)
-        return found
+        """Give the thresholds, as operating points × resamples. NaN where a resample has no pairs to set one on."""
+        values = np.repeat(self._thresholds.values[:, None].astype(float), draws.shape[1], axis=1)
+        holds_fmr, holds_fnmr = (np.array(self._thresholds.held) == kind for kind in ("fmr", "fnmr"))
+        resamples = np.ascontiguousarray(draws.T, np.int64)
+        if holds_fmr.any():
+            for place, total in enumerate(self._pair_counts.in_resamples(draws).tolist()):
+                values[holds_fmr, place] = self._for_fmr(resamples[place], total)
+        if holds_fnmr.any():
+            for place, own in enumerate(resamples):
+                values[holds_fnmr, place] = self._for_fnmr(own)
+        return values
 
     def _for_fnmr(self, draws: Ints) -> Floats | float:
         mated = self._thresholds.mated
@@ -53,9 +54,9 @@ class ThresholdResampler:
             top = self._deepen(2 * len(top.scores))
 
     def _deepen(self, depth: int) -> Ranked:
-        ladder = self._thresholds.counts.total
-        rung = max(int(np.argmax(ladder.false_matches < depth)) - 1, 0)
-        self._top = Ranked.non_mated_from(self._thresholds.partitions, ladder, rung)
+        partitions, counts = self._thresholds.partitions, self._thresholds.counts.total
+        cut = counts.thresholds[max(int(np.argmax(counts.false_matches < depth)) - 1, 0)]
+        self._top = Ranked.of_pairs(partitions, non_mated_above(partitions, counts, cut, or_equal=True))
         return self._top
 
     @cached_property

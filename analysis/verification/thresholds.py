@@ -17,9 +17,16 @@ from .notes import count_notes, cuts_around, failure_notes, support_notes, tie_n
 from .ranked import Ranked
 
 
+def judged(partitions: Sequence[Scores], targets: Targets) -> list[Scores]:
+    """Give the partitions that are measured: not the one that sets the thresholds, unless it is the only one."""
+    return [scores for scores in partitions if scores.partition != targets.set_on] or list(partitions)
+
+
 @dataclass(frozen=True, eq=False)
 class Thresholds:
-    partitions: list[Scores]  # that are measured
+    """An algorithm's thresholds, and its error counts on the partitions that are judged at them."""
+
+    partitions: list[Scores]
     targets: Targets
     values: Floats  # as similarities, one for each target
     counts: PartitionCounts
@@ -29,29 +36,36 @@ class Thresholds:
 
     @classmethod
     def of(cls, study: Study, partitions: Sequence[Scores], targets: Targets, tally: bool = False) -> "Thresholds":
-        notes = failure_notes(partitions) if targets.failures == "drop" else []
-        measured = list(map(without_failures, partitions) if targets.failures == "drop" else partitions)
+        measured, notes = judged(partitions, targets), []
+        if targets.failures == "drop":
+            notes += failure_notes(measured)
+            measured = list(map(without_failures, measured))
         first = measured[0]
         fixed, tied = first.cuts_for(targets.threshold), cuts_around(first, targets.threshold)
         elsewhere = None
-        if targets.set_on is None:
+        if targets.set_on in (None, first.partition):
             counts = count_errors(measured, targets.fmr, targets.fnmr, tied.ravel(), tally)
-            rungs = [*map(counts.total.index_for_fmr, targets.fmr), *map(counts.total.index_for_fnmr, targets.fnmr)]
-            values = np.concatenate([counts.total.thresholds[rungs], fixed])
+            indices = [*map(counts.total.index_for_fmr, targets.fmr), *map(counts.total.index_for_fnmr, targets.fnmr)]
+            values = np.concatenate([counts.total.thresholds[indices], fixed])
+            if targets.set_on:
+                notes.append(f"The thresholds were set on the partition {targets.set_on}, the same that is measured.")
         else:
             with blaming("set_on"):
                 if targets.set_on not in study.partitions:
-                    raise unknown("partition", targets.set_on, study.partitions)
+                    raise unknown("partition", str(targets.set_on), study.partitions)
                 setting = study.select(first.algorithm, targets.set_on)[first.algorithm]
-            elsewhere = cls.of(study, setting, targets.changed(set_on=None))
-            values, counts = (
-                elsewhere.values,
-                count_errors(measured, fixed=np.append(elsewhere.values, tied), tally=tally),
-            )
-            notes.append(f"The thresholds were set on the partition {targets.set_on}.")
+            elsewhere = cls.of(study, setting, targets.changed(set_on=None), tally)
+            values = elsewhere.values
+            counts = count_errors(measured, fixed=np.append(values, tied), tally=tally)
+            notes.append(f"The thresholds were set on the partition {targets.set_on}, which no pooled figure includes.")
         notes += support_notes((elsewhere.counts if elsewhere else counts).total, targets)
         notes += [*count_notes(measured, counts.total), *tie_notes(first, targets.threshold, counts.total)]
         return cls(measured, targets, values, counts, len(study.subjects), elsewhere, tuple(notes))
+
+    @property
+    def held(self) -> list[str]:
+        """What each operating point holds fixed on the judged pairs: the "fmr", the "fnmr" or the "threshold"."""
+        return ["threshold" if self.elsewhere else kind for kind, _ in self.targets.requested]
 
     @property
     def in_own_units(self) -> Floats:

@@ -1,104 +1,97 @@
-"""The intervals and the band of an algorithm's error rates, over all its partitions and within each."""
+"""What the intervals of an algorithm's error rates need, over all its partitions and within each."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from ..arrays import Floats
-from ..resampling import Interval, percentiles, resample
+from ..intervals import RateEstimate, variance_of
+from ..resampling import resample
 from ..shared_settings import Resampling
 from ..study.pair_counts import PairCounts
 from ..study.pair_selection import PairSelection
 from ..study.scores import Scores
 from . import curve_resamples as curves
-from .decisions import accepted
 from .error_counts import ErrorCounts
-from .intervals import FalseMatchRate, rejected_share, share_interval
-from .ranked import Ranked
+from .false_matches import FalseMatches, looser_cut
+from .ranked import Ranked, non_mated_above
 from .threshold_resamples import ThresholdResampler
 from .thresholds import Thresholds
 
 
 @dataclass(frozen=True, eq=False)
 class Uncertainty:
-    fmr: list[Interval | None]  # for each wish
-    fnmr: list[Interval | None]
-    eer: Interval | None
-    band: pd.DataFrame
+    """The error rates of some partitions in resamples of the subjects, each of which meets the targets anew.
 
+    A rate at a fixed threshold needs no resample. One at a target of the other rate also varies with the threshold.
+    """
 
-def uncertainties(thresholds: Thresholds, resampling: Resampling) -> list[Uncertainty]:
-    """The first is over all partitions. Where there are several, each one's follows."""
-    counts, partitions = thresholds.counts, thresholds.partitions
-    moving, resamplers = ThresholdResampler(thresholds), curves.resamplers(thresholds)
-    scopes = [_Scope(thresholds, partitions, counts.total, thresholds.mated, slice(None))]
-    for place, (resampler, ladder) in enumerate(
-        zip(resamplers, counts.parts, strict=True) if len(partitions) > 1 else ()
-    ):
-        scopes.append(
-            _Scope(thresholds, partitions[place : place + 1], ladder, resampler.mated, slice(place, place + 1))
-        )
-
-    def statistics(draws: Floats) -> list[Floats]:
-        cuts, found = moving.values(draws), [resampler.counts(draws) for resampler in resamplers]
-        return [scope.statistics(cuts, curves.pooled_rates(found[scope.place]), draws) for scope in scopes]
-
-    return [
-        scope.summary(found)
-        for scope, found in zip(scopes, resample(resampling, thresholds.subjects, statistics), strict=True)
-    ]
-
-
-@dataclass(frozen=True, eq=False)
-class _Scope:
     thresholds: Thresholds
     partitions: list[Scores]
     counts: ErrorCounts
     mated: Ranked
-    place: slice
+    cuts: Floats  # the thresholds, as operating points × resamples
+    fnmr_replicates: Floats
+    eer_replicates: Floats
+    band_replicates: Floats  # the FNMR at each FMR of the band
 
-    def statistics(self, cuts: Floats, rates: Floats, draws: Floats) -> Floats:
-        """Rows: the FNMR for each wish, the FMR for each wish, the EER, and the band."""
-        rungs, (fmr, fnmr) = self.thresholds.counts.coarse, rates
-        # At a threshold that is moved to meet it, the FNMR would not vary. Its interval is for the one that was found.
-        is_met = [[kind == "fnmr" and not self.thresholds.elsewhere] for kind, _ in self.thresholds.targets.requested]
-        shares = rejected_share(self.mated, np.where(is_met, self.thresholds.values[:, None], cuts), draws)
-        is_finite = np.isfinite(rungs) | (len(rungs) < 3)
-        at_cuts = np.array(
-            [np.interp(own, rungs[is_finite], curve[is_finite]) for own, curve in zip(cuts.T, fmr.T, strict=True)]
-        ).T
-        along = curves.along(curves.band_grid(self.counts), fmr[::-1], fnmr[::-1])
-        return np.vstack([shares, at_cuts, curves.equal_error_rates(fmr, fnmr), along])
+    @cached_property
+    def false_matches(self) -> FalseMatches:
+        best = non_mated_above(self.partitions, self.counts, looser_cut(self.counts, self.thresholds.values.min()))
+        pairs = PairCounts.of(list(map(PairSelection.whole, self.partitions)), self.thresholds.subjects)
+        return FalseMatches(pairs, Ranked.of_pairs(self.partitions, best))
 
-    def summary(self, found: Floats) -> Uncertainty:
-        values, ladder = self.thresholds.values, self.counts
-        fnmr, fmr, (eer,), along = np.split(found, np.cumsum([len(values), len(values), 1]))
-        rungs = np.searchsorted(ladder.thresholds, values)
-        top = Ranked.non_mated_from(self.partitions, ladder, int(rungs.min()))
-        counts = PairCounts.of(list(map(PairSelection.whole, self.partitions)), self.thresholds.subjects)
-        fmr_intervals = []
-        for (kind, _), value, replicates in zip(self.thresholds.targets.requested, values, fmr, strict=True):
-            passed = accepted(top.scores, value)
-            interval = FalseMatchRate.of(counts, top.subjects[passed], top.other_subjects[passed]).interval
-            if interval and kind == "fnmr":  # where the threshold's own uncertainty adds to it
-                moved = percentiles(replicates)
-                interval = float(np.fmin(interval[0], moved[0])), float(np.fmax(interval[1], moved[1]))
-            fmr_intervals.append(interval)
-        errors = ladder.false_non_matches[rungs]
-        return Uncertainty(
-            fmr_intervals,
-            [
-                share_interval(replicates, int(count), self.mated.subjects)
-                for replicates, count in zip(fnmr, errors, strict=True)
-            ],
-            self._eer_interval(eer),
-            curves.band(curves.band_grid(ladder), along),
-        )
+    def fnmr(self, point: int) -> RateEstimate:
+        estimate = self.mated.rejected(self.thresholds.values[point])
+        return estimate.resampled(self.fnmr_replicates[point]) if self.thresholds.held[point] == "fmr" else estimate
 
-    def _eer_interval(self, replicates: Floats) -> Interval | None:
+    def fmr(self, point: int) -> RateEstimate:
+        moves = self.thresholds.held[point] == "fnmr"
+        moved = variance_of(self.counts.false_matches_at(self.cuts[point])) if moves else 0
+        return self.false_matches.estimate(self.thresholds.values[point], moved)
+
+    def eer(self) -> RateEstimate:
+        """It rests on both kinds of pair, and so may vary less than an FNMR of independent pairs does."""
         if np.isnan(self.counts.eer):
-            return None
-        errors = round(self.counts.eer * self.counts.mated)
-        found = share_interval(replicates, errors, self.mated.subjects)
-        return found and (min(found[0], self.counts.eer), max(found[1], self.counts.eer))
+            return RateEstimate(0, 0, 0, 1)
+        mated = self.counts.mated
+        unit = max(self.mated.rejected(-np.inf).unit, mated / self.counts.non_mated)
+        return RateEstimate(self.counts.eer * mated, mated, 0, unit).resampled(self.eer_replicates)
+
+    def band(self, confidence: float) -> pd.DataFrame:
+        """Give the interval of the FNMR at each of some FMRs."""
+        grid, mated, rows = curves.band_grid(self.counts), self.mated.rejected(-np.inf), []
+        fnmrs = np.interp(grid, self.counts.fmr[::-1], self.counts.fnmr[::-1])
+        for fmr, fnmr, replicates in zip(grid, fnmrs, self.band_replicates, strict=True):
+            independent = replace(mated, errors=fnmr * mated.trials, variance=fnmr * (1 - fnmr) * mated.trials)
+            rows.append((fmr, *independent.resampled(replicates).interval(confidence)))
+        return pd.DataFrame(rows, columns=["fmr", "lower", "upper"])
+
+
+def uncertainties(thresholds: Thresholds, resampling: Resampling, within: bool = True) -> list[Uncertainty]:
+    """Resample the subjects: first for all partitions and then, if there are several, `within` each."""
+    counts, partitions = thresholds.counts, thresholds.partitions
+    moving, resamplers = ThresholdResampler(thresholds), curves.resamplers(thresholds)
+    scopes = [(slice(None), counts.total, thresholds.mated)]
+    if within and len(partitions) > 1:
+        scopes += [(slice(place, place + 1), part, resamplers[place].mated) for place, part in enumerate(counts.parts)]
+
+    def statistics(draws: Floats) -> list[Floats]:
+        cuts, errors, replicates = moving.values(draws), [resampler.counts(draws) for resampler in resamplers], []
+        for chosen, own, mated in scopes:
+            fmr, fnmr = curves.pooled_rates(errors[chosen])
+            replicates += [
+                cuts,
+                mated.rejected_in_resamples(cuts, draws),
+                curves.equal_error_rates(fmr, fnmr),
+                curves.along(curves.band_grid(own), fmr[::-1], fnmr[::-1]),
+            ]
+        return replicates
+
+    replicates = resample(resampling, thresholds.subjects, statistics)
+    return [
+        Uncertainty(thresholds, partitions[chosen], own, mated, *replicates[4 * place : 4 * place + 4])
+        for place, (chosen, own, mated) in enumerate(scopes)
+    ]

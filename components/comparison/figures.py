@@ -26,9 +26,9 @@ MOST_LETTERS = 28
 
 
 @draw.register
-def differences(found: Comparison) -> go.Figure:
+def differences(comparison: Comparison) -> go.Figure:
     """In the direction in which less is better, so that left always favours the first."""
-    table, traces = found.table, []
+    table, traces = comparison.table, []
     names = list(dict.fromkeys(zip(table["first"], table["second"], strict=True)))
     measures = list(dict.fromkeys(table["measure"]))
     for index, measure in enumerate(measures):
@@ -45,7 +45,7 @@ def differences(found: Comparison) -> go.Figure:
             | {
                 "name": name,
                 "customdata": ends,
-                "hovertemplate": name + " %{x:+.2f} points (%{customdata[0]:+.2f} to %{customdata[1]:+.2f})",
+                "hovertemplate": name + " %{x:+.3~r} points (%{customdata[0]:+.3~r} to %{customdata[1]:+.3~r})",
             }
         )
     margin = max(10 * table["difference"].abs().max(), 0.01)
@@ -75,8 +75,8 @@ def _short(name: str) -> str:
 
 
 @draw.register
-def by_condition(found: ObservedRates) -> go.Figure:
-    table = found.table.reindex(columns=found.table.columns.union(["lower", "upper"]))
+def by_condition(rates: ObservedRates) -> go.Figure:
+    table = rates.table.reindex(columns=rates.table.columns.union(["lower", "upper"]))
     levels, algorithms = table["level"].unique().tolist(), table["algorithm"].unique().tolist()
     traces = []
     for index, name in enumerate(algorithms):
@@ -88,16 +88,16 @@ def by_condition(found: ObservedRates) -> go.Figure:
         )
         about = {
             "name": text(name),
-            "text": [text(level_name(found.by, level)) for level in rows["level"]],
+            "text": [text(level_name(rates.by, level)) for level in rows["level"]],
             "customdata": rows[["verified", "pairs", "subjects"]].to_numpy(),
             "hovertemplate": "<b>%{text}</b><br>%{x:.1%} (%{customdata[0]:,} of %{customdata[1]:,} pairs, "
             "%{customdata[2]:,} subjects)",
         }
         traces.append(trace | about)
-    is_ordered = found.by.endswith("_pair") and NO_ORDER not in found.notes
-    labels = [_short(level_name(found.by, level)) for level in levels]
+    is_ordered = rates.by.endswith("_pair") and NO_ORDER not in rates.notes
+    labels = [_short(level_name(rates.by, level)) for level in levels]
     return chart(
-        f"Verification rate by {spoken(found.by)}",
+        f"Verification rate by {spoken(rates.by)}",
         traces,
         xaxis={"title": "Mated pairs that are verified", "range": [-0.02, 1.02], **RATE_TICKS},
         yaxis={
@@ -111,8 +111,8 @@ def by_condition(found: ObservedRates) -> go.Figure:
 
 
 @draw.register
-def disagreement(found: Disagreement) -> go.Figure:
-    pairs, (first, second) = found.pairs, found.names
+def disagreement(decisions: Disagreement) -> go.Figure:
+    pairs, (first, second) = decisions.pairs, decisions.names
     one, other = pairs["first_accepts"], pairs["second_accepts"]
     kinds = {
         "They agree": (one == other, GREY, "circle"),
@@ -140,7 +140,7 @@ def disagreement(found: Disagreement) -> go.Figure:
         )
     xaxis, yaxis = (
         {"title": text(f"{'Distance' if distance else 'Score'} by {name}")}
-        for name, distance in zip(found.names, found.distances, strict=True)
+        for name, distance in zip(decisions.names, decisions.distances, strict=True)
     )
-    shapes = [rule(axis, value) for axis, value in zip("xy", found.thresholds, strict=True) if np.isfinite(value)]
+    shapes = [rule(axis, value) for axis, value in zip("xy", decisions.thresholds, strict=True) if np.isfinite(value)]
     return chart("Where they disagree on mated pairs", traces, xaxis=xaxis, yaxis=yaxis, shapes=shapes, showlegend=True)

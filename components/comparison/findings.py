@@ -3,10 +3,11 @@
 import pandas as pd
 
 from ...analysis.comparison.conditions import ObservedRates
-from ...analysis.comparison.results import Disagreement
-from ...analysis.verification.intervals import FEW_SUBJECTS
-from ...analysis.wording import listed
-from ..wording import level_name, percent, spoken
+from ...analysis.comparison.results import Disagreement, PairedComparison
+from ...analysis.intervals import FEW_SUBJECTS, PRACTICAL_GAP
+from ...analysis.wording import exactly, listed
+from ..stating import stated
+from ..wording import level_name, spoken
 
 
 def of_disagreement(disagreement: Disagreement) -> str:
@@ -23,26 +24,51 @@ def of_disagreement(disagreement: Disagreement) -> str:
     )
 
 
-def of_conditions(found: ObservedRates) -> str:
-    def levels(rows: pd.DataFrame) -> str:
-        return listed((level_name(found.by, level) for level in rows["level"].unique()), 4)
-
-    rows, best = found.table, found.best
-    own = rows[rows["algorithm"] == best]
+def of_conditions(rates: ObservedRates) -> str:
+    """Give the range of the algorithm that verifies most, and where another is ahead of it."""
+    rows, start = rates.table, f"By {spoken(rates.by)}"
+    own = rows[rows["algorithm"] == rates.best]
     large = own[own["subjects"] >= FEW_SUBJECTS]
+
+    def levels(some: pd.DataFrame) -> str:
+        return listed((level_name(rates.by, level) for level in some["level"].unique()), 4)
+
+    def at(some: pd.DataFrame, confidence: float | None = None) -> str:
+        """Levels with one rate, and an interval that holds those of all."""
+        ends = (some["lower"].min(), some["upper"].max()) if "lower" in some else None
+        return stated(some["rate"].iloc[0], ends, confidence, f"for {levels(some)}")
+
     if len(large) == 1 < len(own):
-        return (
-            f"By {spoken(found.by)}, only {levels(large)} has at least {FEW_SUBJECTS} subjects, so the levels cannot "
-            f"be compared. There {best} verifies {percent(large['rate'].iloc[0])}."
+        sentence = (
+            f"{start}, only one level has at least {FEW_SUBJECTS} subjects, so the levels cannot be compared. "
+            f"{rates.best} verifies {at(large, rates.settings.confidence)}."
         )
-    among = f", among levels with at least {FEW_SUBJECTS} subjects" * (0 < len(large) < len(own))
-    own = large if len(large) else own
-    low, high = (
-        f"{percent(end)} ({levels(own[own['rate'] == end])})" for end in (own["rate"].min(), own["rate"].max())
-    )
-    sentence = f"By {spoken(found.by)}, {best} verifies {low if low == high else f'from {low} to {high}'}{among}."
-    if "ahead_of_best" not in rows or rows["algorithm"].nunique() < 2:
+    else:
+        among = f", among levels with at least {FEW_SUBJECTS} subjects" if 0 < len(large) < len(own) else ""
+        shown = large if len(large) else own
+        low, high = (shown[shown["rate"] == end] for end in (shown["rate"].min(), shown["rate"].max()))
+        lowest = at(low, rates.settings.confidence)
+        extent = f"is {lowest}" if len(low) == len(shown) else f"runs from {lowest} to {at(high)}"
+        sentence = f"{start}, the observed verification rate of {rates.best} {extent}{among}."
+    if "lead" not in rows:
         return sentence
-    if (ahead := rows[rows["ahead_of_best"]]).empty:
-        return f"{sentence} Nowhere is another algorithm shown to be ahead of it."
-    return f"{sentence} Another algorithm is clearly ahead under {levels(ahead)}."
+    if len(ahead := rows[rows["ahead_of_best"]]):
+        leads = [f"{name} under {levels(some)}" for name, some in ahead.groupby("algorithm", sort=False)]
+        return f"{sentence} Shown to verify more than it: {'; '.join(leads)}."
+    if (room := rows["lead_upper"].max()) < 0:
+        return f"{sentence} It is shown to verify most at every level."
+    if room < PRACTICAL_GAP:
+        return f"{sentence} At no level does another algorithm verify over {100 * PRACTICAL_GAP:g} points more."
+    return (
+        f"{sentence} These data cannot tell whether another algorithm verifies more at some level: one may by up to "
+        f"{100 * room:.1f} points."
+    )
+
+
+def of_thresholds(pair: PairedComparison) -> str:
+    if not pair.thresholds:
+        return ""
+    first, second = map(exactly, pair.thresholds)
+    if pair.has_own_thresholds:
+        return f"Their thresholds differ: {first} for {pair.first}, and {second} for {pair.second}."
+    return f"Both have the threshold {first}."

@@ -1,12 +1,12 @@
-"""Figures of error rates by group, and by quality."""
+"""Figures of error rates by group."""
 
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
 from ...analysis.errors import unknown
-from ...analysis.groups.rates import CrossRates, GroupRates
-from ...analysis.verification.intervals import FEW_SUBJECTS
+from ...analysis.groups.results import CrossRates, GroupRates
+from ...analysis.intervals import FEW_SUBJECTS
 from ..plotting import BLUE, GREY, RED, chart, dots_with_bars, draw, rule, text
 from ..wording import percent, target
 
@@ -18,11 +18,11 @@ MOST_LABELLED, MOST_MAPPED = 64, 60
 
 
 @draw.register
-def rates(found: GroupRates, rate: str = "fnmr") -> go.Figure:
+def by_group(groups: GroupRates, rate: str = "fnmr") -> go.Figure:
     if rate not in RATES:
         raise unknown("rate", rate, RATES)
     title, errors, pairs, colour = RATES[rate]
-    rows = found.rows.reindex(columns=[*found.rows.columns.union([f"{rate}_lower", f"{rate}_upper"])])
+    rows = groups.rows.reindex(columns=[*groups.rows.columns.union([f"{rate}_lower", f"{rate}_upper"])])
     is_small, labels = rows["subjects"] < FEW_SUBJECTS, [text(name) for name in rows["group"]]
     traces = []
     for chosen, name, tint in ((~is_small, "", colour), (is_small, f"Under {FEW_SUBJECTS} subjects", GREY)):
@@ -45,20 +45,20 @@ def rates(found: GroupRates, rate: str = "fnmr") -> go.Figure:
         traces.append(trace | about | {"name": name, "showlegend": bool(name)})
     # A group with no error seen may have a bound far beyond every rate. Its bar runs off the edge.
     telling = rows.loc[~is_small & (rows[errors] > 0), f"{rate}_upper"]
-    end = min(1.08 * np.nanmax([1e-9, found.overall[rate], *rows[rate], *telling]), 1.02)
+    end = min(1.08 * np.nanmax([1e-9, groups.overall[rate], *rows[rate], *telling]), 1.02)
     return chart(
-        f"{rate.upper()} of {found.algorithm} by {' and '.join(found.by)}",
+        f"{rate.upper()} of {groups.algorithm} by {' and '.join(groups.by)}",
         traces,
         xaxis={"title": title, "tickformat": "~%", "range": [-0.02 * end, end]},
         yaxis={"tickvals": list(range(len(rows))), "ticktext": labels, "range": [len(rows) - 0.5, -0.5]},
-        shapes=[rule("x", found.overall[rate])],
+        shapes=[rule("x", groups.overall[rate])],
         showlegend=bool(is_small.any()),
     )
 
 
 @draw.register
-def between(found: CrossRates) -> go.Figure:
-    cells = found.cells
+def between(rates: CrossRates) -> go.Figure:
+    cells = rates.cells
     sizes = (
         cells.groupby("probe_group")["non_mated"]
         .sum()
@@ -116,7 +116,7 @@ def between(found: CrossRates) -> go.Figure:
     ]
     axis = {"tickvals": list(range(len(names))), "ticktext": labels, "showgrid": False}
     return chart(
-        f"FMR between groups of {found.by}",
+        f"FMR between groups of {rates.by}",
         traces,
         xaxis={"title": "Gallery", **axis},
         yaxis={"title": "Probe", "autorange": "reversed", **axis},

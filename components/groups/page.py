@@ -9,7 +9,7 @@ from ...analysis.covariates.model import Model
 from ...analysis.covariates.proposal import with_covariates
 from ...analysis.covariates.settings import ModelSettings
 from ...analysis.errors import InputError
-from ...analysis.groups.rates import GroupRates
+from ...analysis.groups.results import GroupRates
 from ...analysis.registry import ANALYSES
 from ..cards import Card, Part
 from ..exhibit import exhibits

@@ -27,7 +27,7 @@ OPEN_SET = (
 
 @exhibits_of.register
 def _(ranks: Identification) -> Iterator[Exhibit]:
-    has_open_set = not ranks.open_set.empty
+    has_open_set, confidence = not ranks.open_set.empty, ranks.settings.confidence
     yield Exhibit(
         "cmc",
         findings.of_identification(ranks),
@@ -42,7 +42,8 @@ def _(ranks: Identification) -> Iterator[Exhibit]:
         yield Exhibit(
             "open-set", findings.of_open_set(ranks), plot, [curves], caption="Lower is better.", is_narrow=True
         )
-    table = Table("Ranks", ranks.table, *RANKS)
+    table = Table("Ranks", ranks.table, *RANKS, confidence=confidence)
     yield Exhibit("ranks", tables=[table], caption=intervals_explained(ranks.settings), notes=ranks.notes)
     if has_open_set:
-        yield Exhibit("open-points", tables=[Table("Open set", ranks.open_set, *OPEN_SET)], caption=OPEN_SET_EXPLAINED)
+        points = Table("Open set", ranks.open_set, *OPEN_SET, confidence=confidence)
+        yield Exhibit("open-points", tables=[points], caption=OPEN_SET_EXPLAINED)

@@ -18,8 +18,8 @@ from ..verification.figures import Scale, error_traces, log_place, point_budget,
 
 
 @draw.register
-def searches(found: Identification, open_set: bool = False) -> go.Figure:
-    curves, whose = shown_curves(found.algorithms)
+def searches(identification: Identification, open_set: bool = False) -> go.Figure:
+    curves, whose = shown_curves(identification.algorithms)
     if open_set:
         return _open_set(curves, whose)
     traces = []
@@ -52,19 +52,19 @@ def searches(found: Identification, open_set: bool = False) -> go.Figure:
 def _open_set(curves: Sequence[Ranking], whose: str) -> go.Figure:
     traces, fewest, places = [], 0.01, Scale(log_place, lambda fnir: fnir)
     for index, ranking in enumerate(curves):
-        if found := ranking.open_set:
-            marked = [point["threshold"] for point in found.points]
+        if curve := ranking.open_set:
+            marked = [point["threshold"] for point in curve.points]
             traces += error_traces(
                 ranking.name,
                 index,
-                found.counts,
-                found.thresholds,
+                curve.counts,
+                curve.thresholds,
                 marked,
                 places,
                 ("FPIR", "FNIR"),
                 point_budget(len(curves)),
             )
-            fewest = min(fewest, 0.8 / max(found.counts.non_mated, 1))
+            fewest = min(fewest, 0.8 / max(curve.counts.non_mated, 1))
     return chart(
         "Open-set search" + whose,
         traces,

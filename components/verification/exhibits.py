@@ -8,7 +8,7 @@ from ...analysis.verification.rates import Verification
 from ...analysis.wording import exactly, joined
 from ..exhibit import Exhibit, Plot, exhibits_of, intervals_explained
 from ..tables import ERRORS, NON_MATED, THRESHOLD, Column, Table, estimate
-from ..wording import target
+from ..wording import interval_name, target
 from . import findings
 
 RATES_EXPLAINED = (
@@ -47,12 +47,12 @@ def _(rates: Verification) -> Iterator[Exhibit]:
         method=f"{thresholds_explained(rates.settings)} {intervals_explained(rates.settings)}",
         notes=rates.notes,
     )
-    summaries = Table("Over all thresholds", rates.summaries, *SUMMARIES)
+    summaries = Table("Over all thresholds", rates.summaries, *SUMMARIES, confidence=rates.settings.confidence)
     yield Exhibit("summaries", tables=[summaries], caption=SUMMARIES_EXPLAINED)
 
 
 def trade_off(rates: Verification, scale: str = "probit") -> Exhibit:
-    band = " The band is a 95% interval at each FMR." if rates.settings.bootstrap else ""
+    band = f" The band is a {interval_name(rates.settings.confidence)} at each FMR." if rates.settings.bootstrap else ""
     return Exhibit(
         "det",
         findings.of_verification(rates),
@@ -69,7 +69,7 @@ def _curves(rates: Verification) -> Table:
 
 def operating_points(title: str, rates: Verification, shown: Literal["open", "folded"] = "open") -> Table:
     targets = (Column("fmr_target", "Target FMR", target), Column("fnmr_target", "Target FNMR", target))
-    return Table(title, rates.points, *targets, THRESHOLD, *ERRORS, shown=shown)
+    return Table(title, rates.points, *targets, THRESHOLD, *ERRORS, shown=shown, confidence=rates.settings.confidence)
 
 
 def thresholds_explained(targets: Targets) -> str:

@@ -1,4 +1,4 @@
-"""Curves of error rates and of ranks. Every drawn point is exact."""
+"""Curves of error rates. Every drawn point is exact."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -70,16 +70,16 @@ def point_budget(curves: int) -> int:
 
 
 @draw.register
-def error_rates(found: Verification, scale: str = "probit") -> go.Figure:
+def error_rates(verification: Verification, scale: str = "probit") -> go.Figure:
     if scale not in (*_SCALES, "threshold"):
         raise unknown("scale", scale, (*_SCALES, "threshold"))
     if scale == "threshold":
-        return _against_threshold(found)
-    (curves, whose), places = shown_curves(found.algorithms), _SCALES[scale]
+        return _against_threshold(verification)
+    (curves, whose), places = shown_curves(verification.algorithms), _SCALES[scale]
     traces = []
     for index, curve in enumerate(curves):
-        if curve.uncertainty and len(curves) <= 8:
-            fmr, lower, upper = curve.uncertainty.band.dropna().to_numpy().T
+        if curve.band is not None and len(curves) <= 8:
+            fmr, lower, upper = curve.band.dropna().to_numpy().T
             traces.append(
                 band(places.x(fmr), places.y(lower), places.y(upper), series_style(curve.name, index)[0])
                 | {"legendgroup": str(index)}
@@ -121,27 +121,27 @@ def error_rates(found: Verification, scale: str = "probit") -> go.Figure:
     return chart(title + whose, traces, xaxis=axes[scale][0], yaxis=axes[scale][1], showlegend=True)
 
 
-def _hover(name: str, ladder: ErrorCounts, thresholds: Floats, rungs: Ints, rates: tuple[str, str]) -> dict[str, Any]:
-    columns = (thresholds, ladder.fmr, ladder.false_matches, ladder.fnmr, ladder.false_non_matches)
+def _hover(name: str, counts: ErrorCounts, thresholds: Floats, indices: Ints, names: tuple[str, str]) -> dict[str, Any]:
+    columns = (thresholds, counts.fmr, counts.false_matches, counts.fnmr, counts.false_non_matches)
     template = (
         f"<b>{text(name)}</b><br>Threshold about %{{customdata[0]:.6~g}}"
-        f"<br>{rates[0]} %{{customdata[1]:.3~p}} (%{{customdata[2]:,}} of {ladder.non_mated:,})"
-        f"<br>{rates[1]} %{{customdata[3]:.3~p}} (%{{customdata[4]:,}} of {ladder.mated:,})"
+        f"<br>{names[0]} %{{customdata[1]:.3~p}} (%{{customdata[2]:,}} of {counts.non_mated:,})"
+        f"<br>{names[1]} %{{customdata[3]:.3~p}} (%{{customdata[4]:,}} of {counts.mated:,})"
     )
-    return {"customdata": np.column_stack([column[rungs] for column in columns]), "hovertemplate": template}
+    return {"customdata": np.column_stack([column[indices] for column in columns]), "hovertemplate": template}
 
 
 def error_traces(
     name: str,
     index: int,
-    ladder: ErrorCounts,
+    counts: ErrorCounts,
     thresholds: Floats,
     marked: list[float],
     places: Scale,
-    rates: tuple[str, str],
+    names: tuple[str, str],
     most: int,
 ) -> list[Trace]:
-    x, y = places.x(ladder.fmr), places.y(ladder.fnmr)
+    x, y = places.x(counts.fmr), places.y(counts.fnmr)
     chosen = np.array([np.argmax(thresholds == value) for value in marked])
     drawn = np.union1d(thinned(x, y, most=most), chosen)
     colour, symbol = series_style(name, index)
@@ -152,32 +152,32 @@ def error_traces(
         "showlegend": False,
     }
     return [
-        line(name, index, x[drawn], y[drawn], legendgroup=str(index), **_hover(name, ladder, thresholds, drawn, rates)),
+        line(name, index, x[drawn], y[drawn], legendgroup=str(index), **_hover(name, counts, thresholds, drawn, names)),
         {
             **markers,
             "x": x[chosen],
             "y": y[chosen],
             "legendgroup": str(index),
-            **_hover(name, ladder, thresholds, chosen, rates),
+            **_hover(name, counts, thresholds, chosen, names),
         },
     ]
 
 
-def _against_threshold(found: Verification) -> go.Figure:
+def _against_threshold(verification: Verification) -> go.Figure:
     """Algorithms have units of their own, so only the first is drawn."""
-    algorithm = found.algorithms[0]
+    algorithm = verification.algorithms[0]
     curves, whose = shown_curves([algorithm])
     traces = []
     for index, curve in enumerate(curves):
-        ladder, finite = curve.counts, np.flatnonzero(np.isfinite(curve.thresholds))
-        for rates, width in ((ladder.fnmr, 2.5), (ladder.fmr, 1.2)):
+        counts, finite = curve.counts, np.flatnonzero(np.isfinite(curve.thresholds))
+        for rates, width in ((counts.fnmr, 2.5), (counts.fmr, 1.2)):
             shown = finite[rates[finite] > 0]
             drawn = (
                 shown[thinned(log_place(rates[shown]), rates[shown], most=point_budget(2 * len(curves)))]
                 if len(shown)
                 else shown
             )
-            hover = _hover(curve.name, ladder, curve.thresholds, drawn, ("FMR", "FNMR"))
+            hover = _hover(curve.name, counts, curve.thresholds, drawn, ("FMR", "FNMR"))
             trace = line(
                 curve.name,
                 index,

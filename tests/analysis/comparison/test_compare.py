@@ -1,10 +1,12 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import scorelens
 from scorelens import InputError, Study
+from tests.support.rate_simulation import Design
 
 
 @pytest.mark.parametrize("forms", [("list", "list"), ("matrix", "list"), ("matrix", "matrix")])
@@ -34,9 +36,10 @@ def test_verdicts(every_pair, loaded):
     same = scorelens.compare(
         loaded(samples, (pairs, "matrix"), (pairs.assign(score=3 * pairs.score), "list")), 0.05, bootstrap=100
     )
-    assert same.comparisons[0].verdict == "A and B cannot be told apart on these data."
+    assert same.duels[0].verdict.startswith("A and B cannot be told apart on these data, which leave room")
     assert same.table.difference.abs().max() == 0
-    assert same.table.difference_upper.tolist() == pytest.approx([0.1425] * 3, abs=1e-4)  # Clopper-Pearson, 0 of 24
+    # One unseen subject among 25 may differ in all its pairs.
+    assert same.table.difference_upper.tolist() == pytest.approx([(1 + 1.959964) / 25] * 3)
     better = scorelens.compare(
         loaded(samples, (pairs, "matrix"), (pairs.assign(score=pairs.score + pairs.mated), "matrix")),
         0.05,
@@ -83,3 +86,35 @@ def test_a_threshold_from_another_partition_rests_on_shared_pairs_too(every_pair
         [write(listed.to_csv(index=False), "A.csv"), write(listed[pairs.subject > 5].to_csv(index=False), "B.csv")]
     )
     assert not scorelens.compare(study, 0.05, set_on="dev", partition="eval", bootstrap=50).table.difference.any()
+
+
+def test_a_shift_of_all_scores_shows_at_the_deployed_threshold_and_is_named_at_a_target():
+    (scores,) = (old := Design(150, "moderate").study(0)).scores
+    both = replace(old, scores=(scores, replace(scores, algorithm="shifted", values=scores.values + 0.92)))
+    at_target = scorelens.compare(both, 0.001, bootstrap=100)
+    assert at_target.table.better.isna().all()
+    deployed, moved = at_target.comparisons[0].thresholds
+    assert f"Their thresholds differ ({deployed} and {moved})" in at_target.verdict
+    assert any("--threshold" in note for note in at_target.notes)
+    at_threshold = scorelens.compare(both, threshold=deployed, bootstrap=100)
+    fmr = at_threshold.table.set_index("measure").loc["fmr"]
+    assert (round(fmr.second_rate / fmr.first_rate / 5), fmr.better) == (3, "A")
+    assert at_threshold.verdict.startswith("Neither is better throughout")
+
+
+def test_only_many_subjects_show_two_algorithms_to_be_alike():
+    def outcomes(subjects):
+        (scores,) = (study := Design(subjects, "none", (1, 1)).study(0)).scores
+        noise = np.random.default_rng(1).normal(0, 0.01, scores.values.shape)
+        both = replace(study, scores=(scores, replace(scores, algorithm="twin", values=scores.values + noise)))
+        return (
+            scorelens.compare(both, 0.01, bootstrap=100).table.set_index("measure").outcome[["fnmr", "rank1"]].tolist()
+        )
+
+    assert (outcomes(30), outcomes(800)) == (["undecided"] * 2, ["alike"] * 2)
+
+
+def test_intervals_widen_with_the_number_of_algorithms():
+    study = Design(40, "moderate").study(0, ("A", "B", "good"))
+    alone = scorelens.compare(study, 0.01, 50, algorithms=["A", "B"], confidence=1 - 0.05 / 3).table
+    pd.testing.assert_frame_equal(scorelens.compare(study, 0.01, 50).table[:3], alone, check_dtype=False)

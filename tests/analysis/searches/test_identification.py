@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.metrics import top_k_accuracy_score
 
@@ -42,3 +43,22 @@ def test_ties_and_failures():
 )
 def test_rank_one(real, name, ties, correct):
     assert scorelens.identify(real(name), ties).to_dict()["algorithms"][0]["rank1_correct"] == correct
+
+
+@pytest.mark.parametrize("has_ranks", [True, False])
+def test_ranks_end_where_a_list_of_best_candidates_does(values, has_ranks):
+    best = np.argsort(-values)[:, :12]
+    table = pd.DataFrame(
+        {
+            "probe": np.repeat([f"s{number}" for number in range(60)], 12),
+            "gallery": [f"s{number}" for number in best.ravel()],
+            "score": np.take_along_axis(values, best, 1).ravel(),
+        }
+    )
+    study = scorelens.load(table.assign(rank=np.tile(np.arange(12) + 1, 60)) if has_ranks else table)
+    ranks = scorelens.identify(study)
+    assert ranks.curves.rate.tolist() == ranking(Study.from_matrix(values))["cmc"][:12]
+    assert np.isnan(ranks.table.rank20_rate[0])
+    assert max(ranks.figure().data[0].x) == 12
+    with pytest.raises(scorelens.InputError, match="end at rank 12"):
+        scorelens.identify(study, rank=13, without_mates=True)

@@ -38,6 +38,23 @@ def test_one_threshold_serves_all_partitions(write):
     assert carried[["threshold", "fmr"]].iloc[0].tolist() == [9, 1]
 
 
+def test_the_partition_that_sets_the_threshold_is_in_no_pooled_figure(demo):
+    settings = {"fmr": 0.01, "set_on": "Good", "algorithm": "Matcher B"}
+    rates = scorelens.verify(demo, **settings)
+    table, counts = rates.table.set_index("partition"), ["mated", "non_mated", "false_matches", "false_non_matches"]
+    assert table.index.tolist() == ["All but Good", "Good", "Bad", "Ugly"]
+    assert table[counts].iloc[0].tolist() == table.loc[["Bad", "Ugly"], counts].sum().tolist()
+    assert 0.0099 < table.at["Good", "fmr"] <= 0.01
+    assert (
+        f"accepts {100 * rates.fmr:#.3g}% of non-mated" in rates.findings[0]
+        or f"accepts {rates.fmr:.1%} of non-mated" in rates.findings[0]
+    )
+    assert scorelens.groups(demo, "partition", bootstrap=0, **settings).table.group.tolist() == ["Bad", "Ugly"]
+    assert scorelens.quality(demo, bootstrap=0, **settings).table.fnmr[0] == pytest.approx(rates.fnmr)
+    compared = scorelens.compare(demo, 0.01, 0, set_on="Good", algorithms=["Matcher B", "Matcher A"]).table
+    assert compared.first_rate[:2].tolist() == [rates.fnmr, rates.fmr]
+
+
 @pytest.mark.parametrize("name", [LONDON, "london/lbp_smiling_x_neutral.csv", FACE, FINGER, VOXCELEB])
 def test_thresholds_and_counts(real, expected, name):
     wanted = expected["verify"][name]

@@ -1,15 +1,18 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import beta
+from scorelens.analysis.intervals import RateEstimate, rate_interval
 from scorelens.analysis.resampling import draw_subjects
 from sklearn.metrics import roc_curve
 
 import scorelens
 from scorelens import Study
-from tests.support.rate_simulation import coverage
+from tests.support import rate_simulation as simulation
+from tests.support.rate_simulation import Design, summary
 
 
-def test_the_eers_interval_equals_resamples_written_out(every_pair, loaded):
+def test_the_eers_interval_has_the_variance_of_resamples_written_out(every_pair, loaded):
     pairs, samples = every_pair()
     study, rates = loaded(samples, (pairs, "matrix")), []
     one, other = (pd.Index(study.subjects).get_indexer(side.astype(str)) for side in (pairs.subject, pairs.subject_g))
@@ -20,36 +23,89 @@ def test_the_eers_interval_equals_resamples_written_out(every_pair, loaded):
         )
         rates.append(np.interp(0, fpr + tpr - 1, fpr))
     row = scorelens.verify(study, bootstrap=100).table.iloc[0]
-    # Resampled curves have a rung at each 0.4% of the non-mated scores.
-    assert [row.eer_lower, row.eer_upper] == pytest.approx(np.quantile(rates, [0.025, 0.975]), abs=0.002)
+    wanted = RateEstimate(row.eer * 72, 72, np.var(rates, ddof=1) * 72**2 * 24 / 21, 3).interval()
+    # Resampled curves have a cut at each 0.4% of the non-mated scores.
+    assert [row.eer_lower, row.eer_upper] == pytest.approx(wanted, abs=0.002)
 
 
-@pytest.mark.slow
-def test_intervals_hold_the_truth_where_those_of_pairs_do_not():
-    """A quick look. The figures in the docs come from 1,000 studies."""
-    percent = coverage(50, "strong").unstack()
-    assert (percent.subjects >= 86).all()
-    assert (percent.pairs.dropna() < 75).all()
-
-
-def test_the_bootstrap_equals_resamples_written_out(matrix):
+def test_at_a_target_the_variance_is_that_of_resamples_written_out(matrix):
     values, probes, gallery = matrix
-    rates = []
+    rates, mated = [], probes[:, None] == gallery
     for replicate in range(200):
-        draws, mated = draw_subjects(10, 3, replicate), probes[:, None] == gallery
+        draws = draw_subjects(10, 3, replicate)
         non_mated = np.sort(np.repeat(values[~mated], np.outer(draws[probes], draws[gallery])[~mated]))[::-1]
         rates.append(np.mean(np.repeat(values[mated], draws[probes].repeat(3)) <= non_mated[len(non_mated) // 20]))
-    result = scorelens.verify(Study.from_matrix(values, probes, gallery), 0.05, bootstrap=200, seed=3).to_dict()
-    assert result["algorithms"][0]["operating_points"][0]["fnmr_interval"] == pytest.approx(
-        np.quantile(rates, [0.025, 0.975])
-    )
+    row = scorelens.verify(Study.from_matrix(values, probes, gallery), 0.05, bootstrap=200, seed=3).table.iloc[0]
+    wanted = RateEstimate(row.false_non_matches, 120, np.var(rates, ddof=1) * 120**2 * 10 / 7, 12).interval()
+    assert (row.fnmr_lower, row.fnmr_upper) == pytest.approx(wanted)
+
+
+def test_at_a_threshold_every_analysis_gives_one_interval(every_pair, loaded):
+    pairs, samples = every_pair()
+    study, mated = loaded(samples, (pairs, "matrix")), pairs[pairs.mated & (pairs.sex == "f")]
+    errors = (mated.score <= 2).groupby(mated.subject)
+    wanted, settings = rate_interval(errors.sum(), errors.size(), 0.8), {"threshold": 2, "confidence": 0.8}
+    women = scorelens.subset(study, "sex=f")
+    for row in (
+        scorelens.verify(women, bootstrap=2, **settings).table.iloc[0],
+        scorelens.groups(study, "sex", bootstrap=2, **settings).table.iloc[0],
+        scorelens.quality(women, bootstrap=2, **settings).table.iloc[0],
+    ):
+        assert (row.fnmr_lower, row.fnmr_upper) == pytest.approx(wanted)
+    row = scorelens.conditions(study, "sex", **settings).table.set_index("level").loc["f"]
+    assert (1 - row.upper, 1 - row.lower) == pytest.approx(wanted)
+
+
+def test_the_fmrs_interval_is_that_of_its_threshold_however_that_was_set(matrix):
+    study = Study.from_matrix(*matrix)
+    at_target = scorelens.verify(study, 0.05, bootstrap=20)
+    at_threshold = scorelens.verify(study, threshold=at_target.threshold, bootstrap=20)
+    assert at_target.table[["fmr_lower", "fmr_upper"]].equals(at_threshold.table[["fmr_lower", "fmr_upper"]])
 
 
 def test_with_no_errors_the_bound_counts_subjects(matrix):
     values, probes, gallery = matrix
-    table = scorelens.verify(
+    rates = scorelens.verify(
         Study.from_matrix(values + 50 * (probes[:, None] == gallery), probes, gallery), 0.05, bootstrap=50
-    ).table
-    assert (table.fnmr_lower[0], table.fnmr_upper[0]) == pytest.approx(
-        (0, 0.3085), abs=1e-4
-    )  # Clopper-Pearson, 0 of 10
+    )
+    exact = beta.isf(0.025, 1, 10)
+    assert (rates.table.fnmr_lower[0], rates.table.fnmr_upper[0]) == pytest.approx((0, exact))
+    assert rates.algorithms[0].band["upper"].tolist() == pytest.approx([exact] * 75)
+
+
+@pytest.mark.parametrize("effects", simulation.EFFECTS)
+def test_bounds_rise_smoothly_from_no_error_on(effects):
+    study = Design(300, effects, (3, 1)).study(0)
+    (scores,) = study.scores
+    others = np.sort(next(scores.non_mated_blocks()))
+    best, worst = others[~np.isnan(others)][:-41:-1], np.sort(scores.mated.scores)[:40] - 1e-6
+    for rate, thresholds in (("fmr", best), ("fnmr", worst + 3)):
+        raised = Study.from_matrix(
+            scores.values + 3 * (scores.probes.subjects[:, None] == scores.gallery.subjects),
+            scores.probes.subjects,
+            scores.gallery.subjects,
+        )
+        table = scorelens.verify(raised, threshold=thresholds, bootstrap=2).table
+        assert table[rate][0] == 0
+        growth = table[f"{rate}_upper"].pct_change()[1:]
+        assert growth.min() > 0
+        assert growth.max() < 0.3
+
+
+@pytest.mark.slow
+def test_intervals_hold_the_truth_under_strong_subject_effects():
+    """A quick look. The figures in the docs come from more studies."""
+    design = Design(40, "strong", (3, 2))
+    at_thresholds = summary(simulation.at_thresholds, design, 150)
+    assert at_thresholds["coverage"].min() >= 93.5
+    for outcomes in (simulation.at_targets, simulation.of_groups, simulation.of_differences):
+        assert summary(outcomes, design, 30).groupby("of")["coverage"].mean().min() >= 93.5
+
+
+def test_with_many_errors_intervals_are_near_the_normal_ones():
+    """Which a 90% interval is not. Independent trials make the true standard error known."""
+    design = Design(1_000, "none", (1, 1))
+    cases = summary(simulation.at_thresholds, design, 5).query("errors >= 100")
+    pairs = np.where(cases["of"].str.startswith("FNMR"), design.mated, design.non_mated)
+    normal = 2 * 1.96 * np.sqrt(cases["errors"] * (1 - cases["errors"] / pairs)) / pairs
+    assert (cases["width"] / normal).between(1, 1.4).all()

@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from scorelens.analysis.resampling import draw_subjects
+from scorelens.analysis.intervals import rate_interval
 
 import scorelens
 from scorelens import InputError
@@ -12,15 +12,14 @@ def study(examples):
     return scorelens.load([examples / "matrix.csv", examples / "pairs.csv"], examples / "samples.csv")
 
 
-def test_rates_and_intervals_equal_resamples_written_out(study):
+def test_rates_and_intervals_are_those_of_the_mated_pairs(study):
     rates = scorelens.conditions(study, "gender", 0.01, bootstrap=200).table
     for row in rates.itertuples():
         pairs = scorelens.mated_pairs(study, 0.01, row.algorithm)
         own = pairs[pairs.gender == row.level]
         assert (row.rate, row.pairs, row.subjects) == (own.verified.mean(), len(own), own.subject.nunique())
-        draws = (draw_subjects(40, 0, number)[own.subject.cat.codes] for number in range(200))
-        ends = np.quantile([np.average(own.verified, weights=weights) for weights in draws], [0.025, 0.975])
-        assert [row.lower, row.upper] == pytest.approx(ends, rel=1e-11)
+        by_subject = own.groupby("subject", observed=True).verified
+        assert [row.lower, row.upper] == pytest.approx(rate_interval(by_subject.sum(), by_subject.size()), rel=1e-11)
     assert len(rates) == 4
 
 
