@@ -114,7 +114,7 @@ class PairedDifference:
     """One count of errors less another on the same trials, with what its interval needs."""
 
     gap: float
-    differing: float  # how many subjects, or other units, have more errors on one side
+    differing: float  # the trials of those subjects that have more errors on one side
     trials: float
     variance: float  # of the gap
     unit: float
@@ -127,7 +127,7 @@ class PairedDifference:
             return cls(0, 0, 0, 0, 1)
         unit = float(np.square(made).sum()) / total
         variance = float(np.square(gaps - gaps.sum() / total * made).sum()) * small_sample_factor(total / unit)
-        return cls(float(gaps.sum()), int(np.count_nonzero(gaps)), total, variance, unit)
+        return cls(float(gaps.sum()), int(np.count_nonzero(gaps)) * unit, total, variance, unit)
 
     def resampled(self, replicates: Floats) -> "PairedDifference":
         """Give the same gap with the variance of the difference in resamples of the subjects, if that is larger."""
@@ -142,7 +142,7 @@ class PairedDifference:
             return np.nan, np.nan
         tail, difference = (1 - confidence) / 2, self.gap / self.trials
         # Among a few subjects, all may differ in one direction by chance.
-        seen = self.differing * self.unit if self.trials >= FEW_SUBJECTS * self.unit else 0
+        seen = self.differing if self.trials >= FEW_SUBJECTS * self.unit else 0
         unit = _unseen(self.unit, seen, LASTING_UNIT_OF_DIFFERENCE * self.variance**0.5, tail)
 
         def end(side: int) -> float:

@@ -67,4 +67,7 @@ def intervals_explained(settings: Resampling) -> str:
     if not settings.bootstrap:
         return "There are no intervals."
     level = target(settings.confidence if isinstance(settings, Confidence) else DEFAULT_CONFIDENCE)
-    return f"Intervals are {level}, and treat a subject and not a pair as the unit."
+    return (
+        f"Intervals are {level}, and treat a subject and not a pair as the unit: by a formula or, where none serves, "
+        f"by the bootstrap ({settings.bootstrap:,} resamples)."
+    )

@@ -45,7 +45,7 @@ class Fusion(Result):
     >>> fused.gains[["algorithm", "correct", "fusion_correct", "outcome"]]
       algorithm  correct  fusion_correct         outcome
     0       PCA      196             196  not told apart
-    1     LRPCA      183             196  not told apart
+    1     LRPCA      183             196          better
     """
 
     study: Study

@@ -53,7 +53,7 @@ class FalseMatches:
         first, second = self.estimate(thresholds[0]), other.estimate(thresholds[1])
         gaps = self._by_subjects(thresholds[0]) - other._by_subjects(thresholds[1]) * (first.trials / second.trials)
         variance, unit = self._variance(gaps) * self._factor, max(first.unit, second.unit)
-        return PairedDifference(gaps.sum() / 2, abs(gaps).sum() / 2 / unit, first.trials, variance, unit)
+        return PairedDifference(gaps.sum() / 2, abs(gaps).sum() / 2, first.trials, variance, unit)
 
     def _by_subjects(self, threshold: float) -> Any:
         """The false matches of each two subjects, as a sparse symmetric matrix."""
