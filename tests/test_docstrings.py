@@ -2,6 +2,7 @@
 
 import doctest
 import inspect
+import re
 
 import pytest
 from scorelens.analysis.meta.learned import Predictor
@@ -27,7 +28,7 @@ PUBLIC = {name: getattr(scorelens, name) for name in scorelens.__all__}
 CALLS = {name: call for name, call in PUBLIC.items() if inspect.isfunction(call)} | dict(methods(scorelens.Study))
 RESULTS = {kind.__name__: kind for kind in (Result, *subclasses(Result)) if kind.__module__.startswith("scorelens.")}
 CLASSES = {**RESULTS, "Study": scorelens.Study, "Predictor": Predictor}
-METHODS = {name: method for kind in RESULTS.values() for name, method in methods(kind)}
+METHODS = {name: method for kind in RESULTS.values() for name, method in methods(kind) if inspect.isfunction(method)}
 METHODS["Predictor.save"] = Predictor.save
 PROPERTIES = {
     f"{kind.__name__}.{name}": member
@@ -37,6 +38,11 @@ PROPERTIES = {
 }
 DOCUMENTED = {**PUBLIC, **CALLS, **CLASSES, **METHODS, **PROPERTIES}
 WITH_EXAMPLES = sorted(name for name, each in DOCUMENTED.items() if ">>>" in (each.__doc__ or ""))
+
+
+def section(documented, title):
+    parts = re.split(r"^(\w[\w ]*)\n-{3,}\n", inspect.cleandoc(documented.__doc__ or ""), flags=re.MULTILINE)
+    return dict(zip(parts[1::2], parts[2::2], strict=True)).get(title, "")
 
 
 @pytest.mark.parametrize("name", WITH_EXAMPLES)
@@ -50,3 +56,24 @@ def test_the_examples_run_and_print_what_is_shown(name, tmp_path, monkeypatch):
     failed, attempted = runner.run(test, out=report.append)
     assert attempted
     assert not failed, "".join(report)
+
+
+def test_every_call_and_result_has_an_example():
+    # A class that only serves others as a base is given by no call.
+    given = {name: kind for name, kind in CLASSES.items() if kind is Result or not kind.__subclasses__()}
+    assert [name for name, each in (CALLS | given).items() if ">>>" not in section(each, "Examples")] == []
+
+
+def test_every_call_documents_each_parameter_and_what_it_returns():
+    lacking = []
+    for name, call in CALLS.items():
+        entries = re.findall(r"^(\S.*?)(?: :.*)?$", section(call, "Parameters"), re.MULTILINE)
+        described = {word.lstrip("*") for entry in entries for word in entry.split(", ")}
+        lacking += [f"{name}({parameter})" for parameter in described ^ set(inspect.signature(call).parameters)]
+        if not section(call, "Returns"):
+            lacking.append(f"{name}: Returns")
+    assert lacking == []
+
+
+def test_every_method_of_a_result_says_what_it_does():
+    assert [name for name, method in METHODS.items() if not inspect.getdoc(method)] == []

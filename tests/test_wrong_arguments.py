@@ -19,15 +19,7 @@ NO_VALUE = object()
 ODD_VALUES = ("nonsense", -3, 2.5, np.nan, [], [NO_VALUE], {"x": 1}, np.arange(3), pd.DataFrame({"a": [1, 2]}))
 # These stand for a cell's text, which any value has.
 LABELS = {"mated_label", "non_mated_label", "attack_label", "missing"}
-BREAK_ON_ARRAYS = {
-    "fit_glmm",
-    "fit.means",
-    "fit.contour",
-    "rates.figure",
-    "ranks.figure",
-    "groups.figure",
-    "effects.figure",
-}
+BREAK_ON_ARRAYS = {"rates.figure", "ranks.figure", "groups.figure"}
 SHARED_FAULTS = {
     "algorithm": ("matric", "no algorithm 'matric'. Did you mean 'matrix'"),
     "partition": ("Ugly", "no partition 'Ugly'"),

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Bools, Floats, Ints
-from ..intervals import PRACTICAL_FACTOR, Interval, PairedDifference, RateEstimate, jointly
+from ..intervals import Interval, PairedDifference, RateEstimate, jointly, practical_gap
 from ..resampling import resample
 from ..verification.decisions import equal_error_rate
 from .settings import MetaSettings, TailSweepSettings
@@ -111,7 +111,9 @@ class EerIntervals:
                 paired = PairedDifference(gap * rarer.trials, -gap * rarer.trials, rarer.trials, 0, rarer.unit)
                 paired = paired.resampled(replicates[one] - replicates[other])
                 lower, upper = paired.interval(jointly(settings.confidence, len(pairs)))
-                rows.append((one, other, gap, lower, upper, _outcome(lower, upper, eers[one])))
+                rows.append(
+                    (one, other, gap, lower, upper, _outcome(lower, upper, practical_gap(eers[one], eers[other])))
+                )
         return cls(intervals, pd.DataFrame(rows, columns=DIFFERENCE_COLUMNS))
 
     def against_lowest(self, family: Collection[str]) -> pd.DataFrame:
@@ -151,7 +153,7 @@ def _trials(subjects: Ints, chosen: Bools) -> RateEstimate:
     return RateEstimate.of_subjects(np.zeros_like(trials), trials)
 
 
-def _outcome(lower: float, upper: float, lower_eer: float) -> str:
+def _outcome(lower: float, upper: float, practical: float) -> str:
     if upper < 0:
         return LOWER
-    return ALIKE if -lower < (PRACTICAL_FACTOR - 1) * lower_eer else UNDECIDED
+    return ALIKE if -lower < practical else UNDECIDED

@@ -46,6 +46,23 @@ class Chapter:
 
 @dataclass(frozen=True, eq=False)
 class Report(Result):
+    """The findings of several analyses, with their figures and tables.
+
+    Attributes
+    ----------
+    table : pandas.DataFrame
+        Each finding, with its section.
+    left_out : dict
+        Why the study cannot support a section, by its title.
+
+    Examples
+    --------
+    >>> report = scorelens.report(scorelens.load_example(), sections=["data", "compare"])
+    >>> list(report.left_out)
+    ['Comparison']
+    >>> report.save("report.zip")
+    """
+
     FORMATS = (".html", ".zip", ".json")
 
     name: str

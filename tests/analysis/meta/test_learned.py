@@ -57,7 +57,10 @@ def test_a_saved_predictor_works_without_ground_truth(ids, matrices, study_of, t
 
 
 def test_the_readmes_figures_are_like_against_like(bssr1):
-    eers = scorelens.meta(bssr1, tail=75).table.pivot(index="predictor", columns="algorithm", values="eer")
+    evaluated = scorelens.meta(bssr1, tail=75, bootstrap=500)
+    for summary in evaluated.to_dict()["algorithms"]:
+        assert {"learned_alone", "libmr", "reversed_weibull", "gap"} <= set(summary["best"])
+    eers = evaluated.table.pivot(index="predictor", columns="algorithm", values="eer")
     readme = (Path(__file__).parents[3] / "README.md").read_text("utf-8")
     for predictor in ("learned_alone", "libmr", "learned"):
         assert "{:.1%} and {:.1%}".format(*eers.loc[predictor]) in " ".join(readme.split())
