@@ -6,6 +6,7 @@ import re
 
 import pytest
 from scorelens.analysis.meta.learned import Predictor
+from scorelens.analysis.registry import ANALYSES
 from scorelens.analysis.result import Result
 
 import scorelens
@@ -26,7 +27,12 @@ def methods(kind):
 
 PUBLIC = {name: getattr(scorelens, name) for name in scorelens.__all__}
 CALLS = {name: call for name, call in PUBLIC.items() if inspect.isfunction(call)} | dict(methods(scorelens.Study))
-RESULTS = {kind.__name__: kind for kind in (Result, *subclasses(Result)) if kind.__module__.startswith("scorelens.")}
+# Where the public calls' results are defined. What else has been imported depends on the tests that ran before.
+HOMES = tuple(
+    f"scorelens.{home}"
+    for home in ("analysis.result", "components.report", *(f"analysis.{each.topic}" for each in ANALYSES.values()))
+)
+RESULTS = {kind.__name__: kind for kind in (Result, *subclasses(Result)) if kind.__module__.startswith(HOMES)}
 CLASSES = {**RESULTS, "Study": scorelens.Study, "Predictor": Predictor}
 METHODS = {name: method for kind in RESULTS.values() for name, method in methods(kind) if inspect.isfunction(method)}
 METHODS["Predictor.save"] = Predictor.save
@@ -59,9 +65,7 @@ def test_the_examples_run_and_print_what_is_shown(name, tmp_path, monkeypatch):
 
 
 def test_every_call_and_result_has_an_example():
-    # A class that only serves others as a base is given by no call.
-    given = {name: kind for name, kind in CLASSES.items() if kind is Result or not kind.__subclasses__()}
-    assert [name for name, each in (CALLS | given).items() if ">>>" not in section(each, "Examples")] == []
+    assert [name for name, each in (CALLS | CLASSES).items() if ">>>" not in section(each, "Examples")] == []
 
 
 def test_every_call_documents_each_parameter_and_what_it_returns():
