@@ -58,6 +58,9 @@ MIGRATIONS = (
         PRIMARY KEY (study, user, name)
     );
     """,
+    """
+    ALTER TABLE jobs ADD COLUMN address TEXT NOT NULL DEFAULT ''; -- of the page that asked for it, within its study
+    """,
 )
 FORMAT_VERSION = len(MIGRATIONS)
 

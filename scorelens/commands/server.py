@@ -26,12 +26,15 @@ def serve(
     demo: Annotated[
         bool, Option(help="Compute the demo's results in the background, if they are not there yet.")
     ] = True,
+    cache_gb: Annotated[float, Option(min=0, help="How much may be kept between requests, in GB.")] = 1.5,
 ) -> None:
     """Start the dashboard."""
     from ..analysis.parallel import Cluster
     from ..components import serving
+    from ..server.cache import CACHE
     from ..server.workspace import Workspace, default_folder
 
+    CACHE.max_bytes = int(cache_gb * 1e9)
     opened = Workspace(workspace or default_folder(), data_folder, Cluster.at(scheduler) if scheduler else None)
     serving.serve(opened, host, port, prefix, browser, demo)
 
