@@ -15,9 +15,9 @@ for source in dist/*.whl "git+file://$checkout"; do
     uv pip install --quiet --python environment --reinstall-package scorelens "$source"
     environment/bin/scorelens --port 0 --workspace workspace --no-browser --no-demo >log 2>&1 &
     server=$!
-    for _ in $(seq 300); do address=$(grep -o 'http://[^ ]*' log) && break; sleep 0.2; done
+    for _ in $(seq 300); do link=$(grep -o 'http://[^ ]*' log) && break; sleep 0.2; done
     for path in healthz _dash-layout assets/style.css assets/icons/upload.svg examples/matrix.csv; do
-        python3 -c 'import sys, urllib.request as r; r.build_opener(r.ProxyHandler({})).open(sys.argv[1])' "$address$path"
+        python3 -c 'import sys, urllib.request as r; r.build_opener(r.ProxyHandler({})).open(sys.argv[1])' "${link/\?/$path?}"
     done
     kill "$server"
     environment/bin/scorelens demo demo

@@ -6,6 +6,7 @@ import signal
 import time
 import webbrowser
 from threading import Thread, current_thread, main_thread
+from urllib.parse import quote
 
 import waitress
 from filelock import FileLock, Timeout
@@ -64,7 +65,11 @@ def serve(workspace: Workspace, host: str, port: int, path: str, browser: bool, 
             raise InputError(f"Port {port} of {host} cannot be used: {reason}. Choose another with --port.") from None
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
         address = f"http://{f'[{host}]' if ':' in host else host}:{getattr(server, 'effective_port', port)}{prefix}/"
-        print(f"scorelens is at {address}\nStudies are kept in {workspace.folder}\nPress Ctrl+C to stop.", flush=True)
+        link = address
+        if not workspace.accounts.require_login:
+            link = f"{address}?token={quote(workspace.token.secret, safe='')}"
+            address = f"{address}?token={workspace.token.new_ticket()}"
+        print(f"scorelens is at {link}\nStudies are kept in {workspace.folder}\nPress Ctrl+C to stop.", flush=True)
         Thread(target=_keep_house, args=(workspace, with_demo), daemon=True).start()
         if browser and is_loopback(host):
             Thread(target=webbrowser.open, args=(address,), daemon=True).start()

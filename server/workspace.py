@@ -4,6 +4,7 @@ import secrets
 import shutil
 import sqlite3
 import time
+from functools import cached_property
 from pathlib import Path
 
 import platformdirs
@@ -15,6 +16,7 @@ from .accounts import DEMO_USER, Accounts
 from .database import Database
 from .jobs import Jobs, fail_interrupted
 from .open_study import DRAFT_FILE, UNNAMED, Entry, OpenStudy, erase
+from .tokens import Token
 
 ABANDONED_SECONDS = 3600
 VISIBLE = """
@@ -37,14 +39,18 @@ class Workspace:
     def __init__(self, folder: Path, data_folder: Path | None = None, cluster: Cluster | None = None) -> None:
         self.folder, self.data_folder, self.cluster = folder.absolute(), data_folder, cluster
         try:
-            folder.mkdir(parents=True, exist_ok=True)
             # Scores and covariates are personal data.
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             (folder / "studies").mkdir(mode=0o700, exist_ok=True)
             (folder / "workspace.sqlite").touch(mode=0o600)
             self.database = Database(self.folder / "workspace.sqlite")
         except (OSError, sqlite3.Error) as error:
             raise InputError(f"The workspace {folder} cannot be opened: {getattr(error, 'strerror', error)}.") from None
         self.accounts = Accounts(self.database)
+
+    @cached_property
+    def token(self) -> Token:
+        return Token(self.folder)
 
     def recover(self) -> None:
         """Clear away what a server that was stopped left half done. No other server may be running."""

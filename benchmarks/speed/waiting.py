@@ -35,7 +35,7 @@ def waits(page: Page, workspace: Path) -> Iterator[tuple[str, float]]:
 
     started = time.perf_counter()
     with Server(workspace, "--demo") as server:
-        wait(lambda: page.goto(server.address), "h1", "Find out")
+        wait(lambda: page.goto(server.link), "h1", "Find out")
         yield "The first page", time.perf_counter() - started
         yield "The demo's strata plot", wait(page.get_by_text("Open the synthetic").click, ".strata .legend", "Ugly")
         yield "Its 2,000 replicates", wait(lambda: None, ".strata .caption", "2,000 resamples")

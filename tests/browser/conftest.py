@@ -1,12 +1,11 @@
 import os
 import shutil
-import subprocess
-import sys
-from pathlib import Path
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
+
+from tests.support.client import Server
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 
@@ -23,14 +22,15 @@ def browser():
 
 
 @pytest.fixture(scope="session")
-def address(browser, tmp_path_factory):
-    app = Path(__file__).parents[2] / "app.py"
-    arguments = ["--port", "0", "--no-browser", "--no-demo", "--workspace", tmp_path_factory.mktemp("workspace")]
-    with subprocess.Popen([sys.executable, app, *arguments], stdout=subprocess.PIPE, text=True) as server:
-        try:
-            yield server.stdout.readline().split()[-1]
-        finally:
-            server.terminate()
+def link(browser, tmp_path_factory):
+    """What the server prints, with its token."""
+    with Server(tmp_path_factory.mktemp("workspace")) as server:
+        yield server.link
+
+
+@pytest.fixture
+def address(link):
+    return link.partition("?")[0]
 
 
 @pytest.fixture
@@ -40,13 +40,13 @@ def errors():
 
 
 @pytest.fixture
-def page(browser, address, errors):
+def page(browser, link, address, errors):
     context = browser.new_context(viewport={"width": 1366, "height": 768})
     page, requests = context.new_page(), []
     page.on("console", lambda message: message.type == "error" and errors.append(message.text))
     page.on("pageerror", lambda error: errors.append(str(error)))
     page.on("request", lambda request: requests.append(request.url))
-    page.goto(address)
+    page.goto(link)
     yield page
     context.close()
     assert errors == []

@@ -17,7 +17,7 @@ ODD = "<i>A</i> $x$ </script>"
 
 
 @pytest.fixture(scope="module")
-def address(browser, tmp_path_factory):
+def link(browser, tmp_path_factory):
     """With the location block that the docs give."""
     nginx = shutil.which("nginx") or shutil.which("nginx", path="/usr/sbin")
     if nginx is None:

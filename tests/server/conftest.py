@@ -5,6 +5,8 @@ from scorelens.components.app import create_app
 from scorelens.server.accounts import LOCAL_USER
 from scorelens.server.workspace import Workspace
 
+from tests.support.client import owners_client
+
 
 @pytest.fixture
 def workspace(tmp_path):
@@ -18,7 +20,7 @@ def app(workspace):
 
 @pytest.fixture
 def client(app):
-    return app.server.test_client()
+    return owners_client(app)
 
 
 @pytest.fixture

@@ -103,6 +103,15 @@ def test_the_walk_reaches_the_data_for_the_owner(app, owned, as_user):
     assert not owned.folder.exists()
 
 
+def test_without_accounts_no_route_or_callback_answers_without_the_token(app, study):
+    upload = uploads.begin(study, "a.csv", 999)
+    before = state_of(study)
+    answers = list(everything(app, app.server.test_client(), study, upload))
+    assert len(answers) > 200
+    assert {name for name, answer in answers if answer.status_code != 401} == {"GET /healthz"}
+    assert state_of(study) == before
+
+
 @pytest.mark.parametrize("user", [None, "other"])
 def test_no_route_or_callback_gives_or_changes_anothers_data(app, owned, as_user, user):
     upload = uploads.begin(owned, "a.csv", 999)

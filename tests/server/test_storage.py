@@ -43,7 +43,7 @@ def test_an_export_opens_as_the_same_study_here_and_in_a_command(workspace, stud
 def test_a_deleted_study_leaves_no_trace(workspace, study):
     study.rename("A name to forget")
     study.delete()
-    assert [path.name for path in workspace.folder.rglob("*") if path.is_file()] == ["workspace.sqlite"]
+    assert sorted(path.name for path in workspace.folder.rglob("*") if path.is_file()) == ["token", "workspace.sqlite"]
     assert b"to forget" not in workspace.database.path.read_bytes()
 
 

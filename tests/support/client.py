@@ -7,6 +7,7 @@ import sys
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, Self
+from urllib.parse import unquote
 
 import requests
 
@@ -45,6 +46,13 @@ def callback_body(
     }
 
 
+def owners_client(app: Any) -> Any:
+    """A Flask test client that has the workspace's token."""
+    client = app.server.test_client()
+    client.environ_base["HTTP_AUTHORIZATION"] = f"Bearer {app.server.extensions['workspace'].token.secret}"
+    return client
+
+
 def serving_options(workspace: Path) -> list[str]:
     return ["--port", "0", "--no-browser", "--no-demo", "--workspace", str(workspace)]
 
@@ -54,7 +62,8 @@ class Server:
         command = [sys.executable, str(APP), *serving_options(workspace), *options]
         self.process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
         assert self.process.stdout
-        self.address = self.process.stdout.readline().split()[-1].rstrip("/")
+        self.link = self.process.stdout.readline().split()[-1]  # with the token, if there are no accounts
+        self.address = self.link.partition("?")[0].rstrip("/")
 
     def __enter__(self) -> Self:
         return self
@@ -64,15 +73,18 @@ class Server:
         self.process.communicate()
 
     def user(self, name: str = "", password: str = "") -> "User":
-        user = User(self.address)
+        user = User(self.link)
         if name:
             user.session.post(f"{self.address}/login", {"name": name, "password": password}).raise_for_status()
         return user
 
 
 class User:
-    def __init__(self, address: str) -> None:
-        self.address, self.session = address, requests.Session()
+    def __init__(self, link: str) -> None:
+        address, _, token = link.partition("?token=")
+        self.address, self.session = address.rstrip("/"), requests.Session()
+        if token:
+            self.session.headers["Authorization"] = f"Bearer {unquote(token)}"
         self.session.trust_env = False
         self._callbacks: list[dict[str, Any]] = []
 

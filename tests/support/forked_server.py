@@ -13,7 +13,7 @@ from .client import serving_options
 
 @contextmanager
 def killed_afterwards(workspace: Path) -> Iterator[str]:
-    """Serve the workspace, give the server's address, and end the server with SIGKILL."""
+    """Serve the workspace, give the server's link, and end the server with SIGKILL."""
     context = multiprocessing.get_context("forkserver")
     context.set_forkserver_preload(["scorelens.commands.main", "scorelens.components.serving"])
     reader, writer = context.Pipe(duplex=False)
@@ -22,7 +22,7 @@ def killed_afterwards(workspace: Path) -> Iterator[str]:
         server.start()
     try:
         with reader, open(reader.fileno(), closefd=False) as output:
-            yield output.readline().split()[-1].rstrip("/")
+            yield output.readline().split()[-1]
     finally:
         server.kill()
         server.join()

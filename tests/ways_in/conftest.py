@@ -13,7 +13,7 @@ from scorelens.server.accounts import LOCAL_USER
 from scorelens.server.workspace import Workspace
 
 import scorelens
-from tests.support.client import callback_body
+from tests.support.client import callback_body, owners_client
 
 PARTITIONS = {"Good": 6, "Ugly": 16}  # the noise that each adds
 
@@ -62,7 +62,7 @@ class Pages:
     """Asks the dashboard's callbacks what a browser would."""
 
     def __init__(self, app, handle):
-        self.app, self.handle, self.client = app, handle, app.server.test_client()
+        self.app, self.handle, self.client = app, handle, owners_client(app)
 
     def address(self, page, settings):
         return f"/studies/{self.handle.entry.id}/{page}?{urlencode(settings, doseq=True)}"
