@@ -15,6 +15,7 @@ from threadpoolctl import ThreadpoolController
 
 from .errors import InputError
 from .memory import Memory
+from .progress import checkpoint, idling
 
 Batch = TypeVar("Batch")
 Outcome = TypeVar("Outcome")
@@ -82,11 +83,17 @@ class WorkerDied(InputError):
         )
 
 
+class ClusterLost(InputError):
+    def __init__(self) -> None:
+        super().__init__("The cluster has no workers, or its scheduler is gone. Start them, and run this again.")
+
+
 @dataclass(frozen=True)
 class Cluster:
     """A Dask cluster, whose workers have this version of scorelens."""
 
     client: Any
+    patience: float = 15  # seconds, in which a worker that was lost may be started again
 
     @classmethod
     def at(cls, address: str) -> "Cluster":
@@ -100,9 +107,27 @@ class Cluster:
             raise InputError(f"No Dask scheduler answers at {address}: {error}") from None
 
     def runner(self, progress: Progress) -> "Runner":
-        if self.client.status != "running" or not (threads := sum(self.client.nthreads().values())):
-            raise InputError("The cluster has no workers, or its scheduler is gone. Start them, and run this again.")
-        return Runner(threads, progress, lambda _: self.client.get_executor(pure=False))
+        """A runner that fails once the cluster has been without workers for a while. Dask itself would wait for ever."""
+        if not (threads := self._threads()):
+            raise ClusterLost
+        last_seen = time.monotonic()
+
+        def checked(done: int, total: int) -> None:
+            nonlocal last_seen
+            if time.monotonic() - last_seen > 1 and self._threads():
+                last_seen = time.monotonic()
+            if time.monotonic() - last_seen > self.patience:
+                raise ClusterLost
+            progress(done, total)
+
+        return Runner(threads, checked, lambda _: self.client.get_executor(pure=False))
+
+    def _threads(self) -> int:
+        """Of all its workers. Without a scheduler there are none."""
+        try:
+            return sum(self.client.nthreads().values()) if self.client.status == "running" else 0
+        except OSError:
+            return 0
 
 
 @dataclass(frozen=True)
@@ -131,6 +156,7 @@ class Runner:
         self.progress(0, len(batches))
         stay_here = self.workers in (None, 1) and self.executor is process_pool
         while stay_here and len(outcomes) < len(batches):
+            checkpoint()
             started = time.perf_counter()
             outcomes.append(_on_one_thread(work, batches[len(outcomes)]))
             self.progress(len(outcomes), len(batches))
@@ -174,7 +200,12 @@ class Runner:
             while waiting or running:
                 while waiting and len(running) < 2 * workers:
                     running.append(executor.submit(_on_one_thread, work, waiting.popleft()))
-                if wait([running[0]], timeout=1).done:
+                with idling():
+                    checkpoint()
+                    is_done = wait([running[0]], timeout=1).done
+                if is_done:
+                    if running[0].cancelled():  # as Dask's are when its scheduler is lost
+                        raise ClusterLost
                     if type(running[0].exception()).__name__ == "KilledWorker":  # Dask's, after it has tried others
                         raise WorkerDied
                     outcomes.append(running.popleft().result())

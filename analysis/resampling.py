@@ -6,6 +6,7 @@ from statistics import NormalDist
 import numpy as np
 
 from .arrays import Floats, Ints
+from .progress import tracked
 from .shared_settings import Resampling
 
 FOLDS = 5
@@ -27,7 +28,7 @@ def resample(resampling: Resampling, subjects: int, statistics: Callable[[Floats
     `statistics` takes draws (subjects × some resamples), and gives arrays whose last axis is those resamples.
     """
     batches = []
-    for start in range(0, resampling.bootstrap, REPLICATES_AT_ONCE):
+    for start in tracked(range(0, resampling.bootstrap, REPLICATES_AT_ONCE), "Resampling the subjects"):
         numbers = range(start, min(start + REPLICATES_AT_ONCE, resampling.bootstrap))
         draws = [draw_subjects(subjects, resampling.seed, number) for number in numbers]
         batches.append(statistics(np.stack(draws, axis=1, dtype=np.float32)))

@@ -2,15 +2,18 @@
 
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import dash_mantine_components as dmc
 from dash import ALL, Dash, Input, Output, State, ctx, dcc, html, no_update
+from flask import Flask, g
 
 from ..analysis.errors import InputError
-from ..server.jobs import Job
+from ..server.jobs import Job, interrupted
 from ..server.jobs import State as JobState
 from ..server.study_jobs import StudyJob
+from ..server.turns import Work
 from .view import View
 
 POLL_MILLISECONDS = 400
@@ -25,9 +28,9 @@ def outlook(job: Job) -> str:
     )
 
 
-def status(job: StudyJob, working: str = "", meanwhile: str = "") -> Any:
+def status(view: View, job: StudyJob, working: str = "", meanwhile: str = "") -> Any:
     """Starts the job, unless it is done, or was cancelled or failed. Nothing is shown once its result is there."""
-    job.start_if_new()
+    job.start_if_new(view.whole_address)
     working = working or job.title
     # The state is read first: a job stores its result before it ends.
     record = job.record
@@ -48,6 +51,18 @@ def status(job: StudyJob, working: str = "", meanwhile: str = "") -> Any:
     label = "Cancel" if action == "cancel" else "Run again"
     button = action and dmc.Button(label, id={"job-action": action}, size="compact-sm", variant="default")
     return html.Div([*parts, button], className="job", role="status")
+
+
+def resume(server: Flask, job_of: Callable[[View], StudyJob]) -> None:
+    """Start again the jobs that a restart interrupted, as if their users had opened their pages."""
+    database = server.extensions["workspace"].database
+    for job in interrupted(database):
+        # Its row goes, since other code or another study would give the job another id.
+        database.run("DELETE FROM jobs WHERE study = ? AND id = ? AND state = ?", job.study, job.id, job.state)
+        page, _, query = job.address.partition("?")
+        with server.test_request_context(), Work(job.owner).running(), suppress(InputError):
+            g.user = job.owner
+            job_of(View.of(job.study, page, query)).start_if_new(job.address)
 
 
 def register(app: Dash, job_of: Callable[[View], StudyJob]) -> None:
@@ -77,7 +92,7 @@ def register(app: Dash, job_of: Callable[[View], StudyJob]) -> None:
         if record.state is JobState.REPLACED:
             # By a job from another window. This one takes its turn again when that has ended.
             if not job.study.jobs.any_under_way():
-                job.start()
+                job.start(record.address)
             return 0, "Waits for another window's job", no_update
         return (100 * record.progress, outlook(record), no_update) if record.is_under_way else (100, "", time.time())
 
@@ -85,6 +100,9 @@ def register(app: Dash, job_of: Callable[[View], StudyJob]) -> None:
     def press(clicks: list[int | None], address: str) -> Any:
         if not any(clicks):
             return no_update
-        job = job_of(View.at(address))
-        job.start() if ctx.triggered_id["job-action"] == "start" else job.cancel()
+        view = View.at(address)
+        if ctx.triggered_id["job-action"] == "start":
+            job_of(view).start(view.whole_address)
+        else:
+            job_of(view).cancel()
         return time.time()

@@ -26,7 +26,7 @@ from .app import create_app
 from .report.job import ReportJob
 
 SWEEP_SECONDS = 600
-THREADS = 16
+THREADS = 128  # most of which would only wait: slow requests take turns
 
 
 def serve(workspace: Workspace, host: str, port: int, path: str, browser: bool, with_demo: bool) -> None:
@@ -55,6 +55,8 @@ def serve(workspace: Workspace, host: str, port: int, path: str, browser: bool, 
                 port=port,
                 url_prefix=prefix,
                 threads=THREADS,
+                connection_limit=4 * THREADS,
+                channel_request_lookahead=1,  # so that a request learns when its page has gone
                 recv_bytes=2**20,
                 max_request_body_size=2 * CHUNK_BYTES,
                 trusted_proxy="::1" if host == "::1" else "127.0.0.1",

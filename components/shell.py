@@ -12,6 +12,7 @@ from dash import ALL, ClientsideFunction, Dash, Input, Output, State, dcc, html
 from ..analysis.errors import InputError, Lacking
 from ..server.context import current_user, current_workspace
 from ..server.study_jobs import StudyJob
+from ..server.turns import Cancelled
 from . import downloads, job_status, provenance, thumbnails
 from .cards import Detail, drawn
 from .explaining import terms_button
@@ -30,6 +31,10 @@ THEME = {
     "defaultRadius": "md",
     "components": {"InputWrapper": {"defaultProps": {"inputWrapperOrder": ["label", "input", "description", "error"]}}},
 }
+
+
+class NotDrawn(InputError):
+    """The work for a page was cancelled."""
 
 
 def layout(prefix: str) -> Any:
@@ -85,13 +90,14 @@ def register(app: Dash) -> None:
     downloads.register(app.server)
     provenance.register(app)
     thumbnails.register(app.server)
-    job_status.register(app, _job)
+    job_status.register(app, job_of)
     parts = [part for page in PAGES.values() for part in (page, *page.tabs.values())]
     for register_page in (studies.register, adding.register, *(part.register for part in parts)):
         register_page(app)
 
 
-def _job(view: View) -> StudyJob:
+def job_of(view: View) -> StudyJob:
+    """The job that the status bar of this page follows."""
     if (job := page_of(view).tab_of(view).job(view)) is None:
         raise InputError("This page has no job.")
     return job
@@ -176,6 +182,11 @@ def _content(last_drawn: str, refresh: object, path: str, query: str | None) -> 
     faults = {}
 
     def instead(error: InputError) -> list[Any]:
+        if isinstance(error, NotDrawn):
+            again = html.A(
+                "Run it again", href=path + (query or ""), className="link-button"
+            )  # which loads the panel too
+            return [html.Div([html.H2(str(error)), again], className="card empty")]
         if isinstance(error, Lacking):
             return [empty_state("Nothing to show here yet", str(error), "Add files", view.link("files"))]
         faults.update({error.setting: str(error)} if error.setting else {})
@@ -198,6 +209,8 @@ def _guarded(draw: Callable[[], Any], instead: Callable[[InputError], Any]) -> A
         return draw()
     except InputError as error:
         return instead(error)
+    except Cancelled as stopped:
+        return instead(NotDrawn(stopped))
     except Exception:
         logging.getLogger(__name__).exception("A page failed")
         return instead(InputError(FAILED))

@@ -153,6 +153,11 @@ class View:
         query = as_query(report_settings.overruled(self.address, changes))
         return page_path(self.handle.entry.id, page) + (f"?{query}" if query else "")
 
+    @property
+    def whole_address(self) -> str:
+        """The page with all its settings, after the study's own path."""
+        return f"{self.page}?{as_query({**self.own, **WHOLE})}"
+
     def file_link(self, path: str, **more: str) -> str:
         """The address of a download, which is of what is shown now whatever is saved later."""
         return local_path(f"{path}?{as_query({**self.own, **WHOLE, **more})}")

@@ -15,7 +15,9 @@ import numpy as np
 import pandas as pd
 
 from ..analysis.glmm.formula import Formula
+from ..analysis.progress import checkpoint
 from ..analysis.settings import Settings
+from . import turns
 
 Outcome = TypeVar("Outcome")
 
@@ -27,6 +29,7 @@ MOST_WALKED = 100  # of a long list, whose other items are taken to be as large
 @dataclass(eq=False)
 class _Entry:
     outcome: Future[Any] = field(default_factory=Future)
+    work: turns.Work | None = field(default_factory=turns.current)  # that computes it
     blocks: dict[int, int] = field(default_factory=dict)  # the bytes of each object that it holds, by its id
 
 
@@ -41,6 +44,7 @@ class Cache:
     def recall(self, study: str, step: Callable[..., Outcome], *arguments: Any) -> Outcome:
         """What the step gives. Requests that ask at the same time wait for one computation, and no error is kept."""
         key = (study, step, *map(_token, arguments))
+        checkpoint()
         with self._lock:
             is_new = key not in self._entries
             entry = self._entries.setdefault(key, _Entry())
@@ -52,6 +56,10 @@ class Cache:
                 with self._lock:
                     self._entries.pop(key, None)
                 entry.outcome.set_exception(error)
+        else:
+            turns.wait_for(entry.outcome, entry.work)
+            if isinstance(entry.outcome.exception(), turns.Cancelled):  # by someone else
+                return self.recall(study, step, *arguments)
         outcome: Outcome = entry.outcome.result()
         # A study counts and sorts its scores when they are first needed, and so grows while it is kept.
         entry.blocks = dict(_blocks(outcome, set()))

@@ -8,12 +8,13 @@ import secrets
 import sqlite3
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from enum import StrEnum
 from threading import Thread, main_thread
 
 from ..analysis.errors import InputError
 from ..analysis.parallel import Cluster, Runner, core_count
+from . import turns
 from .database import Database
 
 Work = Callable[[Runner], None]
@@ -42,19 +43,11 @@ class Job:
     since: float
     progress: float
     message: str
+    address: str  # of the page that shows it, after its study's: "report?fmr=0.01"
 
     @classmethod
     def of(cls, row: sqlite3.Row) -> "Job":
-        return cls(
-            row["id"],
-            row["study"],
-            row["owner"],
-            row["kind"],
-            State(row["state"]),
-            row["since"],
-            row["progress"],
-            row["message"],
-        )
+        return cls(**{field.name: row[field.name] for field in fields(cls)} | {"state": State(row["state"])})
 
     @property
     def is_under_way(self) -> bool:
@@ -81,12 +74,15 @@ def fail_interrupted(database: Database) -> None:
     database.run(f"UPDATE jobs SET state = ? WHERE {UNDER_WAY}", State.INTERRUPTED)
 
 
+def interrupted(database: Database) -> list[Job]:
+    """Those that a restart stopped and that have a page, in the order in which they were to run."""
+    rows = database.run("SELECT * FROM jobs WHERE state = ? AND address != '' ORDER BY since", State.INTERRUPTED)
+    return list(map(Job.of, rows))
+
+
 def queue_of(database: Database, user: str) -> list[Job]:
-    return list(
-        map(
-            Job.of, database.run(f"SELECT * FROM jobs WHERE owner = ? AND {UNDER_WAY} ORDER BY state DESC, since", user)
-        )
-    )
+    rows = database.run(f"SELECT * FROM jobs WHERE owner = ? AND {UNDER_WAY} ORDER BY state DESC, since", user)
+    return list(map(Job.of, rows))
 
 
 @dataclass(frozen=True)
@@ -105,7 +101,7 @@ class Jobs:
     def any_under_way(self) -> bool:
         return any(job.study == self.study for job in queue_of(self.database, self.user))
 
-    def start(self, job_id: str, kind: str, work: Work) -> None:
+    def start(self, job_id: str, kind: str, work: Work, address: str = "") -> None:
         """Start a job, unless it is under way. It replaces this user's other job of its kind on the study."""
         run = secrets.token_hex(8)
         self.database.run(
@@ -113,10 +109,11 @@ class Jobs:
             *(State.REPLACED, self.study, self.user, kind, job_id),
         )
         started = self.database.run(
-            "INSERT INTO jobs (id, study, owner, kind, run, state, since) VALUES (?, ?, ?, ?, ?, ?, ?) "
+            "INSERT INTO jobs (id, study, owner, kind, run, state, since, address) VALUES (?, ?, ?, ?, ?, ?, ?, ?) "
             "ON CONFLICT (study, id) DO UPDATE SET owner = excluded.owner, run = excluded.run, state = excluded.state, "
-            f"since = excluded.since, progress = 0, message = '' WHERE NOT {UNDER_WAY} RETURNING id",
-            *(job_id, self.study, self.user, kind, run, State.QUEUED, time.time()),
+            "since = excluded.since, address = excluded.address, progress = 0, message = '' "
+            f"WHERE NOT {UNDER_WAY} RETURNING id",
+            *(job_id, self.study, self.user, kind, run, State.QUEUED, time.time(), address),
         )
         if started:
             Thread(target=self._drive, args=(run, work), name=f"job {job_id}", daemon=True).start()
@@ -155,7 +152,8 @@ class Jobs:
         state, message = State.DONE, ""
         try:
             self._wait_for_turn(run)
-            work(self.cluster.runner(report) if self.cluster else Runner(core_count(), report))
+            with turns.Work(self.user).running():
+                work(self.cluster.runner(report) if self.cluster else Runner(core_count(), report))
         except _Stopped:
             return
         except Outdated:

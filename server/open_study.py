@@ -27,6 +27,7 @@ from .database import Database
 from .files import replacing
 from .jobs import Jobs
 from .loading import Attempt, attempt, derived, summary
+from .turns import changing_under
 
 UNNAMED = "New study"
 DRAFT_FILE, PREDICTOR_FILE, WAITING = "draft.toml", "predictor.json", "waiting"
@@ -73,7 +74,7 @@ class OpenStudy:
     def changing(self, right: str = "edit") -> Iterator[None]:
         """Check the right and lock the study, so that two editors lose none of each other's changes."""
         self.require(right)
-        with _locks[self.folder]:
+        with changing_under(_locks[self.folder]):
             yield
 
     @contextmanager

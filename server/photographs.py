@@ -39,7 +39,7 @@ class PhotographJob(StudyJob):
         with self.study.changing():
             asked = Photographs.checked("the form", **self.request().model_dump() | {"task": task, "probes": probes})
             self.study.save_draft(self.study.draft.model_copy(update={"photographs": asked}))
-        self.start()
+        self.start("files")
 
     def run(self, runner: Runner) -> None:
         from ..analysis.faces.matching import write_study

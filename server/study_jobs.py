@@ -54,14 +54,15 @@ class StudyJob(ABC):
     def record(self) -> Job | None:
         return self.study.jobs.get(self.id)
 
-    def start(self) -> None:
-        self.study.jobs.start(self.id, self.title, self.run)
+    def start(self, address: str = "") -> None:
+        """`address` is of the page that shows it. From that, the job can be made again after a restart."""
+        self.study.jobs.start(self.id, self.title, self.run, address)
 
-    def start_if_new(self) -> None:
+    def start_if_new(self, address: str = "") -> None:
         """Start the job, unless it is done, under way, cancelled or failed. The last two wait to be asked for."""
         record = self.record
         if (record is None or record.state in (State.DONE, State.REPLACED, State.INTERRUPTED)) and not self.is_stored:
-            self.start()
+            self.start(address)
 
     def cancel(self) -> None:
         self.study.jobs.cancel(self.id)

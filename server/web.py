@@ -6,7 +6,7 @@ from typing import Any
 from flask import Flask, Response, request
 
 from ..analysis.errors import InputError
-from . import archive, guard, uploads
+from . import archive, guard, uploads, waiting
 from .context import current_user, current_workspace, open_study
 from .names import as_uploaded
 from .open_study import NotAllowed
@@ -17,6 +17,7 @@ def create_server(workspace: Workspace) -> Flask:
     server = Flask(__name__, static_folder=None)
     server.extensions["workspace"] = workspace
     guard.install(server)
+    waiting.install(server)
     server.register_error_handler(InputError, _refusal)
     server.get("/healthz", endpoint="health")(lambda: "ok")
     server.post("/api/uploads")(_begin_upload)

@@ -11,6 +11,7 @@ import pandas as pd
 from ..arrays import Floats, Ints
 from ..errors import InputError, Lacking, blaming, unknown
 from ..meta.settings import TailSettings
+from ..progress import tracked
 from ..resampling import FOLDS, subject_folds
 from ..result import Result
 from ..searches.identification import Identification, identify
@@ -148,5 +149,7 @@ def _scores_most_probes(partitions: Sequence[Inputs], rules: Sequence[str], sett
 def _cross_validated(lists: Shortlists, rule: Rule, subjects: Ints) -> tuple[Floats, int]:
     """Each probe's log weights, and how many probes they rank first."""
     folds = subject_folds(subjects, seed=0)
-    log_weights = np.column_stack([learn_log_weights(rule, lists, folds != fold) for fold in range(FOLDS)])[:, folds]
+    log_weights = np.column_stack(
+        [learn_log_weights(rule, lists, folds != fold) for fold in tracked(range(FOLDS), "Learning in folds")]
+    )[:, folds]
     return log_weights, lists.ranked_first(rule, log_weights)

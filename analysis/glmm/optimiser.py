@@ -6,6 +6,7 @@ from typing import Generic, Protocol, Self, TypeVar
 import numpy as np
 
 from ..arrays import Bools, Floats
+from ..progress import checkpoint
 from .precision import invert
 from .problem import Problem
 
@@ -71,6 +72,7 @@ def minimise(point: AnyPoint, warm_start: WarmStart | None = None) -> Optimum[An
     inverse = warm_start.inverse if warm_start else _inverse_curvature(point, None)
     built_at, age = point.log_odds, STALE_STEPS if warm_start else 0
     for steps in range(MAX_STEPS):
+        checkpoint()
         step = -inverse @ point.gradient
         decrement = -float(point.gradient @ step)
         _check_divergence(point.problem, step, decrement)

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Bools, Floats, Ints
+from ..progress import tracked
 from ..resampling import FOLDS, subject_folds
 from ..result import Result
 from ..searches.searchable import searchable, with_truth
@@ -108,7 +109,7 @@ def sweep(study: Study, settings: TailSweepSettings) -> TailSweep:
 
 def _cross_validated(values: Floats, correct: Bools, folds: Ints) -> float:
     trusted = np.zeros(len(correct), bool)
-    for fold in range(FOLDS):
+    for fold in tracked(range(FOLDS), "Learning in folds"):
         held_out = folds == fold
         curves = [Curve.of(row[~held_out], correct[~held_out]) for row in values]
         best = int(np.argmin(np.nan_to_num([curve.eer for curve in curves], nan=1)))

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from ..errors import InputError
+from ..progress import tracked
 from ..study.scores import Scores
 from ..study.study import Study
 from ..wording import listed
@@ -47,7 +48,8 @@ class Reading:
 
     def study(self) -> Study:
         self._decide_files()
-        read = [pair for group in naming.grouped(self.of("scores")) for pair in self._read(group)]
+        groups = tracked(naming.grouped(self.of("scores")), "Reading the files")
+        read = [pair for group in groups for pair in self._read(group)]
         entries = [entry for entry, _ in read]
         sources, tables = self._with_ids(entries, [source for _, source in read])
         sources = self._with_labels(entries, sources)

@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Bools, Floats, Ints, Texts, positions_in
+from ..progress import tracked
 
 # Blocks of this many cells stay in the processor's cache.
 BLOCK_CELLS = 2**18
@@ -231,7 +232,8 @@ class Scores(ABC):
 
 def blocks(rows: int, width: int) -> Iterator[slice]:
     step = max(BLOCK_CELLS // max(width, 1), 1)
-    return (slice(start, min(start + step, rows)) for start in range(0, rows, step))
+    starts = tracked(range(0, rows, step), "Going through the scores")
+    return (slice(start, min(start + step, rows)) for start in starts)
 
 
 def no_mated_pairs(scores: Scores) -> str:

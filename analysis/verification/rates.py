@@ -8,6 +8,7 @@ import pandas as pd
 
 from ..arrays import Floats
 from ..intervals import Interval, RateEstimate
+from ..progress import tracked
 from ..result import Figure, Result, one_or_each, with_ends
 from ..study.scores import WHOLE_STUDY, mated_scores
 from ..study.study import Study
@@ -155,7 +156,8 @@ def verify(study: Study, settings: VerifySettings) -> Verification:
     if settings.bootstrap:
         study.require_subjects("The bootstrap")
     algorithms, notes = [], list(study.origin_notes)
-    for name, partitions in study.select(settings.algorithm, settings.partition).items():
+    selected = study.select(settings.algorithm, settings.partition)
+    for name, partitions in tracked(selected.items(), "Measuring each algorithm"):
         thresholds = Thresholds.of(study, partitions, settings, tally=True)
         accuracy = _accuracy(name, thresholds, settings)
         if thresholds.elsewhere and settings.partition is None:
@@ -191,7 +193,7 @@ def _accuracy(name: str, thresholds: Thresholds, settings: VerifySettings) -> Ac
         return whole
     within = (
         measured(scores.partition, thresholds.counts.parts[place], slice(place, place + 1))
-        for place, scores in enumerate(partitions)
+        for place, scores in enumerate(tracked(partitions, "Measuring each partition"))
     )
     return replace(whole, partitions=tuple(within))
 

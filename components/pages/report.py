@@ -48,7 +48,7 @@ def panel(view: View) -> list[Any]:
 
 def content(view: View) -> list[Any]:
     report = job(view)
-    if (working := status(report)) is not None:
+    if (working := status(view, report)) is not None:
         return [card("Report", working, caption(CONTENTS))]
 
     def link(name: str) -> str:

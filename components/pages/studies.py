@@ -69,7 +69,7 @@ def _queue() -> Any:
     rows = [
         html.Div(
             [
-                html.Span(f"{names[job.study]}: {job.kind.lower()}"),
+                dcc.Link(f"{names[job.study]}: {job.kind.lower()}", href=page_path(job.study, job.address or "data")),
                 dmc.Progress(value=100 * job.progress, **{"aria-label": "Progress"}),
                 html.Span(outlook(job)),
                 dmc.Button("Cancel", id={"cancel": job.id, "study": job.study}, size="compact-sm", variant="default"),

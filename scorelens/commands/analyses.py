@@ -30,8 +30,9 @@ def run(common: Common, analysis: Analysis, given: Given) -> "Result":
     if "seed" not in analysis.settings.model_fields:  # every command takes one, so that a script can always give it
         given = {name: value for name, value in given.items() if name != "seed"}
     settings = analysis.settings.of(**given)
+    study = common.loaded
     with progress_bar(analysis.title) as progress:
-        return analysis.run(common.loaded, settings, Runner(common.workers, progress))
+        return analysis.run(study, settings, Runner(common.workers, progress))
 
 
 def compare(
@@ -81,8 +82,9 @@ def report(
     if not common.json and common.out is None:
         raise InputError("Name the report with --out report.html, or --out report.zip for its tables too.")
     settings = report_settings.given({"sections": section, "groups": group}) | given
+    study = common.loaded
     with progress_bar("Reporting") as progress:
-        return report(common.loaded, workers=common.workers, progress=progress, **settings)
+        return report(study, workers=common.workers, progress=progress, **settings)
 
 
 # The commands that have options besides their settings, or another name.

@@ -85,16 +85,12 @@ class Common:
     def loaded(self) -> "Study":
         from ..analysis.reading.spec import Options
         from ..studies import load
+        from .terminal import progress_bar
 
         options = {key: getattr(self, key) for key in Options.model_fields}
-        return load(
-            self.study,
-            self.covariates,
-            labels=self.labels or None,
-            file_options=_file_options(self.file_option or []),
-            where=self.where or (),
-            **options,
-        )
+        options |= {"labels": self.labels or None, "file_options": _file_options(self.file_option or [])}
+        with progress_bar("Reading"):
+            return load(self.study, self.covariates, where=self.where or (), **options)
 
 
 def _file_options(texts: list[str]) -> dict[str, dict[str, Any]]:

@@ -1,18 +1,23 @@
 """Results as readable tables, as JSON, or as a file."""
 
 import sys
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 from rich.console import Console
+from rich.markup import escape
 from rich.progress import Progress as ProgressDisplay
 
 from ..analysis.files import writing
 from ..analysis.parallel import Progress
+from ..analysis.progress import Loop, Watcher, watched_by
 from ..analysis.result import Result
 from ..analysis.wording import printable
 from ..components import presenting
+
+PATIENCE_SECONDS = 0.5
 
 
 def deliver(result: Result, as_json: bool, out: Path | None, on_reading: Sequence[str] = ()) -> None:
@@ -27,9 +32,34 @@ def deliver(result: Result, as_json: bool, out: Path | None, on_reading: Sequenc
     sys.stderr.writelines([*(f"Note: {printable(note)}\n" for note in result.notes), f"Wrote {out}\n"])
 
 
+class _Bar(Watcher):
+    """Shows how far the work is, once it has taken a while. What a runner reports is of all of it, and so comes first."""
+
+    def __init__(self, display: ProgressDisplay, title: str) -> None:
+        super().__init__()
+        self._display, self._title, self._task = display, title, display.add_task(title, visible=False)
+        self._started, self._is_reported = time.monotonic(), False
+
+    def checkpoint(self) -> None:
+        if not self._is_reported:
+            loop = self.loop or Loop(self._title, 0)
+            self._show(loop.label, loop.done, loop.total if loop.total > 1 else None)
+
+    def report(self, done: int, total: int) -> None:
+        self._is_reported = True
+        self._show(self._title, done, total)
+
+    def _show(self, label: str, done: int, total: int | None) -> None:
+        if time.monotonic() - self._started > PATIENCE_SECONDS:
+            self._display.update(
+                self._task, description=escape(printable(label)), completed=done, total=total, visible=True
+            )
+
+
 @contextmanager
-def progress_bar(label: str) -> Iterator[Progress]:
+def progress_bar(title: str) -> Iterator[Progress]:
+    """Follow all the work inside on standard error, if that is a terminal. This gives the callback for a runner."""
     console = Console(stderr=True)
     with ProgressDisplay(console=console, transient=True, disable=not console.is_terminal) as display:
-        task = display.add_task(label, visible=False)
-        yield lambda done, total: display.update(task, completed=done, total=total, visible=True)
+        with watched_by(bar := _Bar(display, title)):
+            yield bar.report

@@ -12,7 +12,6 @@ import numpy as np
 import pytest
 from scorelens.analysis.covariates.model import Model
 from scorelens.analysis.covariates.settings import ModelSettings
-from scorelens.analysis.glmm.bootstrap import bootstrap
 from scorelens.analysis.parallel import Cluster, Runner
 from scorelens.analysis.study.filters import Filter
 from scorelens.components.report.job import ReportJob
@@ -147,4 +146,4 @@ def test_a_dask_cluster_gives_the_same_numbers(workspace, study, wait_until, tmp
         remote.start()
         wait_until(lambda: not remote.record.is_under_way)
         assert sum(cluster.client.run(lambda dask_worker: dask_worker.state.executed_count).values()) > 0
-    np.testing.assert_array_equal(remote.replicates().estimates, bootstrap(remote.fit, 100, 0, Runner(1)).estimates)
+    np.testing.assert_array_equal(remote.result().estimates, remote.step.compute(Runner(1)).estimates)

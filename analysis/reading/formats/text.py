@@ -22,6 +22,7 @@ from bs4.dammit import UnicodeDammit
 
 from ...arrays import Floats, Ints
 from ...errors import InputError
+from ...progress import tracked
 from ...wording import counted
 from . import limits
 from .cells import GROUPED, NotANumber, floats, sure_decimal_mark
@@ -129,6 +130,7 @@ class TextSheet(Sheet):
         if not self.rows:
             raise InputError(f"{self.name} has a header but no rows.")
         batches = self._batches(self.layout.first[0] - (self.has_header is False))
+        batches = tracked(batches, f"Reading {self.name}", self.file.path.stat().st_size // BATCH_LETTERS + 1)
         with ThreadPoolExecutor(THREADS) as pool:
             while some := list(islice(batches, 2 * THREADS)):
                 yield from pool.map(lambda batch: make(*self._split(batch[0], batch[1], keeps_empty_rows)), some)

@@ -39,5 +39,5 @@ def summary_of(view: View) -> tuple[Any, ModelSummary]:
         return None, model.summary(None)
     job = StepJob(view.handle, model.resampling)
     # The bar comes first: if the job ends in between, the next poll draws the page again.
-    bar = status(job, f"{job.title} {model.settings.bootstrap:,} times", "For now the intervals are model-based.")
+    bar = status(view, job, f"{job.title} {model.settings.bootstrap:,} times", "For now the intervals are model-based.")
     return bar, model.summary(job.result())

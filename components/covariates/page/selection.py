@@ -20,7 +20,7 @@ OVERRULING = "Tick or untick any term to overrule the choice. An interaction com
 
 
 def content(view: View) -> list[Part]:
-    bar, selection = status(job := selection_job(view)), job.result()
+    bar, selection = status(view, job := selection_job(view)), job.result()
     if selection is None:
         return [card("Terms chosen step by step", bar, caption(SELECTION_EXPLAINED))]
     (log,), rows = exhibits(selection), selection.log

@@ -32,7 +32,7 @@ def card(view: View) -> Any:
     draft = view.handle.draft
     if (photographs := draft.photographs) is None:
         return None
-    working, record = status(job(view)), job(view).record
+    working, record = status(view, job(view)), job(view).record
     has_other_scores = any(file.file not in photographs.made for file in draft.scores)
     task = photographs.task or ("measure" if has_other_scores else "both")
     form = [
