@@ -107,7 +107,7 @@ class Cluster:
             raise InputError(f"No Dask scheduler answers at {address}: {error}") from None
 
     def runner(self, progress: Progress) -> "Runner":
-        """A runner that fails once the cluster has been without workers for a while. Dask itself would wait for ever."""
+        """A runner that fails once the cluster has had no workers for a while. Dask would wait for ever."""
         if not (threads := self._threads()):
             raise ClusterLost
         last_seen = time.monotonic()

@@ -10,6 +10,7 @@
   const windowId = String(crypto.getRandomValues(new Uint32Array(1)));
   const pending = new Set();
   const drawing = new Map();
+  let isHalfDrawn = false; // whether a part of the page failed to arrive
   const made = (tag, more) => Object.assign(document.createElement(tag), more);
   const messages = () => document.querySelector(".messages");
   const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
@@ -29,8 +30,7 @@
     do await pause(RETRY);
     while (!(await send(address("healthz")).then((answer) => answer.ok, () => false)));
     row.remove();
-    // What failed meanwhile was never drawn.
-    dash_clientside.set_props("refresh", { data: Date.now() });
+    if (isHalfDrawn) location.reload();
   }
 
   async function showProgress() {
@@ -70,6 +70,7 @@
       return await request.answer;
     } catch (error) {
       if (signal?.aborted) return new Response(null, { status: 204 });
+      isHalfDrawn ||= Boolean(signal);
       awaitServer();
       throw error;
     } finally {

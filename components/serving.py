@@ -23,7 +23,9 @@ from ..server.study_jobs import method_version
 from ..server.uploads import CHUNK_BYTES
 from ..server.workspace import Workspace
 from .app import create_app
+from .job_status import resume
 from .report.job import ReportJob
+from .shell import job_of
 
 SWEEP_SECONDS = 600
 THREADS = 128  # most of which would only wait: slow requests take turns
@@ -48,9 +50,10 @@ def serve(workspace: Workspace, host: str, port: int, path: str, browser: bool, 
     with lock:
         workspace.recover()
         method_version()  # of the code that is running, whatever is installed later
+        app = create_app(workspace, prefix).server
         try:
             server = waitress.create_server(
-                create_app(workspace, prefix).server,
+                app,
                 host="127.0.0.1" if host == "localhost" else host,
                 port=port,
                 url_prefix=prefix,
@@ -73,6 +76,7 @@ def serve(workspace: Workspace, host: str, port: int, path: str, browser: bool, 
             address = f"{address}?token={workspace.token.new_ticket()}"
         print(f"scorelens is at {link}\nStudies are kept in {workspace.folder}\nPress Ctrl+C to stop.", flush=True)
         Thread(target=_keep_house, args=(workspace, with_demo), daemon=True).start()
+        Thread(target=resume, args=(app, job_of), daemon=True).start()
         if browser and is_loopback(host):
             Thread(target=webbrowser.open, args=(address,), daemon=True).start()
         if current_thread() is main_thread():

@@ -33,11 +33,11 @@ def deliver(result: Result, as_json: bool, out: Path | None, on_reading: Sequenc
 
 
 class _Bar(Watcher):
-    """Shows how far the work is, once it has taken a while. What a runner reports is of all of it, and so comes first."""
+    """Shows how far the work is, once it has taken a while. What a runner reports comes before any loop."""
 
     def __init__(self, display: ProgressDisplay, title: str) -> None:
         super().__init__()
-        self._display, self._title, self._task = display, title, display.add_task(title, visible=False)
+        self._display, self._title, self._task = display, title, display.add_task(title, total=None, visible=False)
         self._started, self._is_reported = time.monotonic(), False
 
     def checkpoint(self) -> None:
@@ -60,6 +60,6 @@ class _Bar(Watcher):
 def progress_bar(title: str) -> Iterator[Progress]:
     """Follow all the work inside on standard error, if that is a terminal. This gives the callback for a runner."""
     console = Console(stderr=True)
-    with ProgressDisplay(console=console, transient=True, disable=not console.is_terminal) as display:
-        with watched_by(bar := _Bar(display, title)):
-            yield bar.report
+    display = ProgressDisplay(console=console, transient=True, disable=not console.is_terminal)
+    with display, watched_by(bar := _Bar(display, title)):
+        yield bar.report

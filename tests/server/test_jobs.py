@@ -5,16 +5,22 @@ import subprocess
 import sys
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 
+import flask
 import numpy as np
 import pytest
 from scorelens.analysis.covariates.model import Model
 from scorelens.analysis.covariates.settings import ModelSettings
 from scorelens.analysis.parallel import Cluster, Runner
 from scorelens.analysis.study.filters import Filter
+from scorelens.components.job_status import resume
 from scorelens.components.report.job import ReportJob
+from scorelens.components.shell import job_of
+from scorelens.components.view import View
 from scorelens.server import study_jobs
 from scorelens.server.accounts import LOCAL_USER
 from scorelens.server.draft_files import resolve_clash
@@ -79,6 +85,30 @@ def test_a_failed_job_says_why_and_none_outlives_a_restart(workspace, study, wai
     release.set()
 
 
+def test_an_interrupted_job_goes_on_by_itself_with_its_settings(workspace, study, app, wait_until):
+    address = "covariates?formula=verified~gender%2B(1|subject)&fmr=0.01&model_bootstrap=100&saved=no"
+    release = threading.Event()
+    study.jobs.start("of older code", "test", lambda runner: release.wait(30), address)
+    workspace.recover()
+    release.set()
+    resume(app.server, job_of)
+    wait_until(lambda: study.database.run("SELECT 1 FROM jobs WHERE state = 'done'"))
+    with app.server.test_request_context():
+        flask.g.user = LOCAL_USER
+        job = job_of(View.of(study.entry.id, *address.split("?")))
+    assert (len(job.result().estimates), job.record.address) == (100, address)
+    assert study.jobs.get("of older code") is None
+
+
+def test_a_cancelled_job_leaves_the_pool_to_others(study, wait_until):
+    study.jobs.start("long", "test", lambda runner: runner.map(time.sleep, [0.1] * 2000))
+    wait_until(lambda: study.jobs.get("long").progress > 0)
+    study.jobs.cancel("long")
+    wait_until(lambda: "job long" not in [thread.name for thread in threading.enumerate()])
+    assert study.jobs.get("long").progress < 0.5
+    assert Runner(2).map(operator.neg, [1, 2]) == [-1, -2]
+
+
 def test_a_worker_that_dies_fails_only_its_job(study, wait_until):
     started, outcomes = threading.Event(), []
 
@@ -123,21 +153,19 @@ def test_a_queued_report_is_not_stored_for_a_study_that_has_changed(study, wait_
 
 
 @pytest.mark.slow
-def test_a_dask_cluster_gives_the_same_numbers(workspace, study, wait_until, tmp_path):
+def test_a_dask_cluster_gives_the_same_numbers_and_its_loss_ends_a_job(workspace, study, wait_until, tmp_path):
     pytest.importorskip("distributed")
     environment, about = os.environ | {"PYTHONPATH": str(Path(__file__).parents[2])}, tmp_path / "scheduler.json"
     common = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0", "--scheduler-file", about]
     with ExitStack() as stack:
+        processes = []
         for module, *options in (
             ["dask_scheduler", "--port", "0"],
             *[["dask_worker", "--nthreads", "1", "--no-nanny"]] * 2,
         ):
             command = [sys.executable, "-m", f"distributed.cli.{module}", *common, *options]
-            stack.callback(
-                stack.enter_context(
-                    subprocess.Popen(command, env=environment, cwd=tmp_path, stderr=subprocess.DEVNULL)
-                ).kill
-            )
+            processes.append(subprocess.Popen(command, env=environment, cwd=tmp_path, stderr=subprocess.DEVNULL))
+            stack.callback(stack.enter_context(processes[-1]).kill)
         wait_until(lambda: about.exists() and about.read_text().endswith("}"))
         cluster = Cluster.at(json.loads(about.read_text())["address"])
         stack.callback(cluster.client.close)
@@ -146,4 +174,13 @@ def test_a_dask_cluster_gives_the_same_numbers(workspace, study, wait_until, tmp
         remote.start()
         wait_until(lambda: not remote.record.is_under_way)
         assert sum(cluster.client.run(lambda dask_worker: dask_worker.state.executed_count).values()) > 0
+
+        started = threading.Event()
+        runner = replace(cluster, patience=2).runner(lambda *_: started.set())
+        with ThreadPoolExecutor(1) as pool:
+            stranded = pool.submit(runner.map, time.sleep, [1] * 100)
+            assert started.wait(30)
+            for worker in processes[1:]:
+                worker.kill()
+            assert "has no workers" in str(stranded.exception(60))
     np.testing.assert_array_equal(remote.result().estimates, remote.step.compute(Runner(1)).estimates)

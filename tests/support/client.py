@@ -86,6 +86,7 @@ class User:
         if token:
             self.session.headers["Authorization"] = f"Bearer {unquote(token)}"
         self.session.trust_env = False
+        self.patience = 120.0  # seconds, after which it hangs up
         self._callbacks: list[dict[str, Any]] = []
 
     def get(self, path: str) -> requests.Response:
@@ -134,6 +135,6 @@ class User:
         return self._ask("POST", "/_dash-update-component", json=body).text.replace("\\u002f", "/")
 
     def _ask(self, method: str, path: str, **content: Any) -> requests.Response:
-        answer = self.session.request(method, self.address + path, timeout=120, **content)
+        answer = self.session.request(method, self.address + path, timeout=self.patience, **content)
         assert answer.ok, f"{method} {path}: {answer.status_code} {answer.text[:300]}"
         return answer
