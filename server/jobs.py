@@ -47,7 +47,9 @@ class Job:
 
     @classmethod
     def of(cls, row: sqlite3.Row) -> "Job":
-        return cls(**{field.name: row[field.name] for field in fields(cls)} | {"state": State(row["state"])})
+        values = {field.name: row[field.name] for field in fields(cls)}
+        values["state"] = State(row["state"])
+        return cls(**values)
 
     @property
     def is_under_way(self) -> bool:
