@@ -8,6 +8,8 @@ from typing import TypeVar
 
 Item = TypeVar("Item")
 
+MANY_ROUNDS = 10
+
 
 @dataclass(eq=False)
 class Loop:
@@ -24,10 +26,14 @@ class Watcher:
         self.is_idle = False  # whether the work only waits for something else
 
     @property
-    def loop(self) -> Loop | None:
-        """The one that best says how far the work is: the outermost of several rounds."""
+    def step(self) -> tuple[str, float | None]:
+        """What the work is doing, and how much of that is done. It is the outermost loop that has many rounds."""
         loops = list(self.loops)
-        return next((loop for loop in loops if loop.total > 1), loops[-1] if loops else None)
+        if not loops:
+            return "Working", None
+        shown = max(loops, key=lambda loop: min(loop.total, MANY_ROUNDS))
+        around = [f" ({loop.done + 1} of {loop.total})" for loop in loops[: loops.index(shown)] if loop.total > 1]
+        return shown.label + "".join(around[:1]), shown.done / shown.total if shown.total > 1 else None
 
     def checkpoint(self) -> None:
         """Called between rounds. It pauses the work by waiting, and stops it by raising."""

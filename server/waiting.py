@@ -39,9 +39,8 @@ def _of_window(window: str) -> list[Work]:
 def _progress(window: str) -> dict[str, Any]:
     """What the window's oldest request is doing. `share` is of that step, and None where it is not known."""
     for work in _of_window(window)[:1]:
-        loop, seconds = work.computing.loop, time.monotonic() - work.computing.started
-        share = loop.done / loop.total if loop and loop.total > 1 else None
-        return {"label": loop.label if loop else "Working", "share": share, "seconds": round(seconds)}
+        label, share = work.computing.step
+        return {"label": label, "share": share, "seconds": round(time.monotonic() - work.computing.started)}
     return {}
 
 

@@ -12,7 +12,7 @@ from rich.progress import Progress as ProgressDisplay
 
 from ..analysis.files import writing
 from ..analysis.parallel import Progress
-from ..analysis.progress import Loop, Watcher, watched_by
+from ..analysis.progress import Watcher, watched_by
 from ..analysis.result import Result
 from ..analysis.wording import printable
 from ..components import presenting
@@ -37,23 +37,20 @@ class _Bar(Watcher):
 
     def __init__(self, display: ProgressDisplay, title: str) -> None:
         super().__init__()
-        self._display, self._title, self._task = display, title, display.add_task(title, total=None, visible=False)
+        self._display, self._title, self._task = display, title, display.add_task(title, total=1, visible=False)
         self._started, self._is_reported = time.monotonic(), False
 
     def checkpoint(self) -> None:
         if not self._is_reported:
-            loop = self.loop or Loop(self._title, 0)
-            self._show(loop.label, loop.done, loop.total if loop.total > 1 else None)
+            self._show(*self.step)
 
     def report(self, done: int, total: int) -> None:
         self._is_reported = True
-        self._show(self._title, done, total)
+        self._show(self._title, done / total)
 
-    def _show(self, label: str, done: int, total: int | None) -> None:
+    def _show(self, label: str, share: float | None) -> None:
         if time.monotonic() - self._started > PATIENCE_SECONDS:
-            self._display.update(
-                self._task, description=escape(printable(label)), completed=done, total=total, visible=True
-            )
+            self._display.update(self._task, description=escape(printable(label)), completed=share or 0, visible=True)
 
 
 @contextmanager

@@ -14,6 +14,7 @@ from scorelens.server.cache import Cache
 from scorelens.server.turns import Cancelled, Work, requests_of
 
 import scorelens
+from scorelens.commands import terminal
 from tests.support.client import Server
 
 
@@ -137,16 +138,24 @@ def test_one_objects_slow_property_holds_up_no_other():
         assert sorted(pool.map(lambda each: each.value, both)) == sorted(each.value for each in both) == [0, 1]
 
 
-def test_the_outermost_loop_of_several_rounds_is_the_progress():
+def test_the_progress_is_of_the_outermost_loop_with_many_rounds():
+    steps = []
     with watched_by(watcher := Watcher()):
-        loops = (tracked(range(count), label) for count, label in ((1, "a"), (2, "b")))
-        seen = [
-            (watcher.loop.label, watcher.loop.done)
-            for _ in next(loops)
-            for _ in next(loops)
-            for _ in tracked("xy", "c")
-        ]
-    assert (seen, watcher.loop) == ([("b", 0), ("b", 0), ("b", 1), ("b", 1)], None)
+        for _ in tracked("ab", "Outer"):
+            for _ in tracked(range(10), "Middle"):
+                steps += [watcher.step for _ in tracked(range(100), "Inner")][:1]
+    assert steps[4::10] == [("Middle (1 of 2)", 0.4), ("Middle (2 of 2)", 0.4)]
+    assert watcher.step == ("Working", None)
+
+
+def test_a_command_shows_its_progress_on_a_terminal(monkeypatch, capsys):
+    monkeypatch.setenv("TTY_COMPATIBLE", "1")
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.setattr(terminal, "PATIENCE_SECONDS", 0)
+    with terminal.progress_bar("A title"):
+        scorelens.verify(scorelens.load_example(), bootstrap=1000)
+    out, err = capsys.readouterr()
+    assert (out, "%" in err) == ("", True)
 
 
 @pytest.mark.parametrize("name", [name for name in scorelens.ANALYSES if name not in ("inspect", "distributions")])
