@@ -1,6 +1,5 @@
 """The kinds of array that pass between modules, and a few operations on them."""
 
-import tempfile
 from typing import Any
 
 import numpy as np
@@ -40,12 +39,6 @@ def positions_in(known: Texts, ids: Texts) -> Ints:
 def is_among(texts: Any, known: Any) -> Bools:
     """Whether each text is among the known ones. The `isin` of pandas does this in a Python loop."""
     return np.asarray(pc.is_in(pa.array(texts, pa.large_string()), pa.array(known, pa.large_string())))
-
-
-def scratch_matrix(shape: tuple[int, int], dtype: Any = float) -> Floats:
-    """A matrix in a temporary file, so that it need not fit in memory. It vanishes with its last use."""
-    with tempfile.TemporaryFile() as raw:
-        return np.memmap(raw, dtype, "w+", shape=shape)
 
 
 def renumber(keys: Ints, bound: int) -> tuple[Ints, Ints]:

@@ -4,11 +4,12 @@ from pathlib import Path
 
 import numpy as np
 
-from ..arrays import Bools, Floats, factorize, scratch_matrix
+from ..arrays import Bools, Floats, factorize
 from ..errors import InputError
 from ..parallel import Runner
 from ..reading.spec import CovariateFile, ScoreFile
 from ..study.embeddings import Embeddings
+from ..study.mapped import scratch_array
 from ..study_file import StudySpec
 from ..wording import counted
 from .album import Album
@@ -69,9 +70,9 @@ def _scores(matcher: Matcher, measured: MeasuredAlbum, probes: Bools, gallery: B
         [matcher.vectors(measured.chips[rows]) for rows in np.array_split(tested, len(tested) // 256 + 1)]
     )
     vectors[~measured.is_usable[tested]] = np.nan
-    scores = scratch_matrix((int(probes.sum()), int(gallery.sum())), np.float32)
-    start = 0
-    for block in Embeddings(vectors[probes[tested]], vectors[gallery[tested]], matcher.METRIC, lambda _: scores).rows():
-        scores[start : start + len(block)] = -block if matcher.METRIC == "euclidean" else block
-        start += len(block)
-    return scores
+
+    def store(embeddings: Embeddings) -> Floats:
+        rows = (-block if matcher.METRIC == "euclidean" else block for block in embeddings.rows())
+        return scratch_array("The scores", (int(probes.sum()), int(gallery.sum())), np.float32, rows)
+
+    return store(Embeddings(vectors[probes[tested]], vectors[gallery[tested]], matcher.METRIC, store))

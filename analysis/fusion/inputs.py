@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ..arrays import Bools, Floats, Ints, scratch_matrix
+from ..arrays import Bools, Floats, Ints
 from ..errors import InputError
 from ..meta.searches import SearchBlock
 from ..meta.settings import TailSettings
+from ..study.mapped import scratch_array
 from ..study.matrix import Matrix
 from ..study.pair_list import PairList
 from ..study.scores import Axis, Scores, blocks
@@ -95,12 +96,15 @@ class Inputs:
             and scores.values.shape == (len(self.probes), len(self.gallery))
             for scores in self.inputs
         ):
-            matrix = scratch_matrix((len(self.probes), len(self.gallery)))
             self_rows = np.full(len(self.gallery), -1)
-            for probes, values, compared in parts:
-                matrix[probes] = values
-                rows, columns = np.divmod(np.flatnonzero(~compared), len(self.gallery))
-                self_rows[columns] = rows + probes.start
+
+            def fused_rows() -> Iterator[Floats]:
+                for probes, values, compared in parts:
+                    rows, columns = np.divmod(np.flatnonzero(~compared), len(self.gallery))
+                    self_rows[columns] = rows + probes.start
+                    yield values
+
+            matrix = scratch_array("The fused scores", (len(self.probes), len(self.gallery)), float, fused_rows())
             return Matrix(
                 *about,
                 matrix,

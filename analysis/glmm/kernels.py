@@ -4,10 +4,13 @@ A sum is written once, and works on a vector or on the rows of a matrix.
 """
 
 from collections.abc import Callable
+from contextlib import suppress
+from pickle import UnpicklingError
 from typing import Any, ParamSpec, TypeVar, cast
 
 import numpy as np
 from numba import njit
+from numba.core.caching import FunctionCache
 from numba.extending import overload
 
 from ..arrays import Floats, Ints
@@ -17,11 +20,26 @@ Returned = TypeVar("Returned")
 
 # Unsigned indices spare every access the test for a negative one.
 Index = np.uint32
+CACHE_FAULTS = (OSError, EOFError, UnpicklingError)
+
+
+class _OptionalCache(FunctionCache):  # type: ignore[misc]
+    """What `cache=True` sets up, except that a full disk or a torn file costs only the time to compile."""
+
+    def load_overload(self, *arguments: Any) -> Any:
+        with suppress(*CACHE_FAULTS):
+            return super().load_overload(*arguments)
+
+    def save_overload(self, *arguments: Any) -> None:
+        with suppress(*CACHE_FAULTS):
+            super().save_overload(*arguments)
 
 
 def compiled(loop: Callable[Arguments, Returned]) -> Callable[Arguments, Returned]:
-    jit = njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract"})
-    return cast(Callable[Arguments, Returned], jit(loop))
+    kernel = njit(nogil=True, error_model="numpy", fastmath={"contract"})(loop)
+    with suppress(RuntimeError):  # No folder is writable, so each process compiles anew.
+        kernel._cache = _OptionalCache(loop)
+    return cast(Callable[Arguments, Returned], kernel)
 
 
 def add_row(out, target, scale, source, row):  # type: ignore[no-untyped-def]

@@ -12,7 +12,7 @@ import numpy as np
 from ..errors import InputError
 from ..progress import tracked
 from ..study.scores import Scores
-from ..study.study import Study
+from ..study.study import Study, check_names
 from ..wording import listed
 from .detect import joins, lists, mates, naming, parts, positions, slips
 from .detect import scores as evidence
@@ -48,8 +48,10 @@ class Reading:
 
     def study(self) -> Study:
         self._decide_files()
-        groups = tracked(naming.grouped(self.of("scores")), "Reading the files")
-        read = [pair for group in groups for pair in self._read(group)]
+        read: list[tuple[ScoreEntry, Source]] = []
+        for group in tracked(naming.grouped(self.of("scores")), "Reading the files"):
+            read += self._read(group)
+            check_names((source.algorithm, source.partition) for _, source in read)
         entries = [entry for entry, _ in read]
         sources, tables = self._with_ids(entries, [source for _, source in read])
         sources = self._with_labels(entries, sources)
@@ -71,6 +73,9 @@ class Reading:
             decide_layout(entry, has_other_truth=bool(has_subjects))
         check_options_apply(self.spec, scores, tables)
         naming.name_algorithms(scores)
+        # What a list's own columns name is counted when they are read.
+        whole = [entry.file for entry in scores if entry.file.layout != "list"]
+        check_names((file.algorithm, file.partition) for file in whole)
         naming.name_partitions([*labels, *tables], scores)
         for entry in scores:
             naming.choose_labels(entry, scores, labels)

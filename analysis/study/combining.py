@@ -11,7 +11,7 @@ from ..errors import InputError
 from ..notes import Caveat
 from .covariates import Covariates
 from .scores import Axis
-from .study import Study
+from .study import Study, check_names
 
 
 def combine(studies: Mapping[str, Study]) -> Study:
@@ -30,6 +30,7 @@ def combine(studies: Mapping[str, Study]) -> Study:
             probes, gallery = (Axis(axis.ids, codes[axis.subjects]) for axis in (part.probes, part.gallery))
             scores.append(replace(part, algorithm=names[part.algorithm], probes=probes, gallery=gallery))
         fusions += [names[fusion] for fusion in study.fusions]
+    check_names((part.algorithm, part.partition) for part in scores)
     first, *others = studies.values()
     filters = first.filters if all(study.filters == first.filters for study in others) else ()
     for name, study in studies.items():

@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints, ranges, scratch_matrix
-from .mapped import cells_at, let_go
+from ..arrays import Bools, Floats, Ints, ranges
+from .mapped import before_reading, cells_at, scratch_array
 from .scores import Candidates, CellCounts, Pairs, Rows, Scores, blocks
 from .symmetry import Symmetry
 
@@ -65,9 +65,12 @@ class Matrix(Scores):
 
     def take(self, rows: Ints, columns: Ints, lines: Bools | None = None) -> "Matrix":
         probes, gallery = self.probes.take(rows), self.gallery.take(columns)
-        values = scratch_matrix((len(rows), len(columns)), np.result_type(self.values.dtype, np.float32))
-        for block in blocks(len(rows), len(self.gallery)):
-            values[block] = self.in_own_units(self._rows(rows[block]).take(columns, axis=1))
+        kept = (
+            self.in_own_units(self._rows(rows[block]).take(columns, axis=1))
+            for block in blocks(len(rows), len(self.gallery))
+        )
+        dtype = np.result_type(self.values.dtype, np.float32)
+        values = scratch_array(f"A part of {self.label}", (len(rows), len(columns)), dtype, kept)
         new_rows = np.full(len(self.probes) + 1, -1)
         new_rows[rows] = np.arange(len(rows))
         self_rows = new_rows[self.self_rows[columns]]
@@ -146,8 +149,8 @@ class Matrix(Scores):
         return columns
 
     def _rows(self, probes: Rows) -> Floats:
+        before_reading(self.values)
         if self.symmetry not in (Symmetry.UPPER, Symmetry.LOWER):
-            let_go(self.values)
             return self.similarities(self.values[probes])
         upper = self.values.T if self.symmetry is Symmetry.LOWER else self.values
         filled = np.arange(len(self.gallery)) >= np.arange(len(self.probes))[probes, None]

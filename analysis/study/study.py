@@ -1,6 +1,6 @@
 """The study itself."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -14,6 +14,7 @@ from .filters import Filter
 from .scores import WHOLE_STUDY, Scores
 
 GBU_ORDER = ("good", "bad", "ugly")
+MAX_ALGORITHMS, MAX_PARTITIONS, MAX_SCORE_SETS = 100, 500, 2_000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -111,6 +112,23 @@ class Study:
 
 def check_study(given: object) -> None:
     check_type("study", given, Study, "a study, as load gives it")
+
+
+def check_counts(holder: str, algorithms: int, partitions: int, score_sets: int) -> None:
+    """Refuse more than a study may have. A score set is one algorithm's scores in one partition."""
+    for count, limit, noun, advice in (
+        (algorithms, MAX_ALGORITHMS, "algorithms", "Check what names the algorithms, or make several studies."),
+        (partitions, MAX_PARTITIONS, "partitions", "For so many groups, use a covariate."),
+        (score_sets, MAX_SCORE_SETS, "combinations of an algorithm and a partition", "Make several studies."),
+    ):
+        if count > limit:
+            raise InputError(f"{holder} has {count:,} {noun}, and the limit is {limit:,}. {advice}")
+
+
+def check_names(names: Iterable[tuple[str | None, str | None]]) -> None:
+    """`check_counts` for a study with these pairs of an algorithm and a partition."""
+    pairs = set(names)
+    check_counts("The study", len({name for name, _ in pairs}), len({name for _, name in pairs}), len(pairs))
 
 
 def in_partition_order(names: list[str]) -> list[str]:

@@ -91,7 +91,7 @@ def test_a_full_disk_gives_a_message_and_loses_nothing(study, upload, monkeypatc
 
 
 def test_a_runaway_pattern_is_stopped(write, monkeypatch):
-    monkeypatch.setattr("scorelens.analysis.reading.read.subjects.PATTERN_SECONDS", 0.05)
+    monkeypatch.setattr("scorelens.analysis.reading.read.patterns.PATTERN_SECONDS", 0.05)
     name = "a" * 60 + "!"
     with pytest.raises(InputError, match="takes too long"):
         scorelens.load(write(f",{name},b\n{name},9,1\nb,2,8\n"), subject_pattern="^((a|aa)+)$")

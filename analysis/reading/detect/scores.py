@@ -10,7 +10,7 @@ from ...errors import InputError
 from ...names import words
 from ...notes import Caveat
 from ...study.direction import mated_pairs_score
-from ...study.mapped import let_go
+from ...study.mapped import before_reading
 from ...study.scores import Scores, blocks
 from ...wording import counted
 from ..read.sources import Source
@@ -48,6 +48,7 @@ def _survey(values: Floats) -> tuple[list[float], list[float], list[float]]:
     huge, rows, first = set(), [], np.array(values[0, : values.shape[1] if len(values) >= FEWEST_FLAT else 0])
     columns = np.arange(len(first))
     for span in blocks(*values.shape):
+        before_reading(values)
         block = values[span]
         if max(-float(np.fmin.reduce(block, axis=None)), float(np.fmax.reduce(block, axis=None))) >= HUGE:
             huge |= {score for score in np.unique(block).tolist() if HUGE <= abs(score) < np.inf}
@@ -55,7 +56,6 @@ def _survey(values: Floats) -> tuple[list[float], list[float], list[float]]:
         if len(likely) and values.shape[1] >= FEWEST_FLAT:
             rows += likely[_are_same(likely, likely[:, :1]).all(axis=1), 0].tolist()
         columns = columns[_are_same(block[:, columns], first[columns]).all(axis=0)]
-        let_go(values)
     return sorted(huge), rows, first[columns].tolist()
 
 

@@ -93,11 +93,17 @@ def open_npy(file: File) -> Sheet:
 def mapped(file: File) -> Array:
     with file.reading("a NumPy array", ValueError, SyntaxError, TokenError, TypeError, OverflowError):
         try:
-            return np.asarray(open_memmap(file.path, "r"))
+            # NumPy reads the header, and holds it against the file's size. No page of this map is touched.
+            described = open_memmap(file.path, "r")
         except ValueError as error:
             if "Python objects" not in str(error):
                 raise
-    raise InputError(
-        f"{file.name} holds pickled Python objects, which could run code and so are not read. "
-        "Save ids with .astype(str), and scores with .astype(float)."
-    )
+            raise InputError(
+                f"{file.name} holds pickled Python objects, which could run code and so are not read. "
+                "Save ids with .astype(str), and scores with .astype(float)."
+            ) from None
+        if not described.itemsize:  # a few bytes could then stand for any number of rows
+            raise ValueError("its values have no bytes")
+        if np.isfortran(described):
+            return file.array(described.dtype, described.shape[::-1], described.offset).T
+        return file.array(described.dtype, described.shape, described.offset)

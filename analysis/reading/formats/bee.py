@@ -31,6 +31,6 @@ def open_matrix(file: File) -> ArraySheet:
             f"{file.name} should hold {shape[0]:,} × {shape[1]:,} values in {wanted:,} bytes, but has {actual:,}."
         )
     probe_set, gallery_set = (base_name(name.decode(errors="replace").strip()) for name in (probes, gallery))
-    values = np.asarray(np.memmap(file.path, dtype, "r", header.end(), shape))
+    values = file.array(dtype, shape, header.end())
     says: dict[str, Any] = {"described_in": (probe_set, gallery_set), "distance": kind == b"D" or None}
     return ArraySheet(file, MASK if cell == b"B" else "BEE matrix", [""] * shape[1], values, has_header=False, **says)

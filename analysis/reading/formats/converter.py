@@ -1,12 +1,16 @@
 """A program of its own: turns a workbook into CSV files, and a MATLAB or HDF5 file into .npy files.
 
-It writes one numbered file for each part, and then index.json. It imports nothing of scorelens, so as to start quickly.
+It also measures what a Parquet file would decode to. It writes one numbered file for each part, and then index.json. It
+imports nothing of scorelens, so as to start quickly, and prints one character once it has imported what it needs.
 """
 
 import csv
 import fnmatch
+import importlib
+import itertools
 import json
 import math
+import os
 import re
 import sys
 import zipfile
@@ -17,6 +21,12 @@ from typing import Any
 BLOCK_CELLS = 2**22
 MAX_SHEET_CELLS = 50_000_000
 SPARE_MEMORY = 3 * 10**9
+MEASURED_BYTES = 2**28
+LIBRARIES = {
+    "workbook": ["python_calamine"],
+    "variables": ["h5py", "scipy.io", "scipy.sparse"],
+    "parquet": ["pyarrow.compute", "pyarrow.parquet"],
+}
 
 Index = dict[str, Any]  # the format, the names of the numbered files, and what was left out with the reason
 
@@ -85,6 +95,9 @@ def variables(path: Path, folder: Path, limit: int) -> Index:
         # MATLAB stores by columns, which HDF5 takes for rows.
         turned = kind == "MATLAB v7.3" and array.dtype.kind != "U"
         out = open_memmap(folder / str(len(names)), "w+", array.dtype.str, array.shape[:: -1 if turned else 1])
+        if hasattr(os, "posix_fallocate"):  # or a full disk would end this process, which looks like a damaged file
+            with (folder / str(len(names))).open("r+b") as stream:
+                os.posix_fallocate(stream.fileno(), 0, out.offset + out.nbytes)
         step = max(BLOCK_CELLS * len(array) // max(array.size, 1), 1)
         for start_row in range(0, len(array), step):
             (out.T if turned else out)[start_row : start_row + step] = array[start_row : start_row + step]
@@ -146,18 +159,57 @@ def _hdf5(path: Path) -> Iterator[tuple[str, Any]]:
                 yield name, np.array(item.asstr("utf-8")[()], str) if h5py.check_string_dtype(item.dtype) else item
 
 
+def parquet(path: Path, folder: Path, limit: int) -> Index:
+    """Count the bytes that it decodes to, as far as the limit."""
+    import pyarrow.parquet as pq
+
+    about, size = pq.read_metadata(path), 0
+    texts = [place for place, column in enumerate(about.schema) if column.physical_type == "BYTE_ARRAY"]
+    for group in map(about.row_group, range(about.num_row_groups)):
+        for place, column in enumerate(about.schema):
+            chunk = group.column(place)
+            size += max(chunk.total_uncompressed_size, chunk.num_values * max(column.length, 8))
+    plain = pq.ParquetFile(path)
+    coded = pq.ParquetFile(path, read_dictionary=[about.schema.column(place).path for place in texts])
+    # One long text may be stored once and used in every row: by a dictionary, or as the start of the next text.
+    for number, place in itertools.product(range(about.num_row_groups), texts):
+        chunk = about.row_group(number).column(place)
+        if size <= limit and "DELTA_LENGTH_BYTE_ARRAY" not in chunk.encodings:
+            file, rows = coded, BLOCK_CELLS
+            if "DELTA_BYTE_ARRAY" in chunk.encodings:
+                file, rows = plain, max(MEASURED_BYTES // max(chunk.total_uncompressed_size, 1), 1)
+            for batch in file.reader.iter_batches(rows, [number], [place], use_threads=False):
+                if (size := size + _text_bytes(batch.column(0))) > limit:
+                    break
+    return {"bytes": size}
+
+
+def _text_bytes(cells: Any) -> int:
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
+    while cells.type.num_fields:
+        cells = cells.field(0) if pa.types.is_struct(cells.type) else cells.values
+    if not pa.types.is_dictionary(cells.type):
+        return int(cells.nbytes)
+    return int(pc.sum(pc.binary_length(cells.dictionary).take(cells.indices)).as_py() or 0)
+
+
 def main(task: str, path: str, folder: str, limit: str) -> None:
     if sys.platform == "linux":
         import resource
 
         room, ceiling = 2 * int(limit) + SPARE_MEMORY, resource.getrlimit(resource.RLIMIT_DATA)[1]
         resource.setrlimit(resource.RLIMIT_DATA, (room if ceiling < 0 else min(room, ceiling), ceiling))
+    for library in LIBRARIES[task]:
+        importlib.import_module(library)
+    print(end=".", flush=True)
     try:
-        index = {"workbook": workbook, "variables": variables}[task](Path(path), Path(folder), int(limit))
+        convert = {"workbook": workbook, "variables": variables, "parquet": parquet}[task]
+        (Path(folder) / "index.json").write_text(json.dumps(convert(Path(path), Path(folder), int(limit))))
     except Exception as error:  # each library has its own, for each kind of damage
-        print(json.dumps(str(error)[:200] or type(error).__name__))
+        print(json.dumps([getattr(error, "errno", None), str(error)[:200] or type(error).__name__]))
         sys.exit(2)
-    (Path(folder) / "index.json").write_text(json.dumps(index))
 
 
 if __name__ == "__main__":

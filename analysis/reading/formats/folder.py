@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from ...errors import InputError, unknown
+from ...files import writing
+from ...study.mapped import TEMPORARY_IS_FULL
 from ...wording import listed
 from . import open_file, open_object
 from .file import PART, File, cache_name
@@ -18,6 +20,7 @@ from .sheet import Bundle, Sheet
 class Folder:
     path: Path
     cache: Path
+    is_cache_kept: bool = True
     held: list[str] = field(default_factory=list, compare=False)  # the names of what is in memory
     _opened: dict[str, Sheet | Bundle] = field(default_factory=dict, compare=False)
 
@@ -25,15 +28,18 @@ class Folder:
     @contextmanager
     def temporary(cls, path: Path) -> Iterator["Folder"]:
         """A memory map outlives its file, so what was converted can go as soon as it is read."""
-        with tempfile.TemporaryDirectory(prefix="scorelens-", ignore_cleanup_errors=True) as cache:
-            yield cls(path, Path(cache))
+        with writing("What is read", TEMPORARY_IS_FULL):
+            scratch = tempfile.TemporaryDirectory(prefix="scorelens-", ignore_cleanup_errors=True)
+        with scratch as cache:
+            yield cls(path, Path(cache), is_cache_kept=False)
 
     def hold(self, name: str, given: Any, **variables: Any) -> str:
         """Take a DataFrame or an array as if it were a file of this name, with these vectors beside it."""
         if name in self.held:
             name = f"{name} {len(self.held) + 1}"
         self.held.append(name)
-        self._opened[name] = open_object(File(name, Path(), self.cache / f"held-{len(self._opened)}"), given, variables)
+        file = File(name, Path(), self.cache / f"held-{len(self._opened)}", self.is_cache_kept)
+        self._opened[name] = open_object(file, given, variables)
         return name
 
     def open(self, name: str) -> Sheet:
@@ -78,7 +84,7 @@ class Folder:
         path = self.path / name
         try:
             if path.is_file():
-                return File(path.name, path, self.cache / cache_name(path))
+                return File(path.name, path, self.cache / cache_name(path), self.is_cache_kept, path.stat().st_size)
         except OSError as error:
             raise InputError(f"{path} cannot be read: {error.strerror}.") from None
         raise InputError(f"There is no file {path}.")

@@ -15,6 +15,7 @@ from ...errors import InputError
 from ...names import as_text
 from . import limits
 from .cells import Kind, NotANumber, floats, kind_of, kinds_of_numbers
+from .converting import convert
 from .file import File
 from .sheet import HEAD_ROWS, Grid, Sheet
 
@@ -131,15 +132,34 @@ def open_frame(file: File, frame: pd.DataFrame) -> Sheet:
     return replace(sheet, index_columns=len(index.columns))
 
 
+def _check_decoded_size(file: File, schema: Any, about: Any) -> None:
+    """Refuse a Parquet file that decodes to far more than its size, before any of it is decoded here.
+
+    Asking a damaged file's metadata about a column can abort the process. So where the row groups' sizes leave a doubt,
+    the converter measures.
+    """
+    limit = limits.unpacked_limit(file.packed_bytes)
+    groups = [about.row_group(group) for group in range(about.num_row_groups)]
+    size = sum(max(group.total_byte_size, 8 * group.num_rows * len(schema)) for group in groups)
+    has_texts = not all(map(pa.types.is_primitive, schema.types))
+    # The texts of one row are at most as long as their group, while a list can have any length.
+    most = size + sum(group.num_rows * group.total_byte_size for group in groups)
+    if size <= limit and has_texts and (most > limit or any(map(pa.types.is_nested, schema.types))):
+        size = convert(file, "parquet")[1]["bytes"]
+    if size > limit:
+        raise InputError(
+            f"{file.name} decodes to more than {limits.size_text(limit)}, the limit for a file of "
+            f"{limits.size_text(file.packed_bytes)}. If it is genuine, save it as CSV or .npy."
+        )
+
+
 def open_parquet(file: File) -> Sheet:
     with file.reading("Parquet", *FAULTS):
         with pq.ParquetFile(file.path) as parquet:
             schema, about = parquet.schema_arrow, parquet.metadata
         limits.check_columns(file.name, len(schema), limits.MAX_COLUMNS)
-        # Asking a damaged file's metadata for more than this can abort the process.
         rows = sum(about.row_group(group).num_rows for group in range(about.num_row_groups))
-        limit = limits.unpacked_limit(file.path.stat().st_size)
-        limits.check_bytes(f"Unpacked, {file.name}", rows * len(schema), limit)
+        _check_decoded_size(file, schema, about)
         # pandas stores an index of evenly spaced numbers as metadata alone, and any other as the last columns.
         index = (schema.pandas_metadata or {}).get("index_columns", [])
         stored, front = [name for name in index if isinstance(name, str)], pd.DataFrame()

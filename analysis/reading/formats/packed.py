@@ -18,6 +18,7 @@ from .sheet import Bundle, Sheet
 LITTER = re.compile(r"(?i)(^|/)(\.[^./]|__MACOSX/|~\$|thumbs\.db|desktop\.ini)")
 NOT_DATA = re.compile(r"(?i)(^|/)(read_?me|licen[cs]e)|\.(md|pdf|docx?|png|jpe?g|py|m|r|sh)$")
 ZIP, TAR = "zip archive", "tar archive"
+BLOCK_BYTES = 2**20
 ZIP_FAULTS = (zipfile.BadZipFile, lzma.LZMAError, RuntimeError, ValueError)
 
 Opener = Callable[[File], Sheet | Bundle]
@@ -47,7 +48,9 @@ def open_zip(file: File, open_member: Opener) -> Bundle:
 
 def open_tar(file: File, open_member: Opener) -> Bundle:
     with file.reading("a tar archive", tarfile.TarError), tarfile.open(file.path, "r:") as archive:
-        return _archive(file, TAR, {member.name: member.size for member in archive if member.isfile()}, open_member)
+        sizes = {member.name: member.size for member in archive if member.isfile()}
+    _check_size(file, sum(sizes.values()))
+    return _archive(file, TAR, sizes, open_member)
 
 
 def _archive(file: File, kind: str, sizes: Mapping[str, int], open_member: Opener) -> Bundle:
@@ -75,16 +78,19 @@ def member(file: File, name: str, kind: str = ZIP) -> File:
 
 
 def _copy(file: File, stream: Any, folder: Path) -> None:
+    """Unpack, as long as all that has come out of the outermost file stays within its limit."""
+    others = 0
     with (folder / "unpacked").open("wb") as out:
-        while block := stream.read(2**22):
-            _check_size(file, out.tell() + len(block))
+        while block := stream.read(BLOCK_BYTES):
+            if out.tell() == BLOCK_BYTES:  # small members are spared the counting
+                others = sum(path.stat().st_size for path in file.cache.glob("[!.]*/unpacked") if path != file.path)
+            _check_size(file, others + out.tell() + len(block))
             out.write(block)
 
 
 def _check_size(file: File, unpacked: int) -> None:
-    packed = file.path.stat().st_size
-    if unpacked > (limit := limits.unpacked_limit(packed)):
+    if unpacked > (limit := limits.unpacked_limit(file.packed_bytes)):
         raise InputError(
             f"{file.name} unpacks to more than {limits.size_text(limit)}, the limit for a packed file of "
-            f"{limits.size_text(packed)}. If it is genuine, unpack it first."
+            f"{limits.size_text(file.packed_bytes)}. If it is genuine, unpack it first."
         )

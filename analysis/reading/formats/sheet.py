@@ -115,7 +115,7 @@ class Sheet(ABC):
         folder = self.file.derived((repr(self), texts, numbers), convert)
         about = json.loads((folder / "about").read_bytes())
         self.skipped.update(about["skipped"])
-        values = np.asarray(np.memmap(folder / "values", about["dtype"], "r")).reshape(-1, about["width"])
+        values = self.file.at(folder / "values").array(about["dtype"], (-1, about["width"]))
         return values, [pd.Series(cells, dtype="str") for cells in about["texts"]]
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ import pandas as pd
 from ...arrays import Ints, Texts, factorize
 from ...errors import InputError
 from ...notes import Caveat
+from ...study.study import check_counts
 from ...wording import counted
 from ..formats.cells import is_number, value_of
 from ..formats.sheet import Sheet
@@ -35,7 +37,10 @@ def read_list(sheet: Sheet, file: LabelFile, notes: list[str]) -> Iterator[Sourc
         pairs["label"] = np.int8(MATED if holds == "mated" else NON_MATED)
     described = covariates(sheet, file, notes) if file.layout == "list" else pd.DataFrame()
     splits = [role for role in ("algorithm", "partition") if role in pairs]
-    for key, part in pairs.groupby(splits, sort=False) if splits else [((), pairs)]:
+    parts: Any = pairs.groupby(splits, sort=False) if splits else [((), pairs)]
+    algorithms, partitions = (pairs[role].nunique() if role in pairs else 1 for role in ("algorithm", "partition"))
+    check_counts(sheet.name, algorithms * len(scores), partitions, (parts.ngroups if splits else 1) * len(scores))
+    for key, part in parts:
         source, kept = _source(sheet.name, part, described, notes)
         source = replace(source, **dict(zip(splits, map(str, key), strict=True)))  # type: ignore[arg-type]
         for column, values in (scores or {"": np.full(len(pairs), np.nan)}).items():
@@ -47,6 +52,7 @@ Listing = tuple[pd.DataFrame, dict[str, np.ndarray]]
 
 
 def _row_for_each_pair(sheet: Sheet, file: LabelFile) -> Listing:
+    check_counts(sheet.name, len(named(file.score_column)), 1, 1)
     scores = {column: sheet.numbers(column) for column in named(file.score_column)}
     pairs = pd.DataFrame(index=range(len(next(iter(scores.values())) if scores else sheet.texts(sheet.columns[0]))))
     for column in named(file.assigned_column):

@@ -8,9 +8,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from ...arrays import Bools, Floats, Texts, scratch_matrix
+from ...arrays import Bools, Floats, Texts
 from ...errors import InputError
 from ...study.embeddings import Embeddings
+from ...study.mapped import scratch_array
 from ...study.scores import blocks
 from ..formats import bee, limits
 from ..formats.cells import is_number, value_of
@@ -103,11 +104,11 @@ def without_marks(source: Source, missing: Sequence[str] | None) -> Source:
     if not marks or source.embeddings:
         return source
     values = source.values.reshape(len(source.values), -1)
-    cleared = scratch_matrix(values.shape, np.result_type(values.dtype, np.float32))
-    for rows in blocks(*values.shape):
-        with np.errstate(over="ignore"):
-            is_marked = np.isin(values[rows], np.array(marks, cleared.dtype))
-        cleared[rows] = np.where(is_marked, np.nan, values[rows])
+    dtype = np.result_type(values.dtype, np.float32)
+    with np.errstate(over="ignore"):
+        marked = np.array(marks, dtype)
+    rows = (np.where(np.isin(values[rows], marked), np.nan, values[rows]) for rows in blocks(*values.shape))
+    cleared = scratch_array(f"What is read from {source.name}", values.shape, dtype, rows)
     return replace(source, values=cleared.reshape(source.values.shape))
 
 
@@ -168,4 +169,4 @@ def _stored(sheet: Sheet, purpose: object, embeddings: Embeddings) -> Floats:
         with (folder / "values").open("wb") as raw:
             raw.writelines(block.data for block in embeddings.rows())
 
-    return np.asarray(np.memmap(sheet.file.derived(purpose, write) / "values", embeddings.dtype, "r", shape=shape))
+    return sheet.file.at(sheet.file.derived(purpose, write) / "values").array(embeddings.dtype, shape)

@@ -1,12 +1,10 @@
 """Whose each sample is: by its own file, a pattern in its id, a table, or else the id itself."""
 
-import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-import regex
 
 from ...arrays import Ints, factorize
 from ...errors import InputError
@@ -15,10 +13,9 @@ from ...study.covariates import merged
 from ...study.scores import Axis
 from ...wording import counted
 from ..spec import named
+from .patterns import match_pattern
 from .sources import GALLERY_MARK, Source
 from .tables import Table
-
-PATTERN_SECONDS, PATTERN_SECONDS_PER_ID = 2, 1e-4
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +44,7 @@ def find_subjects(
     matched = pd.DataFrame({"subject": None}, index=range(len(ids)), dtype=object)
     for pattern in dict.fromkeys(filter(None, patterns)):
         rows = np.unique(np.concatenate([own for at, own in enumerate(places) if patterns[at // 2] == pattern]))
-        groups = pd.DataFrame(_match(pattern, plain[rows].tolist()), index=rows, dtype=object)
+        groups = pd.DataFrame(match_pattern(pattern, plain[rows].tolist()), index=rows, dtype=object)
         matched = matched.combine_first(groups) if matched["subject"].notna().any() else groups.reindex(matched.index)
     tables = [table for table in tables if named(table.file.subject)]
     given = {table.name: table.cells[["subject"]].reindex(table.rows_of(ids)).set_axis(ids) for table in tables}
@@ -73,26 +70,3 @@ def find_subjects(
     sides = iter(np.split(codes, np.cumsum([len(own) for own in places])[:-1]))
     axes = [(Axis(source.ids[0], next(sides)), Axis(source.ids[1], next(sides))) for source in sources]
     return Samples(ids, subjects, subject_of, places, axes, matched.set_axis(ids).astype("category"))
-
-
-def _match(text: str, ids: list[str]) -> dict[str, list[str | None]]:
-    try:
-        pattern = regex.compile(text)
-    except (regex.error, OverflowError, RecursionError) as error:
-        raise InputError(f"The subject pattern '{text}' is not a regular expression: {error}.") from None
-    subject_group = pattern.groupindex.get("subject", min(pattern.groups, 1))
-    deadline = time.monotonic() + PATTERN_SECONDS + len(ids) * PATTERN_SECONDS_PER_ID
-    try:
-        searches = [pattern.search(name, timeout=max(deadline - time.monotonic(), 1e-6)) for name in ids]
-    except TimeoutError:
-        advice = "Avoid a repetition within a repetition."
-        raise InputError(f"The subject pattern '{text}' takes too long. {advice}") from None
-    matches = [match for match in searches if match and match[subject_group]]
-    if len(matches) < len(ids):
-        matched = {match.string for match in matches}
-        raise InputError(
-            f"The subject pattern '{text}' finds no subject in {counted(len(ids) - len(matches), 'id')}, "
-            f"starting with '{next(name for name in ids if name not in matched)}'."
-        )
-    groups = {name: group for name, group in pattern.groupindex.items() if group != subject_group}
-    return {name: [match[group] for match in matches] for name, group in {"subject": subject_group, **groups}.items()}
