@@ -44,7 +44,7 @@ def load(
         for role, inputs in given.items():
             spec = _with_inputs(spec, role, inputs, folder)
         spec = _overruled(expanded(spec, folder), options, file_options).changed(filters=(*spec.filters, *where))
-        study = derive(read_whole(Reading(spec, folder), spec), spec, folder.path.absolute())
+        study = described(derived(Reading(spec, folder).study(), deriving(spec)), spec, folder.path.absolute())
         return replace(study, origin=None) if folder.held else study
 
 
@@ -111,17 +111,24 @@ def spec_within(name: str, folder: Folder) -> StudySpec | None:
     return spec.with_file_names({file: f"{name}{PART}{member}" for file, member in members.items()})
 
 
-def read_whole(reading: Reading, spec: StudySpec) -> Study:
-    """What the files hold, before any filter or fusion."""
-    study = reading.study()
-    about: dict[str, Any] = {"name": spec.name or study.name, "synthetic": spec.synthetic, "formula": spec.formula}
-    return replace(study, covariates=study.covariates.with_bands(spec.bands), **about)
+def deriving(spec: StudySpec) -> StudySpec:
+    """The part of a spec that makes other scores of those read: its fusions, its filters, and the bands these name."""
+    filtered = [condition.column.casefold() for condition in spec.filters]
+    bands = (band for band in spec.bands if any(f"{band.column}_band".casefold() in name for name in filtered))
+    return StudySpec(filters=spec.filters, fusions=spec.fusions, bands=tuple(bands))
 
 
-def derive(whole: Study, spec: StudySpec, folder: Path) -> Study:
-    study = subset(whole, spec.filters)
+def derived(read: Study, spec: StudySpec) -> Study:
+    """The study with the spec's filters and fusions."""
+    study = subset(replace(read, covariates=read.covariates.with_bands(spec.bands)), spec.filters)
     for fusion in spec.fusions:
         from .fusion.fuse import fuse, with_fusion
 
         study = with_fusion(study, fuse(study, fusion)[0])
-    return replace(study, origin=(spec, folder))
+    return study
+
+
+def described(study: Study, spec: StudySpec, folder: Path) -> Study:
+    """The study with the spec's bands, name and formula. Its scores are not copied."""
+    about: dict[str, Any] = {"name": spec.name or study.name, "synthetic": spec.synthetic, "formula": spec.formula}
+    return replace(study, covariates=study.covariates.with_bands(spec.bands), origin=(spec, folder), **about)

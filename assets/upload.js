@@ -5,6 +5,8 @@
   const picker = Object.assign(document.createElement("input"), { type: "file", multiple: true, hidden: true, id: "file-picker" });
   document.body.append(status, picker);
   const root = () => JSON.parse(document.getElementById("_dash-config").textContent).requests_pathname_prefix;
+  const LITTER = /^(\.|__MACOSX$|~\$|thumbs\.db$|desktop\.ini$|read_?me|licen[cs]e)/i;
+  const MOST_FILES = 1000;
   let queue = Promise.resolve();
 
   function line(file) {
@@ -20,6 +22,12 @@
     row.append(words, close, bar);
     status.append(row);
     return { file, row, words, bar, signal: stop.signal };
+  }
+
+  function fail({ row, words, bar }, message) {
+    bar.remove();
+    row.className = "failed";
+    words.textContent = message;
   }
 
   async function ask(url, options) {
@@ -70,9 +78,7 @@
           arrived = true;
         }
       } catch (error) {
-        upload.bar.remove();
-        upload.row.className = "failed";
-        upload.words.textContent = error instanceof TypeError ? `${upload.file.name} could not be sent. Is scorelens still running?` : error.message;
+        fail(upload, error instanceof TypeError ? `${upload.file.name} could not be sent. Is scorelens still running?` : error.message);
       }
     }
     if (!arrived) return;
@@ -81,17 +87,56 @@
     else dash_clientside.set_props("url", { href: page });
   }
 
-  function upload(files) {
-    const zone = document.querySelector(".drop-zone");
-    if (!zone) return;
+  // Each file in a dropped folder, with its path from there. Hidden files, a README and the like are passed over.
+  async function filesIn(entry, path) {
+    if (entry.isFile) return [{ file: await new Promise((resolve, reject) => entry.file(resolve, reject)), path }];
+    const reader = entry.createReader();
+    const more = () => new Promise((resolve, reject) => reader.readEntries(resolve, reject));
+    const files = [];
+    for (let entries = await more(); entries.length; entries = await more()) {
+      for (const inner of entries.filter(({ name }) => !LITTER.test(name))) {
+        files.push(...(await filesIn(inner, [...path, inner.name])));
+        if (files.length > MOST_FILES) throw new Error(`${entry.name} holds over ${MOST_FILES} files. Add them as one zip.`);
+      }
+    }
+    return files.sort((a, b) => a.path.join("/").localeCompare(b.path.join("/")));
+  }
+
+  // Files of one name are named for their folders too, as the server names those of a study.toml.
+  async function dropped(items) {
+    const nested = await Promise.all(
+      items.map(({ entry, file }) => {
+        if (!entry?.isDirectory) return [{ file, path: [file.name] }];
+        return filesIn(entry, items.length > 1 ? [entry.name] : []);
+      }),
+    );
+    const files = nested.flat();
+    if (!files.length) throw new Error("The folder holds no files.");
+    if (files.filter(({ file }) => file.type.startsWith("image/")).length > 1) {
+      throw new Error("These are photographs. Put them all in one zip, and add that.");
+    }
+    const names = files.map(({ file }) => file.name.toLowerCase());
+    return files.map(({ file, path }, at) => {
+      const isAlone = names.indexOf(names[at]) === names.lastIndexOf(names[at]);
+      return isAlone ? file : new File([file], path.join("_"));
+    });
+  }
+
+  async function upload(chosen) {
+    const study = document.querySelector(".drop-zone")?.value;
+    if (study === undefined) return;
     status.querySelectorAll(".failed").forEach((row) => row.remove());
-    // A study.toml goes last, since it replaces what was guessed about the other files.
-    const lines = [...files].sort((a, b) => a.name.endsWith(".toml") - b.name.endsWith(".toml")).map(line);
-    queue = queue.then(() => sendAll(lines, zone.value));
+    try {
+      // A study.toml goes last, since it replaces what was guessed about the other files.
+      const lines = (await chosen()).sort((a, b) => a.name.endsWith(".toml") - b.name.endsWith(".toml")).map(line);
+      queue = queue.then(() => sendAll(lines, study));
+    } catch (error) {
+      fail(line({ name: "" }), error.message);
+    }
   }
 
   picker.onchange = () => {
-    upload(picker.files);
+    upload(() => [...picker.files]);
     picker.value = "";
   };
   document.addEventListener("click", (event) => event.target.closest(".drop-zone") && picker.click());
@@ -100,7 +145,10 @@
       if (!event.dataTransfer.types.includes("Files")) return;
       event.preventDefault();
       document.body.classList.toggle("dragging", kind === "dragover");
-      if (kind === "drop") upload(event.dataTransfer.files);
+      if (kind !== "drop") return;
+      // The browser empties the list once this handler returns.
+      const items = [...event.dataTransfer.items].filter((item) => item.kind === "file");
+      upload(() => dropped(items.map((item) => ({ entry: item.webkitGetAsEntry(), file: item.getAsFile() }))));
     });
   }
 })();

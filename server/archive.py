@@ -16,7 +16,7 @@ from ..analysis.errors import InputError, Undecided
 from ..analysis.faces.album import names_in
 from ..analysis.meta.learned import Predictor
 from ..analysis.reading.formats import packed
-from ..analysis.reading.formats.file import base_name
+from ..analysis.reading.formats.file import UPLOAD_MARK, base_name
 from ..analysis.reading.formats.folder import Folder
 from ..analysis.reading.formats.sheet import Bundle
 from ..analysis.study_file import SPEC_FILE, StudySpec
@@ -94,9 +94,10 @@ def restore(study: OpenStudy, path: Path) -> bool:
     predictor = _predictor(packed.member(bundle.file, ABOUT).path, path.name)
     spec = StudySpec.read(packed.member(bundle.file, SPEC_FILE).path, SPEC_FILE)
     for name in spec.file_names:
-        if name not in names or name != safe_name(name) or name == SPEC_FILE:
+        if name not in names or UPLOAD_MARK.sub("", safe_name(name)) != UPLOAD_MARK.sub("", name) or name == SPEC_FILE:
             raise InputError(f"{path.name} is not whole: it lacks {name}.")
-    unpacked = {name: packed.member(bundle.file, name).path for name in spec.file_names}
+    unpacked = {safe_name(name): packed.member(bundle.file, name).path for name in spec.file_names}
+    spec = spec.with_file_names({name: safe_name(name) for name in spec.file_names})
     try:
         for name, member in unpacked.items():
             shutil.move(member, study.files / name)

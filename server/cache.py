@@ -1,13 +1,12 @@
 """What the server keeps between requests: one cache for all steps of all studies, limited in bytes."""
 
-import mmap
 import sys
 import weakref
-from collections import OrderedDict
-from collections.abc import Callable, Hashable, Iterator
+from collections import Counter, OrderedDict
+from collections.abc import Callable, Collection, Hashable, Iterator
 from concurrent.futures import Future
 from dataclasses import dataclass, field
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from threading import Lock
 from typing import Any, TypeVar
 
@@ -17,12 +16,18 @@ import pandas as pd
 from ..analysis.glmm.formula import Formula
 from ..analysis.progress import checkpoint
 from ..analysis.settings import Settings
+from ..analysis.study.mapped import SMALLEST_MAP, MappedFile, owner_of
+from ..analysis.study.scores import Scores
 from . import turns
 
 Outcome = TypeVar("Outcome")
 
+Key = tuple[Hashable, ...]  # the study, the step and its arguments
+Block = tuple[int, int]  # an object's id and its bytes
+
 MAX_BYTES = 1_500_000_000
 BYTES_PER_OBJECT = 64  # in an array of ids
+SMALLEST_BLOCK = 2**12  # smaller objects count with each outcome that has them
 MOST_WALKED = 100  # of a long list, whose other items are taken to be as large
 
 
@@ -30,15 +35,21 @@ MOST_WALKED = 100  # of a long list, whose other items are taken to be as large
 class _Entry:
     outcome: Future[Any] = field(default_factory=Future)
     work: turns.Work | None = field(default_factory=turns.current)  # that computes it
-    blocks: dict[int, int] = field(default_factory=dict)  # the bytes of each object that it holds, by its id
+    blocks: set[Block] = field(default_factory=set)  # that it holds, and may share with others
+    files: set[Path] = field(default_factory=set)  # that it has mapped
 
 
 class Cache:
-    """Outcomes by their study, step and arguments. The least recently used go first."""
+    """Outcomes by their study, step and arguments. The least recently used go first.
+
+    Their memory and their scratch files count alike.
+    """
 
     def __init__(self, max_bytes: int = MAX_BYTES) -> None:
         self.max_bytes = max_bytes
-        self._entries: OrderedDict[tuple[Hashable, ...], _Entry] = OrderedDict()
+        self.size = 0  # the bytes that are held. What several outcomes share counts once
+        self._entries: OrderedDict[Key, _Entry] = OrderedDict()
+        self._holders: Counter[Block] = Counter()
         self._lock = Lock()
 
     def recall(self, study: str, step: Callable[..., Outcome], *arguments: Any) -> Outcome:
@@ -54,7 +65,8 @@ class Cache:
                 entry.outcome.set_result(step(*arguments))
             except BaseException as error:
                 with self._lock:
-                    self._entries.pop(key, None)
+                    if self._entries.get(key) is entry:
+                        del self._entries[key]
                 entry.outcome.set_exception(error)
         else:
             turns.wait_for(entry.outcome, entry.work)
@@ -62,32 +74,56 @@ class Cache:
                 return self.recall(study, step, *arguments)
         outcome: Outcome = entry.outcome.result()
         # A study counts and sorts its scores when they are first needed, and so grows while it is kept.
-        entry.blocks = dict(_blocks(outcome, set()))
-        if is_new:
-            self._make_room(study)
+        blocks, entry.files = _measured(outcome, entry)
+        with self._lock:
+            if self._entries.get(key) is entry:
+                self._count(entry, blocks)
+                self._make_room(study)
         return outcome
 
-    def forget(self, study: str) -> None:
-        """Keep nothing of a study, so that a deleted one holds neither memory nor its files' space."""
+    def forget(self, study: str, keeping: Collection[Hashable] = ()) -> None:
+        """Keep nothing of a study that was changed or deleted, but the last outcome of each step in `keeping`."""
         with self._lock:
-            self._entries = OrderedDict((key, entry) for key, entry in self._entries.items() if key[0] != study)
+            kept = [key for step, key in self._last_used(study).items() if step in keeping]
+            for key in [key for key in self._entries if key[0] == study and key not in kept]:
+                self._drop(key)
 
-    @property
-    def size(self) -> int:
-        """The bytes that are held. An array that several outcomes share counts once."""
-        return sum({key: size for entry in list(self._entries.values()) for key, size in entry.blocks.items()}.values())
+    def release(self, *places: Path) -> None:
+        """Keep nothing that maps these files, or any in these folders. A map holds its file's space, or locks it."""
+        with self._lock:
+            for key, entry in list(self._entries.items()):
+                if any(file.is_relative_to(place) for file in entry.files for place in places):
+                    self._drop(key)
 
     def _make_room(self, study: str) -> None:
         """Drop the least recently used outcomes until the rest fit.
 
         The study in use keeps the last outcome of each step, or a very large one would be read for every request.
         """
-        with self._lock:
-            in_use = {key[1]: key for key in self._entries if key[0] == study}
-            for key in [key for key in self._entries if key != in_use.get(key[1])]:
-                if self.size <= self.max_bytes:
-                    return
-                del self._entries[key]
+        if self.size > self.max_bytes:
+            in_use = self._last_used(study)
+            for key, entry in list(self._entries.items()):
+                if self.size > self.max_bytes and entry.outcome.done() and key is not in_use.get(key[1]):
+                    self._drop(key)
+
+    def _last_used(self, study: str) -> dict[Hashable, Key]:
+        return {key[1]: key for key in self._entries if key[0] == study}
+
+    def _drop(self, key: Key) -> None:
+        self._count(self._entries.pop(key), set())
+
+    def _count(self, entry: _Entry, blocks: set[Block]) -> None:
+        """Take these to be all that the entry holds."""
+        for block in blocks - entry.blocks:
+            if not self._holders[block]:
+                self.size += block[1]
+            self._holders[block] += 1
+        for block in entry.blocks - blocks:
+            self._holders[block] -= 1
+            if not self._holders[block]:
+                self.size -= block[1]
+                del self._holders[block]
+        entry.blocks = blocks
 
 
 class _Same:
@@ -111,24 +147,34 @@ def _token(argument: Any) -> Hashable:
     return argument if is_plain else _Same(argument)
 
 
-def _blocks(value: Any, seen: set[int]) -> Iterator[tuple[int, int]]:
-    """The id and the bytes of all that a value holds in memory. A mapped file is the system's to keep or drop."""
-    while isinstance(value, np.ndarray) and isinstance(value.base, np.ndarray | mmap.mmap):
-        value = value.base
-    if id(value) in seen or isinstance(value, mmap.mmap) or callable(value):
+def _measured(outcome: Any, entry: _Entry) -> tuple[set[Block], set[Path]]:
+    """The blocks that an outcome holds, with all its small objects as one, and the files that it has mapped."""
+    parts = list(_parts(outcome, set()))
+    blocks = {(id(part), size) for part, size in parts if size >= SMALLEST_BLOCK}
+    blocks.add((id(entry), sum(size for _, size in parts if size < SMALLEST_BLOCK)))
+    return blocks, {part.path for part, _ in parts if isinstance(part, MappedFile) and part.path}
+
+
+def _parts(value: Any, seen: set[int]) -> Iterator[tuple[object, int]]:
+    """Each object that a value holds, with its bytes in memory or in a scratch file."""
+    value = owner_of(value) if isinstance(value, np.ndarray) else value
+    if id(value) in seen or callable(value):
         return
     seen.add(id(value))
-    if isinstance(value, np.ndarray):
-        yield id(value), value.nbytes + (BYTES_PER_OBJECT * value.size if value.dtype == object else 0)
+    if isinstance(value, MappedFile):
+        # A study's own file is the system's to page in and out. It counts a little, so that few are open at a time.
+        yield value, SMALLEST_MAP if value.path else len(value)
+    elif isinstance(value, np.ndarray):
+        yield value, value.nbytes + (BYTES_PER_OBJECT * value.size if value.dtype == object else 0)
     elif isinstance(value, pd.DataFrame | pd.Series | pd.Index):
-        yield id(value), int(np.sum(value.memory_usage()))
-    elif isinstance(value, list | tuple) and len(value) > MOST_WALKED:
-        yield id(value), len(value) * (8 + sum(size for _, size in _blocks(value[0], set())))
+        yield value, int(np.sum(value.memory_usage()))
+    elif isinstance(value, list | tuple) and len(value) > MOST_WALKED and not isinstance(value[0], Scores):
+        yield value, len(value) * (8 + sum(size for _, size in _parts(value[0], set())))
     else:
-        yield id(value), sys.getsizeof(value)
+        yield value, sys.getsizeof(value)
         parts = value if isinstance(value, dict) else getattr(value, "__dict__", {})
         for part in value if isinstance(value, list | tuple) else list(parts.values()):
-            yield from _blocks(part, seen)
+            yield from _parts(part, seen)
 
 
 CACHE = Cache()

@@ -1,9 +1,8 @@
 """Adding a file that has arrived to a study's draft. No file takes another's place unless the user says so."""
 
 import filecmp
-import shutil
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from pathlib import Path
 from typing import Literal
@@ -19,6 +18,7 @@ from ..analysis.reading.formats.folder import Folder
 from ..analysis.reading.spec import Place, ScoreFile, is_column_key
 from ..analysis.study_file import Photographs, StudySpec
 from . import archive
+from .files import move, remove
 from .names import as_uploaded, distinct_names, free_name
 from .open_study import WAITING, OpenStudy
 
@@ -69,7 +69,7 @@ def _import_study(study: OpenStudy, path: Path) -> None:
 def _use_photographs(study: OpenStudy, path: Path) -> None:
     """Make this zip the draft's photographs, in place of any earlier ones."""
     draft, name = study.draft, free_name(path.name, [*study.spec.file_names, *study.draft.file_names])
-    path.replace(study.files / name)
+    store(study, path, name)
     photographs = Photographs(file=name, made=draft.photographs.made if draft.photographs else ())
     study.save_draft(draft.changed(name=draft.name or path.stem, photographs=photographs))
 
@@ -85,7 +85,7 @@ def _add_or_hold(study: OpenStudy, path: Path) -> None:
         if not holds_photographs(path):
             _checked(study, path, StudySpec())
         (place := study.folder / WAITING / str(time.time_ns())).mkdir(parents=True)
-        path.replace(place / path.name)
+        move(path, place / path.name)
 
 
 def clashing_file(study: OpenStudy, path: Path) -> str | None:
@@ -103,7 +103,7 @@ def resolve_clash(study: OpenStudy, path: Path, answer: Literal["replace", "add"
         if answer != "drop":
             _take(study, path, clashing_file(study, path) if answer == "replace" else None)
         study.forget(path)
-        shutil.rmtree(path.parent)
+        remove(path.parent)
 
 
 def _take(study: OpenStudy, path: Path, replaced: str | None) -> None:
@@ -118,20 +118,21 @@ def _take(study: OpenStudy, path: Path, replaced: str | None) -> None:
 def _add(study: OpenStudy, path: Path) -> None:
     """Add a file under a free name, so that what the study uses is never overwritten."""
     draft = study.draft
-    path = path.rename(path.with_name(free_name(path.name, [*study.spec.file_names, *draft.file_names])))
+    path = move(path, path.with_name(free_name(path.name, [*study.spec.file_names, *draft.file_names])))
     draft = _checked(study, path, draft)
-    _store(study, path)
+    store(study, path, path.name)
     study.save_draft(expanded(draft, study.reader))
 
 
 def _replace(study: OpenStudy, path: Path, old: str) -> None:
     """Put a file in the place of `old`, and keep the choices that still fit it. It must show its direction anew."""
     draft, was_there = study.draft, (study.files / old).exists()
-    path = path.rename(path.with_name(free_name(path.name, study.spec.file_names)))
+    others = [name for name in draft.file_names if name != old]
+    path = move(path, path.with_name(free_name(path.name, [*study.spec.file_names, *others])))
     _checked(study, path, StudySpec())
     if path.name != old:
         draft = _with_names_fixed(study, draft)
-    _store(study, path)
+    store(study, path, path.name, replaced=[old])
     draft = expanded(draft.with_file_names({old: path.name}), study.reader)
     for place, file in reversed(draft.entries.items()):
         if was_there and outer(file.file) == path.name:
@@ -177,9 +178,14 @@ def _checked(study: OpenStudy, path: Path, draft: StudySpec) -> StudySpec:
         raise
 
 
-def _store(study: OpenStudy, path: Path) -> None:
-    study.forget(study.files / path.name)
-    path.replace(study.files / path.name)
+def store(study: OpenStudy, path: Path, name: str, replaced: Collection[str] = ()) -> None:
+    """Move a file into the study. A removed one of that name steps aside, so that it can still be used again."""
+    for rival in [study.files / known for known in study.stored_files if known.casefold() == name.casefold()]:
+        study.forget(rival)
+        if rival.name not in replaced and rival.exists() and not filecmp.cmp(path, rival, shallow=False):
+            start, dot, suffixes = rival.name.partition(".")
+            move(rival, rival.with_name(free_name(f"{start} (removed){dot}{suffixes}", study.stored_files)))
+    move(path, study.files / name)
 
 
 def _use_spec(study: OpenStudy, spec: StudySpec, source: str) -> None:

@@ -1,16 +1,17 @@
 """A stored study's files as a `Study`, which is remembered between requests."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from ..analysis.errors import InputError
-from ..analysis.loading import derive, read_whole
+from ..analysis.loading import derived, deriving, described
 from ..analysis.reading.describing import corner
 from ..analysis.reading.detect.decisions import Question
+from ..analysis.reading.detect.parts import UnusedPart
 from ..analysis.reading.formats.folder import Folder
 from ..analysis.reading.formats.sheet import Sheet
 from ..analysis.reading.pipeline import Reading
@@ -37,7 +38,7 @@ class Attempt:
     outcome: Study | InputError
     files: dict[Place, FileAsRead]
     doubts: list[Question]
-    unused: dict[str, str]
+    unused: dict[str, UnusedPart]
 
     @property
     def study(self) -> Study:
@@ -50,8 +51,13 @@ class _Failed(Exception):
     """Carries an attempt past the cache, since its cause may be gone the next time."""
 
 
+def for_reading(spec: StudySpec) -> StudySpec:
+    """The spec without all that can change while the files need not be read again."""
+    return spec.changed(filters=(), fusions=(), bands=(), name=None, formula=None, synthetic=False, report=None)
+
+
 def attempt(recall: Callable[..., Any], spec: StudySpec, folder: Folder, revision: str) -> Attempt:
-    """Read the files, or `recall` what came of that."""
+    """Read the files, or `recall` what came of that. `spec` is `for_reading`."""
     try:
         ended: Attempt = recall(_read, spec, folder.path, folder.cache, revision)
     except _Failed as failed:
@@ -62,7 +68,7 @@ def attempt(recall: Callable[..., Any], spec: StudySpec, folder: Folder, revisio
 def _read(spec: StudySpec, files: Path, cache: Path, revision: str) -> Attempt:
     reading = Reading(spec, Folder(files, cache))
     try:
-        return _ended(reading, read_whole(reading, spec))
+        return _ended(reading, reading.study())
     except Question as question:
         return _ended(reading, _without_frames(question))
     except InputError as error:
@@ -85,8 +91,13 @@ def _as_read(file: FileSpec, sheet: Sheet) -> FileAsRead:
     return FileAsRead(file, sheet.name, sheet.format, sheet.columns, list(sheet.vectors), corner(sheet))
 
 
-def derived(whole: Study, spec: StudySpec, files: Path) -> Study:
-    return derive(replace(whole, name=spec.name or whole.name), spec, files)
+def finished(recall: Callable[..., Any], read: Study, spec: StudySpec, files: Path) -> Study:
+    """The study that the spec makes of what was read. Specs that differ in bands or names share its scores."""
+    study: Study = recall(described, recall(derived, read, deriving(spec)), spec, files)
+    return study
+
+
+STEPS = (_read, derived, described)
 
 
 def summary(study: Study) -> str:

@@ -6,15 +6,19 @@ from collections.abc import Iterable, Sequence
 from pathlib import PureWindowsPath
 
 from ..analysis.errors import InputError
+from ..analysis.reading.formats.file import UPLOAD_MARK
 from ..analysis.study_file import SPEC_FILE
 
 MAX_NAME_BYTES = 150
+# On Windows these name devices, whatever suffix follows.
+DEVICE = re.compile(r"^(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[0-9¹²³]) *(?=\.|$)", re.IGNORECASE)
 
 
 def safe_name(name: str) -> str:
     """A name that stays inside its folder on every system."""
-    name = re.sub(r'[\x00-\x1f\x7f<>:"|?*\ud800-\udfff]', "_", PureWindowsPath(name).name).strip(". ") or "file"
-    return name.encode()[-MAX_NAME_BYTES:].decode(errors="ignore")
+    name = re.sub(r'[\x00-\x1f\x7f<>:"|?*\ud800-\udfff]', "_", PureWindowsPath(name).name).strip(". ")
+    name = name.encode()[-MAX_NAME_BYTES:].decode(errors="ignore").lstrip(". ") or "file"
+    return DEVICE.sub(r"\g<0> (upload 1)", name)
 
 
 def distinct_names(paths: Sequence[str]) -> dict[str, str]:
@@ -41,5 +45,5 @@ def free_name(name: str, taken: Iterable[str]) -> str:
 
 def as_uploaded(names: list[str]) -> dict[str, str]:
     """The names under which their user has these files, unless two would then have one."""
-    plain = [re.sub(r" \(upload \d+\)", "", name) for name in names]
+    plain = [UPLOAD_MARK.sub("", name) for name in names]
     return {name: original if plain.count(original) == 1 else name for name, original in zip(names, plain, strict=True)}

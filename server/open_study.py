@@ -13,6 +13,7 @@ from typing import Any
 
 from ..analysis.errors import InputError
 from ..analysis.fusion.settings import FusionSpec
+from ..analysis.loading import described
 from ..analysis.memory import Outcome
 from ..analysis.meta.learned import Predictor
 from ..analysis.meta.settings import PredictSettings
@@ -24,9 +25,9 @@ from ..analysis.study.study import Study
 from ..analysis.study_file import SPEC_FILE, StudySpec
 from .cache import CACHE
 from .database import Database
-from .files import replacing
+from .files import remove, replace_links, replacing
 from .jobs import Jobs
-from .loading import Attempt, attempt, derived, summary
+from .loading import STEPS, Attempt, attempt, finished, for_reading, summary
 from .turns import changing_under
 
 UNNAMED = "New study"
@@ -162,22 +163,26 @@ class OpenStudy:
 
     @property
     def reader(self) -> Folder:
+        replace_links(self.files, self.cache)
         return Folder(self.files, self.cache)
 
     def load(self, spec: StudySpec | None = None) -> Study:
         spec = spec or self.spec
-        return self.recall(derived, self.whole(spec), spec, self.files)
+        return finished(self.recall, self._as_read(spec), spec, self.files)
 
-    def whole(self, spec: StudySpec | None = None) -> Study:
+    def whole(self) -> Study:
         """The study before any filter or fusion."""
-        spec = spec or self.spec
+        spec = self.spec.changed(filters=(), fusions=())
+        return described(self._as_read(spec), spec, self.files)
+
+    def _as_read(self, spec: StudySpec) -> Study:
         for path in (self.files / name for name in spec.file_names):
             if path.is_symlink() and not path.exists():
                 raise InputError(f"{path.name} is no longer in the server's data folder. Put it back, or add it again.")
         return self.attempt(spec).study
 
     def attempt(self, spec: StudySpec) -> Attempt:
-        spec = spec.changed(filters=(), fusions=(), name=None, report=None)
+        spec = for_reading(spec)
         return attempt(self.recall, spec, self.reader, self.revision(spec))
 
     def recall(self, step: Callable[..., Outcome], *arguments: Any) -> Outcome:
@@ -299,6 +304,7 @@ class OpenStudy:
     def _store(self, spec: StudySpec) -> None:
         study = self.load(spec)
         _write(self.files / SPEC_FILE, spec)
+        CACHE.forget(self.entry.id, keeping=STEPS)
         listed_as = (study.name, summary(study), study.synthetic)
         self.database.run(
             "UPDATE studies SET name = ?, summary = ?, synthetic = ? WHERE id = ?", *listed_as, self.entry.id
@@ -306,12 +312,13 @@ class OpenStudy:
 
     def remove_file(self, name: str) -> None:
         self.forget(self.files / name)
-        (self.files / name).unlink(missing_ok=True)
+        remove(self.files / name)
 
     def forget(self, path: Path) -> None:
         """Remove what was unpacked or converted from a file."""
         if path.exists():
-            shutil.rmtree(self.cache / cache_name(path), ignore_errors=True)
+            CACHE.release(path, converted := self.cache / cache_name(path))
+            remove(converted)
 
     @property
     def is_empty(self) -> bool:
@@ -330,7 +337,7 @@ def erase(database: Database, folder: Path) -> None:
     database.run("UPDATE studies SET deleted = 1 WHERE id = ?", folder.name)
     database.run("DELETE FROM jobs WHERE study = ?", folder.name)
     CACHE.forget(folder.name)
-    shutil.rmtree(folder, ignore_errors=True)
+    remove(folder)
     if not folder.exists():
         database.run("DELETE FROM studies WHERE id = ?", folder.name)
 

@@ -8,6 +8,7 @@ from ..analysis.errors import InputError
 from ..analysis.faces.album import Album
 from ..analysis.parallel import Runner
 from ..analysis.study_file import Photographs
+from .draft_files import store
 from .jobs import Outdated
 from .names import free_name
 from .study_jobs import StudyJob
@@ -48,7 +49,7 @@ class PhotographJob(StudyJob):
         study, asked = self.study, self.request()
         tables = [file.file for file in study.draft.covariates if file.file not in asked.made]
         album = Album.open(study.files / asked.file, study.reader, tables)
-        with tempfile.TemporaryDirectory(dir=study.folder, prefix=".partial-") as scratch:
+        with tempfile.TemporaryDirectory(dir=study.folder, prefix=".partial-", ignore_cleanup_errors=True) as scratch:
             # A cluster's workers could not see the files.
             made, notes = write_study(
                 album,
@@ -63,8 +64,7 @@ class PhotographJob(StudyJob):
                 draft = study.draft.with_file_names(dict.fromkeys(asked.made))
                 names = {name: free_name(name, [*study.spec.file_names, *draft.file_names]) for name in made.file_names}
                 for name, stored in names.items():
-                    study.forget(study.files / stored)
-                    (Path(scratch) / name).replace(study.files / stored)
+                    store(study, Path(scratch) / name, stored, replaced=asked.made)
                 made = made.with_file_names(names)
                 changes = {
                     "scores": (*draft.scores, *made.scores),

@@ -1,4 +1,4 @@
-"""Receiving a file in chunks, or from the server's data folder."""
+"""Receiving a file in chunks, or as a copy from the server's data folder."""
 
 import hashlib
 import os
@@ -15,6 +15,7 @@ from ..analysis.files import writing
 from ..analysis.reading.formats import limits
 from ..analysis.study_file import MAX_SPEC_BYTES
 from .draft_files import add_file
+from .files import copy_whole, remove
 from .names import distinct_names, safe_name
 from .open_study import OpenStudy
 
@@ -66,13 +67,13 @@ def receive(
         return None
     finally:
         if finished:
-            shutil.rmtree(folder, ignore_errors=True)
+            remove(folder)
 
 
 def abandon(study: OpenStudy, upload: str) -> None:
     """Remove an unfinished upload, and with it a study that it was to start."""
     study.require("edit")
-    shutil.rmtree(_place(study, upload), ignore_errors=True)
+    remove(_place(study, upload))
     if study.is_empty:
         study.delete()
 
@@ -96,23 +97,19 @@ def offered(folder: Path) -> list[str]:
     )
 
 
-def link(study: OpenStudy, folder: Path, names: Sequence[str], create: Callable[[], OpenStudy]) -> list[OpenStudy]:
-    """Add all of these files or none, and return the study that each went to. The files stay where they are."""
+def copy_in(study: OpenStudy, folder: Path, names: Sequence[str], create: Callable[[], OpenStudy]) -> list[OpenStudy]:
+    """Add copies of all these files of the data folder or of none, and return the study that each went to."""
     known, stored = offered(folder), distinct_names(names)
     for name in names:
         if name not in known:
             raise InputError(f"There is no file {name} in the server's data folder.")
-    with study.all_or_nothing():
-        ordered = sorted(names, key=lambda name: name.endswith(".toml"))
-        return [_link_one(study, folder / name, stored[name], create) for name in ordered]
-
-
-def _link_one(study: OpenStudy, target: Path, name: str, create: Callable[[], OpenStudy]) -> OpenStudy:
-    place = _place(study, begin(study, name, 0))
+    copies = []
     try:
-        with writing(target.name):
-            (path := place / name).unlink()
-            path.symlink_to(target.resolve())
-            return add_file(study, path, create)
+        for name in sorted(names, key=lambda name: name.endswith(".toml")):
+            copies.append(_place(study, begin(study, stored[name], 0)) / stored[name])
+            copy_whole(folder / name, copies[-1])
+        with study.all_or_nothing(), writing("A file of the data folder"):
+            return [add_file(study, copy, create) for copy in copies]
     finally:
-        shutil.rmtree(place, ignore_errors=True)
+        for copy in copies:
+            remove(copy.parent)

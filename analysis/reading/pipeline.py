@@ -41,7 +41,7 @@ class Reading:
     folder: Folder
     entries: dict[Place, Entry[Any]] = field(default_factory=dict)
     log: Log = field(default_factory=Log)
-    unused: dict[str, str] = field(default_factory=dict)  # the parts of files, by name
+    unused: dict[str, parts.UnusedPart] = field(default_factory=dict)  # the parts of files, by name
 
     def of(self, role: Role) -> list[Entry[Any]]:
         return [entry for place, entry in self.entries.items() if place[0] == role]
@@ -192,7 +192,7 @@ class Reading:
                 self.log.notes.append(f"{entry.name}: not used: {listed(map(repr, unused), 20)}.")
         self.unused = parts.unused_parts(self.spec, list(self.entries.values()), self.folder)
         if self.unused:
-            self.log.notes.append(f"Not used: {listed(self.unused.values(), 20)}.")
+            self.log.notes.append(f"Not used: {listed((part.title for part in self.unused.values()), 20)}.")
 
 
 def _typed(entry: TableEntry) -> Table:

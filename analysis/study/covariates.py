@@ -104,7 +104,7 @@ class Covariates:
             if band.column not in home:
                 raise unknown("covariate", band.column, [*per_subject, *per_sample])
             home[f"{band.column}_band"] = band.cut(home[band.column])
-        return replace(self, per_subject=per_subject, per_sample=per_sample, bands=(*self.bands, *bands))
+        return replace(self, per_subject=per_subject, per_sample=per_sample, bands=tuple(bands))
 
     def bands_explained(self, names: Iterable[str]) -> list[str]:
         """Where the bands of these covariates are cut, if their names do not say so."""

@@ -4,6 +4,7 @@ The system ends a process that touches a mapped page with no room on disk, or be
 written by ordinary writes, which can fail, and is mapped only once it is whole, and only for reading.
 """
 
+import errno
 import math
 import mmap
 import os
@@ -51,9 +52,9 @@ class MappedFile(mmap.mmap):
 
 
 def owner_of(values: np.ndarray[Any, Any]) -> Any:
-    """The array, the map or the bytes that this array is a view of."""
+    """The array or the map that this array is a view of."""
     owner: Any = values
-    while isinstance(owner, np.ndarray) and owner.base is not None:
+    while isinstance(owner, np.ndarray) and isinstance(owner.base, np.ndarray | mmap.mmap):
         owner = owner.base
     return owner
 
@@ -62,7 +63,9 @@ def scratch_array(what: str, shape: tuple[int, ...], dtype: DTypeLike, blocks: I
     """The blocks of rows as one array. A large one is in a temporary file, so that it need not fit in memory."""
     size = math.prod(shape) * np.dtype(dtype).itemsize
     with writing(what, TEMPORARY_IS_FULL):
-        if size < SMALLEST_MAP or (size <= MOST_IN_MEMORY and size + SPARE_BYTES > _temporary_room()):
+        if size < SMALLEST_MAP or size + SPARE_BYTES > _temporary_room():
+            if size > MOST_IN_MEMORY:
+                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
             values, start = np.empty(shape, dtype), 0
             for block in blocks:
                 values[start : start + len(block)] = block

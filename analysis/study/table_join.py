@@ -23,13 +23,18 @@ class TableJoin:
 
     @property
     def summary(self) -> str:
+        return f"{self.table} joins {self.extent}"
+
+    @property
+    def extent(self) -> str:
+        """How many it joins and by what, as the rest of a sentence."""
         how = {"id": f"by '{self.key}'", "stem": f"by the file stem of '{self.key}'", "position": "by position"}.get(
             self.by, f"by the row numbers in '{self.key}'"
         )
         total = counted(len(self.joined) + len(self.without_row), self.describes)
         subjects = f", with the subject in '{self.subject}'" if self.subject else ""
         unused = f" {counted(len(self.unused_rows), 'other row')} matched no scores." if len(self.unused_rows) else ""
-        return f"{self.table} joins {len(self.joined):,} of {total} {how}{subjects}.{unused}"
+        return f"{len(self.joined):,} of {total} {how}{subjects}.{unused}"
 
 
 def excused(joins: Sequence[TableJoin]) -> list[TableJoin]:

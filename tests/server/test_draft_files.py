@@ -12,7 +12,7 @@ from scorelens.components.pages.files.questions import question_cards
 from scorelens.components.pages.files.state import Draft
 from scorelens.server.accounts import LOCAL_USER
 from scorelens.server.draft_files import resolve_clash
-from scorelens.server.uploads import link
+from scorelens.server.uploads import copy_in
 from scorelens.server.workspace import Workspace
 
 import scorelens
@@ -173,7 +173,7 @@ def test_files_from_the_data_folder_are_added_all_or_none(study, examples, tmp_p
     (folder / "pairs.csv").write_bytes((examples / "pairs.csv").read_bytes())
     (folder / "torn.xlsx").write_bytes(workbook(One=pd.DataFrame({"a": [1]}))[:200])
     with pytest.raises(InputError, match=r"torn\.xlsx"):
-        link(study, folder, ["pairs.csv", "torn.xlsx"], lambda: study)
+        copy_in(study, folder, ["pairs.csv", "torn.xlsx"], lambda: study)
     assert not study.has_unsaved_changes
 
 

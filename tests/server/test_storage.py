@@ -47,16 +47,16 @@ def test_a_deleted_study_leaves_no_trace(workspace, study):
     assert b"to forget" not in workspace.database.path.read_bytes()
 
 
-def test_files_of_the_data_folder_are_opened_in_place(workspace, examples, tmp_path, write):
+def test_files_of_the_data_folder_are_copied(workspace, examples, tmp_path, write):
     folder = shutil.copytree(examples, tmp_path / "lab" / "trial").parent
     (folder / "outside.csv").symlink_to(write("9,1\n2,8\n"))
     assert uploads.offered(folder) == ["trial/matrix.csv", "trial/pairs.csv", "trial/samples.csv"]
     study = workspace.create(LOCAL_USER)
     for name in ("outside.csv", "../scores.csv"):
         with pytest.raises(InputError, match="no file"):
-            uploads.link(study, folder, [name], None)
-    uploads.link(study, folder, ["trial/matrix.csv", "trial/samples.csv"], None)
-    assert (study.load(study.draft).scores[0].cells.mated, (study.files / "matrix.csv").is_symlink()) == (240, True)
+            uploads.copy_in(study, folder, [name], None)
+    uploads.copy_in(study, folder, ["trial/matrix.csv", "trial/samples.csv"], None)
+    assert (study.load(study.draft).scores[0].cells.mated, (study.files / "matrix.csv").is_symlink()) == (240, False)
     study.delete()
     assert len(uploads.offered(folder)) == 3
 

@@ -125,7 +125,7 @@ def test_files_of_one_name_in_two_folders_stay_two(workspace, tmp_path):
     named = (f'[[scores]]\nfile = "{name}/scores.csv"\nalgorithm = "{name}"\n' for name in "AB")
     (tmp_path / "data/study.toml").write_text("".join(named))
     study = workspace.create(LOCAL_USER)
-    uploads.link(study, tmp_path / "data", ["A/scores.csv", "B/scores.csv", "study.toml"], None)
+    uploads.copy_in(study, tmp_path / "data", ["A/scores.csv", "B/scores.csv", "study.toml"], None)
     assert {scores.algorithm: scores.mated.scores[0] for scores in study.load(study.draft).scores} == {"A": 9, "B": 7}
 
 

@@ -92,8 +92,7 @@ class User:
     def get(self, path: str) -> requests.Response:
         return self._ask("GET", path)
 
-    def upload(self, files: Mapping[str, bytes], chunk: int = 2**24) -> str:
-        study = ""
+    def upload(self, files: Mapping[str, bytes], chunk: int = 2**24, study: str = "") -> str:
         for name, content in files.items():
             begun = self._ask("POST", "/api/uploads", json={"study": study, "name": name, "size": len(content)}).json()
             study = begun["study"]
@@ -106,12 +105,38 @@ class User:
         return study
 
     def add_study(self, files: Mapping[str, bytes], chunk: int = 2**24) -> str:
-        study = self.upload(files, chunk)
+        return self.save(self.upload(files, chunk))
+
+    def add_from_data_folder(self, names: list[str]) -> str:
+        stores: dict[str, Any] = {"folder-files": names, "data-study": ""}
+        answer = self.call("folder-add", "/", **stores)
+        assert "/studies/" in answer, answer[:500]
+        return answer.partition("/studies/")[2][:12]
+
+    def save(self, study: str) -> str:
+        stores = {"seen": self._seen(study), "drawn": {"opened": None}}
+        answer = self.call("publish", f"/studies/{study}/files", "name", "", **stores)
+        assert "/data" in answer, answer[:500]
+        return study
+
+    def press(self, study: str, action: str) -> None:
+        """Press the first button of the Files page that does this, such as "replace"."""
+        drawn = {"opened": None, "form": None}
+        stores = {"seen": self._seen(study), "drawn": drawn, "address": f"/studies/{study}/files"}
+        (callback,) = (each for each in self._callbacks if "file-table.children" in each["output"])
+        for clicks in (None, 1):  # the page first draws its buttons
+            body = callback_body(callback["output"], callback, lambda name, _: stores.get(name), "name")
+            button = {"id": {"act": action, "at": 0}, "property": "n_clicks", "value": clicks}
+            body["inputs"][1:] = [[], [button]]
+            body["outputs"] = [[] if isinstance(output, list) else output for output in body["outputs"]]
+            answer = self._ask("POST", "/_dash-update-component", json=body)
+            assert "drawn" in answer.json()["response"], answer.text[:500]
+            stores["drawn"] = answer.json()["response"]["drawn"]["data"]
+
+    def _seen(self, study: str) -> Any:
         seen = re.search(r'"id":"seen","data":(\[.*?\])', self.page(f"/studies/{study}/files"))
         assert seen
-        stores = {"seen": json.loads(seen[1]), "drawn": {"opened": None}}
-        assert "/data" in self.call("publish", f"/studies/{study}/files", "name", "", **stores)
-        return study
+        return json.loads(seen[1])
 
     def page(self, address: str) -> str:
         return self.call("address", address, output="content.children")
@@ -130,7 +155,10 @@ class User:
         values = {"data": address, "pathname": path, "search": mark + query, "value": None}
         stores = {"pending": {}, **stores}
         body = callback_body(
-            callback["output"], callback, lambda name, prop: stores.get(name, values.get(prop, 1)), wildcard
+            callback["output"],
+            callback,
+            lambda name, prop: stores.get(name, stores.get(prop, values.get(prop, 1))),
+            wildcard,
         )
         return self._ask("POST", "/_dash-update-component", json=body).text.replace("\\u002f", "/")
 

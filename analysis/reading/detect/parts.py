@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from ...errors import InputError
 from ...wording import listed
 from ..formats import signature_sets
-from ..formats.file import PART, base_name, outer
+from ..formats.file import PART, base_name, cited_name, outer
 from ..formats.folder import Folder
 from ..formats.limits import MAX_TABLE_COLUMNS
 from ..formats.sheet import Bundle, Sheet
@@ -19,6 +20,17 @@ from .decisions import Entry, Question
 from .roles import role_of
 
 Spec = TypeVar("Spec", bound=Files)
+
+
+@dataclass(frozen=True)
+class UnusedPart:
+    name: str  # as its user knows it
+    reason: str | None  # why it was left out, if not by choice
+    is_usable: bool  # whether it can be given a role
+
+    @property
+    def title(self) -> str:
+        return f"{self.name} ({self.reason})" if self.reason else self.name
 
 
 def with_file(spec: Spec, name: str, folder: Folder) -> Spec:
@@ -43,7 +55,7 @@ def expanded(spec: Spec, folder: Folder) -> Spec:
         with suppress(InputError):
             for name in filter(None, folder.open(file.file).described_in):
                 beside = file.file.removesuffix(base_name(file.file)) + name
-                is_new = name not in (base_name(table.file).removesuffix(".gz") for table in spec.covariates)
+                is_new = name not in (cited_name(table.file) for table in spec.covariates)
                 if is_new and folder.open(beside).format == signature_sets.FORMAT:
                     spec = spec.with_file("covariates", beside, partition=file.partition)
     return spec
@@ -90,8 +102,8 @@ def check_one_part(place: Place, file: FileSpec, folder: Folder) -> None:
         raise Question(text, place, file.file, answers)
 
 
-def unused_parts(spec: Files, entries: list[Entry[FileSpec]], folder: Folder) -> dict[str, str]:
-    """The sheets, members and variables that nothing reads: how each is named in a study.toml, and in a message."""
+def unused_parts(spec: Files, entries: list[Entry[FileSpec]], folder: Folder) -> dict[str, UnusedPart]:
+    """The sheets, members and variables that nothing reads, by their names in a study.toml."""
     used = {entry.name for entry in entries}
     for entry in entries:
         used |= {f"{entry.name.rpartition(PART)[0]}{PART}{name}" for name in used_columns(entry.file)}
@@ -104,5 +116,5 @@ def unused_parts(spec: Files, entries: list[Entry[FileSpec]], folder: Folder) ->
                 if any(entry.name.startswith(title + PART) for entry in entries):
                     holders.append(f"{holder}{PART}{part}")
                 elif title not in used and part != spec.taken_from:
-                    unused[f"{holder}{PART}{part}"] = f"{title} ({reason})" if reason else title
+                    unused[f"{holder}{PART}{part}"] = UnusedPart(title, reason, not reason or part in bundle.hidden)
     return unused

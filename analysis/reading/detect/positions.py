@@ -8,7 +8,7 @@ import pandas as pd
 from ...arrays import is_among
 from ...names import names_subject
 from ...wording import joined, listed
-from ..formats.file import base_name
+from ..formats.file import cited_name
 from ..formats.signature_sets import FORMAT
 from ..read.sources import Source
 from ..read.tables import Table, row_numbers
@@ -27,7 +27,7 @@ def decide_positions(scores: Entry[ScoreFile], source: Source, tables: Sequence[
     rows, columns = source.shape
     sets = scores.sheet.described_in[:: -1 if scores.file.probes == "columns" else 1]
     for table in tables:
-        if (name := base_name(table.name).removesuffix(".gz")) in sets:
+        if (name := cited_name(table.name)) in sets:
             if sets[0] == sets[1]:
                 table.file = table.file.changed(side="both")
             table.know(join="position", side=SIDES[sets.index(name)], describes="samples")

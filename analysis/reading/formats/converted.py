@@ -13,7 +13,7 @@ from .text import open_text
 def open_workbook(file: File) -> Bundle:
     kind, paths, left_out = _convert(file, "workbook")
     parts = {name: partial(open_text, file.part(name).at(path), kind) for name, path in paths.items()}
-    return Bundle(file, kind, parts, left_out)
+    return Bundle(file, kind, parts, left_out, hidden=parts.keys() & left_out)
 
 
 def open_variables(file: File) -> Bundle:

@@ -24,7 +24,7 @@ from ...study.mapped import SMALLEST_MAP, TEMPORARY_IS_FULL, MappedFile, scratch
 # Between a file and a part of it: scores.mat::distances, book.xlsx::Sheet2, all.zip::good/scores.csv.
 PART = "::"
 # Raise this with any change to what is derived from a file.
-CACHE_VERSION = 3
+CACHE_VERSION = 4
 # What a workspace adds to a name that is taken: scores (upload 2).csv.
 UPLOAD_MARK = re.compile(r" \(upload \d+\)")
 
@@ -74,7 +74,8 @@ class File:
 
     def derived(self, purpose: object, make: Callable[[Path], object]) -> Path:
         """A folder that `make` has filled. If making it fails, nothing is left of it."""
-        folder = self.cache / _digest((self.path.parent.name, self.path.name, purpose))
+        origin = self.path.relative_to(self.cache).parts if self.path.is_relative_to(self.cache) else ()
+        folder = self.cache / _digest((origin, purpose))
         if not folder.exists():
             with writing(f"What is read from {self.name}", DISK_IS_FULL if self.is_cache_kept else TEMPORARY_IS_FULL):
                 self.cache.parent.mkdir(exist_ok=True)

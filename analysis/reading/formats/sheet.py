@@ -2,7 +2,7 @@
 
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -129,6 +129,7 @@ class Bundle:
     left_out: Mapping[str, str]  # the parts that are not taken unless they are asked for, or cannot be, and why
     variables: Mapping[str, np.ndarray[Any, Any]] | None = None
     table: Sheet | None = None  # of variables that are all vectors, those of the most common length
+    hidden: Collection[str] = ()  # the parts that are left out, but are tables like any other
 
     @property
     def main(self) -> list[str]:

@@ -1,5 +1,6 @@
 """Adding a study's files, saying how each is to be read, and seeing at once what that gives."""
 
+import os
 import secrets
 from typing import Any
 
@@ -155,7 +156,7 @@ def register(app: Dash) -> None:
         try:
             preview, can_be_saved = _preview(draft), draft.is_answered
         except InputError as error:
-            preview, can_be_saved = [problem(str(error).replace(f"{handle.files}/", ""))], False
+            preview, can_be_saved = [problem(str(error).replace(f"{handle.files}{os.sep}", ""))], False
         now = _drawn(draft, opened)
         form: Any = no_update
         placeholders: list[Any] = unchanged

@@ -28,7 +28,7 @@ def folder_chooser(study_id: str) -> Any:
     row = html.Div(
         [files, dmc.Button("Add", id="folder-add", variant="default", **{"data-study": study_id})], className="row"
     )
-    return folded("Or take large files from the server's data folder", row, html.Div(id="folder-problem"))
+    return folded("Or copy large files from the server's data folder", row, html.Div(id="folder-problem"))
 
 
 def register(app: Dash) -> None:
@@ -48,7 +48,7 @@ def register(app: Dash) -> None:
             return no_update, no_update, no_update
         study = open_study(study_id) if study_id else workspace.create(current_user())
         try:
-            homes = uploads.link(study, workspace.data_folder, names, lambda: workspace.create(current_user()))
+            homes = uploads.copy_in(study, workspace.data_folder, names, lambda: workspace.create(current_user()))
         except InputError as error:
             if not study_id:
                 study.delete()

@@ -4,8 +4,7 @@ from typing import Any
 
 from dash import html
 
-from ....analysis.faces.album import holds_photographs
-from ....analysis.reading.formats.file import PART, outer
+from ....analysis.reading.formats.file import outer
 from ....analysis.reading.spec import CovariateFile, LabelFile, Place, ScoreFile, named
 from ....analysis.study.study import Study
 from ....analysis.wording import counted, listed
@@ -19,22 +18,14 @@ HEADERS = ("File", "Holds", "Algorithm", "Partition", "Read as")
 
 def files_table(draft: Draft, opened: Place | None) -> Any:
     rows = [_file_row(draft, at, place, place == opened) for at, place in enumerate(draft.spec.entries)]
-    for at, (name, title) in enumerate(draft.unused.items()):
+    for at, part in enumerate(draft.unused.values()):
         use = html.Button("Use it", id={"act": "use", "at": at}, className="as-link")
-        rows.append(_row([title, "Not used", "", "", use if _can_be_read(draft, name) else None], None, "unused"))
+        rows.append(_row([part.title, "Not used", "", "", use if part.is_usable else None], None, "unused"))
     for at, addition in enumerate(additions(draft.spec)):
         remove = remove_button(f"Remove {addition.name}", id={"act": "remove-addition", "at": at})
         rows.append(_row([addition.name, addition.kind, "", "", ""], remove, "addition"))
     head = html.Thead(html.Tr([*map(html.Th, HEADERS), html.Th(html.Span("Remove", className="unseen"))]))
     return html.Div(html.Table([head, html.Tbody(rows)]), className="card table files") if rows else None
-
-
-def _can_be_read(draft: Draft, name: str) -> bool:
-    """Whether a file can be given a role. A part that is no table cannot, nor can a zip of photographs."""
-    holder, _, part = name.rpartition(PART)
-    if not holder:
-        return not holds_photographs(draft.handle.files / name)
-    return draft.unused[name].endswith((part, "(hidden)"))
 
 
 def _row(cells: list[Any], last: Any, kind: str) -> html.Tr:
@@ -60,8 +51,8 @@ def _file_row(draft: Draft, at: int, place: Place, is_open: bool) -> html.Tr:
 
 
 def _of_table(name: str, study: Any) -> str:
-    joins = {join.table: join.summary for join in study.covariates.joins} if isinstance(study, Study) else {}
-    return joins.get(name, "").removeprefix(name).replace(" joins", "Joins", 1)
+    joins = study.covariates.joins if isinstance(study, Study) else ()
+    return next((f"Joins {join.extent}" for join in reversed(joins) if join.table == name), "")
 
 
 def _of_scores(file: LabelFile) -> str:

@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from ....analysis.faces.album import holds_photographs
 from ....analysis.reading.detect.decisions import Question
-from ....analysis.reading.detect.parts import expanded
+from ....analysis.reading.detect.parts import UnusedPart, expanded
 from ....analysis.study.study import Study
 from ....analysis.study_file import StudySpec
 from ....server.loading import Attempt
@@ -38,10 +39,12 @@ class Draft:
     def unused_files(self) -> list[str]:
         return sorted(set(self.handle.stored_files) - set(self.spec.file_names))
 
-    @property
-    def unused(self) -> dict[str, str]:
-        """The files and the parts of files that nothing reads, each with its title."""
-        return self.attempt.unused | {name: name for name in self.unused_files}
+    @cached_property
+    def unused(self) -> dict[str, UnusedPart]:
+        """The files and the parts of files that nothing reads. A zip of photographs can be given no role."""
+        files = self.handle.files
+        whole = {name: UnusedPart(name, None, not holds_photographs(files / name)) for name in self.unused_files}
+        return self.attempt.unused | whole
 
     @property
     def is_answered(self) -> bool:
