@@ -61,6 +61,7 @@ def serve(workspace: Workspace, host: str, port: int, path: str, browser: bool, 
                 connection_limit=4 * THREADS,
                 channel_request_lookahead=1,  # so that a request learns when its page has gone
                 recv_bytes=2**20,
+                outbuf_overflow=2**40,  # so that no answer needs room in the temporary folder
                 max_request_body_size=2 * CHUNK_BYTES,
                 trusted_proxy="::1" if host == "::1" else "127.0.0.1",
                 trusted_proxy_headers="x-forwarded-for x-forwarded-proto",

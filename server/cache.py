@@ -1,6 +1,8 @@
 """What the server keeps between requests: one cache for all steps of all studies, limited in bytes."""
 
+import ctypes
 import sys
+import time
 import weakref
 from collections import Counter, OrderedDict
 from collections.abc import Callable, Collection, Hashable, Iterator
@@ -12,6 +14,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from ..analysis.glmm.formula import Formula
 from ..analysis.progress import checkpoint
@@ -26,6 +29,7 @@ Key = tuple[Hashable, ...]  # the study, the step and its arguments
 Block = tuple[int, int]  # an object's id and its bytes
 
 MAX_BYTES = 1_500_000_000
+LONG_SECONDS = 0.1  # of a step that has probably needed much memory for a while
 BYTES_PER_OBJECT = 64  # in an array of ids
 SMALLEST_BLOCK = 2**12  # smaller objects count with each outcome that has them
 MOST_WALKED = 100  # of a long list, whose other items are taken to be as large
@@ -60,6 +64,7 @@ class Cache:
             is_new = key not in self._entries
             entry = self._entries.setdefault(key, _Entry())
             self._entries.move_to_end(key)
+        started = time.thread_time()
         if is_new:
             try:
                 entry.outcome.set_result(step(*arguments))
@@ -79,6 +84,8 @@ class Cache:
             if self._entries.get(key) is entry:
                 self._count(entry, blocks)
                 self._make_room(study)
+        if time.thread_time() - started > LONG_SECONDS:
+            _return_memory()
         return outcome
 
     def forget(self, study: str, keeping: Collection[Hashable] = ()) -> None:
@@ -124,6 +131,13 @@ class Cache:
                 self.size -= block[1]
                 del self._holders[block]
         entry.blocks = blocks
+
+
+def _return_memory() -> None:
+    """Hand freed memory back to the system. Else each of the server's threads keeps as much as it ever needed."""
+    pa.default_memory_pool().release_unused()
+    if sys.platform == "linux" and hasattr(library := ctypes.CDLL(None), "malloc_trim"):  # glibc has it
+        library.malloc_trim(0)
 
 
 class _Same:

@@ -127,17 +127,19 @@ def _add(study: OpenStudy, path: Path) -> None:
 def _replace(study: OpenStudy, path: Path, old: str) -> None:
     """Put a file in the place of `old`, and keep the choices that still fit it. It must show its direction anew."""
     draft, was_there = study.draft, (study.files / old).exists()
-    others = [name for name in draft.file_names if name != old]
-    path = move(path, path.with_name(free_name(path.name, [*study.spec.file_names, *others])))
     _checked(study, path, StudySpec())
-    if path.name != old:
+    if path.name == old and old not in study.spec.file_names:
+        study.remove_file(old)  # On Windows it stays if another request is reading it.
+    others = [name for name in draft.file_names if name != old or (study.files / old).exists()]
+    name = free_name(path.name, [*study.spec.file_names, *others])
+    if name != old:
         draft = _with_names_fixed(study, draft)
-    store(study, path, path.name, replaced=[old])
-    draft = expanded(draft.with_file_names({old: path.name}), study.reader)
+    store(study, path, name)
+    draft = expanded(draft.with_file_names({old: name}), study.reader)
     for place, file in reversed(draft.entries.items()):
-        if was_there and outer(file.file) == path.name:
+        if was_there and outer(file.file) == name:
             draft = _without_stale_choices(draft, place, study.reader)
-    study.save_draft(draft if path.name in draft.file_names else with_file(draft, path.name, study.reader))
+    study.save_draft(draft if name in draft.file_names else with_file(draft, name, study.reader))
 
 
 def _with_names_fixed(study: OpenStudy, draft: StudySpec) -> StudySpec:

@@ -11,8 +11,9 @@ from pathlib import Path
 from typing import IO
 
 from ..analysis.errors import InputError
-from ..analysis.files import writing
+from ..analysis.files import CannotStore, writing
 from ..analysis.reading.formats import limits
+from ..analysis.study.mapped import TEMPORARY_IS_FULL, temporary_room
 from ..analysis.study_file import MAX_SPEC_BYTES
 from .draft_files import add_file
 from .files import copy_whole, remove
@@ -20,6 +21,7 @@ from .names import distinct_names, safe_name
 from .open_study import OpenStudy
 
 CHUNK_BYTES = 16 * 2**20
+BUFFERED_BYTES = 2**19  # the web server puts a larger chunk in the temporary folder
 MOST_LISTED = 5_000
 
 
@@ -29,6 +31,8 @@ def check_size(name: str, size: int, folder: Path) -> None:
         raise InputError(f"{name} is empty.")
     limits.check_bytes(name, size, MAX_SPEC_BYTES if name.endswith(".toml") else limits.MAX_FILE_BYTES)
     limits.check_room(name, size, folder)
+    if size > BUFFERED_BYTES and temporary_room() < min(size, CHUNK_BYTES):
+        raise CannotStore(f"{name} cannot be received: {TEMPORARY_IS_FULL}.")
 
 
 def begin(study: OpenStudy, name: str, size: int) -> str:

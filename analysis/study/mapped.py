@@ -63,7 +63,7 @@ def scratch_array(what: str, shape: tuple[int, ...], dtype: DTypeLike, blocks: I
     """The blocks of rows as one array. A large one is in a temporary file, so that it need not fit in memory."""
     size = math.prod(shape) * np.dtype(dtype).itemsize
     with writing(what, TEMPORARY_IS_FULL):
-        if size < SMALLEST_MAP or size + SPARE_BYTES > _temporary_room():
+        if size < SMALLEST_MAP or size + SPARE_BYTES > temporary_room():
             if size > MOST_IN_MEMORY:
                 raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
             values, start = np.empty(shape, dtype), 0
@@ -78,7 +78,8 @@ def scratch_array(what: str, shape: tuple[int, ...], dtype: DTypeLike, blocks: I
             return np.ndarray(shape, dtype, MappedFile.of(stream))
 
 
-def _temporary_room() -> int:
+def temporary_room() -> int:
+    """The free bytes in the temporary folder."""
     try:
         return shutil.disk_usage(tempfile.gettempdir()).free
     except OSError:  # no folder takes even a byte

@@ -8,6 +8,8 @@ import numpy as np
 import pandas as pd
 import pytest
 from PIL import Image
+from scorelens.analysis.reading.detect.parts import with_file
+from scorelens.components.pages.files.listing import files_table
 from scorelens.components.pages.files.questions import question_cards
 from scorelens.components.pages.files.state import Draft
 from scorelens.server.accounts import LOCAL_USER
@@ -191,3 +193,89 @@ def test_a_second_zip_of_photographs_waits_for_an_answer(workspace, upload, answ
     assert study.draft.photographs.file == "a.zip"
     resolve_clash(study, *study.waiting, answer)
     assert study.draft.photographs.file == kept
+
+
+@pytest.mark.parametrize("name", ["s.csv", "S.CSV"])
+def test_a_new_file_leaves_a_removed_namesake_usable_in_a_study_that_was_never_saved(workspace, upload, name):
+    study = workspace.open(LOCAL_USER, upload("s.csv", b"9.5,1\n2,8.5\n")[0])
+    for content in (b"7.5,1\n2,6.5\n", b"7.5,1\n2,6.5\n"):  # the second time there is nothing to lose
+        study.save_draft(study.draft.changed(scores=()))
+        upload(name, content, study.entry.id)
+    assert list(Draft.of(study).unused) == ["s (removed).csv"]
+    both = study.load(with_file(study.draft, "s (removed).csv", study.reader))
+    assert {scores.algorithm: scores.mated.scores[0] for scores in both.scores} == {name[0]: 7.5, "s (removed)": 9.5}
+
+
+def test_replacing_a_file_spares_the_namesake_that_was_added_beside_it(workspace, upload):
+    study = workspace.open(LOCAL_USER, upload("s.csv", b"9.5,1\n2,8.5\n")[0])
+    study.publish(study.draft)
+    study = workspace.open(LOCAL_USER, study.entry.id)
+    for first, answer in ((b"7.5", "add"), (b"5.5", "replace")):
+        upload("s.csv", first + b",1\n2,8.5\n", study.entry.id)
+        resolve_clash(study, *study.waiting, answer)
+    assert [scores.mated.scores[0] for scores in study.load(study.draft).scores] == [5.5, 7.5]
+
+
+def signature_set(side, subjects):
+    signatures = (
+        f'<biometric-signature name="{subject}"><presentation name="{side}{place}"/></biometric-signature>'
+        for place, subject in enumerate(subjects)
+    )
+    return f"<biometric-signature-set>{''.join(signatures)}</biometric-signature-set>".encode()
+
+
+@pytest.mark.parametrize("is_saved", [True, False])
+def test_a_bee_matrix_finds_a_signature_set_that_was_replaced(workspace, upload, client, write, is_saved):
+    values = np.array([[9, 1, 6], [2, 8, 3], [7, 0, 5]], "<f4")
+    study_id, _ = upload("s.mtx", b"S2\ntarget.xml\nquery.xml\nMF 3 3 \x78\x56\x34\x12\n" + values.tobytes())
+    for name in ("target", "query"):
+        upload(f"{name}.xml", signature_set(name, "abc"), study_id)
+    study = workspace.open(LOCAL_USER, study_id)
+    assert study.load(study.draft).scores[0].mated.scores.tolist() == [9, 8, 5]
+    if is_saved:
+        study.publish(study.draft)
+        study = workspace.open(LOCAL_USER, study_id)
+    upload("query.xml", signature_set("query", "cba"), study_id)
+    resolve_clash(study, *study.waiting, "replace")
+    assert Draft.of(study).is_answered
+    study.publish(Draft.of(study).proposed)
+    study = workspace.open(LOCAL_USER, study_id)
+    export = write(client.get(f"/api/studies/{study_id}/study.zip").data, "export.zip")
+    for read in (study.load(), scorelens.load(export)):
+        assert (read.scores[0].mated.scores.tolist(), read.scores[0].probes.ids[0]) == ([6, 8, 7], "query0")
+    assert len(study.stored_files) == 3
+
+
+def test_the_listing_offers_only_parts_that_can_be_used(study, upload):
+    with pd.ExcelWriter(content := io.BytesIO()) as book:
+        for name in ("Shown", "Old"):
+            pd.DataFrame({"image_id": ["S01_1", "S01_2"], name: [1, 2]}).to_excel(book, sheet_name=name, index=False)
+        book.book["Old"].sheet_state = "hidden"
+        book.book.create_sheet("table)")  # which its title ends with
+    upload("more.xlsx", content.getvalue(), study.entry.id)
+    draft = Draft.of(study)
+    assert {part.title: part.is_usable for part in draft.unused.values()} == {
+        "more.xlsx::Old (hidden)": True,
+        "more.xlsx::table) (no table)": False,
+    }
+    listing = str(files_table(draft, None))
+    assert (listing.count("Use it"), "Joins 200 of 200 samples by 'image_id'" in listing) == (1, True)
+
+
+def test_a_large_file_is_replaced_while_another_request_reads_it(workspace, upload):
+    """On Windows that request locks it."""
+
+    def matrix(best):
+        np.save(
+            content := io.BytesIO(),
+            np.random.default_rng(0).random((1_100, 1_100)) * (1 - np.eye(1_100)) + best * np.eye(1_100),
+        )
+        return content.getvalue()
+
+    study = workspace.open(LOCAL_USER, upload("s.npy", matrix(2), chunk=10**7)[0])
+    being_read = study.load(study.draft)
+    upload("s.npy", matrix(3), study.entry.id, chunk=10**7)
+    resolve_clash(study, *study.waiting, "replace")
+    study.publish(study.draft)
+    for read, best in ((being_read, 2), (workspace.open(LOCAL_USER, study.entry.id).load(), 3)):
+        assert (read.algorithms, read.scores[0].values[-1, -1]) == (["s"], best)

@@ -4,7 +4,7 @@ import json
 import re
 import subprocess
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 from urllib.parse import unquote
@@ -58,8 +58,9 @@ def serving_options(workspace: Path) -> list[str]:
 
 
 class Server:
-    def __init__(self, workspace: Path, *options: str) -> None:
-        command = [sys.executable, str(APP), *serving_options(workspace), *options]
+    def __init__(self, workspace: Path, *options: str, within: Sequence[str] = ()) -> None:
+        """`within` is the start of a command that runs it."""
+        command = [*within, sys.executable, str(APP), *serving_options(workspace), *options]
         self.process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
         assert self.process.stdout
         self.link = self.process.stdout.readline().split()[-1]  # with the token, if there are no accounts

@@ -41,15 +41,15 @@ def enter(
 
 def act(handle: OpenStudy, drawn: Mapping[str, Any], action: str, at: int, opened: Place | None) -> Place | None:
     """Do what a button says, unless it was drawn for an earlier state of the draft."""
-    draft = Draft.of(handle)
-    spec, places = draft.spec, list(draft.spec.entries)
-    if drawn["version"] != listing_version(draft):
+    if drawn["version"] != listing_version(Draft.of(handle)):
         return opened
-    if action == "open":
-        return None if places[at] == opened else places[at]
-    if action in ("replace", "add", "drop"):
+    if action in ("replace", "add", "drop"):  # with no draft in hand, whose maps would lock its files on Windows
         resolve_clash(handle, handle.waiting[at], action)  # type: ignore[arg-type]
         return None
+    draft = Draft.of(handle)
+    spec, places = draft.spec, list(draft.spec.entries)
+    if action == "open":
+        return None if places[at] == opened else places[at]
     if action.startswith("answer-"):
         question = draft.questions[at]
         keys = list(question.answers.values())[int(action.removeprefix("answer-"))]
