@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from typing import Self
 
+from .wording import isolated
+
 
 class Note(str):
     """A sentence in parts.
@@ -16,7 +18,7 @@ class Note(str):
 
     def __new__(cls, statement: str, examples: str = "", advice: str = "") -> Self:
         text = f"{statement} ({examples})" if examples else statement
-        note = super().__new__(cls, f"{text}. {advice}".strip())
+        note = super().__new__(cls, isolated(f"{text}. {advice}".strip()))
         note.statement, note.examples, note.advice = statement, examples, advice
         return note
 
@@ -57,6 +59,11 @@ class Provenance(OnStudy):
 
 
 SYNTHETIC = Provenance.labelled("synthetic data", "These data are synthetic")
+
+
+def isolated_notes(notes: Iterable[str]) -> list[str]:
+    """The notes as `isolated` makes them. A `Note` is so already, and keeps its kind."""
+    return [note if isinstance(note, Note) else isolated(note) for note in notes]
 
 
 def inherited(notes: Iterable[str]) -> list[str]:

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from .errors import check_type, unknown
-from .notes import inherited
+from .notes import inherited, isolated_notes
 from .settings import Settings
 
 if TYPE_CHECKING:
@@ -50,7 +50,7 @@ class Result:
     notes: Sequence[str] = field(default=(), kw_only=True)
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "notes", list(dict.fromkeys(self.notes)))
+        object.__setattr__(self, "notes", list(dict.fromkeys(isolated_notes(self.notes))))
 
     def __init_subclass__(cls) -> None:
         # Or `dataclass` would write one that prints every array.

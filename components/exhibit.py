@@ -8,8 +8,10 @@ from importlib.util import find_spec
 from typing import Any
 
 from ..analysis.defaults import DEFAULT_CONFIDENCE
+from ..analysis.notes import isolated_notes
 from ..analysis.result import Result
 from ..analysis.shared_settings import Confidence, Resampling
+from ..analysis.wording import isolated
 from .tables import Table
 from .wording import target
 
@@ -38,6 +40,10 @@ class Exhibit:
     names_samples: bool = False  # then a report has only its finding
     is_narrow: bool = False  # two such stand side by side on a page
     height: int = 380  # of the figure on paper, in pixels
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "finding", isolated(self.finding))
+        object.__setattr__(self, "notes", isolated_notes(self.notes))
 
 
 @singledispatch

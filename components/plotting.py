@@ -12,6 +12,7 @@ from scipy.special import ndtri
 from ..analysis.arrays import Floats, Ints
 from ..analysis.notes import Provenance
 from ..analysis.result import Result
+from ..analysis.wording import isolated
 from .exhibit import exhibits, import_topic
 from .wording import target
 
@@ -91,7 +92,7 @@ def figure(result: Result, **options: Any) -> go.Figure:
 
 def text(users_text: object) -> str:
     """Plotly renders tags, links, LaTeX and %{fields} in its labels."""
-    return html.escape(str(users_text), quote=False).replace("$", "&#36;").replace("%{", "%&#123;")
+    return html.escape(isolated(str(users_text)), quote=False).replace("$", "&#36;").replace("%{", "%&#123;")
 
 
 def chart(title: str, traces: Sequence[Trace], **layout: Any) -> go.Figure:

@@ -10,7 +10,7 @@ from typing import Any
 from ..analysis.errors import InputError, check_type
 from ..analysis.files import writing
 from ..analysis.result import Result
-from ..analysis.wording import printable
+from ..analysis.wording import isolated, printable
 from .exhibit import exhibits
 from .tables import ReadableColumn, Table, to_csv
 
@@ -98,7 +98,7 @@ def as_html(result: Result) -> str:
 def table_html(table: Table, most_rows: int) -> str:
     columns = [
         [
-            f'<{tag} class="{"number" if column.numeric else ""}">{escape(cell)}</{tag}>'
+            f'<{tag} class="{"number" if column.numeric else ""}">{escape(isolated(cell))}</{tag}>'
             for tag, cell in [("th", column.header), *(("td", cell) for cell in column.cells)]
         ]
         for column in table.readable(most_rows)
@@ -109,4 +109,4 @@ def table_html(table: Table, most_rows: int) -> str:
 
 
 def _tags(tag: str, texts: Any) -> str:
-    return "".join(f"<{tag}>{escape(text)}</{tag}>" for text in texts)
+    return "".join(f"<{tag}>{escape(isolated(text))}</{tag}>" for text in texts)

@@ -23,6 +23,7 @@ from ...analysis.notes import Caveat
 from ...analysis.result import Figure, Result
 from ...analysis.shared_settings import TARGET_KINDS
 from ...analysis.study_file import SPEC_FILE, StudySpec
+from ...analysis.wording import isolated, with_escapes
 from ..exhibit import Exhibit
 from ..glossary import Term, terms_in
 from ..plotting import CONFIG, figure, words_of
@@ -124,6 +125,8 @@ class Report(Result):
     def to_html(self) -> str:
         """Give the report as one page that opens offline."""
         environment = Environment(loader=FileSystemLoader(Path(__file__).parent), autoescape=True, trim_blocks=True)
+        environment.finalize = lambda value: isolated(value) if type(value) is str else value  # markup is a subclass
+        environment.filters["with_escapes"] = with_escapes
         versions = {"scorelens": VERSION, "Python": platform.python_version()}
         return environment.get_template("report.html").render(
             report=self,
