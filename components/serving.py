@@ -2,9 +2,9 @@
 
 import logging
 import re
-import signal
 import time
 import webbrowser
+from pathlib import Path
 from threading import Thread, current_thread, main_thread
 from urllib.parse import quote
 
@@ -17,11 +17,11 @@ from ..analysis.errors import InputError
 from ..analysis.parallel import Runner
 from ..server import demo
 from ..server.guard import is_loopback
-from ..server.jobs import fail_interrupted
 from ..server.steps import StepJob, StudyMemory
+from ..server.stopping import stop_on_signals
 from ..server.study_jobs import method_version
 from ..server.uploads import CHUNK_BYTES
-from ..server.workspace import Workspace
+from ..server.workspace import Workspace, is_workspace, perhaps_meant
 from .app import create_app
 from .job_status import resume
 from .report.job import ReportJob
@@ -31,16 +31,24 @@ SWEEP_SECONDS = 600
 THREADS = 128  # most of which would only wait: slow requests take turns
 
 
-def serve(workspace: Workspace, host: str, port: int, path: str, browser: bool, with_demo: bool) -> None:
+def checked_prefix(folder: Path, data_folder: Path | None, host: str, path: str) -> str:
+    """Check the server's options before a workspace is made for it, and return the prefix in its plain form."""
     prefix = f"/{path.strip('/')}".rstrip("/")
     if not re.fullmatch(r"(/[\w~-][\w.~-]*)*", prefix, re.ASCII):
         raise InputError(f"A prefix is a path such as /scorelens, and '{path}' is not.")
-    _check_data_folder(workspace)
-    if (prefix or not is_loopback(host)) and not workspace.accounts.names:
+    if data_folder is not None:
+        _check_apart(folder, data_folder)
+    if (prefix or not is_loopback(host)) and not (is_workspace(folder) and Workspace(folder).accounts.names):
+        absent = "" if is_workspace(folder) else f"There is no workspace in {folder}.{perhaps_meant(folder)} "
         raise InputError(
-            f"{'Behind a proxy' if is_loopback(host) else f'On {host}'} others can reach scorelens, "
-            f"so it needs a login. Add an account first: scorelens user add NAME --workspace {workspace.folder}"
+            f"{absent}{'Behind a proxy' if is_loopback(host) else f'On {host}'} others can reach scorelens, "
+            f"so it needs a login. Add an account first: scorelens user add NAME --workspace {folder.absolute()}"
         )
+    return prefix
+
+
+def serve(workspace: Workspace, host: str, port: int, prefix: str, browser: bool, with_demo: bool, news: str) -> None:
+    """Serve until a signal comes. `news` is printed below the address."""
     try:
         lock = FileLock(workspace.folder / "server.lock").acquire(blocking=False)
     except Timeout:
@@ -71,29 +79,26 @@ def serve(workspace: Workspace, host: str, port: int, path: str, browser: bool, 
             raise InputError(f"Port {port} of {host} cannot be used: {reason}. Choose another with --port.") from None
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
         address = f"http://{f'[{host}]' if ':' in host else host}:{getattr(server, 'effective_port', port)}{prefix}/"
+        if current_thread() is main_thread():
+            stop_on_signals()
         link = address
         if not workspace.accounts.require_login:
             link = f"{address}?token={quote(workspace.token.secret, safe='')}"
             address = f"{address}?token={workspace.token.new_ticket()}"
-        print(f"scorelens is at {link}\nStudies are kept in {workspace.folder}\nPress Ctrl+C to stop.", flush=True)
+        print(
+            f"scorelens is at {link}\nStudies are kept in {workspace.folder}\n{news}Press Ctrl+C to stop.", flush=True
+        )
         Thread(target=_keep_house, args=(workspace, with_demo), daemon=True).start()
         Thread(target=resume, args=(app, job_of), daemon=True).start()
         if browser and is_loopback(host):
             Thread(target=webbrowser.open, args=(address,), daemon=True).start()
-        if current_thread() is main_thread():
-            signal.signal(signal.SIGTERM, signal.default_int_handler)
         server.run()
-        fail_interrupted(workspace.database)
 
 
-def _check_data_folder(workspace: Workspace) -> None:
-    if (folder := workspace.data_folder) is None:
-        return
-    if not folder.is_dir():
-        raise InputError(f"There is no folder {folder}.")
-    if workspace.folder.resolve().is_relative_to(folder.resolve()) or folder.resolve().is_relative_to(
-        workspace.folder.resolve()
-    ):
+def _check_apart(folder: Path, data_folder: Path) -> None:
+    if not data_folder.is_dir():
+        raise InputError(f"There is no folder {data_folder}.")
+    if folder.resolve().is_relative_to(data_folder.resolve()) or data_folder.resolve().is_relative_to(folder.resolve()):
         raise InputError(
             "The data folder and the workspace must lie apart, or every user could open every study's files."
         )

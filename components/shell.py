@@ -10,10 +10,9 @@ import dash_mantine_components as dmc
 from dash import ALL, ClientsideFunction, Dash, Input, Output, State, dcc, html
 
 from ..analysis.errors import InputError, Lacking
-from ..server.context import current_user, current_workspace
 from ..server.study_jobs import StudyJob
 from ..server.turns import Cancelled
-from . import downloads, job_status, provenance, thumbnails
+from . import account, downloads, job_status, provenance, thumbnails
 from .cards import Detail, drawn
 from .explaining import terms_button
 from .pages import PAGES, page_of, studies
@@ -86,7 +85,7 @@ def register(app: Dash) -> None:
     content = [Output("content", "children"), Output("faults", "data")]
     app.callback(*content, Input("address", "data"), Input("refresh", "data"), *current)(_content)
     app.callback(Output("detail", "children"), Input("detail-address", "data"), prevent_initial_call=True)(_detail)
-    app.callback(Output("account", "children"), Input("account", "id"))(_account)
+    app.callback(Output("account", "children"), Input("account", "id"))(account.logged_in)
     downloads.register(app.server)
     provenance.register(app)
     thumbnails.register(app.server)
@@ -101,13 +100,6 @@ def job_of(view: View) -> StudyJob:
     if (job := page_of(view).tab_of(view).job(view)) is None:
         raise InputError("This page has no job.")
     return job
-
-
-def _account(_: str) -> Any:
-    if not current_workspace().accounts.require_login:
-        return None
-    leave = html.Button("Log out", title=f"You are {current_user()}", className="quiet")
-    return html.Form(leave, action=local_path("/logout"), method="post")
 
 
 def _navigation(_page_drawn: str, _detail_drawn: str, path: str, query: str | None) -> Any:

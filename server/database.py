@@ -6,7 +6,9 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from ..analysis.errors import InputError
+from ..analysis.files import CannotStore
 
+DATABASE_FILE = "workspace.sqlite"
 # Each brings a workspace from the format of its place in this list to the next. Released steps never change.
 MIGRATIONS = (
     """
@@ -60,23 +62,33 @@ MIGRATIONS = (
     """,
     """
     ALTER TABLE jobs ADD COLUMN address TEXT NOT NULL DEFAULT ''; -- of the page that asked for it, within its study
+    DELETE FROM shares WHERE user = (SELECT owner FROM studies WHERE id = study);
     """,
 )
 FORMAT_VERSION = len(MIGRATIONS)
+
+
+def format_of(connection: sqlite3.Connection, folder: Path) -> int:
+    """The format of a workspace, which must be one that this release knows."""
+    version: int = connection.execute("PRAGMA user_version").fetchone()[0]
+    if version > FORMAT_VERSION:
+        raise InputError(f"The workspace {folder} was written by a newer scorelens. Upgrade, or choose another.")
+    return version
 
 
 class Database:
     def __init__(self, path: Path) -> None:
         self.path = path
         with closing(sqlite3.connect(path, timeout=30)) as connection:
-            (version,) = connection.execute("PRAGMA user_version").fetchone()
-            if version > FORMAT_VERSION:
-                raise InputError(
-                    f"The workspace {path.parent} was written by a newer scorelens. Upgrade, or choose another."
-                )
-            if version < FORMAT_VERSION:
-                steps = "".join(MIGRATIONS[version:])
+            if (version := format_of(connection, path.parent)) == FORMAT_VERSION:
+                return
+            steps = "".join(MIGRATIONS[version:])
+            try:
                 connection.executescript(f"BEGIN IMMEDIATE; {steps} PRAGMA user_version = {FORMAT_VERSION}; COMMIT;")
+            except sqlite3.OperationalError:
+                connection.rollback()
+                if format_of(connection, path.parent) < FORMAT_VERSION:  # or another process has just migrated it
+                    raise
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
@@ -88,7 +100,7 @@ class Database:
                 connection.execute("PRAGMA secure_delete = ON")
                 yield connection
         except sqlite3.OperationalError as error:
-            raise InputError(
+            raise CannotStore(
                 f"The workspace cannot be used: {error}. If its disk is full, make room and try again."
             ) from None
 

@@ -8,11 +8,13 @@ from urllib.parse import unquote
 from flask import after_this_request, g, redirect, render_template, request, url_for
 
 from ..analysis.errors import InputError
-from .accounts import SESSION_SECONDS, TooManyGuesses
+from .accounts import SESSION_SECONDS
 from .context import current_workspace
+from .guesses import TooManyGuesses
 from .tokens import is_same
 
 REMEMBERED_SECONDS = 400 * 24 * 3600  # the longest that browsers keep a cookie
+MOST_MARKS = 10  # accounts that one browser is known for
 
 
 def cookie_name() -> str:
@@ -55,13 +57,15 @@ def log_in() -> Any:
         return token_page(wanted, is_wrong=request.method == "POST")
     if request.method != "POST":
         return render_template("login.html")
-    name = request.form.get("name", "")
+    name, known = request.form.get("name", ""), f"{cookie_name()}-known"
+    marks = request.cookies.get(known, "").split(".")[:MOST_MARKS]
     try:
-        session = accounts.log_in(name, request.form.get("password", ""), request.remote_addr or "")
+        session = accounts.log_in(name, request.form.get("password", ""), request.remote_addr or "", marks)
     except InputError as error:
         status = 429 if isinstance(error, TooManyGuesses) else 401
         return render_template("login.html", name=name, problem=error), status
     _set_cookie(cookie_name(), session, SESSION_SECONDS)
+    _set_cookie(known, ".".join(dict.fromkeys([accounts.mark_for(name), *filter(None, marks)])), REMEMBERED_SECONDS)
     return onward(wanted)
 
 

@@ -4,14 +4,15 @@ import hashlib
 import json
 import shutil
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from threading import RLock
 from typing import Any
 
 from ..analysis.errors import InputError
+from ..analysis.files import CannotStore, writing
 from ..analysis.fusion.settings import FusionSpec
 from ..analysis.loading import described
 from ..analysis.memory import Outcome
@@ -76,6 +77,8 @@ class OpenStudy:
         """Check the right and lock the study, so that two editors lose none of each other's changes."""
         self.require(right)
         with changing_under(_locks[self.folder]):
+            if not self.folder.exists():
+                raise InputError("The study has just been deleted.")
             yield
 
     @contextmanager
@@ -125,6 +128,8 @@ class OpenStudy:
             self.database.run("DELETE FROM jobs WHERE study = ? AND owner = ?", self.entry.id, user)
         elif may not in RIGHTS[:2] or not self.is_ready:
             raise InputError("A study can be shared for reading or editing, once it has been opened.")
+        elif user == self.entry.owner:
+            raise InputError("You own this study, so you may already do everything with it.")
         else:
             self.database.run("INSERT OR REPLACE INTO shares VALUES (?, ?, ?)", self.entry.id, user, may)
 
@@ -143,7 +148,10 @@ class OpenStudy:
 
     @property
     def is_ready(self) -> bool:
-        return self.entry.summary is not None
+        """Whether its files have been read as a study, which another request may have done since it was opened."""
+        return self.entry.summary is not None or bool(
+            self.database.run("SELECT 1 FROM studies WHERE id = ? AND summary IS NOT NULL", self.entry.id)
+        )
 
     @property
     def spec(self) -> StudySpec:
@@ -258,8 +266,13 @@ class OpenStudy:
             )
         self._amend(banded)
 
-    def set_filters(self, filters: Sequence[Filter]) -> None:
-        self._amend(lambda spec: spec.model_copy(update={"filters": tuple(filters)}))
+    def add_filter(self, condition: Filter) -> None:
+        self._amend(lambda spec: spec.model_copy(update={"filters": tuple(dict.fromkeys((*spec.filters, condition)))}))
+
+    def remove_filter(self, condition: Filter) -> None:
+        self._amend(
+            lambda spec: spec.model_copy(update={"filters": tuple(kept for kept in spec.filters if kept != condition)})
+        )
 
     def set_fusion(self, fusion: FusionSpec) -> None:
         """Add a fusion, in place of any earlier one of that name."""
@@ -328,18 +341,33 @@ class OpenStudy:
         )
 
     def delete(self) -> None:
-        with self.changing("own"):
+        self.require("own")
+        with changing_under(_locks[self.folder]):
             erase(self.database, self.folder)
 
 
+def tombstone(folder: Path) -> Path:
+    """What a deleted study's folder is renamed to when a full disk has no room to note that in the database."""
+    return folder.with_suffix(".deleted")
+
+
 def erase(database: Database, folder: Path) -> None:
-    """Remove a study. Its row goes last, so that a restart can finish what a crash left."""
-    database.run("UPDATE studies SET deleted = 1 WHERE id = ?", folder.name)
-    database.run("DELETE FROM jobs WHERE study = ?", folder.name)
+    """Remove a study, on a full disk too. Its row goes last, so that a sweep can finish what is left."""
+    try:
+        with database.transaction() as connection:
+            connection.execute("UPDATE studies SET deleted = 1 WHERE id = ?", (folder.name,))
+            connection.execute("DELETE FROM jobs WHERE study = ?", (folder.name,))
+    except CannotStore:
+        with writing("The deletion"):
+            if folder.exists() and not tombstone(folder).exists():
+                folder.rename(tombstone(folder))
     CACHE.forget(folder.name)
-    remove(folder)
+    for part in (folder, *tombstone(folder).glob("*")):
+        remove(part)
     if not folder.exists():
-        database.run("DELETE FROM studies WHERE id = ?", folder.name)
+        with suppress(CannotStore):
+            database.run("DELETE FROM studies WHERE id = ?", folder.name)
+            remove(tombstone(folder))
 
 
 def _write(path: Path, spec: StudySpec) -> None:

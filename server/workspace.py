@@ -4,18 +4,20 @@ import secrets
 import shutil
 import sqlite3
 import time
+from contextlib import suppress
+from difflib import get_close_matches
 from functools import cached_property
 from pathlib import Path
 
 import platformdirs
 
 from ..analysis.errors import InputError
-from ..analysis.files import writing
+from ..analysis.files import CannotStore, writing
 from ..analysis.parallel import Cluster
 from .accounts import DEMO_USER, Accounts
-from .database import Database
+from .database import DATABASE_FILE, Database
 from .jobs import Jobs, fail_interrupted
-from .open_study import DRAFT_FILE, UNNAMED, Entry, OpenStudy, erase
+from .open_study import DRAFT_FILE, UNNAMED, Entry, OpenStudy, erase, tombstone
 from .tokens import Token
 
 ABANDONED_SECONDS = 3600
@@ -30,6 +32,25 @@ def default_folder() -> Path:
     return platformdirs.user_data_path("scorelens", appauthor=False)
 
 
+def is_workspace(folder: Path) -> bool:
+    try:
+        return (folder / DATABASE_FILE).is_file()
+    except OSError as error:
+        raise InputError(f"The workspace {folder} cannot be opened: {error.strerror}.") from None
+
+
+def perhaps_meant(folder: Path) -> str:
+    """A question that names a workspace beside, in or above this folder, or nothing if there is none."""
+    folder = folder.absolute()
+    with suppress(OSError):
+        names = [path.name for path in folder.parent.iterdir()]
+        beside = [folder.parent / name for name in get_close_matches(folder.name, names)]
+        for near in (*beside, *folder.glob("*"), folder.parent):
+            if (near / DATABASE_FILE).is_file():
+                return f" Did you mean {near}?"
+    return ""
+
+
 class NoSuchStudy(InputError):
     def __init__(self) -> None:
         super().__init__("There is no such study. It may have been deleted, or not be shared with you.")
@@ -42,8 +63,8 @@ class Workspace:
             # Scores and covariates are personal data.
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             (folder / "studies").mkdir(mode=0o700, exist_ok=True)
-            (folder / "workspace.sqlite").touch(mode=0o600)
-            self.database = Database(self.folder / "workspace.sqlite")
+            (folder / DATABASE_FILE).touch(mode=0o600)
+            self.database = Database(self.folder / DATABASE_FILE)
         except (OSError, sqlite3.Error) as error:
             raise InputError(f"The workspace {folder} cannot be opened: {getattr(error, 'strerror', error)}.") from None
         self.accounts = Accounts(self.database)
@@ -54,7 +75,8 @@ class Workspace:
 
     def recover(self) -> None:
         """Clear away what a server that was stopped left half done. No other server may be running."""
-        fail_interrupted(self.database)
+        with suppress(CannotStore):  # on a full disk the server must start, so that a study can be deleted
+            fail_interrupted(self.database)
         for depth in ("", "*/", "cache/*/"):
             for path in list(self.folder.glob(f"studies/*/{depth}.partial-*")):
                 if path.is_dir():
@@ -73,9 +95,10 @@ class Workspace:
 
         for upload in filter(is_idle, list(self.folder.glob("studies/*/incoming/*"))):
             shutil.rmtree(upload, ignore_errors=True)
-        for row in self.database.run("SELECT * FROM studies WHERE deleted OR summary IS NULL"):
+        for row in self.database.run("SELECT * FROM studies"):
             folder = self._folder(row["id"])
-            if row["deleted"] or (not (folder / DRAFT_FILE).exists() and is_idle(folder)):
+            is_abandoned = row["summary"] is None and not (folder / DRAFT_FILE).exists() and is_idle(folder)
+            if row["deleted"] or tombstone(folder).exists() or is_abandoned:
                 erase(self.database, folder)
 
     def studies(self, user: str) -> list[Entry]:
@@ -114,6 +137,7 @@ class Workspace:
                 row["id"], row["name"], row["summary"], bool(row["synthetic"]), row["created"], row["owner"], row["may"]
             )
             for row in rows
+            if not tombstone(self._folder(row["id"])).exists()
         ]
 
     def _folder(self, study_id: str) -> Path:

@@ -66,8 +66,10 @@ def _sharing(view: View) -> Any:
         dmc.Select(
             id={"manage": "user"},
             data=others,
+            value=None,  # or, drawn anew, the box would show a choice that it no longer has
             placeholder="Choose an account",
             searchable=True,
+            allowDeselect=False,
             **{"aria-label": "Account"},
         ),
         dmc.SegmentedControl(id={"manage": "may"}, data=options(RIGHTS), value="read"),
@@ -107,6 +109,8 @@ def register(app: Dash) -> None:
                         handle.share(user, None)
             elif ctx.triggered_id["manage"] == "rename":
                 handle.rename(entered["name"])
+            elif not entered["user"]:
+                raise InputError("Choose the account to share the study with.")
             else:
                 handle.share(current_workspace().accounts.find(entered["user"]), entered["may"])
         except InputError as error:

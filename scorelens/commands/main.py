@@ -9,6 +9,7 @@ from ..analysis.defaults import VERSION
 from ..analysis.errors import InputError
 from ..analysis.wording import printable
 from . import analyses, server, studies
+from .streams import prepare_streams
 
 
 def _commands(asked: str) -> typer.Typer:
@@ -19,13 +20,22 @@ def _commands(asked: str) -> typer.Typer:
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
     )
-    for command in (server.serve, server.user, studies.demo, studies.show, studies.match):
+    for command in (
+        server.serve,
+        server.user,
+        server.backup,
+        server.restore,
+        studies.demo,
+        studies.show,
+        studies.match,
+    ):
         app.command()(command)
     analyses.register(app, asked)
     return app
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    prepare_streams()
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     if arguments == ["--version"]:
         typer.echo(f"scorelens {VERSION}")

@@ -24,7 +24,7 @@ def deliver(result: Result, as_json: bool, out: Path | None, on_reading: Sequenc
     sys.stderr.writelines(f"Read: {printable(note)}\n" for note in on_reading)
     if out is None:
         text = presenting.as_json(result) if as_json else presenting.as_text(result) + "\n"
-        sys.stdout.write(text.encode(sys.stdout.encoding, "replace").decode(sys.stdout.encoding))
+        sys.stdout.write(text)
         return
     content = result.as_file(".json" if as_json else out.suffix)
     with writing(str(out)):

@@ -41,7 +41,7 @@ def errors():
 
 @pytest.fixture
 def page(browser, link, address, errors):
-    context = browser.new_context(viewport={"width": 1366, "height": 768})
+    context = browser.new_context(viewport={"width": 1366, "height": 768}, ignore_https_errors=True)
     page, requests = context.new_page(), []
     page.on("console", lambda message: message.type == "error" and errors.append(message.text))
     page.on("pageerror", lambda error: errors.append(str(error)))

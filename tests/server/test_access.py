@@ -1,12 +1,9 @@
 import hashlib
-import time
 from itertools import product
 
 import pytest
 from scorelens.components.pages import PAGES
-from scorelens.server import accounts as accounts_module
 from scorelens.server import uploads
-from scorelens.server.accounts import TooManyGuesses
 
 from scorelens import InputError
 from tests.support.client import callback_body
@@ -189,15 +186,7 @@ def test_removing_accounts_neither_opens_the_server_nor_hands_studies_to_a_names
     assert [entry.name for entry in workspace.studies("heir")] == [SECRETS[0]]
 
 
-def test_guessing_is_slowed_and_no_password_is_kept(workspace, owned, monkeypatch):
-    for _ in range(5):
-        with pytest.raises(InputError, match="name or the password"):
-            workspace.accounts.log_in("owner", "guess", "a")
-    now = time.monotonic()
-    monkeypatch.setattr(accounts_module.time, "monotonic", lambda: now)
-    with pytest.raises(TooManyGuesses):
-        workspace.accounts.log_in("Owner", PASSWORD, "b")
-    now += 3
+def test_no_password_or_session_is_kept(workspace, owned):
     token = workspace.accounts.log_in("owner", PASSWORD, "b")
     assert not any(secret.encode() in workspace.database.path.read_bytes() for secret in (PASSWORD, token))
 
@@ -223,15 +212,10 @@ def test_the_server_will_not_start_open(command, tmp_path):
         assert "scorelens user add" in command("serve", *option, "--port", 0, "--workspace", tmp_path, status=2)
 
 
-def test_the_user_command(command, workspace, study, monkeypatch):
-    def user(*arguments, typed=PASSWORD, **options):
-        monkeypatch.setattr("sys.stdin.readline", lambda: f"{typed}\n")
-        return command("user", *arguments, "--workspace", workspace.folder, "--password-stdin", **options)
-
-    assert "8 to 1,000 characters" in user("add", "ana", typed="short", status=2)
-    assert "owns the 1 study" in user("add", "ana")
-    assert "already" in user("add", "ANA", status=2)
-    user("password", "ana", typed="another one")
-    assert workspace.accounts.log_in("ana", "another one", "")
-    assert "Kept its 1 study" in user("remove", "ana")
-    assert workspace.accounts.names == []
+def test_an_heir_is_no_longer_listed_as_a_reader(workspace, owned):
+    owned.share("other", "read")
+    with pytest.raises(InputError, match="You own this study"):
+        owned.share("owner", "read")
+    workspace.accounts.remove("owner", "other")
+    inherited = workspace.open("other", owned.entry.id)
+    assert (inherited.entry.may, inherited.shares) == ("own", {})

@@ -80,7 +80,7 @@ def test_an_outcome_that_has_grown_makes_room():
 def test_a_change_of_bands_keeps_no_other_copy_of_the_scores(study, upload, examples):
     upload("again.csv", (examples / "matrix.csv").read_bytes(), study.entry.id)
     study.publish(study.draft)
-    study.set_filters([Filter.parse("gender=female")])
+    study.add_filter(Filter.parse("gender=female"))
     study.set_fusion(FusionSpec(rule="z_score"))
     before = study.load().scores
     shown = weakref.ref(study.recall(fuse, study.load(), FusionSpec(rule="hazard"))[0].scores[0].values)
@@ -93,7 +93,7 @@ def test_a_change_of_bands_keeps_no_other_copy_of_the_scores(study, upload, exam
 
 def test_a_subset_by_bands_follows_them_and_drops_the_old_one(study):
     study.set_band(Band.typed("focus", "0.5", "soft, sharp"))
-    study.set_filters([Filter.parse("probe_focus_band=sharp")])
+    study.add_filter(Filter.parse("probe_focus_band=sharp"))
     old = weakref.ref(study.load().scores[0].values)
     study.set_band(Band.typed("focus", "0.6", "soft, sharp"))
     assert old() is None

@@ -146,7 +146,7 @@ def test_a_queued_report_is_not_stored_for_a_study_that_has_changed(study, wait_
     release = threading.Event()
     study.jobs.start("first", "test", lambda runner: release.wait(30))
     (report := ReportJob(study, {"sections": ["data"]})).start()
-    study.set_filters([Filter.parse("gender=male")])
+    study.add_filter(Filter.parse("gender=male"))
     release.set()
     wait_until(lambda: not report.record.is_under_way)
     assert (report.record.state, report.is_stored) == (State.REPLACED, False)

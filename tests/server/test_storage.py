@@ -6,6 +6,7 @@ import sqlite3
 import threading
 import time
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from pathlib import Path
 
@@ -26,7 +27,7 @@ STORED = Path(__file__).parent / "stored"
 
 
 def test_an_export_opens_as_the_same_study_here_and_in_a_command(workspace, study, client, upload, write):
-    study.set_filters([Filter.parse("gender=female")])
+    study.add_filter(Filter.parse("gender=female"))
     archive = client.get(f"/api/studies/{study.entry.id}/study.zip").data
     copy = workspace.open(LOCAL_USER, upload("export.zip", archive)[0])
     assert (copy.spec, copy.entry.summary) == (study.spec, workspace.open(LOCAL_USER, study.entry.id).entry.summary)
@@ -114,6 +115,8 @@ def test_a_stored_workspace_opens_whole(archive, tmp_path):
         True,
     )
     assert study.saved_settings == ({} if archive.name == "workspace-2.zip" else {"fmr": "1%"})
+    jobs = [tuple(row) for row in workspace.database.run("SELECT state, address FROM jobs WHERE id = 'stored'")]
+    assert jobs == ([("interrupted", "report?fmr=0.01")] if archive.name == "workspace-4.zip" else [])
     loaded = study.load()
     assert (loaded.algorithms, "focus_band" in loaded.covariates.names, len(loaded.filters)) == (
         ["matrix", "pairs", "Fusion (z_score)"],
@@ -132,6 +135,26 @@ def test_a_workspace_of_format_1_keeps_its_studies(tmp_path):
             f"PRAGMA user_version = 1;"
         )
     assert [entry.name for entry in Workspace(tmp_path).studies(LOCAL_USER)] == ["Old"]
+
+
+def test_an_owner_whom_an_earlier_release_listed_as_a_reader_is_not_listed(tmp_path):
+    with zipfile.ZipFile(STORED / "workspace-2.zip") as stored:
+        stored.extractall(tmp_path)
+    with closing(sqlite3.connect(tmp_path / "workspace.sqlite")) as old, old:
+        old.execute("INSERT INTO shares SELECT study, 'owner', 'read' FROM shares")
+    workspace = Workspace(tmp_path)
+    assert workspace.open("owner", workspace.studies("reader")[0].id).shares == {"reader": "read"}
+
+
+def test_two_that_open_an_old_workspace_at_once_both_succeed(tmp_path):
+    with zipfile.ZipFile(STORED / "workspace-2.zip") as stored:
+        stored.extractall(tmp_path)
+    with closing(sqlite3.connect(tmp_path / "workspace.sqlite")) as holder, ThreadPoolExecutor(2) as pool:
+        holder.execute("BEGIN IMMEDIATE")  # so that both have read the format before either migrates
+        opening = [pool.submit(Workspace, tmp_path) for _ in range(2)]
+        time.sleep(0.2)
+        holder.rollback()
+        assert [each.result().accounts.names for each in opening] == [["owner", "reader"]] * 2
 
 
 def test_a_stored_export_opens(workspace, upload):

@@ -93,6 +93,7 @@ def test_the_browser_is_let_in_without_the_token_on_its_command_line(tmp_path, w
     monkeypatch.setenv("SCORELENS_TOKEN", "mine&yours")
     with Server(tmp_path / "workspace", "--browser") as server:
         assert server.link == f"{server.address}/?token=mine%26yours"
+        assert "a new, empty one" in server.process.stdout.readline() + server.process.stdout.readline()
         wait_until(lambda: opened.exists() and opened.read_text())
         assert "mine" not in opened.read_text()
         first, second = (User(server.address).session.get(opened.read_text(), headers=PAGE) for _ in range(2))

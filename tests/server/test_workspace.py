@@ -69,12 +69,12 @@ def test_an_abandoned_upload_leaves_the_study_as_it_was(client, study):
 
 
 def test_a_subset_is_kept_with_the_study_and_its_choices_work_in_a_command(client, study, command):
-    study.set_filters([Filter.parse("gender=female")])
+    study.add_filter(Filter.parse("gender=female"))
     assert len(study.load().subjects) < len(study.whole().subjects)
     (study.files / "downloaded.toml").write_bytes(client.get(f"/api/studies/{study.entry.id}/study.toml").data)
     assert command("inspect", study.files / "downloaded.toml", "--json")["subjects"] == len(study.load().subjects)
     with pytest.raises(InputError, match="No pair is left"):
-        study.set_filters([Filter.parse("focus>99")])
+        study.add_filter(Filter.parse("focus>99"))
     assert list(map(str, study.spec.filters)) == ["gender = female"]
 
 

@@ -40,8 +40,10 @@ def form(view: View) -> Any:
             id="filter-column",
             label="Keep only a subset",
             data=names,
+            value=None,  # or, drawn anew, the box would show a choice that it no longer has
             placeholder="Choose a covariate",
             searchable=True,
+            allowDeselect=False,
         ),
         html.Div(id="filter-fields", className="stack"),
         html.Div(id="filter-problem"),
@@ -106,16 +108,14 @@ def register(app: Dash) -> None:
         if len(ctx.triggered) != 1 or not ctx.triggered[0]["value"]:
             return no_update, no_update, no_update
         handle = View.at(address).handle
-        filters = [kept for kept in handle.spec.filters if plain_id(kept) != ctx.triggered_id.get("unfilter")]
-        if "filter" in ctx.triggered_id:
-            test, values = entered[:2]
-            filters.append(
-                Filter(
-                    column=name, test=test, values=tuple(filter(None, values if isinstance(values, list) else [values]))
-                )
-            )
         try:
-            handle.set_filters(filters)
+            if "filter" in ctx.triggered_id:
+                test, values = entered[:2]
+                values = values if isinstance(values, list) else [values]
+                handle.add_filter(Filter(column=name, test=test, values=tuple(filter(None, values))))
+            for condition in handle.spec.filters:
+                if plain_id(condition) == ctx.triggered_id.get("unfilter"):
+                    handle.remove_filter(condition)
         except InputError as error:
             return problem(error), no_update, no_update
         return None, address, address
