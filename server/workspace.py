@@ -40,12 +40,12 @@ def is_workspace(folder: Path) -> bool:
 
 
 def perhaps_meant(folder: Path) -> str:
-    """A question that names a workspace beside, in or above this folder, or nothing if there is none."""
+    """A question that names a workspace in, above or beside this folder, or nothing if there is none."""
     folder = folder.absolute()
     with suppress(OSError):
         names = [path.name for path in folder.parent.iterdir()]
         beside = [folder.parent / name for name in get_close_matches(folder.name, names)]
-        for near in (*beside, *folder.glob("*"), folder.parent):
+        for near in (*folder.glob("*"), folder.parent, *beside):
             if (near / DATABASE_FILE).is_file():
                 return f" Did you mean {near}?"
     return ""
