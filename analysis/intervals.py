@@ -88,6 +88,12 @@ class RateEstimate:
         variance = variance_of(replicates) * self.trials**2 * small_sample_factor(self.trials / self.unit)
         return replace(self, variance=max(variance, self.variance))
 
+    def at_target(self, replicates: Floats) -> "RateEstimate":
+        """Give the same for a threshold that each resample sets anew. One unseen subject may move that too."""
+        resampled = self.resampled(replicates)
+        moved = min(LASTING_UNIT * (resampled.variance - self.variance) ** 0.5, self.trials)
+        return replace(resampled, unit=max(self.unit, moved))
+
     def interval(self, confidence: float = DEFAULT_CONFIDENCE) -> Interval:
         """Give the two-sided interval. Each end is a one-sided bound at the level (1 + confidence)/2."""
         if not self.trials:

@@ -121,7 +121,7 @@ def _rows(groups: list[_Group], thresholds: Thresholds, best: int, settings: Gro
     for place, group in enumerate(groups):
         fnmr, fmr = group.estimates["fnmr"], group.estimates["fmr"]
         if replicates and held == "fmr":
-            fnmr = fnmr.resampled(replicates[place])
+            fnmr = fnmr.at_target(replicates[place])
         elif replicates:
             fmr = group.false_matches.estimate(thresholds.values[0], variance_of(replicates[place]))
         row = {

@@ -64,7 +64,7 @@ def open_set(own: Searches, pooled: Searches, settings: IdentifySettings, scores
         silent, misses = own.alarms.rejected(values[place]), own.hits.rejected(values[place])
         alarms = replace(silent, errors=silent.trials - silent.errors)
         if is_target and replicates:
-            misses = misses.resampled(replicates[0][place])
+            misses = misses.at_target(replicates[0][place])
         fpir, fnir = (
             rate.interval(settings.confidence) if settings.bootstrap and rate.trials else None
             for rate in (alarms, misses)

@@ -45,7 +45,7 @@ class Uncertainty:
 
     def fnmr(self, point: int) -> RateEstimate:
         estimate = self.mated.rejected(self.thresholds.values[point])
-        return estimate.resampled(self.fnmr_replicates[point]) if self.thresholds.held[point] == "fmr" else estimate
+        return estimate.at_target(self.fnmr_replicates[point]) if self.thresholds.held[point] == "fmr" else estimate
 
     def fmr(self, point: int) -> RateEstimate:
         moves = self.thresholds.held[point] == "fnmr"
@@ -66,7 +66,7 @@ class Uncertainty:
         fnmrs = np.interp(grid, self.counts.fmr[::-1], self.counts.fnmr[::-1])
         for fmr, fnmr, replicates in zip(grid, fnmrs, self.band_replicates, strict=True):
             independent = replace(mated, errors=fnmr * mated.trials, variance=fnmr * (1 - fnmr) * mated.trials)
-            rows.append((fmr, *independent.resampled(replicates).interval(confidence)))
+            rows.append((fmr, *independent.at_target(replicates).interval(confidence)))
         return pd.DataFrame(rows, columns=["fmr", "lower", "upper"])
 
 

@@ -19,7 +19,7 @@ SIZES = {15: (7, 3), 40: (7, 3), 150: (7, 3), 1_000: (3, 1)}
 # Each part takes a few minutes: what it estimates, in how many studies, and of how many subjects.
 PARTS = {
     "thresholds": (simulation.at_thresholds, 600, (15, 40, 150, 1_000)),
-    "targets": (simulation.at_targets, 200, (15, 150, 1_000)),
+    "targets": (simulation.at_targets, 200, (15, 40, 150, 1_000)),
     "groups": (simulation.of_groups, 200, (40, 150, 1_000)),
     "differences": (simulation.of_differences, 200, (15, 150)),
 }

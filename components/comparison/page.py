@@ -22,7 +22,7 @@ def content(view: View) -> list[Part]:
     disagreement = comparison.comparisons[place].disagreement
     return [
         verdict,
-        trade_off(comparison.rates),
+        replace(trade_off(comparison.rates), finding=""),  # the verdict has the test, and these rates no intervals
         *_by_condition(view),
         section("Two at a time", controls.shown(view, "pair", pairs)),
         Detail([differences[place], *(exhibits(disagreement) if disagreement else ())]),

@@ -47,7 +47,7 @@ def _(rates: GroupRates) -> Iterator[Exhibit]:
             f"By {by}: {findings.of_rate(rates, kind)}",
             Plot(rates, rate=kind),
             [Table(title, rates.rows, shown="download")],
-            caption="The dotted line is the rate over all pairs.",
+            caption="The dotted line is the rate over all pairs. A bar may run off the edge.",
             is_narrow=True,
             height=min(110 + 26 * len(rates.rows), 700),
         )

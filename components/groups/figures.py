@@ -15,6 +15,7 @@ RATES = {
     "fmr": ("False match rate (FMR)", "false_matches", "non_mated", RED),
 }
 MOST_LABELLED, MOST_MAPPED = 64, 60
+FARTHEST_BOUND = 4  # times the highest rate
 
 
 @draw.register
@@ -43,9 +44,10 @@ def by_group(groups: GroupRates, rate: str = "fnmr") -> go.Figure:
             "hovertemplate": hover,
         }
         traces.append(trace | about | {"name": name, "showlegend": bool(name)})
-    # A group with no error seen may have a bound far beyond every rate. Its bar runs off the edge.
-    telling = rows.loc[~is_small & (rows[errors] > 0), f"{rate}_upper"]
-    end = min(1.08 * np.nanmax([1e-9, groups.overall[rate], *rows[rate], *telling]), 1.02)
+    # A group with few errors may have a bound far beyond every rate. Its bar runs off the edge.
+    highest = np.nanmax([groups.overall[rate], *rows[rate]])
+    bounds = rows.loc[~is_small, f"{rate}_upper"].clip(upper=FARTHEST_BOUND * highest or None)
+    end = min(1.08 * np.nanmax([1e-9, highest, *bounds]), 1.02)
     return chart(
         f"{rate.upper()} of {groups.algorithm} by {' and '.join(groups.by)}",
         traces,
