@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from ..errors import InputError, blaming, spelled
+from ..errors import InputError, Lacking, blaming, spelled
 from ..glmm.bootstrap import Replicates, bootstrap
 from ..glmm.formula import Formula, parse
 from ..memory import LongStep
@@ -19,7 +19,7 @@ from .family import Family
 from .fit import Fit
 from .fitting import without_constants
 from .means import Means, Strata, check_means, ls_means, strata
-from .pairs import PARTITION, MatedPairs, mated_pairs
+from .pairs import OWN_COLUMNS, PARTITION, MatedPairs, mated_pairs
 from .proposal import propose
 from .selection import Selection, select
 from .settings import ModelSettings, PairsSettings
@@ -111,6 +111,7 @@ class Model:
         if self.selection:
             return self.selection.formula, list(self.selection.notes)
         if not text:
+            _require_covariates(self.opening_pairs)
             proposal = self.runner.memory.recall(propose, self.opening_pairs.frame)
             return proposal.formula, list(proposal.notes)
         with blaming("formula"):
@@ -180,6 +181,15 @@ class Model:
 
     def _request(self, *more: object) -> str:
         return repr((self.pairs.settings.changed(algorithm=self.pairs.algorithm).model_dump(), *more))
+
+
+def _require_covariates(pairs: MatedPairs) -> None:
+    has_partitions = pairs.frame[PARTITION].nunique() > 1 or pairs.settings.partition
+    if not has_partitions and set(pairs.frame.columns) <= {*OWN_COLUMNS, PARTITION}:
+        raise Lacking(
+            "This study has no covariates yet. To learn under which conditions the matcher fails, add a table with a "
+            "row for each sample or each subject, and columns such as pose, lighting or age."
+        )
 
 
 def _first_maps(fit: Fit) -> tuple[ContourMap, ...]:

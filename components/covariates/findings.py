@@ -128,7 +128,9 @@ def of_contour(drawn: ContourMap) -> str:
             ratio, lower, upper = (_factor(point[name]) for name in ("odds_ratio", "lower", "upper"))
             places.append(f"{word} around {where} (×{ratio}, from ×{lower} to ×{upper})")
     if not places:
-        return f"The data cannot tell any {spoken(drawn.covariate)} on this map from the median."
+        return (
+            f"The data cannot tell whether the odds anywhere differ from those at the median {spoken(drawn.covariate)}."
+        )
     return f"Against both samples at the median, the odds of verification are clearly {', and '.join(places)}."
 
 

@@ -197,3 +197,9 @@ def test_bands_say_where_they_are_cut_and_keep_interactions(demo):
     assert str(banded) == "verified ~ gender + age_band + gender:age_band + (1|subject)"
     with pytest.raises(InputError, match="a different one for each band"):
         Band.typed("age", "23, 29", "a, b, c, a")
+
+
+def test_a_study_without_covariates_has_no_model_in_its_report(examples):
+    study = scorelens.load(examples / "matrix.csv", subject_pattern="(S..)_")
+    report = scorelens.report(study, sections=["data", "covariates"])
+    assert "no covariates yet" in report.left_out["Conditions that matter"]

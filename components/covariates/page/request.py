@@ -3,10 +3,8 @@
 from typing import Any
 
 from ....analysis.covariates.model import Model, ModelSummary
-from ....analysis.covariates.pairs import OWN_COLUMNS, PARTITION
 from ....analysis.covariates.selection import Selection
 from ....analysis.covariates.settings import ModelSettings
-from ....analysis.errors import Lacking
 from ....analysis.glmm.bootstrap import Replicates
 from ....server.steps import StepJob
 from ...job_status import status
@@ -14,14 +12,7 @@ from ...view import View
 
 
 def model_of(view: View, settings: ModelSettings | None = None) -> Model:
-    model = Model(view.study, settings or view.checked(ModelSettings), view.runner)
-    frame = model.opening_pairs.frame
-    if len(frame.columns) <= len(OWN_COLUMNS) + 1 and frame[PARTITION].nunique() < 2 and not model.settings.partition:
-        raise Lacking(
-            "This study has no covariates yet. To learn under which conditions the matcher fails, add a table with a "
-            "row for each sample or each subject, and columns such as pose, lighting or age."
-        )
-    return model
+    return Model(view.study, settings or view.checked(ModelSettings), view.runner)
 
 
 def bootstrap_job(view: View) -> StepJob[Replicates]:
