@@ -7,7 +7,6 @@ saved, and those by the address. A control saves what it changes, and opening an
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any, TypeVar
 from urllib.parse import parse_qs, urlencode
 
@@ -16,6 +15,7 @@ from flask import request
 from ..analysis import report_settings
 from ..analysis.declaring import AnalysisSettings, as_tuple
 from ..analysis.errors import InputError
+from ..analysis.lazy import cached_property
 from ..analysis.memory import Outcome
 from ..analysis.parallel import Runner
 from ..analysis.registry import ANALYSES

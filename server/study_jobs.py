@@ -3,12 +3,13 @@
 import hashlib
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 from typing import IO
 
 from ..analysis.defaults import LIBRARIES
+from ..analysis.lazy import cached_property
 from ..analysis.parallel import Runner
 from .files import replacing
 from .jobs import Job, Outdated, State

@@ -6,13 +6,13 @@ import sqlite3
 import time
 from contextlib import suppress
 from difflib import get_close_matches
-from functools import cached_property
 from pathlib import Path
 
 import platformdirs
 
 from ..analysis.errors import InputError
 from ..analysis.files import CannotStore, writing
+from ..analysis.lazy import cached_property
 from ..analysis.parallel import Cluster
 from .accounts import DEMO_USER, Accounts
 from .database import DATABASE_FILE, Database

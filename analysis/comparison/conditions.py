@@ -1,7 +1,6 @@
 """Each algorithm's plain verification rate at each level of one covariate of the pairs."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -12,6 +11,7 @@ from ..covariates.pairs import OWN_COLUMNS, PARTITION, RESPONSE, SUBJECT, mated_
 from ..covariates.settings import PairsSettings
 from ..errors import InputError, spelled, unknown
 from ..intervals import PairedDifference, jointly, rate_interval
+from ..lazy import cached_property
 from ..parallel import Runner
 from ..result import Result
 from ..shared_settings import Targets

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
-from functools import cached_property
 
 import pandas as pd
 
@@ -11,6 +10,7 @@ from ..errors import InputError, check_type, spelled
 from ..glmm.bootstrap import Replicates, bootstrap
 from ..glmm.fit import ModelFit
 from ..glmm.formula import Formula
+from ..lazy import cached_property
 from ..parallel import Runner
 from ..shared_settings import Confidence, Resampling
 from .contours import ContourMap, contour_map

@@ -1,13 +1,13 @@
 """Intervals for some log-odds, from the model and from bootstrap replicates."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from scipy.special import ndtri, stdtrit
 
 from ..arrays import Bools, Floats, Ints
 from ..glmm.fit import ModelFit
+from ..lazy import cached_property
 
 # A quantile needs this many replicates beyond it. With fewer, the replicates give only a standard error.
 MIN_TAIL_REPLICATES = 10

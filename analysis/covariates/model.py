@@ -2,7 +2,7 @@
 
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -10,6 +10,7 @@ import pandas as pd
 from ..errors import InputError, Lacking, blaming, spelled
 from ..glmm.bootstrap import Replicates, bootstrap
 from ..glmm.formula import Formula, parse
+from ..lazy import cached_property
 from ..memory import LongStep
 from ..parallel import Runner
 from ..result import Figure, Result

@@ -1,7 +1,6 @@
 """How closely the candidates for a model go together, and how well each alone follows the outcome."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -11,6 +10,7 @@ from scipy.special import chdtrc
 from ..arrays import Floats
 from ..glmm.columns import Factor, combine, is_nested, is_number
 from ..glmm.formula import Term
+from ..lazy import cached_property
 from .pairs import RESPONSE, SUBJECT
 
 # Enough to tell how covariates go together, and it keeps a proposal quick for any number of pairs and columns.

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import compress
 
 import numpy as np
@@ -15,6 +14,7 @@ from ..glmm.columns import Column, Factor, combine, factor_in
 from ..glmm.fit import ModelFit
 from ..glmm.nesting import combinations_in
 from ..glmm.separation import cell_numbers
+from ..lazy import cached_property
 from .dependencies import Dependencies, NeverSeen
 from .family import families
 from .intervals import LogOdds

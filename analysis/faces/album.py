@@ -7,7 +7,6 @@ import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path, PurePosixPath
 
 import numpy as np
@@ -15,6 +14,7 @@ import pandas as pd
 
 from ..arrays import Floats
 from ..errors import InputError
+from ..lazy import cached_property
 from ..names import words
 from ..reading.detect.column_types import decide_types
 from ..reading.detect.decisions import Entry, Log

@@ -3,13 +3,13 @@
 import posixpath
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import zip_longest
 
 import numpy as np
 import pandas as pd
 
 from ..errors import InputError
+from ..lazy import cached_property
 from ..names import names_subject, sample_stem, unambiguous
 
 ENDINGS = (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".bmp", ".pgm", ".ppm", ".webp")

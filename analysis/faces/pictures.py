@@ -3,12 +3,12 @@
 import io
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from PIL import Image
 
 from ..errors import InputError
+from ..lazy import cached_property
 from ..names import sample_stem, unambiguous, without_endings
 from ..reading.formats import arrays, packed
 from ..reading.formats.folder import Folder

@@ -6,7 +6,6 @@ scaled to an SD of one, and with aliased columns left out.
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import pairwise, product
 from math import prod
 
@@ -14,6 +13,7 @@ import numpy as np
 
 from ..arrays import Bools, Floats, Ints
 from ..errors import InputError
+from ..lazy import cached_property
 from .columns import Columns, Factor, factor_in, numbers_in
 from .formula import Term, Variable
 from .polynomial import Polynomials, powers

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from itertools import compress
 from typing import Any
 
@@ -13,6 +12,7 @@ from scipy.special import chdtri, ndtri, stdtr
 from ..arrays import Bools, Floats
 from ..defaults import DEFAULT_CONFIDENCE
 from ..errors import InputError
+from ..lazy import cached_property
 from ..parallel import one_blas_thread
 from ..result import Result
 from ..wording import counted, listed

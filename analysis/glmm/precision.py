@@ -3,13 +3,13 @@
 Λ is the diagonal of the effects' SDs. Nothing here divides by an SD, so a variance of zero needs no special case.
 """
 
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 from scipy.linalg import lapack
 
 from ..arrays import Floats
+from ..lazy import cached_property
 from . import kernels
 from .layout import Layout
 

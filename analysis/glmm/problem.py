@@ -1,11 +1,11 @@
 """A model as the estimators see it: arrays only, so that it travels to a worker cheaply."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from ..arrays import Floats
+from ..lazy import cached_property
 from . import kernels
 from .layout import Layout
 

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import chain, islice
 
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints
 from ..errors import InputError, blaming
+from ..lazy import cached_property
 from ..searches.outcomes import Outcomes
 from ..study.scores import Candidates, Scores
 from .distributions import size_of_tail

@@ -3,11 +3,11 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from ..arrays import Bools, Floats, Texts
+from ..lazy import cached_property
 
 DEFAULT_SHARE = 0.15
 DEFAULT_LIMITS = (5, 200)

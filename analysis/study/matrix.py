@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints, ranges
+from ..lazy import cached_property
 from .mapped import before_reading, cells_at, scratch_array
 from .scores import Candidates, CellCounts, Pairs, Rows, Scores, blocks
 from .symmetry import Symmetry

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from ..arrays import Floats, Ints
+from ..lazy import cached_property
 from .matrix import Matrix
 from .pair_list import Kind, PairList
 from .pair_selection import PairSelection

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import IntEnum
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from ..arrays import Bools, Floats, Ints, ranges
+from ..lazy import cached_property
 from .scores import NO_SUBJECT, Candidates, CellCounts, Pairs, Rows, Scores, blocks
 
 

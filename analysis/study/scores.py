@@ -6,13 +6,13 @@ Everything that these classes hand out is a similarity: a distance is negated, a
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ..arrays import Bools, Floats, Ints, Texts, positions_in
+from ..lazy import cached_property
 from ..progress import tracked
 
 # Blocks of this many cells stay in the processor's cache.

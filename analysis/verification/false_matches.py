@@ -1,12 +1,12 @@
 """The variance of a count of false matches, in which both its subjects link a pair to other pairs."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from ..intervals import LASTING_UNIT, PairedDifference, RateEstimate, small_sample_factor
+from ..lazy import cached_property
 from ..study.pair_counts import PairCounts, symmetric_counts
 from .error_counts import ErrorCounts
 from .ranked import Ranked

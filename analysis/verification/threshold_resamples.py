@@ -1,10 +1,9 @@
 """Where an algorithm's thresholds lie in each resample of the subjects."""
 
-from functools import cached_property
-
 import numpy as np
 
 from ..arrays import Floats, Ints
+from ..lazy import cached_property
 from ..study.pair_counts import PairCounts
 from ..study.pair_selection import PairSelection
 from .decisions import allowed_errors

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from ..arrays import Floats, Ints
 from ..errors import blaming, unknown
+from ..lazy import cached_property
 from ..shared_settings import Targets
 from ..study.pair_selection import without_failures
 from ..study.scores import Scores

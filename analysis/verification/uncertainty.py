@@ -1,13 +1,13 @@
 """What the intervals of an algorithm's error rates need, over all its partitions and within each."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from ..arrays import Floats
 from ..intervals import RateEstimate, variance_of
+from ..lazy import cached_property
 from ..resampling import resample
 from ..shared_settings import Resampling
 from ..study.pair_counts import PairCounts

@@ -6,7 +6,6 @@ import platform
 import zipfile
 from dataclasses import dataclass
 from datetime import date
-from functools import cached_property
 from html import unescape
 from importlib.metadata import version
 from pathlib import Path
@@ -19,6 +18,7 @@ from plotly.offline import get_plotlyjs
 from ...analysis.declaring import AnalysisSettings, as_tuple
 from ...analysis.defaults import LIBRARIES, VERSION
 from ...analysis.errors import InputError
+from ...analysis.lazy import cached_property
 from ...analysis.notes import Caveat
 from ...analysis.result import Figure, Result
 from ...analysis.shared_settings import TARGET_KINDS

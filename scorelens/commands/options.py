@@ -3,13 +3,13 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Argument, Option
 
 from ..analysis.errors import InputError
+from ..analysis.lazy import cached_property
 
 if TYPE_CHECKING:
     from ..analysis.study.study import Study

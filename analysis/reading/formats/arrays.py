@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 from tokenize import TokenError
 from typing import Any
 
@@ -13,6 +13,7 @@ from numpy.lib.format import open_memmap
 
 from ...arrays import Floats
 from ...errors import InputError
+from ...lazy import cached_property
 from .cells import Kind, kinds_of_numbers
 from .file import File
 from .frames import as_texts, frame_sheet

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,7 @@ import pyarrow.parquet as pq
 
 from ...arrays import Floats
 from ...errors import InputError
+from ...lazy import cached_property
 from ...names import as_text
 from . import limits
 from .cells import Kind, NotANumber, floats, kind_of, kinds_of_numbers

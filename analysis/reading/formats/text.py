@@ -10,7 +10,6 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import islice
 from typing import Any, Self, TypeVar
 
@@ -22,6 +21,7 @@ from bs4.dammit import UnicodeDammit
 
 from ...arrays import Floats, Ints
 from ...errors import InputError
+from ...lazy import cached_property
 from ...progress import tracked
 from ...wording import counted
 from . import limits

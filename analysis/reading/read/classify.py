@@ -1,13 +1,13 @@
 """Sorting each cell of a source into mated, non-mated, a self-comparison or a mirror."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from ...arrays import Bools, Ints
 from ...errors import InputError
+from ...lazy import cached_property
 from ...study.matrix import Matrix
 from ...study.pair_list import Kind, PairList
 from ...study.scores import Axis, Scores, blocks

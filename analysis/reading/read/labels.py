@@ -1,13 +1,13 @@
 """Applying a mask, a trials key or a list of true pairs to scores."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from ...arrays import Bools, Ints, Texts, positions_in, renumber
 from ...errors import InputError
+from ...lazy import cached_property
 from ...notes import Caveat
 from ...wording import counted
 from .matrices import scored

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import product
 
 import numpy as np
@@ -10,6 +9,7 @@ import pandas as pd
 
 from ...arrays import Ints, Texts, is_among
 from ...errors import InputError
+from ...lazy import cached_property
 from ...names import FILE_ENDINGS
 from ...study.scores import WHOLE_STUDY
 from ...wording import counted

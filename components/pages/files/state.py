@@ -1,9 +1,9 @@
 """A draft as the Files page sees it: how far it can be read, and what is still to be answered."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 from ....analysis.faces.album import holds_photographs
+from ....analysis.lazy import cached_property
 from ....analysis.reading.detect.decisions import Question
 from ....analysis.reading.detect.parts import UnusedPart, expanded
 from ....analysis.study.study import Study
