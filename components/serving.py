@@ -10,6 +10,7 @@ from urllib.parse import quote
 
 import waitress
 from filelock import FileLock, Timeout
+from flask import Flask
 
 from ..analysis.covariates.model import Model
 from ..analysis.covariates.settings import ModelSettings
@@ -56,7 +57,7 @@ def serve(workspace: Workspace, host: str, port: int, prefix: str, browser: bool
             f"Another scorelens is serving {workspace.folder}. Use that one, or choose another --workspace."
         ) from None
     with lock:
-        workspace.recover()
+        are_marked = workspace.recover()
         method_version()  # of the code that is running, whatever is installed later
         app = create_app(workspace, prefix).server
         try:
@@ -89,7 +90,7 @@ def serve(workspace: Workspace, host: str, port: int, prefix: str, browser: bool
             f"scorelens is at {link}\nStudies are kept in {workspace.folder}\n{news}Press Ctrl+C to stop.", flush=True
         )
         Thread(target=_keep_house, args=(workspace, with_demo), daemon=True).start()
-        Thread(target=resume, args=(app, job_of), daemon=True).start()
+        Thread(target=_resume_jobs, args=(workspace, app, are_marked), daemon=True).start()
         if browser and is_loopback(host):
             Thread(target=webbrowser.open, args=(address,), daemon=True).start()
         server.run()
@@ -110,6 +111,14 @@ def prepare_demo(workspace: Workspace) -> None:
     ReportJob(study, {}).start_if_new()
     model = Model(study.load(), ModelSettings(), Runner(memory=StudyMemory(study)))
     StepJob(study, model.selecting).start_if_new()
+
+
+def _resume_jobs(workspace: Workspace, app: Flask, are_marked: bool) -> None:
+    """On a full disk this waits for room, or a job of the last server would hold up its user's queue for ever."""
+    while not are_marked:
+        time.sleep(1)
+        are_marked = workspace.mark_interrupted()
+    resume(app, job_of)
 
 
 def _keep_house(workspace: Workspace, with_demo: bool) -> None:

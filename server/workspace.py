@@ -73,10 +73,11 @@ class Workspace:
     def token(self) -> Token:
         return Token(self.folder)
 
-    def recover(self) -> None:
-        """Clear away what a server that was stopped left half done. No other server may be running."""
-        with suppress(CannotStore):  # on a full disk the server must start, so that a study can be deleted
-            fail_interrupted(self.database)
+    def recover(self) -> bool:
+        """Clear away what a server that was stopped left half done. No other server may be running.
+
+        Returns False if a full disk had no room to mark its jobs as interrupted. The server must start all the same.
+        """
         for depth in ("", "*/", "cache/*/"):
             for path in list(self.folder.glob(f"studies/*/{depth}.partial-*")):
                 if path.is_dir():
@@ -84,6 +85,14 @@ class Workspace:
                 else:
                     path.unlink()
         self.sweep(idle_seconds=0)
+        return self.mark_interrupted()
+
+    def mark_interrupted(self) -> bool:
+        """Mark the jobs that are listed as under way, and say whether there was room to."""
+        with suppress(CannotStore):
+            fail_interrupted(self.database)
+            return True
+        return False
 
     def sweep(self, idle_seconds: float = ABANDONED_SECONDS) -> None:
         """Remove uploads that nobody goes on with, and the studies that they were to start."""

@@ -60,11 +60,13 @@ def test_there_is_a_token_though_it_cannot_be_kept(workspace):
 
 
 @pytest.mark.slow
-def test_a_server_starts_lets_its_user_in_and_deletes(workspace, study):
+def test_a_server_starts_lets_its_user_in_and_deletes_and_goes_on_once_there_is_room(workspace, study, wait_until):
     workspace.accounts.add("ana", PASSWORD)
+    other = workspace.create("ana")
+    other.save_draft(other.draft)
     workspace.database.run(
         "INSERT INTO jobs (id, study, owner, kind, run, state, since) VALUES ('a', ?, 'ana', 'a', 'a', 'running', 0)",
-        study.entry.id,
+        other.entry.id,
     )
     with no_room():
         server = Server(workspace.folder)
@@ -74,4 +76,6 @@ def test_a_server_starts_lets_its_user_in_and_deletes(workspace, study):
         assert study.entry.id in user.page("/")
         user.delete(study.entry.id)
         assert study.entry.id not in user.page("/")
+        resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, resource.getrlimit(resource.RLIMIT_FSIZE))
+        wait_until(lambda: not workspace.database.run("SELECT 1 FROM jobs WHERE run = 'a' AND state = 'running'"))
     assert not study.folder.exists()
