@@ -29,5 +29,7 @@ def test_from_rates_to_groups_to_the_model_and_a_verdict(page, add_files, open_s
     expect(page.locator(".model code")).to_contain_text("pose_pair")
 
     page.locator("nav").get_by_text("Compare").click()
+    expect(page.locator(".verdict .finding")).to_contain_text("Neither is better throughout")  # at dlib's threshold
+    pick("The threshold is set by", "A target false match rate")
     expect(page.locator(".verdict .finding")).to_contain_text("dlib_resnet_smiling_x_neutral is better than lbp")
     expect(page.locator(".disagreement .point").first).to_be_attached()
