@@ -17,6 +17,7 @@ from ..analysis.covariates.settings import ModelSettings
 from ..analysis.errors import InputError
 from ..analysis.parallel import Runner
 from ..server import demo
+from ..server.allocator import share_one_pool
 from ..server.guard import is_loopback
 from ..server.steps import StepJob, StudyMemory
 from ..server.stopping import stop_on_signals
@@ -58,6 +59,7 @@ def serve(workspace: Workspace, host: str, port: int, prefix: str, browser: bool
         ) from None
     with lock:
         are_marked = workspace.recover()
+        share_one_pool()
         method_version()  # of the code that is running, whatever is installed later
         app = create_app(workspace, prefix).server
         try:

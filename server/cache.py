@@ -1,6 +1,5 @@
 """What the server keeps between requests: one cache for all steps of all studies, limited in bytes."""
 
-import ctypes
 import sys
 import time
 import weakref
@@ -14,7 +13,6 @@ from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from ..analysis.glmm.formula import Formula
 from ..analysis.progress import checkpoint
@@ -22,6 +20,7 @@ from ..analysis.settings import Settings
 from ..analysis.study.mapped import SMALLEST_MAP, MappedFile, owner_of
 from ..analysis.study.scores import Scores
 from . import turns
+from .allocator import return_memory
 
 Outcome = TypeVar("Outcome")
 
@@ -85,7 +84,7 @@ class Cache:
                 self._count(entry, blocks)
                 self._make_room(study)
         if time.thread_time() - started > LONG_SECONDS:
-            _return_memory()
+            return_memory()
         return outcome
 
     def forget(self, study: str, keeping: Collection[Hashable] = ()) -> None:
@@ -131,13 +130,6 @@ class Cache:
                 self.size -= block[1]
                 del self._holders[block]
         entry.blocks = blocks
-
-
-def _return_memory() -> None:
-    """Hand freed memory back to the system. Else each of the server's threads keeps as much as it ever needed."""
-    pa.default_memory_pool().release_unused()
-    if sys.platform == "linux" and hasattr(library := ctypes.CDLL(None), "malloc_trim"):  # glibc has it
-        library.malloc_trim(0)
 
 
 class _Same:

@@ -19,7 +19,7 @@ from tests.support.client import Server
 from ..support.matrices import write_study
 
 SIDE = 3_000
-PROGRAM_GB = 0.75  # allowed beyond the cache: Python, the libraries, and what the allocator keeps
+PROGRAM_GB = 0.5  # allowed beyond the cache: Python, the libraries, and what the allocator keeps
 # The fused matrix is as large under every rule, and this one is the quickest.
 PAGES = ("data", "accuracy", "failures?failures_tab=algorithms&fusion_rule=z_score&fusion_weights=equal")
 
