@@ -112,7 +112,7 @@
     );
     const files = nested.flat();
     if (!files.length) throw new Error("The folder holds no files.");
-    if (files.filter(({ file }) => file.type.startsWith("image/")).length > 1) {
+    if (2 * files.filter(({ file }) => file.type.startsWith("image/")).length > Math.max(files.length, 4)) {
       throw new Error("These are photographs. Put them all in one zip, and add that.");
     }
     const names = files.map(({ file }) => file.name.toLowerCase());

@@ -71,6 +71,7 @@ def serve(workspace: Workspace, host: str, port: int, prefix: str, browser: bool
                 threads=THREADS,
                 connection_limit=4 * THREADS,
                 channel_request_lookahead=1,  # so that a request learns when its page has gone
+                asyncore_use_poll=True,  # since select fails once a thousand files are open
                 recv_bytes=2**20,
                 outbuf_overflow=2**40,  # so that no answer needs room in the temporary folder
                 max_request_body_size=2 * CHUNK_BYTES,

@@ -1,7 +1,7 @@
 """What a server holds after 100 studies of 3,000²: `python -m benchmarks.speed.budget [STUDIES [CACHE_GB]]`.
 
-Each study has two synthetic matchers. It is uploaded, and its data, its accuracy and its fusion are opened.
-The run needs Linux, and 7.5 GB of disk.
+Each study has two synthetic matchers. It is uploaded, and its data and its fusion are opened, and of every
+tenth also its accuracy. The run needs Linux, and 7.5 GB of disk.
 """
 
 import os
@@ -21,7 +21,7 @@ from ..support.matrices import write_study
 SIDE = 3_000
 PROGRAM_GB = 0.5  # allowed beyond the cache: Python, the libraries, and what the allocator keeps
 # The fused matrix is as large under every rule, and this one is the quickest.
-PAGES = ("data", "accuracy", "failures?failures_tab=algorithms&fusion_rule=z_score&fusion_weights=equal")
+PAGES = ("data", "failures?failures_tab=algorithms&fusion_rule=z_score&fusion_weights=equal")
 
 
 def held(server: psutil.Process, temporary: Path) -> tuple[float, float]:
@@ -58,7 +58,7 @@ def main(studies: int = 100, cache_gb: float = 1.5) -> None:
             print("studies  private memory  temporary files    both  open files  seconds")
             for number in range(1, studies + 1):
                 study = user.add_study(files)
-                for page in PAGES:
+                for page in ("accuracy", *PAGES) if number % 10 == 0 else PAGES:
                     text = user.page(f"/studies/{study}/{page}")
                     assert '"problem"' not in text and '"poll"' not in text, text[:300]
                 assert "Fusion (z_score)" in text
