@@ -17,6 +17,8 @@ Interval = tuple[float, float]
 
 # What is left of the unseen unit among many errors, in standard errors. A difference has that at both its ends.
 LASTING_UNIT, LASTING_UNIT_OF_DIFFERENCE = 0.6, 0.25
+# And at least so many trials, with which a difference in a few independent ones agrees with the sign test.
+CONTINUITY = 0.6
 # A faster fading of the unit would let one more error lower the upper end.
 FADING_SPAN = 1.15
 
@@ -106,7 +108,7 @@ class RateEstimate:
 
         if errors >= self.trials:
             return 1.0
-        rate, unit = errors / self.trials, _unseen(self.unit, errors, LASTING_UNIT * self.variance**0.5, tail)
+        rate, unit = errors / self.trials, _unseen(self.unit, errors, max(LASTING_UNIT * self.variance**0.5, 1), tail)
         trials = self.trials + unit
         mean = (errors + unit) / trials
         variance = self.variance + (unit * (1 - rate)) ** 2 * self.trials / trials
@@ -149,7 +151,7 @@ class PairedDifference:
         tail, difference = (1 - confidence) / 2, self.gap / self.trials
         # Among a few subjects, all may differ in one direction by chance.
         seen = self.differing if self.trials >= FEW_SUBJECTS * self.unit else 0
-        unit = _unseen(self.unit, seen, LASTING_UNIT_OF_DIFFERENCE * self.variance**0.5, tail)
+        unit = _unseen(self.unit, seen, max(LASTING_UNIT_OF_DIFFERENCE * self.variance**0.5, CONTINUITY), tail)
 
         def end(side: int) -> float:
             reach = -ndtri(tail) * np.sqrt(self.variance + (unit * (side - difference)) ** 2)
@@ -161,4 +163,4 @@ class PairedDifference:
 def _unseen(unit: float, errors: float, lasting: float, tail: float) -> float:
     """The size of the unseen unit, which fades once the errors pass the bound that a study without any would have."""
     fading = unit * float(np.exp(-((errors / (FADING_SPAN * unit * np.log(tail))) ** 2)))
-    return min(unit, max(fading, lasting, 1))
+    return min(unit, max(fading, lasting))

@@ -140,8 +140,8 @@ def _searches(partitions: tuple[Scores, ...]) -> pd.DataFrame:
 def _paired(
     study: Study, names: tuple[str, str], sides: list[_Side], ranks: list[pd.DataFrame], confidence: float | None
 ) -> PairedComparison:
-    """Without a confidence level there are no intervals."""
-    rows, searches, thresholds, disagreement = [], None, None, None
+    """Any measure may decide the verdict, so the intervals hold jointly. Without a level there are none."""
+    measures, searches, thresholds, disagreement = [], None, None, None
     if sides:
         first, second = sides
         thresholds = float(first.thresholds.in_own_units[0]), float(second.thresholds.in_own_units[0])
@@ -149,7 +149,7 @@ def _paired(
             difference = None
             if first.uncertainty and second.uncertainty:
                 difference = _difference(measure, first.uncertainty, second.uncertainty)
-            rows.append(_row(measure, names, (rate, second.rates[measure]), difference, confidence))
+            measures.append((measure, (rate, second.rates[measure]), difference))
     if ranks:
         one, other = ranks[0].align(ranks[1], join="inner", axis=0)
         # A mate that only one of the two lists ever returned is in the gallery of both.
@@ -158,11 +158,13 @@ def _paired(
             is_first = [own["is_first"][has_mate].to_numpy(bool) for own in (one, other)]
             searches, right = agreement(*is_first), [np.bincount(owners, own) for own in is_first]
             difference = PairedDifference.of_subjects(right[0], right[1], np.bincount(owners))
-            rows.append(_row("rank1", names, (is_first[0].mean(), is_first[1].mean()), difference, confidence))
-    if not rows:
+            measures.append(("rank1", (is_first[0].mean(), is_first[1].mean()), difference))
+    if not measures:
         raise InputError(f"{joined(list(names))} have no search with a mate in common, so they cannot be compared.")
     if sides and study.has_ids:
         disagreement = _disagreement(study, names, sides[0].thresholds, sides[1].thresholds, searches)
+    joint = confidence and jointly(confidence, len(measures))
+    rows = [_row(measure, names, rates, difference, joint) for measure, rates, difference in measures]
     return PairedComparison(*names, thresholds, pd.DataFrame(rows), disagreement, searches)
 
 

@@ -171,7 +171,7 @@ class PairedComparison:
 
 @dataclass(frozen=True, eq=False)
 class Comparison(Result):
-    """Each two algorithms' paired differences. With over two algorithms, a measure's intervals hold jointly.
+    """Each two algorithms' paired differences. All their intervals hold jointly.
 
     Attributes
     ----------

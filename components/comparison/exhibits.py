@@ -41,8 +41,8 @@ def _(comparison: Comparison) -> Iterator[Exhibit]:
             confidence=settings.confidence,
         )
         caption = [findings.of_thresholds(pair), DIFFERENCES_EXPLAINED, intervals_explained(settings)]
-        if is_one_of_several and settings.bootstrap:
-            caption.append("Those of one measure hold jointly for all the pairs of algorithms.")
+        if settings.bootstrap and len(comparison.table) > 1:
+            caption.append("They hold jointly for all measures and algorithms.")
         finding = pair.verdict if is_one_of_several else ""
         yield Exhibit("differences", finding, tables=[table], caption=" ".join(caption).strip())
 

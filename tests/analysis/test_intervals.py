@@ -62,7 +62,9 @@ def test_intervals_hold_the_truth_as_often_as_they_say(confidence, is_enough):
     assert (rates >= 0.935, gaps >= 0.935) == (is_enough, is_enough)
 
 
-@pytest.mark.parametrize(("worse", "better"), [(0, 0), (4, 0), (5, 0), (8, 0), (8, 2), (14, 2), (30, 20), (45, 20)])
+@pytest.mark.parametrize(
+    ("worse", "better"), [(0, 0), (4, 0), (5, 0), (6, 0), (8, 0), (8, 2), (14, 2), (30, 20), (45, 20)]
+)
 def test_a_difference_in_independent_trials_agrees_with_the_sign_test(worse, better):
     subjects = np.arange(200)
     lower, upper = PairedDifference.of_subjects(subjects < worse, subjects >= 200 - better, np.ones(200)).interval()

@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import norm
 
 import scorelens
 from scorelens import InputError, Study
@@ -39,7 +40,7 @@ def test_verdicts(every_pair, loaded):
     assert same.duels[0].verdict.startswith("A and B cannot be told apart on these data, which leave room")
     assert same.table.difference.abs().max() == 0
     # One unseen subject among 25 may differ in all its pairs.
-    assert same.table.difference_upper.tolist() == pytest.approx([(1 + 1.959964) / 25] * 3)
+    assert same.table.difference_upper.tolist() == pytest.approx([(1 + norm.isf(0.025 / 3)) / 25] * 3)
     better = scorelens.compare(
         loaded(samples, (pairs, "matrix"), (pairs.assign(score=pairs.score + pairs.mated), "matrix")),
         0.05,
