@@ -135,6 +135,8 @@ class Result:
         for name, parameter in signature(self.figure).parameters.items():
             if isinstance(parameter.default, bool) and name in options:
                 check_type(name, options[name], bool | np.bool_, "True or False")
+            elif isinstance(parameter.default, str) and name in options:
+                check_type(name, options[name], str, "a name")
         return _presenting().figure(self, **options)
 
     def __repr__(self) -> str:

@@ -93,10 +93,11 @@ def _has_turn(work: Work) -> bool:
 
 
 def _limit(user: str) -> None:
-    """Of too many requests, those that only wait for another go first, and then the oldest."""
+    """Of too many requests, those that only wait go first, the oldest first. Then go those that have done least."""
     slow = [work for work in requests_of(user) if work.is_slow and not work._cancelled_because]
-    for work in sorted(slow, key=lambda work: not work.is_idle)[: max(len(slow) - MOST_PER_USER, 0)]:
-        work.cancel("This gave way to your newer requests.")
+    expendable = [work for work in slow if work.is_idle] + [work for work in reversed(slow) if not work.is_idle]
+    for work in expendable[: max(len(slow) - MOST_PER_USER, 0)]:
+        work.cancel("You have too many slow requests under way.")
 
 
 def requests_of(user: str) -> list[Work]:

@@ -23,9 +23,11 @@ def pytest_collection_modifyitems(items):
 
 
 @pytest.hookimpl(wrapper=True)
-def pytest_runtest_makereport():
+def pytest_runtest_makereport(item):
     report = yield
-    if report.skipped and os.environ.get("SCORELENS_NO_SKIPS"):
+    # No installation gives the right to mount a file system, and other tests fill the disk by a limit on files' size.
+    may_skip = "with_full_temporary_folder" in item.fixturenames
+    if report.skipped and os.environ.get("SCORELENS_NO_SKIPS") and not may_skip:
         report.outcome = "failed"
     return report
 

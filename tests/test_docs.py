@@ -68,8 +68,8 @@ main(["medians", "data/examples/matrix.csv", "--covariates", "data/examples/samp
 def test_an_analysis_is_added_as_the_architecture_page_shows(tmp_path):
     for folder in ("analysis", "assets", "components", "scorelens", "server"):
         shutil.copytree(ROOT / folder, tmp_path / folder)
-    *files, registry = blocks("docs/architecture.md", "py")
-    for code in files:
+    registry = blocks("docs/architecture.md", "diff")[0].partition("+ ")[2]
+    for code in blocks("docs/architecture.md", "py"):
         path = Path(re.match(r"# ([^:]+)", code)[1])
         path.parent.mkdir(exist_ok=True)
         path.with_name("__init__.py").touch()

@@ -19,7 +19,6 @@ NO_VALUE = object()
 ODD_VALUES = ("nonsense", -3, 2.5, np.nan, [], [NO_VALUE], {"x": 1}, np.arange(3), pd.DataFrame({"a": [1, 2]}))
 # These stand for a cell's text, which any value has.
 LABELS = {"mated_label", "non_mated_label", "attack_label", "missing"}
-BREAK_ON_ARRAYS = {"rates.figure", "ranks.figure", "groups.figure"}
 SHARED_FAULTS = {
     "algorithm": ("matric", "no algorithm 'matric'. Did you mean 'matrix'"),
     "partition": ("Ugly", "no partition 'Ugly'"),
@@ -144,9 +143,7 @@ def test_every_argument_refuses_what_is_of_no_use(good, name, tmp_path, monkeypa
 
 
 @pytest.mark.parametrize("name", [*CALLS, *METHODS])
-def test_no_argument_breaks_on_an_odd_value(good, name, tmp_path, monkeypatch, request):
-    if name in BREAK_ON_ARRAYS:
-        request.applymarker(pytest.mark.xfail(reason="an array in place of a name or a flag is not refused"))
+def test_no_argument_breaks_on_an_odd_value(good, name, tmp_path, monkeypatch):
     assert faults(good, name, ODD_VALUES, ["refused", "accepted"], tmp_path, monkeypatch) == ""
 
 

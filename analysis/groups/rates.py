@@ -48,6 +48,7 @@ def group_rates(study: Study, settings: GroupsSettings) -> GroupRates:
         raise Lacking("The study has no covariate to group by. Add a table with a category, such as gender.")
     with blaming("by"):
         names = list(dict.fromkeys(filter(None, [*by, settings.cross])))
+        notes += study.covariates.bands_explained(names)
         grouping = Grouping.of(study, names, judged(partitions, settings))
     thresholds = Thresholds.of(study, partitions, settings)
     by, counts, (index,) = grouping.names, thresholds.counts.total, thresholds.indices

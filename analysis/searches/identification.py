@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Floats, Ints
-from ..errors import InputError, blaming
+from ..errors import InputError, blaming, check_type
 from ..intervals import Interval, rate_interval
 from ..notes import Hint
 from ..result import Figure, Result, one_or_each, with_ends
@@ -134,6 +134,7 @@ class Identification(Result):
 
     def figure(self, open_set: bool = False) -> Figure:
         """Draw the cumulative match characteristic or, with `open_set`, the FNIR against the FPIR."""
+        check_type("open_set", open_set, bool | np.bool_, "True or False")
         if open_set and self.open_set.empty:
             raise InputError(NO_FPIR)
         return self._draw(open_set=open_set)

@@ -96,7 +96,7 @@ def test_the_data_page_zooms_crosses_and_filters(page, add_files, open_study, pi
     expect(page.locator(".suspects tbody tr")).to_have_count(20)
 
     page.get_by_role("tab", name="Matrix").click()
-    expect(page.locator(".matrix .finding")).to_contain_text("best of 3 × 3")
+    expect(page.locator(".matrix .finding")).to_contain_text("best of up to 3 × 3")
     expect(page.locator(".matrix .hm image")).to_be_visible()
     box = page.locator(".matrix .nsewdrag").bounding_box()
     page.mouse.move(box["x"] + 30, box["y"] + 20)
@@ -106,7 +106,7 @@ def test_the_data_page_zooms_crosses_and_filters(page, add_files, open_study, pi
     expect(page.locator(".matrix .finding")).to_contain_text("Each tile is one comparison")
     page.reload()
     page.get_by_role("button", name="Show the whole matrix").click()
-    expect(page.locator(".matrix .finding")).to_contain_text("best of 3 × 3")
+    expect(page.locator(".matrix .finding")).to_contain_text("best of up to 3 × 3")
 
     page.get_by_role("tab", name="Covariates and ids").click()
     expect(page.locator(".joins")).to_contain_text("Every id joined")

@@ -31,14 +31,16 @@ def test_is_a_speaker_system_worse_for_women_or_some_nationalities(
     open_study()
     go_to("Accuracy")
     tab("Groups")
-    expect(page.locator(".group-fmr .finding")).to_contain_text("0.142% (f). That is more than chance explains.")
+    expect(page.locator(".group-fmr .finding")).to_contain_text(re.compile("0.142% for f .* more than chance explains"))
     page.get_by_text("See whether the gap remains").click()
-    answer = "differs significantly by Nationality. No difference is shown for Gender"
+    answer = "differs by Nationality. The data cannot tell whether verification differs by Gender"
     expect(page.locator(".strata .finding")).to_contain_text(answer)
     go_to("Report")
     report = offline_report()
     expect(report.locator(".summary")).to_contain_text(answer)
-    expect(report.locator(".summary")).to_contain_text("91% (UK) to 73% (Norway)")
+    expect(report.locator(".summary")).to_contain_text(
+        re.compile(r"91\.5% \(.*?\) for UK and 73\.0% \(.*?\) for Norway")
+    )
     expect(report.locator(".summary .terms")).to_contain_text("same subject wrongly rejected")
     check_access(report)
 
@@ -53,12 +55,14 @@ def test_which_face_matcher_to_buy_and_under_which_poses_it_fails(
     expect(page.locator(".verdict .finding")).to_contain_text("dlib_resnet_smiling_x_neutral is better than lbp")
     pick("Condition", "Pose")
     expect(page.locator(".conditions-compared .finding")).to_contain_text(
-        "from 0.0% (front/profile, profile/front, profile/three_quarter, three_quarter/profile) to 99.0% (front/front)"
+        re.compile("from 0% for front/profile, profile/front, .* to 99.0% for front/front")
     )
     expect(page.locator(".conditions-compared .point")).to_have_count(18)
     check_access(page)
     go_to("Report")
-    expect(page.locator("dl.findings")).to_contain_text("By pose, dlib_resnet", timeout=120_000)
+    expect(page.locator("dl.findings")).to_contain_text(
+        "By pose, the observed verification rate of dlib", timeout=120_000
+    )
 
 
 def test_which_searches_to_check_and_whether_fusion_helps(page, reference, add_files, go_to, tab, check_access):
@@ -76,7 +80,7 @@ def test_which_searches_to_check_and_whether_fusion_helps(page, reference, add_f
     expect(page.locator(".mret .finding")).to_contain_text("wrong in 56 of 517 searches")
     check_access(page)
     page.get_by_text("has a list of its own").click()
-    expect(page.locator(".to-check .finding")).to_contain_text("of the 56 that are wrong")
+    expect(page.locator(".to-check .finding")).to_contain_text("of the 56 wrong top matches")
     check_access(page)
     tab("Algorithms and fusion")
     expect(page.locator(".fusion .finding")).to_contain_text("against 461 for face-C")
