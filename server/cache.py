@@ -65,6 +65,7 @@ class Cache:
             self._entries.move_to_end(key)
         started = time.thread_time()
         if is_new:
+            turns.begin_computing()
             try:
                 entry.outcome.set_result(step(*arguments))
             except BaseException as error:

@@ -14,8 +14,9 @@ from typing import Any
 
 from ..analysis.progress import WATCHER, Watcher, checkpoint, idling, watched_by
 
-QUICK_SECONDS = 0.2  # of processor time
-TURN_SECONDS, NAP_SECONDS = 0.25, 0.04
+# Work is slow after this much processor time, and after a tenth of it if it computes what is not in the cache.
+QUICK_SECONDS = 0.2
+TURN_SECONDS, NAP_SECONDS = 0.25, 0.02
 # Python runs one thread at a time, and only its libraries more. The other cores are for quick pages and job workers.
 AT_ONCE = min(max((os.cpu_count() or 1) // 2, 1), 4)
 # Work whose page has gone lasts this long, so that a reload can take it over.
@@ -36,7 +37,8 @@ class Work(Watcher):
         super().__init__()
         self.user, self.window, self._is_gone = user, window, is_gone  # a job has no window
         self.started, self._processor_start = time.monotonic(), time.thread_time()
-        self.is_slow = False
+        self.is_slow = self.has_computed = False
+        self.running_since: float | None = None  # its last checkpoint, unless it is paused there
         self.is_changing = False  # whether it changes a study, and so goes on without its page
         self.awaited: Work | None = None  # the work whose outcome it waits for
         self._wanted_until = 0.0
@@ -55,13 +57,16 @@ class Work(Watcher):
         self._cancelled_because = reason
 
     def checkpoint(self) -> None:
-        if not self.is_slow and (self.is_idle or time.thread_time() - self._processor_start > QUICK_SECONDS):
+        allowed = QUICK_SECONDS / 10 if self.has_computed else QUICK_SECONDS
+        if not self.is_slow and (self.is_idle or time.thread_time() - self._processor_start > allowed):
             self.is_slow = True
             _limit(self.user)
         while True:
             self._check_wanted()
             if not self.is_slow or self.is_idle or _has_turn(self):
+                self.running_since = time.monotonic()
                 return
+            self.running_since = None
             time.sleep(NAP_SECONDS)
 
     def _check_wanted(self) -> None:
@@ -83,12 +88,16 @@ class Work(Watcher):
 
 def _has_turn(work: Work) -> bool:
     """The turns go round with the clock, so nothing needs a lock, and work that is stuck holds up no other for long."""
+    ready, now = [each for each in list(_under_way) if each.is_slow and not each.is_idle], time.monotonic()
+    # Work whose turn has ended goes on to its next checkpoint, and the next waits a turn's length for that.
+    others = [each.running_since for each in ready if each is not work]
+    if sum(since is not None and now - since < TURN_SECONDS for since in others) >= AT_ONCE:
+        return False
     by_user: dict[str, list[Work]] = {}
-    for each in list(_under_way):
-        if each.is_slow and not each.is_idle:
-            by_user.setdefault(each.user, []).append(each)
+    for each in ready:
+        by_user.setdefault(each.user, []).append(each)
     users, own = sorted(by_user), by_user[work.user]
-    rounds, first = divmod(int(time.monotonic() / TURN_SECONDS), len(users))
+    rounds, first = divmod(int(now / TURN_SECONDS), len(users))
     return (users.index(work.user) - first) % len(users) < AT_ONCE and own[rounds % len(own)] is work
 
 
@@ -103,6 +112,12 @@ def _limit(user: str) -> None:
 def requests_of(user: str) -> list[Work]:
     """Those under way, the oldest first."""
     return [work for work in list(_under_way) if work.user == user and work.window is not None]
+
+
+def begin_computing() -> None:
+    """Mark the work of this thread as computing something new."""
+    if work := current():
+        work.has_computed = True
 
 
 def current() -> Work | None:

@@ -12,7 +12,7 @@ from .turns import Cancelled, Work, requests_of
 
 WINDOW_HEADER = "X-Scorelens-Window"
 # How long a thread that computes may keep another from running Python. A request asks some twenty times.
-SWITCH_SECONDS = 0.0002
+SWITCH_SECONDS = 0.00005
 
 
 def install(server: Flask) -> None:

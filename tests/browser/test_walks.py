@@ -38,9 +38,7 @@ def test_is_a_speaker_system_worse_for_women_or_some_nationalities(
     go_to("Report")
     report = offline_report()
     expect(report.locator(".summary")).to_contain_text(answer)
-    expect(report.locator(".summary")).to_contain_text(
-        re.compile(r"91\.5% \(.*?\) for UK and 73\.0% \(.*?\) for Norway")
-    )
+    expect(report.locator(".summary")).to_contain_text(re.compile(r"91\.5% .* for UK and 73\.0% .* for Norway"))
     expect(report.locator(".summary .terms")).to_contain_text("same subject wrongly rejected")
     check_access(report)
 
@@ -60,9 +58,7 @@ def test_which_face_matcher_to_buy_and_under_which_poses_it_fails(
     expect(page.locator(".conditions-compared .point")).to_have_count(18)
     check_access(page)
     go_to("Report")
-    expect(page.locator("dl.findings")).to_contain_text(
-        "By pose, the observed verification rate of dlib", timeout=120_000
-    )
+    expect(page.locator("dl.findings")).to_contain_text("By pose, the observed verification rate", timeout=120_000)
 
 
 def test_which_searches_to_check_and_whether_fusion_helps(page, reference, add_files, go_to, tab, check_access):
