@@ -19,6 +19,8 @@
     if (opened && opened.textContent !== form && !document.querySelector(".question")) opened.closest(".card").scrollIntoView({ block: "nearest" });
     form = opened?.textContent;
     for (const link of document.querySelectorAll("nav a")) link.ariaCurrent = link.matches(".current") ? "page" : null;
+    // Dash's upload component cannot give its hidden field a label.
+    document.querySelector("#predictor-upload input")?.setAttribute("aria-label", "A saved predictor's file");
     const names = ["h1.unseen", ".study-name a"].map((place) => document.querySelector(place)?.textContent);
     const title = [...names, "scorelens"].filter(Boolean).join(" · ");
     if (document.title !== title) document.title = title;

@@ -59,7 +59,8 @@
   }
 
   async function callBack(url, options) {
-    const signal = replacing(JSON.parse(options.body).output);
+    const { output } = JSON.parse(options.body);
+    const signal = replacing(output);
     const request = { answer: send(url, { ...options, signal, headers: { ...options.headers, "X-Scorelens-Window": windowId } }) };
     const timer = setTimeout(() => {
       request.isSlow = true;
@@ -76,6 +77,8 @@
     } finally {
       clearTimeout(timer);
       pending.delete(request);
+      // An answer that has begun to arrive is left to Dash, which ignores an outdated one.
+      if (drawing.get(output)?.signal === signal) drawing.delete(output);
     }
   }
 

@@ -179,6 +179,7 @@ class Reading:
         mates.decide_diagonal(entry, cells)
         source, scores = cells.source, classify(cells, entry.file, bool(self.spec.accept_equal))
         evidence.check_direction(entry, source, scores)
+        mates.note_shortlist(entry, source)
         mates.decide_missed_mates(entry, source, scores)
         evidence.decide_repeats(entry, source, scores)
         evidence.note_protocol(entry, source)

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ...arrays import Floats, Ints, is_among, positions_in
+from ...notes import Caveat
 from ...study.mapped import cells_at
 from ...study.scores import WHOLE_STUDY, Scores
 from ...study.symmetry import Symmetry, find_symmetry
@@ -100,6 +101,16 @@ def _is_shortlist(source: Source) -> bool:
         return False
     lengths = np.bincount(source.lines.rows)
     return source.lines.ranked or bool(10 <= lengths.max() == np.median(lengths) < source.shape[1] * 0.9 - 1)
+
+
+def note_shortlist(entry: ScoreEntry, source: Source) -> None:
+    """A list without ranks may still hold only each search's best candidates. Their order gives that away."""
+    if source.lines and not source.lines.ranked and _is_shortlist(source):
+        scores, is_same_probe = -source.values if source.distance else source.values, np.diff(source.lines.rows) == 0
+        if is_same_probe.any() and not (is_same_probe & (scores[1:] > scores[:-1])).any():
+            statement = f"{source.name} has only some of each probe's candidates, in the order of their scores"
+            advice = "If those are the best of a search, error rates from them are not those of all pairs."
+            entry.log.notes.append(Caveat(statement, advice=advice))
 
 
 def decide_missed_mates(entry: ScoreEntry, source: Source, scores: Scores) -> None:

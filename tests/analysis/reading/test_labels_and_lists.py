@@ -128,3 +128,12 @@ def test_scores_without_ids(write, tmp_path):
                 analysis(study)
     with pytest.raises(InputError, match="neither ids nor labels"):
         scorelens.load(forms[0][0][0])
+
+
+@pytest.mark.parametrize("is_sorted", [True, False])
+def test_best_candidates_without_ranks_are_told_by_their_order(examples, is_sorted):
+    pairs = pd.read_csv(examples / "matrix.csv", index_col=0).stack().rename_axis(["probe", "gallery"])
+    pairs = pairs.reset_index(name="score").sort_values(["probe", "score"], ascending=[True, False])
+    best = pairs.groupby("probe").head(12)
+    study = scorelens.load(best if is_sorted else best.sort_index(), subject_pattern="(S..)_", all_mated=True)
+    assert ("not those of all pairs" in " ".join(scorelens.verify(study).notes)) == is_sorted
