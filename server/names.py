@@ -21,6 +21,13 @@ def safe_name(name: str) -> str:
     return DEVICE.sub(r"\g<0> (upload 1)", name)
 
 
+def check_inside(names: Iterable[str]) -> None:
+    """Refuse a name that leads out of its study's folder. A browser can send any in place of those on offer."""
+    for name in names:
+        if PureWindowsPath(name).name != name or not name.strip(". "):
+            raise InputError(f"'{name}' is not a file of this study.")
+
+
 def distinct_names(paths: Sequence[str]) -> dict[str, str]:
     """A safe name for each path. Files of one name in several folders are named for their folders too."""
     plain = Counter(safe_name(path).casefold() for path in set(paths))

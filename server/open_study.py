@@ -29,6 +29,7 @@ from .database import Database
 from .files import remove, replace_links, replacing
 from .jobs import Jobs
 from .loading import STEPS, Attempt, attempt, finished, for_reading, summary
+from .names import check_inside
 from .turns import changing_under
 
 UNNAMED = "New study"
@@ -164,6 +165,7 @@ class OpenStudy:
 
     def save_draft(self, spec: StudySpec) -> None:
         with self.changing():
+            check_inside(spec.file_names)
             _write(self.folder / DRAFT_FILE, spec)
         if not self.is_ready:
             first = next((stem(outer(file.file)) for file in spec.scores), None)
@@ -227,6 +229,8 @@ class OpenStudy:
         """Go back to the study as it was saved."""
         with self.changing():
             if self.is_ready:
+                for path in self.waiting:
+                    self.forget(path)
                 shutil.rmtree(self.folder / WAITING, ignore_errors=True)
                 self._end_draft(self.spec)
 
@@ -316,9 +320,9 @@ class OpenStudy:
 
     def _store(self, spec: StudySpec) -> None:
         study = self.load(spec)
+        listed_as = (study.name, summary(study), study.synthetic)  # before any change, since it can be cancelled
         _write(self.files / SPEC_FILE, spec)
         CACHE.forget(self.entry.id, keeping=STEPS)
-        listed_as = (study.name, summary(study), study.synthetic)
         self.database.run(
             "UPDATE studies SET name = ?, summary = ?, synthetic = ? WHERE id = ?", *listed_as, self.entry.id
         )

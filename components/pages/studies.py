@@ -1,5 +1,6 @@
 """The first screen: add a study, open the demo, or go back to an earlier study."""
 
+from contextlib import suppress
 from typing import Any
 
 import dash_mantine_components as dmc
@@ -9,6 +10,7 @@ from ...server.context import current_user, current_workspace, open_study
 from ...server.demo import open_demo, open_real_demo
 from ...server.jobs import queue_of
 from ...server.open_study import Entry
+from ...server.workspace import NoSuchStudy
 from ..job_status import outlook
 from ..view import local_path, page_path
 from ..widgets import card, icon, remove_button, synthetic_badge
@@ -120,7 +122,8 @@ def register(app: Dash) -> None:
     def delete(clicks: list[int | None]) -> Any:
         if not ctx.triggered[0]["value"]:
             return no_update
-        open_study(ctx.triggered_id["delete"]).delete()
+        with suppress(NoSuchStudy):  # another window was quicker
+            open_study(ctx.triggered_id["delete"]).delete()
         return _study_list()
 
     @app.callback(

@@ -1,6 +1,8 @@
 """Nothing that is dropped on a study is lost, and nothing takes another file's place unasked."""
 
+import gzip
 import io
+import os
 import zipfile
 from pathlib import Path
 
@@ -9,6 +11,7 @@ import pandas as pd
 import pytest
 from PIL import Image
 from scorelens.analysis.reading.detect.parts import with_file
+from scorelens.components.pages.files.actions import enter
 from scorelens.components.pages.files.listing import files_table
 from scorelens.components.pages.files.questions import question_cards
 from scorelens.components.pages.files.state import Draft
@@ -279,3 +282,23 @@ def test_a_large_file_is_replaced_while_another_request_reads_it(workspace, uplo
     study.publish(study.draft)
     for read, best in ((being_read, 2), (workspace.open(LOCAL_USER, study.entry.id).load(), 3)):
         assert (read.algorithms, read.scores[0].values[-1, -1]) == (["s"], best)
+
+
+@pytest.mark.parametrize(("owner", "key"), [("file", "file"), ("file", "labels"), ("study", "pictures")])
+@pytest.mark.parametrize("is_relative", [True, False])
+def test_a_form_names_only_files_of_its_own_study(study, write, owner, key, is_relative):
+    elsewhere = write("9,1\n2,8\n", "elsewhere.csv")
+    fields = {"study": {}, "file": {}}
+    fields[owner][key] = os.path.relpath(elsewhere, study.files) if is_relative else str(elsewhere)
+    drawn = {"opened": ("scores", 0), "file": "matrix.csv", "columns": []}
+    with pytest.raises(InputError, match="is not a file of this study"):
+        enter(study, drawn, fields["study"], fields["file"])
+    assert not study.has_unsaved_changes
+
+
+def test_discarding_a_waiting_file_removes_what_was_unpacked_from_it(study, upload):
+    before = set(study.cache.iterdir())
+    upload("matrix.csv", gzip.compress(b"9,1\n2,8\n"), study.entry.id)
+    assert set(study.cache.iterdir()) > before
+    study.discard()
+    assert (set(study.cache.iterdir()), study.waiting) == (before, [])

@@ -1,11 +1,16 @@
 """Changes that are made at the same time."""
 
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from itertools import count
 
 import pytest
+from scorelens.analysis.progress import Watcher, watched_by
 from scorelens.analysis.study.covariates import Band
 from scorelens.analysis.study.filters import Filter
 from scorelens.server.accounts import LOCAL_USER
+from scorelens.server.cache import CACHE
+from scorelens.server.turns import Cancelled
 
 from scorelens import InputError
 from tests.support.client import callback_body, owners_client
@@ -58,3 +63,37 @@ def test_a_change_does_not_bring_back_a_deleted_studys_folder(study):
     with pytest.raises(InputError, match="just been deleted"):
         study.save_draft(draft)
     assert not study.folder.exists()
+
+
+def test_a_change_that_is_cancelled_at_any_step_is_not_half_made(workspace, upload):
+    """A masked matrix is counted block by block, so even its summary can be cancelled."""
+
+    class Impatient(Watcher):
+        steps_left = 0
+
+        def checkpoint(self):
+            self.steps_left -= 1
+            if self.steps_left < 0:
+                raise Cancelled
+
+    study_id, _ = upload("s.csv", b",a1,b1,c1\na2,9,1,2\nb2,2,8,1\nc2,1,3,7\n")
+    upload("mask.csv", b",a1,b1,c1\na2,1,,0\nb2,0,1,0\nc2,0,0,1\n", study_id)
+    study = workspace.open(LOCAL_USER, study_id)
+    study.publish(study.draft)
+    assert study.load().scores[0].cells.not_compared == 1
+    for steps in count():
+        CACHE.forget(study_id)
+        with suppress(Cancelled), watched_by(watcher := Impatient()):
+            watcher.steps_left = steps
+            study.add_filter(Filter.parse("subject!=c1"))
+            break
+        assert study.spec.filters == ()
+    assert steps > 1
+    assert workspace.open(LOCAL_USER, study_id).entry.summary.endswith("a subset")
+
+
+def test_a_study_that_another_window_has_deleted_leaves_the_list(app, client, study):
+    body = callback_body("study-list.children", app.callback_map["study-list.children"], lambda *_: 1, study.entry.id)
+    study.delete()
+    answer = client.post("/_dash-update-component", json=body)
+    assert answer.json["response"] == {"study-list": {"children": None}}
