@@ -8,7 +8,7 @@ import pandas as pd
 from pydantic import BaseModel, ConfigDict
 
 from ..arrays import Bools
-from ..errors import InputError, unknown
+from ..errors import InputError, spelled, unknown
 
 Operator = Literal["=", "!=", "<", "<=", ">", ">="]
 ORDERS = {"<": np.less, "<=": np.less_equal, ">": np.greater, ">=": np.greater_equal}
@@ -62,7 +62,7 @@ class Filter(BaseModel):
                 raise InputError(f"'{self.column}' is compared with {example}, and '{text}' is not one.") from None
         if self.test in ORDERS:
             raise InputError(f"'{self.column}' holds categories, which have no order. Use = or !=.")
-        levels = {str(level).casefold(): level for level in column.dropna().unique()}
-        if text.casefold() not in levels:
-            raise unknown(f"{self.column} called", text, levels.values())
-        return levels[text.casefold()]
+        levels = {str(level): level for level in column.dropna().unique()}
+        if (name := spelled(text, levels)) not in levels:
+            raise unknown(f"{self.column} called", text, levels)
+        return levels[name]

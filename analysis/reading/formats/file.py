@@ -24,7 +24,7 @@ from ...study.mapped import SMALLEST_MAP, TEMPORARY_IS_FULL, MappedFile, scratch
 # Between a file and a part of it: scores.mat::distances, book.xlsx::Sheet2, all.zip::good/scores.csv.
 PART = "::"
 # Raise this with any change to what is derived from a file.
-CACHE_VERSION = 4
+CACHE_VERSION = 5
 # What a workspace adds to a name that is taken: scores (upload 2).csv.
 UPLOAD_MARK = re.compile(r" \(upload \d+\)")
 

@@ -52,7 +52,7 @@ class Sheet(ABC):
 
     @abstractmethod
     def grid(self, texts: Sequence[str], numbers: Sequence[str]) -> Grid:
-        """Many columns of numbers as one array, and some of text."""
+        """Many columns of numbers as one array, in the order given, and some of text."""
 
     def decimal_mark(self, cells: Sequence[str]) -> str | None:
         """None where a comma in these cells may as well separate thousands."""

@@ -73,11 +73,13 @@ class TextSheet(Sheet):
 
     def grid(self, texts: Sequence[str], numbers: Sequence[str]) -> Grid:
         is_number, mark = np.isin(self.titles, numbers), self._mark(numbers)
-        in_file_order = sorted(numbers, key=self.places.__getitem__)
+        in_file_order = sorted(set(numbers), key=self.places.__getitem__)
+        order = slice(None) if in_file_order == list(numbers) else list(map(in_file_order.index, numbers))
 
         def convert(rows: Any, lines: Ints) -> Grid:
             cells = pc.list_flatten(rows).filter(np.tile(is_number, len(rows)))
-            return self._floats(cells, lines, in_file_order, mark), [self._column(rows, name) for name in texts]
+            values = self._floats(cells, lines, in_file_order, mark)[:, order]
+            return values, [self._column(rows, name) for name in texts]
 
         # Without ids, a row of empty cells is a probe that failed.
         return self._mapped(texts, numbers, self._map(convert, keeps_empty_rows=not texts))

@@ -1,5 +1,6 @@
 """Lists of pairs, in their several layouts, as sources."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
@@ -27,7 +28,7 @@ def label_key(cell: str) -> str:
     """What all spellings of a label have in common."""
     if is_number(cell):
         return f"{value_of(cell):g}"
-    return cell.casefold().replace("-", "").replace("_", "").replace(" ", "")
+    return re.sub("[-_ ]", "", cell.casefold()) or cell
 
 
 def read_list(sheet: Sheet, file: LabelFile, notes: list[str]) -> Iterator[Source]:

@@ -115,9 +115,12 @@ def without_marks(source: Source, missing: Sequence[str] | None) -> Source:
 def read_embeddings(sets: Sequence[tuple[Sheet, ScoreFile]], notes: list[str]) -> Source:
     """The probes' set and the gallery's, or one set that is compared all against all."""
     vectors, ids, subjects, described = [], [], [], []
+    of_probes = named(sets[0][1].feature_columns)
     for sheet, file in sets:
-        names = named(file.id, file.subject)
-        values, texts = _grid(sheet, names, named(file.feature_columns))
+        features = named(file.feature_columns)
+        if sheet.has_header and set(features) == set(of_probes):  # which each file may have in its own order
+            features = of_probes
+        values, texts = _grid(sheet, named(file.id, file.subject), features)
         vectors.append(values.T if file.probes == "columns" else values)
         side, size = "gallery" if file.side == "gallery" else "probe", len(vectors[-1])
         if named(file.id):

@@ -71,3 +71,21 @@ def test_an_empty_vector_fails_only_its_own_comparisons(tmp_path):
     np.savez(tmp_path / "e.npz", embeddings=vectors, labels=SUBJECTS)
     found = scorelens.inspect(scorelens.load(tmp_path / "e.npz")).table.iloc[0]
     assert (found.failed_mated, found.failed_non_mated, found.mirrors) == (4, 29, 153)
+
+
+@pytest.mark.parametrize("save", [pd.DataFrame.to_csv, pd.DataFrame.to_parquet])
+def test_named_features_are_compared_by_their_names(tmp_path, save):
+    table = pd.concat([TABLE, FRAME], axis=1)
+    save(table[1::3], tmp_path / "probes", index=False)
+    save(table[::3].sort_index(axis=1), tmp_path / "gallery", index=False)  # emb_0, emb_1, emb_10
+    (scores,) = scorelens.load([tmp_path / "probes", tmp_path / "gallery"]).scores
+    np.testing.assert_allclose(scores.values, 1 - cdist(VECTORS[1::3], VECTORS[::3], "cosine"))
+
+
+@pytest.mark.parametrize("save", [pd.DataFrame.to_csv, pd.DataFrame.to_parquet])
+def test_features_that_are_named_in_another_order_give_the_same_scores(tmp_path, save):
+    table = pd.concat([TABLE, FRAME], axis=1)
+    save(table[1::3], tmp_path / "probes", index=False)
+    table[::3].to_csv(tmp_path / "gallery", index=False)
+    (scores,) = scorelens.load([tmp_path / "probes", tmp_path / "gallery"], feature_columns=FRAME.columns[::-1]).scores
+    np.testing.assert_allclose(scores.values, 1 - cdist(VECTORS[1::3], VECTORS[::3], "cosine"))

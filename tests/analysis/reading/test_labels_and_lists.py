@@ -137,3 +137,16 @@ def test_best_candidates_without_ranks_are_told_by_their_order(examples, is_sort
     best = pairs.groupby("probe").head(12)
     study = scorelens.load(best if is_sorted else best.sort_index(), subject_pattern="(S..)_", all_mated=True)
     assert ("not those of all pairs" in " ".join(scorelens.verify(study).notes)) == is_sorted
+
+
+def test_a_minus_is_a_label_like_any_other(write):
+    lines = "probe,gallery,score,label\na,b,.9,{0}\na,c,.1,{1}\nd,e,.8,{0}\nd,b,.2,{1}\nd,c,.3,-\n"
+    assert cells(scorelens.load(write(lines.format("+", "-")), mated_label="+"))[:2] == (2, 3)
+    with pytest.raises(InputError, match="not clear what the labels under 'label' mean: -, 0, 1"):
+        scorelens.load(write(lines.format(1, 0)))
+
+
+def test_a_trial_that_is_listed_twice_has_its_scores_in_their_order(write):
+    scores = write("probe,gallery,score\na,b,.9\na,b,.3\na,c,.5\nd,c,.8\nd,b,.1\n")
+    key = write("probe,gallery,label\nd,c,1\na,b,1\na,c,0\na,b,1\nd,c,1\nd,b,0\n", "key.csv")
+    assert scorelens.load(scores, labels=key).scores[0].mated.scores.tolist() == [0.8, 0.9, 0.3, 0.8]
