@@ -53,7 +53,8 @@ def open_set(own: Searches, pooled: Searches, settings: IdentifySettings, scores
     values = pooled.thresholds(settings, scores, np.ones((subjects, 1)))[:, 0]
     cuts = np.append(values, cuts_around(scores, settings.threshold))
     counts = ErrorCounts.of(own.hits.scores, own.alarms.scores, cuts)
-    own_units, points = scores.thresholds_at(counts.thresholds), []
+    targets = scores.thresholds_at(values[: len(settings.fpir)], [pooled.hits.scores, pooled.alarms.scores])
+    thresholds, points = [*targets, *settings.threshold], []
 
     def statistics(draws: Floats) -> list[Floats]:
         return [own.hits.rejected_in_resamples(pooled.thresholds(settings, scores, draws), draws)]
@@ -72,7 +73,7 @@ def open_set(own: Searches, pooled: Searches, settings: IdentifySettings, scores
         points.append(
             {
                 "fpir_target": settings.fpir[place] if is_target else np.nan,
-                "threshold": own_units[index],
+                "threshold": thresholds[place],
                 "false_positives": counts.false_matches[index],
                 "misses": counts.false_non_matches[index],
                 "fpir": counts.fmr[index],
@@ -81,4 +82,4 @@ def open_set(own: Searches, pooled: Searches, settings: IdentifySettings, scores
                 "fnir_interval": fnir,
             }
         )
-    return OpenSet(counts, own_units, tuple(points))
+    return OpenSet(counts, scores.thresholds_at(counts.thresholds), tuple(points))

@@ -4,7 +4,7 @@ Everything that these classes hand out is a similarity: a distance is negated, a
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
@@ -215,11 +215,19 @@ class Scores(ABC):
             cuts = (np.array(thresholds, float) * (-1 if self.distance else 1)).astype(self._precision)
         return np.asarray(np.nextafter(cuts, -np.inf) if self.accept_equal else cuts, float)
 
-    def thresholds_at(self, cuts: Floats) -> Floats:
-        """The thresholds in the scores' own units that `cuts_for` turns into these."""
-        if self.accept_equal:
-            cuts = np.where(np.isfinite(cuts), np.nextafter(cuts.astype(self._precision), np.inf), cuts)
-        return self.in_own_units(cuts)
+    def thresholds_at(self, cuts: Floats, among: Iterable[Floats] = ()) -> Floats:
+        """The thresholds in the scores' own units that accept what these cuts do.
+
+        Where an equal score is accepted, each is the worst of the similarities `among` that passes. Without those it
+        is the next number past its cut, such as 62.00000000000001.
+        """
+        if not self.accept_equal:
+            return self.in_own_units(cuts)
+        worst = np.full(len(cuts), np.inf)
+        for block in among:
+            worst = np.minimum(worst, [block.min(initial=np.inf, where=block > cut) for cut in cuts.astype(float)])
+        passing = np.where(worst < np.inf, worst, np.nextafter(cuts.astype(self._precision), np.inf))
+        return self.in_own_units(np.where(np.isfinite(cuts), passing, cuts))
 
     @property
     def _precision(self) -> np.dtype[Any]:
@@ -255,6 +263,13 @@ def mated_subjects(partitions: Sequence[Scores]) -> Ints:
 
 def mated_scores(partitions: Sequence[Scores]) -> Floats:
     return np.concatenate([scores.mated.scores for scores in partitions])
+
+
+def all_similarities(partitions: Sequence[Scores]) -> Iterator[Floats]:
+    """The scores of all pairs, in blocks that may have NaN between them."""
+    for scores in partitions:
+        yield scores.mated.scores
+        yield from scores.non_mated_blocks()
 
 
 def pair_key(first: np.ndarray, second: np.ndarray, unordered: bool) -> tuple[np.ndarray, np.ndarray]:

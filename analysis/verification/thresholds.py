@@ -10,7 +10,7 @@ from ..errors import blaming, unknown
 from ..lazy import cached_property
 from ..shared_settings import Targets
 from ..study.pair_selection import without_failures
-from ..study.scores import Scores
+from ..study.scores import Scores, all_similarities
 from ..study.study import Study
 from .error_counts import PartitionCounts, count_errors
 from .notes import count_notes, cuts_around, failure_notes, support_notes, tie_notes
@@ -67,10 +67,11 @@ class Thresholds:
         """What each operating point holds fixed on the judged pairs: the "fmr", the "fnmr" or the "threshold"."""
         return ["threshold" if self.elsewhere else kind for kind, _ in self.targets.requested]
 
-    @property
+    @cached_property
     def in_own_units(self) -> Floats:
-        given = self.targets.threshold
-        return np.concatenate([self.partitions[0].thresholds_at(self.values[: len(self.values) - len(given)]), given])
+        given, cuts = self.targets.threshold, self.values[: len(self.values) - len(self.targets.threshold)]
+        among = all_similarities(self.partitions + (self.elsewhere.partitions if self.elsewhere else []))
+        return np.concatenate([self.partitions[0].thresholds_at(cuts, among), given])
 
     @property
     def indices(self) -> Ints:

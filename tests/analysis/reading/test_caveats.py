@@ -100,3 +100,13 @@ def test_a_threshold_given_back_gives_the_same_counts(sign, dtype, accept_equal)
     assert scorelens.verify(study, threshold=sign * 1.1).table.false_matches[0] == is_accepted.sum() - np.trace(
         is_accepted
     )
+
+
+@pytest.mark.parametrize("unit", [1, -1, 0.01])
+def test_where_equal_scores_are_accepted_a_threshold_is_the_worst_score_that_passes(unit):
+    values = np.array([[90, 62, 10, 20], [64, 80, 30, 40], [50, 55, 63, 15], [25, 35, 45, 70]]) * unit
+    study = scorelens.load(values, distance=unit < 0, accept_equal=True)
+    table = scorelens.verify(study, 0.1, fnmr=0.25).table
+    assert (table.threshold.tolist(), table.false_matches.tolist()) == ([63 * unit, 70 * unit], [1, 0])
+    points = scorelens.identify(study, fpir=0.25, without_mates=True).to_dict()["algorithms"][0]["open_set"]
+    assert [point["threshold"] for point in points] == [63 * unit]
