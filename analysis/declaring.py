@@ -48,6 +48,7 @@ class About:
     keys: tuple[str, ...] | None = None
     place: str | None = ""  # the folded group of the panel that has its control. With None the panel has none
     several: bool = False  # whether its control can choose more than one value
+    is_long: bool = False  # a text of several lines
 
 
 def as_tuple(given: Any) -> Any:

@@ -73,8 +73,15 @@ _ALL = (
     Analysis("goodness_of_fit", "meta.tail_checks:goodness_of_fit", "Fit of tails", page="failures", is_usual=False),
     Analysis("tail_sweep", "meta.tail_checks:sweep", "Tail size", page="failures", is_usual=False),
     Analysis("fusion", "fusion.fuse:compare_fusion", "Fusion", page="failures", is_usual=False),
+    Analysis("check", "requirements.check:check", "Requirements", page="requirements", tab="Verdict", is_usual=False),
 )
 # fmt: on
 ANALYSES: Mapping[str, Analysis] = {analysis.name: analysis for analysis in _ALL}
 # These sections of a report are named for their pages. Any other has the name of its analysis.
-SECTION_NAMES = {"distributions": "data", "verify": "accuracy", "model": "covariates", "meta": "failures"}
+SECTION_NAMES = {
+    "distributions": "data",
+    "verify": "accuracy",
+    "model": "covariates",
+    "meta": "failures",
+    "check": "requirements",
+}

@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping
 from functools import cache
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
-from .declaring import AnalysisSettings, as_tuple
+from .declaring import About, AnalysisSettings, as_tuple
 from .defaults import MODEL_REPLICATES, PREDICTOR_REPLICATES
 from .errors import blaming, unknown
 from .registry import ANALYSES, Analysis
+from .requirements.settings import LIMITS
 from .shared_settings import TARGET_KINDS, Scope
 
 if TYPE_CHECKING:
@@ -17,16 +18,26 @@ Shared = Mapping[str, Any]
 Kind = TypeVar("Kind", bound=AnalysisSettings)
 
 SECTIONS = {analysis.section: analysis for analysis in ANALYSES.values() if not analysis.after}
+VERDICT = ANALYSES["check"]
 USUAL_SECTIONS = tuple(name for name, analysis in SECTIONS.items() if analysis.is_usual)
 # Ways to say one thing. To give one of them is to take back the others.
 ALTERNATIVES = ({"rule", *TARGET_KINDS}, {"formula", "select"})
+
+
+class Cover(AnalysisSettings):
+    """What a report says in its author's own words."""
+
+    lab: Annotated[str | None, About("Lab", "Who made the evaluation")] = None
+    system: Annotated[str | None, About("System under test", "Its maker, name and version")] = None
+    conclusions: Annotated[str | None, About("Conclusions", "Your own, as plain text", is_long=True)] = None
 
 
 @cache
 def fields_by_key() -> dict[str, tuple[type[AnalysisSettings], str]]:
     """For each key, the first analysis's settings that have it, and its name there."""
     fields: dict[str, tuple[type[AnalysisSettings], str]] = {}
-    for kind in (analysis.settings for analysis in ANALYSES.values()):
+    kinds: list[type[AnalysisSettings]] = [*(analysis.settings for analysis in ANALYSES.values()), Cover]
+    for kind in kinds:
         for name in kind.model_fields:
             for key in kind.keys_of(name):
                 fields.setdefault(key, (kind, name))
@@ -74,13 +85,18 @@ def checked(shared: Shared) -> dict[str, Any]:
 
 
 def in_sections(shared: Shared) -> list[Analysis]:
-    """The analyses that a report with these settings runs."""
+    """The analyses that a report with these settings runs. Any limit puts the verdict first, whatever the sections."""
     names = as_tuple(shared.get("sections", USUAL_SECTIONS))
     with blaming("sections"):
         for name in names:
             if name not in SECTIONS:
                 raise unknown("section among the report's sections named", name, SECTIONS)
-    return [analysis for analysis in ANALYSES.values() if analysis.section in names]
+    first = [VERDICT] if VERDICT.section in names or has_limits(shared) else []
+    return [*first, *(analysis for analysis in ANALYSES.values() if analysis.section in names and analysis != VERDICT)]
+
+
+def has_limits(shared: Shared) -> bool:
+    return not shared.keys().isdisjoint(LIMITS)
 
 
 def as_shown(kind: type[Kind], study: "Study", chosen: Mapping[str, Any]) -> Kind:

@@ -60,6 +60,11 @@ def check_seed(seed: int) -> int:
 
 
 Rates = Annotated[tuple[float, ...], BeforeValidator(_as_rates)]
+Level = Annotated[float, BeforeValidator(_as_confidence)]
+Failures = Annotated[
+    str,
+    About("A failed comparison", choices={"reject": "Counts as a rejection", "drop": "Is left out"}, place=ADVANCED),
+]
 Bootstrap = Annotated[
     int,
     AfterValidator(_checked_count),
@@ -95,8 +100,7 @@ class Confidence(AnalysisSettings):
     """The level of an analysis's intervals."""
 
     confidence: Annotated[
-        float,
-        BeforeValidator(_as_confidence),
+        Level,
         About("Confidence level", "Of the intervals", usual=(0.8, 0.9, 0.95, 0.99), place=ADVANCED),
     ] = DEFAULT_CONFIDENCE
 
@@ -130,12 +134,7 @@ class Targets(AnalysisSettings):
     set_on: Annotated[
         str | None, About("Meet the target on", offered=partitions, empty="The partitions shown", place=ADVANCED)
     ] = None
-    failures: Annotated[
-        str,
-        About(
-            "A failed comparison", choices={"reject": "Counts as a rejection", "drop": "Is left out"}, place=ADVANCED
-        ),
-    ] = "reject"
+    failures: Failures = "reject"
 
     @model_validator(mode="before")
     @classmethod

@@ -80,10 +80,16 @@ def control(view: View, settings: AnalysisSettings, name: str) -> Any:
             if labels or key in view.settings
             else None
         )
+    if about.is_long:
+        return _input(dmc.Textarea, key, about.label, "".join(texts), autosize=True, minRows=4, debounce=True, **shared)
     if about.usual:
         with suppress(ValueError):
             texts = [target(as_rate(text)) for text in texts]
-        shared |= {"data": list(map(target, about.usual)), "filter": {"function": "unfiltered"}}
+        shared |= {
+            "data": list(map(target, about.usual)),
+            "filter": {"function": "unfiltered"},
+            "placeholder": about.empty,
+        }
         return _input(dmc.Autocomplete, key, about.label, "; ".join(texts), debounce=600, **shared)
     return _input(dmc.TextInput, key, about.label, "; ".join(texts), placeholder=about.empty, debounce=True, **shared)
 

@@ -45,6 +45,17 @@ TERMS = (
     Term("DET curve", "DET|detection error trade-off", "The FNMR against the FMR at every threshold. Lower is better."),
     Term("ROC curve", "ROC|receiver operating", "The verification rate against the FMR. Higher is better."),
     Term("Operating point", "operating point", "One threshold, with the errors that it gives."),
+    Term(
+        "Undecided",
+        "undecided",
+        "The data show neither that a limit is met nor that it is missed. More subjects may tell.",
+    ),
+    Term(
+        "Upper and lower bound",
+        "(?:upper|lower|one-sided) bound",
+        "The highest or the lowest true value that the data leave likely, at the stated confidence.",
+    ),
+    Term("Baseline", "baseline", "The algorithm that a new one must keep up with, to within a margin."),
     Term("AUC", "AUC", "The chance that a mated pair scores better than a non-mated one."),
     Term("d′", "d′", "The gap between the mean mated and non-mated scores, in standard deviations."),
     Term(

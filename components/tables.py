@@ -26,6 +26,8 @@ class Column:
     header: str = ""
     show: Format | None = None
     until: str = ""  # where it is an interval's lower end: the column of the upper one
+    missing: str = NO_VALUE
+    by_row: Callable[[Any], Format] | None = None  # in place of `show`, where the rows are in different units
 
 
 @dataclass(frozen=True)
@@ -119,7 +121,9 @@ class Table:
             if name in self._hidden or says_nothing:
                 continue
             column = self._columns.get(str(name), Column(str(name)))
-            cells = _cells(values, column.show)
+            cells = _cells(values, column.show, column.missing)
+            if column.by_row:
+                cells = [_cells(values.iloc[[row]], column.by_row(rows.iloc[row]))[0] for row in range(len(rows))]
             if column.until:
                 ends = zip(cells, _cells(rows[column.until], column.show), strict=True)
                 cells = [NO_VALUE if low == high == NO_VALUE else f"{low} to {high}" for low, high in ends]
@@ -128,9 +132,9 @@ class Table:
         return columns
 
 
-def _cells(values: "pd.Series", show: Format | None) -> list[str]:
+def _cells(values: "pd.Series", show: Format | None, missing: str = NO_VALUE) -> list[str]:
     show = show or {"f": _number, "i": "{:,}".format, "u": "{:,}".format}.get(values.dtype.kind, _text)
-    return [NO_VALUE if missing else show(value) for value, missing in zip(values.tolist(), values.isna(), strict=True)]
+    return [missing if is_na else show(value) for value, is_na in zip(values.tolist(), values.isna(), strict=True)]
 
 
 def _number(value: float) -> str:

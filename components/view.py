@@ -14,7 +14,7 @@ from flask import request
 
 from ..analysis import report_settings
 from ..analysis.declaring import AnalysisSettings, as_tuple
-from ..analysis.errors import InputError
+from ..analysis.errors import InputError, blaming
 from ..analysis.lazy import cached_property
 from ..analysis.memory import Outcome
 from ..analysis.parallel import Runner
@@ -99,12 +99,16 @@ class View:
 
     def checked(self, kind: type[Kind]) -> Kind:
         """The settings of one analysis."""
-        rule = self.settings.get(RULE)
-        if rule in TARGET_KINDS[1:] and issubclass(kind, Targets) and rule not in self.settings:
-            error = InputError(f"Enter the {kind.about(rule).label.lower()} in the panel.")
-            error.setting = rule
-            raise error
+        if issubclass(kind, Targets):
+            for rule in TARGET_KINDS[1:]:
+                self.require_value_of(rule, kind)
         return report_settings.as_shown(kind, self.study, kind.runs(self.study, kind.picked(self.settings))[0])
+
+    def require_value_of(self, rule: str, kind: type[AnalysisSettings]) -> None:
+        """Refuse to go on while this kind of target is chosen and has no value."""
+        if self.settings.get(RULE) == rule and rule not in self.settings:
+            with blaming(rule):
+                raise InputError(f"Enter the {kind.about(rule).label.lower()} in the panel.")
 
     def usable(self, kind: type[Kind]) -> Kind:
         """The same with the default in place of each bad value, for a panel, which must stay."""

@@ -21,6 +21,7 @@ if TYPE_CHECKING:  # for editors, which cannot follow `__getattr__`
     from .analysis.groups.api import *  # noqa: F403
     from .analysis.meta.api import *  # noqa: F403
     from .analysis.quality.api import *  # noqa: F403
+    from .analysis.requirements.api import *  # noqa: F403
     from .analysis.searches.api import *  # noqa: F403
     from .analysis.verification.api import *  # noqa: F403
     from .faces import *  # noqa: F403
@@ -34,6 +35,7 @@ _OTHERS = {
     "analysis.exploration.api": "heat_map suspects tabulate",
     "analysis.fusion.api": "fuse",
     "analysis.meta.api": "reliability tail_fit",
+    "analysis.requirements.api": "plan",
     "faces": "match measure",
     "reporting": "report",
     "studies": "Study combine load load_example subset",

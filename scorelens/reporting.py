@@ -22,7 +22,8 @@ def report(study: Study, *, workers: int | None = None, progress: Progress = no_
         Called now and then with the work that is done and the total.
     **settings
         `sections`, and any analysis's settings, such as `fmr`, `groups`, `formula`, `bootstrap` or `confidence`. They
-        overrule the `[report]` of a study.toml.
+        overrule the `[report]` of a study.toml. With limits, as `check` takes them, the report opens with the verdict.
+        `lab`, `system` and `conclusions` are your own text for its first page.
 
     Returns
     -------

@@ -71,6 +71,7 @@ def good(example, tmp_path_factory):
         "reliability": scorelens.reliability(evaluated),
     }
     special = {
+        "check": {"max_fmr": 0.01, "max_fnmr": 0.3},
         "combine": {"studies": {"A": example}},
         "compare": {"study": both},
         "conditions": {"study": both, "by": "gender"},
@@ -82,6 +83,7 @@ def good(example, tmp_path_factory):
         "measure": {"images": photographs},
         "model": {"formula": FORMULA},
         "partition_table": {"partition_by": "matrix"},
+        "plan": {"limit": 0.05, "expected": 0.02},
         "reliability": {"result": evaluated},
         "report": {"sections": "data"},
         "side_by_side": {"fits": {"A": fit, "B": fit}},

@@ -89,10 +89,10 @@ def compare(study: Study, settings: CompareSettings) -> Comparison:
             shared = list(map(tuple, wholes))
             notes.append("Lists of best candidates are compared by rank-1 alone, on the probes that both searched.")
         else:
-            shared = _shared(study, wholes)
+            shared = shared_pairs(study, wholes)
             sides = list(map(side, shared))
             for whole, part in zip(wholes, shared, strict=True):
-                if lost := _size(whole) - _size(part):
+                if lost := count_pairs(whole) - count_pairs(part):
                     notes.append(
                         f"{' against '.join(pair)}: left out {counted(lost, 'pair')} that only "
                         f"{whole[0].algorithm} has."
@@ -108,11 +108,12 @@ def compare(study: Study, settings: CompareSettings) -> Comparison:
     return Comparison(rates, tuple(comparisons), settings, notes=[*notes, *rates.notes])
 
 
-def _size(partitions: Sequence[Scores]) -> int:
+def count_pairs(partitions: Sequence[Scores]) -> int:
     return sum(scores.cells.mated + scores.cells.non_mated for scores in partitions)
 
 
-def _shared(study: Study, own: list[list[Scores]]) -> list[tuple[Scores, ...]]:
+def shared_pairs(study: Study, own: list[list[Scores]]) -> list[tuple[Scores, ...]]:
+    """Give two algorithms' partitions, with only the pairs that both have."""
     if not study.has_ids:  # such pairs cannot be matched up
         return list(map(tuple, own))
     others = {scores.partition: scores for scores in own[1]}

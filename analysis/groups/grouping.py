@@ -27,6 +27,7 @@ class Grouping:
     # Per partition: the group of each probe, gallery sample and line, for each covariate. -1 is none.
     codes: list[list[tuple[Ints | None, ...]]]
     sizes: tuple[int, ...]
+    of_partitions: int | None  # which of the covariates is the partition itself
 
     @classmethod
     def of(cls, study: Study, names: Sequence[str], partitions: Sequence[Scores]) -> "Grouping":
@@ -56,7 +57,21 @@ class Grouping:
             list(product(*(map(str, factor.categories) for factor in factors))),
             codes,
             sizes,
+            next((place for place, column in enumerate(columns) if column.describes == "partition"), None),
         )
+
+    @property
+    def labels(self) -> list[str]:
+        """Each group's name."""
+        return list(map(", ".join, self.levels))
+
+    def possible(self, partitions: Sequence[Scores]) -> list[int]:
+        """Give the groups by their numbers, without those that stand for other partitions than these."""
+        groups = range(len(self.levels))
+        if self.of_partitions is None:
+            return list(groups)
+        names = {scores.partition for scores in partitions}
+        return [group for group in groups if self.levels[group][self.of_partitions] in names]
 
     def parts(self, group: int, partitions: Sequence[Scores]) -> list[PairSelection]:
         """A pair is in a group when every side that the covariates describe is."""
@@ -73,6 +88,11 @@ class Grouping:
                     lines = pairs == level if lines is None else lines & (pairs == level)
             parts.append(PairSelection(scores, rows, columns, lines))
         return parts
+
+    def of_probes(self) -> Ints | None:
+        """Each probe's level of the first covariate, through all partitions. None unless that describes the probes."""
+        codes = [spreads[0][0] for spreads in self.codes if spreads[0][0] is not None]
+        return np.concatenate(codes) if codes else None
 
     def of_samples(self) -> list[tuple[Ints, Ints]] | None:
         """Per partition, each probe's and each gallery sample's group. None unless the covariates describe both."""

@@ -1,41 +1,40 @@
 """FMR and FNMR within each group, and the FMR between groups."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import combinations
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ..arrays import Bools, Floats
+from ..arrays import Floats
 from ..errors import InputError, Lacking, blaming
 from ..intervals import FEW_SUBJECTS, RateEstimate, variance_of
+from ..progress import tracked
 from ..resampling import resample
 from ..result import with_ends
 from ..study.pair_counts import PairCounts, non_mated_between
 from ..study.pair_selection import PairSelection
-from ..study.scores import Pairs, Scores
 from ..study.study import Study
 from ..verification.decisions import accepted
-from ..verification.false_matches import CLUSTERING_SHOWN_BY, FalseMatches, looser_cut
-from ..verification.ranked import Ranked, non_mated_above
+from ..verification.false_matches import FalseMatches
 from ..verification.threshold_resamples import ThresholdResampler
 from ..verification.thresholds import Thresholds, judged
 from ..wording import counted, listed
+from .curves import group_curves
+from .group_pairs import GroupPairs, PairPool, summed
 from .grouping import Grouping, groupable
 from .inequity import SUMMARIES, Ratios
 from .results import CrossRates, GroupRates
 from .settings import GroupsSettings
 
-DEEPEST = 20_000  # of the best non-mated pairs, to show how a small group's false matches cluster
-
 
 @dataclass(frozen=True, eq=False)
 class _Group:
     name: str
-    mated: Ranked
-    false_matches: FalseMatches
+    parts: list[PairSelection]
+    pairs: GroupPairs
     estimates: dict[str, RateEstimate]  # the "fnmr" and "fmr", at the threshold as it stands
 
 
@@ -52,12 +51,13 @@ def group_rates(study: Study, settings: GroupsSettings) -> GroupRates:
         grouping = Grouping.of(study, names, judged(partitions, settings))
     thresholds = Thresholds.of(study, partitions, settings)
     by, counts, (index,) = grouping.names, thresholds.counts.total, thresholds.indices
-    groups, best = _groups(grouping, thresholds)
+    pool = PairPool.of(thresholds, thresholds.values[0], len(grouping.levels))
+    groups = _groups(grouping, pool, thresholds.values[0])
     if not groups:
         raise InputError(
             f"No pair has both its samples in one group of {' and '.join(by)}. Take one side's, such as probe_{by[0]}."
         )
-    rows = _rows(groups, thresholds, sum(len(pairs.scores) for pairs in best), settings)
+    rows = _rows(groups, thresholds, sum(len(pairs.scores) for pairs in pool.best), settings)
     if not study.knows_subjects:
         rows["subjects"] = np.nan
     if outside := counts.mated - rows["mated"].sum():
@@ -66,43 +66,31 @@ def group_rates(study: Study, settings: GroupsSettings) -> GroupRates:
         )
     differences, inequity = _compared(groups, rows, thresholds, settings, notes)
     overall = {"false_matches": counts.false_matches[index], "fmr": counts.fmr[index], "fnmr": counts.fnmr[index]}
+    shared = float(thresholds.in_own_units[0]), float(counts.fmr[index])
     return GroupRates(
         name,
         tuple(by),
-        float(thresholds.in_own_units[0]),
+        shared[0],
         {key: value.item() for key, value in overall.items()},
         rows,
         differences,
         inequity,
-        _between(study, grouping, groups, thresholds, best, settings),
+        _between(study, grouping, groups, thresholds, pool, settings),
         settings,
+        partial(group_curves, study, " and ".join(by), {group.name: group.parts for group in groups}, shared, settings),
         notes=(*notes, *thresholds.notes),
     )
 
 
-def _groups(grouping: Grouping, thresholds: Thresholds) -> tuple[list[_Group], list[Pairs]]:
-    """The groups that have pairs, and each partition's best non-mated pairs."""
-    partitions, counts, (threshold,) = thresholds.partitions, thresholds.counts.total, thresholds.values
-    depth = min(CLUSTERING_SHOWN_BY * len(grouping.levels) ** 2, DEEPEST)
-    best, groups = non_mated_above(partitions, counts, looser_cut(counts, threshold, depth)), []
-    for index, levels in enumerate(grouping.levels):
-        parts = grouping.parts(index, partitions)
-        mated, passed = (
-            _chosen(partitions, pairs, list(map(PairSelection.holds, parts, pairs)))
-            for pairs in ([scores.mated for scores in partitions], best)
-        )
-        false_matches = FalseMatches(PairCounts.of(parts, thresholds.subjects), passed)
-        estimates = {"fnmr": mated.rejected(threshold), "fmr": false_matches.estimate(threshold)}
+def _groups(grouping: Grouping, pool: PairPool, threshold: float) -> list[_Group]:
+    """The groups that have pairs."""
+    groups = []
+    for index, name in enumerate(tracked(grouping.labels, "Counting each group's errors")):
+        pairs = pool.within(parts := grouping.parts(index, pool.partitions))
+        estimates = {measure: pairs.estimate(measure, threshold) for measure in ("fnmr", "fmr")}
         if any(estimate.trials for estimate in estimates.values()):
-            groups.append(_Group(", ".join(levels), mated, false_matches, estimates))
-    return groups, best
-
-
-def _chosen(partitions: Sequence[Scores], pairs: Sequence[Pairs], masks: Sequence[Bools]) -> Ranked:
-    kept = [
-        Pairs(own.probes[mask], own.gallery[mask], own.scores[mask]) for own, mask in zip(pairs, masks, strict=True)
-    ]
-    return Ranked.of_pairs(partitions, kept)
+            groups.append(_Group(name, parts, pairs, estimates))
+    return groups
 
 
 def _rows(groups: list[_Group], thresholds: Thresholds, best: int, settings: GroupsSettings) -> pd.DataFrame:
@@ -112,10 +100,10 @@ def _rows(groups: list[_Group], thresholds: Thresholds, best: int, settings: Gro
     def statistics(draws: Floats) -> list[Floats]:
         cuts = moving.values(draws)
         if held == "fmr":
-            return [group.mated.rejected_in_resamples(cuts, draws)[0] for group in groups]
+            return [group.pairs.mated.rejected_in_resamples(cuts, draws)[0] for group in groups]
         # A group gains or loses false matches by its share of the `best` non-mated pairs.
         false_matches = counts.false_matches_at(cuts[0])
-        return [false_matches * len(group.false_matches.best.scores) / max(best, 1) for group in groups]
+        return [false_matches * len(group.pairs.false_matches.best.scores) / max(best, 1) for group in groups]
 
     replicates = resample(settings, thresholds.subjects, statistics) if held != "threshold" else []
     rows = []
@@ -124,10 +112,10 @@ def _rows(groups: list[_Group], thresholds: Thresholds, best: int, settings: Gro
         if replicates and held == "fmr":
             fnmr = fnmr.at_target(replicates[place])
         elif replicates:
-            fmr = group.false_matches.estimate(thresholds.values[0], variance_of(replicates[place]))
+            fmr = group.pairs.false_matches.estimate(thresholds.values[0], variance_of(replicates[place]))
         row = {
             "group": group.name,
-            "subjects": len(np.unique(group.mated.subjects)) or group.false_matches.subjects,
+            "subjects": group.pairs.subjects("fnmr") or group.pairs.subjects("fmr"),
             "mated": int(fnmr.trials),
             "false_non_matches": int(fnmr.errors),
             "fnmr": fnmr.rate,
@@ -182,11 +170,7 @@ def _covariances(groups: list[_Group], thresholds: Thresholds) -> Floats:
     """Of the groups' false non-matches, through the subjects that are in several."""
     from scipy.sparse import csr_array, vstack
 
-    rows = []
-    for group in groups:
-        errors, pairs = group.mated.by_subject(thresholds.values[0], thresholds.subjects)
-        rows.append(csr_array(np.atleast_2d(errors - group.estimates["fnmr"].rate * pairs)))
-    residuals = vstack(rows)
+    residuals = vstack([csr_array(np.atleast_2d(group.pairs.residuals(thresholds.values[0]))) for group in groups])
     return np.asarray((residuals @ residuals.T).toarray())
 
 
@@ -195,14 +179,14 @@ def _between(
     grouping: Grouping,
     groups: list[_Group],
     thresholds: Thresholds,
-    best: list[Pairs],
+    pool: PairPool,
     settings: GroupsSettings,
 ) -> CrossRates | None:
     if (sides := grouping.of_samples()) is None:
         return None
     size, partitions, (threshold,) = len(grouping.levels), thresholds.partitions, thresholds.values
     counts, grouped, is_within, is_between = np.zeros((2, size, size)), [], [], []
-    for scores, (probes, gallery), passed in zip(partitions, sides, best, strict=True):
+    for scores, (probes, gallery), passed in zip(partitions, sides, pool.best, strict=True):
         one, other = probes[passed.probes], gallery[passed.gallery]
         is_grouped = (one >= 0) & (other >= 0)
         cells = (one * size + other)[is_grouped & accepted(passed.scores, threshold)]
@@ -214,16 +198,16 @@ def _between(
         grouped.append(PairSelection(scores, probes >= 0, gallery >= 0))
         is_within.append(is_grouped & (one == other))
         is_between.append(is_grouped & (one != other))
-    within = _summed([group.false_matches.pairs for group in groups], [1] * len(groups))
-    between = _summed([PairCounts.of(grouped, thresholds.subjects), within], [1, -1])
+    within = summed([group.pairs.false_matches.pairs for group in groups], [1] * len(groups))
+    between = summed([PairCounts.of(grouped, thresholds.subjects), within], [1, -1])
     pooled = []
     for name, own_pairs, masks in (("within a group", within, is_within), ("between groups", between, is_between)):
         if own_pairs.total:
-            fmr = FalseMatches(own_pairs, _chosen(partitions, best, masks)).estimate(threshold)
+            fmr = FalseMatches(own_pairs, pool.ranked(pool.best, masks)).estimate(threshold)
             pooled.append(with_ends({"pairs": name, **_fmr_cells(fmr, settings)}))
     pairs, wrong = np.rint(counts).astype(np.int64)
     rows, columns = np.nonzero(pairs)
-    names = np.array(list(map(", ".join, grouping.levels)), dtype=object)
+    names = np.array(grouping.labels, dtype=object)
     table = pd.DataFrame(
         {
             "probe_group": names[rows],
@@ -234,9 +218,3 @@ def _between(
         }
     )
     return CrossRates(" and ".join(grouping.names), table, pd.DataFrame(pooled), settings, notes=study.origin_notes)
-
-
-def _summed(counts: list[PairCounts], signs: list[int]) -> PairCounts:
-    signed = list(zip(signs, counts, strict=True))
-    left, right = np.vstack([sign * own.left for sign, own in signed]), np.vstack([own.right for own in counts])
-    return PairCounts(left, right, sum(sign * own.listed for sign, own in signed))

@@ -1,11 +1,14 @@
 """The results of `groups`."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal
 
 import pandas as pd
 
+from ..lazy import cached_property
 from ..result import Figure, Result
+from .curves import GroupCurves
 from .settings import GroupsSettings
 
 
@@ -50,6 +53,8 @@ class GroupRates(Result):
         Highest ÷ lowest, highest ÷ geometric mean and the Gini, for each rate.
     between : CrossRates or None
         The FMR between groups, where the covariate describes both sides of a pair.
+    curves : GroupCurves
+        Each group's DET curve, its EER and the threshold that it would need.
     threshold : float
         In the algorithm's own units.
     overall : dict
@@ -71,6 +76,12 @@ class GroupRates(Result):
     inequity: pd.DataFrame
     between: CrossRates | None
     settings: GroupsSettings
+    _curves: Callable[[], GroupCurves]
+
+    @cached_property
+    def curves(self) -> GroupCurves:
+        """Each group's curve, its EER and its own threshold. They take a further pass, when first asked for."""
+        return self._curves()
 
     def figure(self, rate: Literal["fnmr", "fmr"] = "fnmr") -> Figure:
         """Draw each group's FNMR, or its FMR, with its interval."""
@@ -78,4 +89,5 @@ class GroupRates(Result):
 
     def _contents(self) -> dict[str, Any]:
         keys = ("algorithm", "by", "threshold", "overall", "rows", "differences", "inequity")
-        return {**{key: getattr(self, key) for key in keys}, "between": self.between and self.between.cells}
+        parts = {"between": self.between and self.between.cells, "own_thresholds": self.curves.rows}
+        return {key: getattr(self, key) for key in keys} | parts

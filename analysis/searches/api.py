@@ -15,6 +15,7 @@ def identify(
     *,
     fpir: SomeRates = None,
     threshold: SomeNumbers = None,
+    by: str | None = None,
     rank: int = 1,
     without_mates: bool = False,
     bootstrap: int = 0,

@@ -7,10 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..arrays import Floats, Ints
+from ..arrays import Bools, Floats, Ints
 from ..errors import InputError, blaming, check_type
+from ..groups.grouping import Grouping
 from ..intervals import Interval, rate_interval
 from ..notes import Hint
+from ..progress import tracked
 from ..result import Figure, Result, one_or_each, with_ends
 from ..study.scores import WHOLE_STUDY, Scores, no_mated_pairs
 from ..study.study import Study
@@ -31,7 +33,7 @@ NO_FPIR = Hint(
 
 @dataclass(frozen=True, eq=False)
 class Ranking:
-    """Of an algorithm, or of one of its partitions."""
+    """Of an algorithm, or of one of its partitions or groups."""
 
     name: str
     probes: int  # with a mate in the gallery
@@ -43,6 +45,7 @@ class Ranking:
     is_cut_short: bool  # by lists of the best candidates
     scope: str = WHOLE_STUDY
     partitions: tuple["Ranking", ...] = ()
+    groups: tuple["Ranking", ...] = ()  # of the probes, at the algorithm's thresholds
 
     @property
     def cmc(self) -> Floats:
@@ -72,6 +75,8 @@ class Identification(Result):
         The FPIR and FNIR at each target and threshold. It is empty if every probe has a mate.
     open_set_curves : pandas.DataFrame
         The same at every threshold.
+    groups : pandas.DataFrame
+        With `by`, each group's rank-1 rate, and its FPIR and FNIR at the thresholds of all searches.
     rank1 : float or pandas.Series
         The share of searches that rank the mate first: a Series by name for several algorithms.
 
@@ -128,25 +133,50 @@ class Identification(Result):
         return pd.concat(frames or [pd.DataFrame()])
 
     @property
+    def groups(self) -> pd.DataFrame:
+        return pd.DataFrame(
+            with_ends(
+                {
+                    "algorithm": ranking.name,
+                    "group": group.name,
+                    "probes": group.probes,
+                    "rank1_rate": group.cmc[0],
+                    "rank1_interval": group.rank1_interval,
+                    "without_mate": group.open_set.counts.non_mated if group.open_set else np.nan,
+                    **point,
+                }
+            )
+            for ranking in self.algorithms
+            for group in ranking.groups
+            for point in (group.open_set.points if group.open_set else [{}])
+        )
+
+    @property
     def rank1(self) -> "float | pd.Series[float]":
         """The share of searches that rank the mate first."""
         return one_or_each(self.algorithms, lambda ranking: ranking.rate_at(1))
 
-    def figure(self, open_set: bool = False) -> Figure:
-        """Draw the cumulative match characteristic or, with `open_set`, the FNIR against the FPIR."""
-        check_type("open_set", open_set, bool | np.bool_, "True or False")
+    def figure(self, open_set: bool = False, by_group: bool = False) -> Figure:
+        """Draw the cumulative match characteristic or, with `open_set`, the FNIR against the FPIR.
+
+        With `by_group` there is a curve for each group, of the first algorithm.
+        """
+        for name, value in (("open_set", open_set), ("by_group", by_group)):
+            check_type(name, value, bool | np.bool_, "True or False")
+        if by_group and not self.algorithms[0].groups:
+            raise InputError("These searches have no groups. Name a covariate with by=.")
         if open_set and self.open_set.empty:
             raise InputError(NO_FPIR)
-        return self._draw(open_set=open_set)
+        return self._draw(open_set=open_set, by_group=by_group)
 
     def _contents(self) -> dict[str, Any]:
-        return {"ties": self.settings.ties, "algorithms": nested_contents(self.algorithms)}
+        return {"ties": self.settings.ties, "algorithms": nested_contents(self.algorithms), "groups": self.groups}
 
 
 def identify(study: Study, settings: IdentifySettings) -> Identification:
     rankings, notes = [], list(study.origin_notes)
     for partitions in searchable(study, settings.algorithm, settings.partition).values():
-        rankings.append(_rank(study, partitions, settings))
+        rankings.append(_rank(study, partitions, _groups(study, partitions, settings.by, notes), settings))
         notes += _notes(rankings[-1], partitions[0], settings)
     if settings.fpir != DEFAULT_FPIR and not any(ranking.open_set for ranking in rankings):
         notes.append(NO_FPIR)
@@ -184,7 +214,21 @@ def _check_length(algorithm: str, candidates: int, settings: IdentifySettings) -
             raise InputError(f"{end}, so they do not show what a search without its mate returns.")
 
 
-def _rank(study: Study, partitions: list[Scores], settings: IdentifySettings) -> Ranking:
+def _groups(study: Study, partitions: list[Scores], by: str | None, notes: list[str]) -> dict[str, Bools]:
+    """Which probes are in each group. Every search is still of the whole gallery."""
+    if by is None:
+        return {}
+    with blaming("by"):
+        grouping = Grouping.of(study, [by], partitions)
+        if (codes := grouping.of_probes()) is None:
+            raise InputError(f"A search is in the group of its probe, and '{by}' does not describe the probes.")
+    notes += study.covariates.bands_explained(grouping.names)
+    if missing := int(np.count_nonzero(codes < 0)):
+        notes.append(f"No group has {counted(missing, 'probe')}, for which {grouping.names[0]} is missing.")
+    return {grouping.labels[group]: codes == group for group in np.unique(codes[codes >= 0])}
+
+
+def _rank(study: Study, partitions: list[Scores], groups: dict[str, Bools], settings: IdentifySettings) -> Ranking:
     if not any(scores.has_mate.any() for scores in partitions):
         raise InputError(no_mated_pairs(partitions[0]))
     parts, subjects = list(map(Outcomes.of_all, partitions)), len(study.subjects)
@@ -211,4 +255,5 @@ def _rank(study: Study, partitions: list[Scores], settings: IdentifySettings) ->
         return Ranking(name, probes, len(ranks) - probes, tied, correct, interval, curve, bool(lengths))
 
     within = [ranking(scores.partition, part) for scores, part in zip(partitions, parts, strict=True) if len(parts) > 1]
-    return replace(ranking(partitions[0].algorithm, whole), partitions=tuple(within))
+    by_group = (ranking(name, whole.where(kept)) for name, kept in tracked(groups.items(), "Ranking each group"))
+    return replace(ranking(partitions[0].algorithm, whole), partitions=tuple(within), groups=tuple(by_group))

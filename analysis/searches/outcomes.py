@@ -38,6 +38,9 @@ class Outcomes:
     def joined(cls, parts: Sequence["Outcomes"]) -> "Outcomes":
         return cls(*(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(cls)))
 
+    def where(self, kept: Bools) -> "Outcomes":
+        return Outcomes(*(getattr(self, field.name)[kept] for field in fields(self)))
+
     @property
     def is_returned(self) -> Bools:
         """Whether the search gave the probe's mate a score."""

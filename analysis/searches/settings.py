@@ -6,6 +6,7 @@ from pydantic import Field, model_validator
 
 from ..declaring import About, Numbers, switch
 from ..defaults import RATE_REPLICATES
+from ..groups.settings import covariates
 from ..shared_settings import ADVANCED, Bootstrap, Confidence, Rates, Resampling, Scope
 
 DEFAULT_FPIR = (0.1, 0.01)
@@ -28,6 +29,10 @@ class IdentifySettings(Confidence, Resampling, Scope):
             choices=switch("Probes that have none", "All probes, with mates taken out"),
         ),
     ] = False
+    by: Annotated[
+        str | None,
+        About("Group by", "A covariate of the probes", offered=covariates, empty="Nothing", keys=("search_groups",)),
+    ] = None
     threshold: Annotated[
         Numbers, About("Threshold of a search", "A fixed one, for the FPIR", keys=("search_threshold",), place=ADVANCED)
     ] = ()

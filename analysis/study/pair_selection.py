@@ -30,6 +30,12 @@ class PairSelection:
         kept: Bools = self.rows[pairs.probes] & self.columns[pairs.gallery]
         return kept if self.lines is None else kept & self.lines[pairs.lines]
 
+    def taken(self) -> Scores | None:
+        """Give these pairs as scores of their own, or None if there is none."""
+        if not (self.rows.any() and self.columns.any()):
+            return None
+        return self.scores.take(np.flatnonzero(self.rows), np.flatnonzero(self.columns), self.lines)
+
 
 def without_failures(scores: Scores) -> Scores:
     if isinstance(scores, PairList):

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ..arrays import Floats
 from ..intervals import LASTING_UNIT, PairedDifference, RateEstimate, small_sample_factor
 from ..lazy import cached_property
 from ..study.pair_counts import PairCounts, symmetric_counts
@@ -55,6 +56,16 @@ class FalseMatches:
         variance, unit = self._variance(gaps) * self._factor, max(first.unit, second.unit)
         return PairedDifference(gaps.sum() / 2, abs(gaps).sum() / 2, first.trials, variance, unit)
 
+    def covariance(self, other: "FalseMatches", threshold: float) -> float:
+        """Give that of its false matches with those among other pairs of the same algorithm."""
+        own, others = self._by_subjects(threshold), other._by_subjects(threshold)
+        return float(self._residuals(own) @ other._residuals(others) - own.multiply(others).sum() / 2)
+
+    def subjects_share(self, threshold: float) -> float:
+        """Give the share of the variance that is due to subjects who match many others, and not to their pairs."""
+        errors = self._by_subjects(threshold)
+        return 1 - self._by_pair(errors) / variance if (variance := self._variance(errors)) else 0
+
     def _by_subjects(self, threshold: float) -> Any:
         """The false matches of each two subjects, as a sparse symmetric matrix."""
         start = np.searchsorted(self.best.scores, np.float64(threshold), "right")
@@ -69,11 +80,16 @@ class FalseMatches:
         return errors, max(self._variance(by_subjects), errors * (1 - errors / self.pairs.total))
 
     def _variance(self, errors: Any) -> float:
-        rate = errors.sum() / 2 / self.pairs.total
-        by_subject = errors.sum(axis=1) - rate * self.pairs.per_subject
-        by_pair = errors.multiply(errors).sum() / 2 - 2 * rate * self.pairs.dot(errors) + rate**2 * self._squares
+        by_subject, by_pair = self._residuals(errors), self._by_pair(errors)
         # Each pair of subjects is in two subjects' totals, and so is counted twice in their squares.
-        return float(max(by_subject @ by_subject - by_pair, by_pair, 0))
+        return max(float(by_subject @ by_subject) - by_pair, by_pair, 0)
+
+    def _residuals(self, errors: Any) -> Floats:
+        return np.asarray(errors.sum(axis=1) - errors.sum() / 2 / self.pairs.total * self.pairs.per_subject)
+
+    def _by_pair(self, errors: Any) -> float:
+        rate = errors.sum() / 2 / self.pairs.total
+        return float(errors.multiply(errors).sum() / 2 - 2 * rate * self.pairs.dot(errors) + rate**2 * self._squares)
 
     @cached_property
     def _squares(self) -> float:

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
+from ...analysis.groups.curves import GroupCurves
 from ...analysis.groups.results import CrossRates, GroupRates
 from ...analysis.wording import exactly
 from ..exhibit import Exhibit, Plot, exhibits, exhibits_of, intervals_explained
-from ..tables import ERRORS, Column, Table, estimate
+from ..tables import ERRORS, THRESHOLD, Column, Table, estimate
 from ..wording import MEASURES, spoken
 from . import findings
 
@@ -21,7 +22,11 @@ RATIOS_EXPLAINED = (
     "The intervals of the ratios hold jointly for all the groups. They take the threshold as it stands, since all "
     "groups share it."
 )
-MOST_RATIOS = 150
+CURVES_EXPLAINED = (
+    "A curve is of the pairs within one group, and its mark is at the shared threshold. Marks that lie apart on one "
+    "curve call for different thresholds. Where the curves lie apart, no thresholds make the groups equal."
+)
+MOST_RATIOS, MOST_CURVES = 150, 8
 
 
 def _ratio(value: float) -> str:
@@ -67,6 +72,18 @@ def _(rates: GroupRates) -> Iterator[Exhibit]:
     yield Exhibit(
         "inequity", findings.of_inequity(rates), tables=[inequity], caption=INEQUITY_EXPLAINED, is_narrow=True
     )
+    if rates.curves.groups:
+        yield from exhibits(rates.curves)
+
+
+@exhibits_of.register
+def _(own: GroupCurves) -> Iterator[Exhibit]:
+    title = f"Each group of {own.by} at a threshold of its own, for {findings.target_of(own)}"
+    table = Table(title, own.rows, THRESHOLD, *estimate("eer", "EER"), *ERRORS, confidence=own.settings.confidence)
+    caption = CURVES_EXPLAINED
+    if len(own.groups) > MOST_CURVES:
+        caption += f" Only the {MOST_CURVES} largest groups are drawn."
+    yield Exhibit("group-det", findings.of_curves(own), Plot(own) if own.groups else None, [table], caption=caption)
 
 
 @exhibits_of.register

@@ -1,20 +1,26 @@
 """Figures of error rates by group."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from ...analysis.errors import unknown
+from ...analysis.errors import InputError, unknown
+from ...analysis.groups.curves import GroupCurves
 from ...analysis.groups.results import CrossRates, GroupRates
 from ...analysis.intervals import FEW_SUBJECTS
 from ..plotting import BLUE, GREY, RED, chart, dots_with_bars, draw, rule, text
+from ..verification.figures import trade_off
 from ..wording import percent, target
+from .exhibits import MOST_CURVES
 
 RATES = {
     "fnmr": ("False non-match rate (FNMR)", "false_non_matches", "mated", BLUE),
     "fmr": ("False match rate (FMR)", "false_matches", "non_mated", RED),
 }
 MOST_LABELLED, MOST_MAPPED = 64, 60
+MOST_BANDS = 3
 FARTHEST_BOUND = 4  # times the highest rate
 
 
@@ -56,6 +62,22 @@ def by_group(groups: GroupRates, rate: str = "fnmr") -> go.Figure:
         shapes=[rule("x", groups.overall[rate])],
         showlegend=bool(is_small.any()),
     )
+
+
+@draw.register
+def curves(own: GroupCurves) -> go.Figure:
+    """The curves of the groups with most mated pairs, each marked at the shared threshold."""
+    if not own.groups:
+        raise InputError("No group has both mated and non-mated pairs, so none has a curve.")
+    largest = sorted(own.groups, key=lambda group: -group.counts.mated)[:MOST_CURVES]
+    drawn = [
+        replace(
+            group, operating_points=group.operating_points[-1:], band=group.band if len(largest) <= MOST_BANDS else None
+        )
+        for group in own.groups
+        if group in largest
+    ]
+    return trade_off(drawn, f" of {own.algorithm} by {own.by}")
 
 
 @draw.register

@@ -2,11 +2,12 @@
 
 import math
 
+from ...analysis.groups.curves import GroupCurves
 from ...analysis.groups.results import CrossRates, GroupRates
 from ...analysis.intervals import FEW_SUBJECTS, PRACTICAL_FACTOR, practical_gap
 from ...analysis.wording import joined
 from ..stating import stated_from
-from ..wording import interval_name
+from ..wording import interval_name, target
 
 
 def of_rate(rates: GroupRates, kind: str) -> str:
@@ -72,6 +73,28 @@ def of_inequity(rates: GroupRates) -> str:
         )
         parts.append(f"the highest observed {kind.upper()} is {as_ratio(value)} times the lowest{ends}")
     return f"Among the groups that are summed up, {', and '.join(parts)}." if parts else ""
+
+
+def target_of(own: GroupCurves) -> str:
+    kind, rate = own.target
+    return f"an {kind.upper()} of {target(float(f'{rate:.3g}'))}"
+
+
+def of_curves(own: GroupCurves) -> str:
+    """Give the range of the EERs and of the thresholds. Whether groups differ is for the rates' own test to say."""
+    if len(own.groups) < 2 or len(rows := own.rows.dropna(subset=["eer", "threshold"])) < 2:
+        return ""
+    large, among = rows[~(rows["subjects"] < FEW_SUBJECTS)], ""
+    if 1 < len(large) < len(rows):
+        rows, among = large, f", among groups of at least {FEW_SUBJECTS} subjects"
+    (_, low), (_, high) = rows.sort_values("eer").iloc[[0, -1]].iterrows()
+    lowest = stated_from(low, "eer", own.settings.confidence, f"for {low['group']}")
+    ends = rows.sort_values("threshold").iloc[[0, -1]][["threshold", "group"]].to_numpy()
+    thresholds = " to ".join(f"{threshold:.5g} for {group}" for threshold, group in ends)
+    return (
+        f"The observed EER runs from {lowest} to {stated_from(high, 'eer', None, 'for ' + high['group'])}{among}. "
+        f"For {target_of(own)} in these data, their own thresholds would run from {thresholds}."
+    )
 
 
 def of_between(between: CrossRates) -> str:

@@ -15,6 +15,7 @@ TITLES = {
     "covariates": "Covariates",
     "failures": "Failure prediction",
     "compare": "Compare",
+    "requirements": "Requirements",
 }
 
 

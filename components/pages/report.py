@@ -20,6 +20,10 @@ from ..report.job import ReportJob
 from ..view import View
 from ..widgets import caption, card, notes
 
+OTHERS = (
+    "The model, the groups, the tail and all other settings are those last chosen on their pages. If limits are set "
+    "under Requirements, the report opens with the verdict."
+)
 CONTENTS = (
     "The report is one file that opens offline and prints to PDF. It has these findings with their figures and tables, "
     "the methods, and what is needed to repeat the run. The zip adds every table as CSV."
@@ -35,15 +39,18 @@ def job(view: View) -> ReportJob:
 
 
 def panel(view: View) -> list[Any]:
-    boxes = [dmc.Checkbox(value=name, label=analysis.title) for name, analysis in report_settings.SECTIONS.items()]
+    boxes = [
+        dmc.Checkbox(value=name, label=analysis.title)
+        for name, analysis in report_settings.SECTIONS.items()
+        if analysis is not report_settings.VERDICT
+    ]
     sections = dmc.CheckboxGroup(
         dmc.Stack(boxes, gap=8, mt=4),
         id=controls.control_id("sections", "sections", redraws=True),
         label="Sections",
         value=list(as_tuple(view.settings.get("sections", report_settings.USUAL_SECTIONS))),
     )
-    others = caption("The model, the groups, the tail and all other settings are those last chosen on their pages.")
-    return [sections, *controls.panel(view, OneAlgorithm, OneTarget), others]
+    return [sections, *controls.panel(view, OneAlgorithm, OneTarget, report_settings.Cover), caption(OTHERS)]
 
 
 def content(view: View) -> list[Any]:

@@ -20,6 +20,7 @@ from ...analysis.defaults import LIBRARIES, VERSION
 from ...analysis.errors import InputError
 from ...analysis.lazy import cached_property
 from ...analysis.notes import Caveat
+from ...analysis.report_settings import Cover
 from ...analysis.result import Figure, Result
 from ...analysis.shared_settings import TARGET_KINDS
 from ...analysis.study_file import SPEC_FILE, StudySpec
@@ -53,6 +54,8 @@ class Report(Result):
     ----------
     table : pandas.DataFrame
         Each finding, with its section.
+    verdict : str or None
+        "pass", "fail" or "undecided", if limits were given. Their chapter is then the first.
     left_out : dict
         Why the study cannot support a section, by its title.
 
@@ -67,6 +70,8 @@ class Report(Result):
     FORMATS = (".html", ".zip", ".json")
 
     name: str
+    cover: Cover
+    verdict: str | None
     chapters: tuple[Chapter, ...]
     left_out: dict[str, str]  # why, by title
     spec: StudySpec | None  # that repeats the run. None for a study that was made in Python
@@ -119,8 +124,8 @@ class Report(Result):
         return first, sorted(set(terms_in("\n".join(words))) - set(first), key=lambda term: term.name.casefold())
 
     def _contents(self) -> dict[str, Any]:
-        about = {key: getattr(self, key) for key in ("name", "left_out", "settings", "inputs")}
-        return {**about, "findings": self.table}
+        about = {key: getattr(self, key) for key in ("name", "verdict", "left_out", "settings", "inputs")}
+        return {**about, **dict(self.cover), "findings": self.table}
 
     def to_html(self) -> str:
         """Give the report as one page that opens offline."""

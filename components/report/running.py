@@ -13,6 +13,7 @@ from ...analysis.errors import InputError, Lacking
 from ...analysis.notes import OnStudy, anonymous
 from ...analysis.parallel import Runner
 from ...analysis.registry import Analysis
+from ...analysis.requirements.results import Check
 from ...analysis.shared_settings import Scope
 from ...analysis.study.study import Study
 from ...analysis.study_file import StudySpec
@@ -33,6 +34,7 @@ def run_report(study: Study, given: Mapping[str, Any], runner: Runner) -> Report
         for settings in _settings(study, analysis, shared)
     ]
     chapters: dict[str, Chapter] = {}
+    verdict = None
     left_out, done, total = {}, 0, sum(WEIGHTS.get(analysis.name, 1) for analysis, _ in runs)
     for analysis, settings in runs:
         weight = WEIGHTS.get(analysis.name, 1)
@@ -41,12 +43,16 @@ def run_report(study: Study, given: Mapping[str, Any], runner: Runner) -> Report
         if analysis.after and analysis.section not in chapters:
             continue
         try:
-            shown = exhibits(analysis.run(study, settings, part))
+            shown = exhibits(result := analysis.run(study, settings, part))
         except InputError as reason:
-            if reason.setting in settings.picked(shared) or type(reason) not in (InputError, Lacking):
+            # A report that was asked for a verdict is not written without one.
+            is_asked = analysis is report_settings.VERDICT or reason.setting in settings.picked(shared)
+            if is_asked or type(reason) not in (InputError, Lacking):
                 raise
             left_out[analysis.title] = str(reason)
             continue
+        if isinstance(result, Check):
+            verdict = result.verdict
         chapter = chapters.setdefault(analysis.section, Chapter(_title(study, analysis, settings), [], []))
         chapter.exhibits.extend(map(_anonymous, shown))
         chapter.runs.append((analysis.name, settings))
@@ -55,7 +61,10 @@ def run_report(study: Study, given: Mapping[str, Any], runner: Runner) -> Report
     notes = list(map(anonymous, study.origin_notes))
     if "partition" in shared:
         notes.append(f"All results are for the partition {shared['partition']}.")
-    return Report(study.name, tuple(chapters.values()), left_out, *_provenance(study, shared), notes=notes)
+    cover = report_settings.Cover.of(**report_settings.Cover.picked(shared))
+    return Report(
+        study.name, cover, verdict, tuple(chapters.values()), left_out, *_provenance(study, shared), notes=notes
+    )
 
 
 def _settings(study: Study, analysis: Analysis, shared: Mapping[str, Any]) -> list[AnalysisSettings]:

@@ -12,6 +12,10 @@ OPEN_SET_EXPLAINED = (
     "FPIR is the share of searches with no mate that return any candidate above the threshold. FNIR is the share of "
     "searches with a mate that do not return it above the threshold and within the rank."
 )
+GROUPS_EXPLAINED = (
+    "A search is in the group of its probe, and is of the whole gallery. All groups share the thresholds. The FPIR "
+    "also depends on how many of the gallery are of the probe's group."
+)
 RANKS = (
     Column("rank1_correct", "Rank-1 correct"),
     *estimate("rank1_rate", "Rank-1 rate", ends="rank1_"),
@@ -47,3 +51,22 @@ def _(ranks: Identification) -> Iterator[Exhibit]:
     if has_open_set:
         points = Table("Open set", ranks.open_set, *OPEN_SET, confidence=confidence)
         yield Exhibit("open-points", tables=[points], caption=OPEN_SET_EXPLAINED)
+    if ranks.algorithms[0].groups:
+        title = f"Searches by {ranks.settings.by}"
+        yield Exhibit(
+            "search-groups",
+            findings.of_groups(ranks),
+            Plot(ranks, open_set=has_open_set, by_group=True),
+            [
+                Table(
+                    title,
+                    ranks.groups,
+                    *RANKS,
+                    *OPEN_SET,
+                    Column("without_mate", "With no mate"),
+                    without=("false_positives", "misses"),
+                    confidence=confidence,
+                )
+            ],
+            caption=GROUPS_EXPLAINED,
+        )

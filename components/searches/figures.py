@@ -18,8 +18,11 @@ from ..verification.figures import Scale, error_traces, log_place, point_budget,
 
 
 @draw.register
-def searches(identification: Identification, open_set: bool = False) -> go.Figure:
+def searches(identification: Identification, open_set: bool = False, by_group: bool = False) -> go.Figure:
     curves, whose = shown_curves(identification.algorithms)
+    if by_group:
+        first = identification.algorithms[0]
+        curves, whose = first.groups, f" of {first.name} by {identification.settings.by}"
     if open_set:
         return _open_set(curves, whose)
     traces = []

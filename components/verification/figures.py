@@ -75,8 +75,12 @@ def error_rates(verification: Verification, scale: str = "probit") -> go.Figure:
         raise unknown("scale", scale, (*_SCALES, "threshold"))
     if scale == "threshold":
         return _against_threshold(verification)
-    (curves, whose), places = shown_curves(verification.algorithms), _SCALES[scale]
-    traces = []
+    return trade_off(*shown_curves(verification.algorithms), scale)
+
+
+def trade_off(curves: Sequence[Accuracy], whose: str, scale: str = "probit") -> go.Figure:
+    """Draw some curves with their operating points. `whose` ends the title."""
+    places, traces = _SCALES[scale], []
     for index, curve in enumerate(curves):
         if curve.band is not None and len(curves) <= 8:
             fmr, lower, upper = curve.band.dropna().to_numpy().T

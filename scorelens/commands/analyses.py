@@ -6,12 +6,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, get_args
 
-from typer import Option, Typer
+from typer import Exit, Option, Typer
 
 from ..analysis import report_settings
 from ..analysis.declaring import AnalysisSettings
 from ..analysis.errors import InputError
 from ..analysis.registry import ANALYSES, Analysis
+from ..analysis.requirements.settings import PlanSettings
 from ..analysis.shared_settings import Seeded
 from .options import Common
 
@@ -21,6 +22,8 @@ if TYPE_CHECKING:
 Given = dict[str, Any]  # the settings that the options gave, as text
 
 RESULT_FILES, REPORT_FILES = (".json", ".csv", ".html"), (".html", ".zip")
+# 2 is for bad input.
+EXIT_STATUS = {"pass": 0, "fail": 1, "undecided": 3}
 
 
 def run(common: Common, analysis: Analysis, given: Given) -> "Result":
@@ -45,6 +48,11 @@ def compare(
     if algorithm or against:
         given["algorithms"] = [algorithm or common.loaded.algorithms[0], *(against or common.loaded.algorithms)]
     return run(common, ANALYSES["conditions"], given | {"by": by}) if by else run(common, ANALYSES["compare"], given)
+
+
+def check(common: Common, given: Given) -> "Result":
+    """Its verdict is also its exit status."""
+    return run(common, ANALYSES["check"], given)
 
 
 def meta(
@@ -88,7 +96,7 @@ def report(
 
 
 # The commands that have options besides their settings, or another name.
-WITH_MORE: dict[str, Callable[..., "Result"]] = {"compare": compare, "meta": meta}
+WITH_MORE: dict[str, Callable[..., "Result"]] = {"check": check, "compare": compare, "meta": meta}
 NAMES = {"fusion": "fuse"}
 
 
@@ -99,6 +107,7 @@ def register(app: Typer, asked: str) -> None:
         fields = {"seed": (Seeded, "seed")} | {key: (kind, key) for key in kind.model_fields}
         action = WITH_MORE.get(name, lambda common, given, analysis=analysis: run(common, analysis, given))
         app.command(word, help=kind.__doc__)(_command(action, fields, RESULT_FILES) if word == asked else _unasked)
+    app.command("plan", help=PlanSettings.__doc__)(_plan_command() if asked == "plan" else _unasked)
     fields = {key: field for key, field in report_settings.fields_by_key().items() if key != "groups"}
     purpose = "Write the findings as one HTML file or, with --out report.zip, with all their tables."
     app.command("report", help=purpose)(_command(report, fields, REPORT_FILES) if asked == "report" else _unasked)
@@ -145,8 +154,30 @@ def _command(
             given["predictor"] = Predictor.read(read)
         result = action(common, given, **{each.name: values[each.name] for each in own})
         deliver(result, common.json, common.out, [note for note in common.loaded.notes if note not in result.notes])
+        if action is check:
+            raise Exit(EXIT_STATUS[result.to_dict()["verdict"]])
 
-    parameters = [study, *(each.replace(kind=each.KEYWORD_ONLY) for each in (*own, *options, *shared))]
+    return _with_parameters(
+        command, [study, *(each.replace(kind=each.KEYWORD_ONLY) for each in (*own, *options, *shared))]
+    )
+
+
+def _plan_command() -> Callable[..., None]:
+    """The one command with settings that reads no study."""
+
+    def command(json: bool, **given: Any) -> None:
+        from ..analysis.requirements.plan import plan
+        from .terminal import deliver
+
+        deliver(plan(PlanSettings.of(**given)), json, None)
+
+    as_json = inspect.signature(Common).parameters["json"].replace(kind=inspect.Parameter.KEYWORD_ONLY)
+    return _with_parameters(
+        command, [*(_option(name, PlanSettings, name) for name in PlanSettings.model_fields), as_json]
+    )
+
+
+def _with_parameters(command: Callable[..., None], parameters: list[inspect.Parameter]) -> Callable[..., None]:
     command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     command.__annotations__ = {each.name: each.annotation for each in parameters}
     return command

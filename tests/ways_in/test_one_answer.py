@@ -20,7 +20,10 @@ CASES = {
     "distributions": ({"algorithm": "B", "partition": "Ugly"}, ["scores"]),
     "inspect": ({"partition": "Ugly"}, ["scores", "covariates"]),
     "verify": ({**AT_A_THRESHOLD, "fnmr": 0.2, "prior": 0.2, "costs": (2, 3)}, ["rates"]),
-    "identify": ({"ties": "for", "without_mates": True, "fpir": 0.2, "rank": 2, "bootstrap": 30}, ["searches"]),
+    "identify": (
+        {"ties": "for", "without_mates": True, "fpir": 0.2, "rank": 2, "bootstrap": 30, "by": "gender"},
+        ["searches"],
+    ),
     "compare": ({**AT_A_THRESHOLD, "threshold": 45.5, "set_on": None, "algorithms": ["B", "A"]}, ["compare"]),
     "conditions": ({**AT_A_THRESHOLD, "fmr": 0.02, "by": "glasses_pair"}, ["compare"]),
     "groups": ({**AT_A_THRESHOLD, "algorithm": "B", "by": "gender", "cross": "glasses", "fmr": 0.05}, ["groups"]),
@@ -45,6 +48,11 @@ CASES = {
     "fusion": (
         {"rule": "w_score", "tail": 8, "weights": "equal", "algorithms": ["B", "A"], "confidence": 0.8},
         ["algorithms"],
+    ),
+    "check": (
+        {**AT_A_THRESHOLD, "max_fmr": 0.6, "max_fnmr": 0.8, "max_ratio": 3, "by": "gender", "in_groups": "fnmr"}
+        | {"fmr": 0.2, "confidence": 0.8, "algorithm": "B", "baseline": "A", "margin": 0.4, "fmr_margin": 0.2},
+        ["verdict"],
     ),
 }
 
@@ -81,6 +89,8 @@ def test_the_call_takes_just_the_settings_with_their_defaults(case):
 def test_the_settings_change_the_answer(case, study):
     analysis, _, _, result = case
     quick = {"bootstrap": 0} if "bootstrap" in analysis.settings.model_fields else {}
+    if analysis.name == "check":
+        quick["max_fmr"] = 0.1
     assert getattr(scorelens, analysis.name)(study, **quick).to_dict() != result.to_dict()
 
 
@@ -116,8 +126,8 @@ def test_the_report(case, study):
 
 def test_every_tab_draws_with_its_panel_and_its_tables_download(pages):
     for name, page in PAGES.items():
-        for tab in page.tabs.keys() - {"regions"}:
-            settings = {f"{name}_tab": tab, "bootstrap": 0, "fmr": "1%"}
+        for tab in page.tabs.keys() - {"regions", "plan"}:
+            settings = {f"{name}_tab": tab, "bootstrap": 0, "fmr": "1%", "max_fnmr": "50%"}
             content = pages.content(name, **settings)
             assert not [own for own in content.with_("className") if own["className"] == "problem"], (name, tab)
             assert content.tables

@@ -1,0 +1,1 @@
+"""How a verdict and a plan are shown."""
