@@ -102,7 +102,7 @@ def _mated_only(subjects: int, pairs: int, effects: str, seed: int) -> Study:
 
 
 def planned_without_scores(measure: str, effects: str, studies: int) -> tuple[int, float]:
-    """Give the size that `plan` finds from the true rate and correlation, and the percentage of such studies to pass."""
+    """Give the size that `plan` finds from the true rate and correlation, and the percentage of studies that pass."""
     if measure == "fnmr":
         rate, pairs, limits = 0.03, 5, {"max_fnmr": 0.05, "threshold": norm.ppf(0.03)}
         correlation = _correlation(rate, EFFECTS[effects][0])
