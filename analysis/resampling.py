@@ -1,7 +1,6 @@
 """Drawing subjects with replacement, and dealing them into folds."""
 
 from collections.abc import Callable
-from statistics import NormalDist
 
 import numpy as np
 
@@ -12,9 +11,7 @@ from .shared_settings import Resampling
 FOLDS = 5
 REPLICATES_AT_ONCE = 64
 
-# How often an interval may miss, and how many standard errors a normal one reaches to each side.
-ALPHA = 0.05
-Z = NormalDist().inv_cdf(1 - ALPHA / 2)
+ALPHA = 0.05  # the level of the tests that choose a model
 
 
 def draw_subjects(subjects: int, seed: int, replicate: int) -> Ints:

@@ -67,12 +67,13 @@
       write({ [setting]: !isEmpty ? value : isPassing(setting) ? null : "" }, redraws);
     },
 
-    // Puts the message of a bad value at its control, which has the setting's name as its id or its `field`.
+    // Puts the message of a bad value at its control, which has the setting's name as its id, its name or its `field`.
     mark(faults) {
       setTimeout(() => {
         for (const control of document.querySelectorAll("#panel [id]")) {
           const id = control.id.startsWith("{") && control.id.endsWith("}") ? JSON.parse(control.id) : control.id;
-          const error = Object.hasOwn(faults ?? {}, id.field ?? id) ? faults[id.field ?? id] : null;
+          const name = id.field ?? (control.name || id);
+          const error = Object.hasOwn(faults ?? {}, name) ? faults[name] : null;
           if (error || marked.has(control.id)) dash_clientside.set_props(id, { error });
           if (error) control.closest("details")?.setAttribute("open", "");
           marked[error ? "add" : "delete"](control.id);
@@ -82,7 +83,8 @@
 
     fit(clicks) {
       // Read from the page: the text may have been typed a moment ago.
-      if (clicks) write({ formula: document.getElementById("formula").value });
+      const editor = document.getElementById("formula");
+      if (clicks) write({ [editor.name]: editor.value });
     },
 
     zoom(change) {

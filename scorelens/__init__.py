@@ -30,7 +30,9 @@ if TYPE_CHECKING:  # for editors, which cannot follow `__getattr__`
 
 # The public names besides those of the analyses.
 _OTHERS = {
-    "analysis.covariates.api": "fit_glmm mated_pairs partition_table propose_model select_model side_by_side",
+    "analysis.covariates.api": (
+        "false_match_model fit_glmm mated_pairs partition_table propose_model select_model side_by_side"
+    ),
     "analysis.errors": "InputError",
     "analysis.exploration.api": "heat_map suspects tabulate",
     "analysis.fusion.api": "fuse",

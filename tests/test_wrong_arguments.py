@@ -75,6 +75,7 @@ def good(example, tmp_path_factory):
         "combine": {"studies": {"A": example}},
         "compare": {"study": both},
         "conditions": {"study": both, "by": "gender"},
+        "false_match_model": {"formula": "matched ~ same_gender"},
         "fit_glmm": {"formula": FORMULA, "data": pairs},
         "fuse": {"study": both, "weights": "equal"},
         "fusion": {"study": both, "weights": "equal"},

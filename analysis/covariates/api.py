@@ -14,12 +14,15 @@ from ..parallel import Runner
 from ..study.study import Study
 from . import pairs as mated
 from . import side_by_side as comparing
+from .false_matches.fit import FalseMatchFit
+from .false_matches.model import FalseMatchModel
 from .fit import Fit
-from .model import ModelSummary, summarise
+from .model import summarise
 from .proposal import Proposal, propose
 from .selection import Selection, select
-from .settings import ModelSettings, PairsSettings
+from .settings import FALSE_MATCHES, ModelSettings, PairsSettings
 from .side_by_side import PartitionTable, SideBySide
+from .summary import ModelSummary
 
 
 @documented(ModelSettings)
@@ -30,6 +33,8 @@ def model(
     bootstrap: int = MODEL_REPLICATES,
     seed: int = 0,
     *,
+    errors: SomeNames = None,
+    false_match_formula: str | None = None,
     select: bool = False,
     selected: SomeNames = (),
     method: str = "auto",
@@ -69,6 +74,50 @@ def model(
         selected = list(map(str, formula.terms)) if formula.is_selected else selected
         formula = str(formula)
     return called(partial(summarise, runner=Runner(workers)), ModelSettings, locals())
+
+
+@documented(ModelSettings)
+def false_match_model(
+    study: Study,
+    formula: str | Formula | None = None,
+    fmr: Rate | None = None,
+    *,
+    algorithm: str | None = None,
+    partition: str | None = None,
+    fnmr: Rate | None = None,
+    threshold: float | None = None,
+    set_on: str | None = None,
+    failures: str = "reject",
+    confidence: float = DEFAULT_CONFIDENCE,
+    seed: int = 0,
+) -> FalseMatchFit:
+    """Fit a model of what drives false matches, such as "matched ~ same_gender + race_pair + age_diff".
+
+    A category c gives a pair `c_pair`, `same_c`, `c_match`, `probe_c` and `gallery_c`. A number x gives `x_mean`,
+    `x_diff`, `probe_x` and `gallery_x`. Where pairs have no order, x has `x_min` and `x_max` in place of its sides.
+
+    Parameters
+    ----------
+    study : Study
+    {settings}
+
+    Returns
+    -------
+    FalseMatchFit
+
+    Examples
+    --------
+    >>> fit = scorelens.false_match_model(scorelens.load_example(), "matched ~ same_gender + age_diff", fmr=0.01)
+    >>> fit.tests["term"].tolist()
+    ['same_gender', 'age_diff']
+    """
+    formula = str(formula) if isinstance(formula, Formula) else formula
+    return called(_false_match_fit, ModelSettings, locals() | {"errors": FALSE_MATCHES})
+
+
+def _false_match_fit(study: Study, settings: ModelSettings) -> FalseMatchFit:
+    model = FalseMatchModel(study, settings, Runner())
+    return replace(model.fit, notes=model.notes)
 
 
 @documented(PairsSettings)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.special import chdtri
+from scipy.special import fdtri
 
 from ..arrays import Bools, Floats
 from ..errors import InputError, unknown
@@ -18,6 +18,7 @@ from .reference_grid import ReferenceGrid
 GRID = 100
 MAX_LOG_ODDS = 300  # keeps odds finite
 MIN_VALUES = 5
+LARGE_DF = 1e9  # stands for infinity, which SciPy's F does not take
 COVERED_SHARE = 0.98
 # The smoothing of the pairs' density, as a share of each axis.
 BANDWIDTH = 0.045
@@ -25,7 +26,7 @@ BANDWIDTH = 0.045
 
 @dataclass(frozen=True, eq=False)
 class ContourMap(Result):
-    """The odds of verification at each probe and gallery value, over those with both at the median.
+    """The odds at each probe and gallery value, over those with both at the median.
 
     Attributes
     ----------
@@ -49,6 +50,7 @@ class ContourMap(Result):
     pairs: Floats  # y × x: how many pairs lie near each point
     median: float  # the odds are set against both samples at this value
     confidence: float
+    of_false_matches: bool
 
     @property
     def is_clear(self) -> Bools:
@@ -114,7 +116,7 @@ def contour_map(fit: ModelFit, covariate: str, partition: str | None = None) -> 
     ratios = np.where(shown, np.exp(log_ratios), np.nan).reshape(GRID, GRID)
     margins = np.full(GRID * GRID, np.nan)
     margins[shown] = _joint_margins(fit, contrasts[shown])
-    about = (margins.reshape(GRID, GRID), near, float(median), fit.confidence)
+    about = (margins.reshape(GRID, GRID), near, float(median), fit.confidence, fit.of_false_matches)
     return ContourMap(covariate, partition, axes, grid, grid, ratios, *about, notes=fit.origin_notes)
 
 
@@ -122,7 +124,8 @@ def _joint_margins(fit: ModelFit, contrasts: Floats) -> Floats:
     """Scheffé's, which hold for all points at once: some point is clear only if the surface's own test is."""
     errors = np.sqrt(np.maximum(np.vecdot(contrasts @ fit.covariance, contrasts), 0))
     rank = max(np.linalg.matrix_rank(contrasts.T @ contrasts, hermitian=True), 1)
-    return np.asarray(errors * np.sqrt(chdtri(rank, fit.alpha)) if fit.converged else np.inf)
+    df = min(fit.degrees_of_freedom(contrasts[[errors.argmax()]])[0], LARGE_DF)
+    return np.asarray(errors * np.sqrt(rank * fdtri(rank, df, fit.confidence)) if fit.converged else np.inf)
 
 
 def _coverage(x: Floats, y: Floats, trials: Floats, grid: Floats) -> tuple[Floats, Bools]:

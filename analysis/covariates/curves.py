@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -21,7 +22,10 @@ from .means import rate_meaning
 from .pairs import PARTITION
 from .reference_grid import AdjustedRates, ReferenceGrid, Setting
 from .terms import factors_of
-from .verdicts import terms_with, verdicts
+from .verdicts import on_column
+
+if TYPE_CHECKING:
+    from .rate_model import RateModel
 
 POINTS = 25
 NEAR = 0.25  # how many SDs a pair's number may lie from a chosen value, and still count as having it
@@ -54,6 +58,7 @@ class WhatIf(Result):
     confidence: float
     pairs: int
     observed: float
+    of_false_matches: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,6 +86,7 @@ class EffectCurve(Result):
     confidence: float
     covariate: str
     tests: pd.DataFrame
+    of_false_matches: bool
 
 
 def numbers_of(fit: ModelFit) -> list[str]:
@@ -89,7 +95,7 @@ def numbers_of(fit: ModelFit) -> list[str]:
     return sorted(numbers, key=lambda name: name not in fit.formula.curved_columns)
 
 
-def effect_curve(fit: ModelFit, covariate: str, replicates: Replicates | None) -> EffectCurve:
+def effect_curve(fit: "RateModel", covariate: str, replicates: Replicates | None) -> EffectCurve:
     """Over the middle 98% of the covariate's values, within each partition."""
     if covariate not in numbers_of(fit):
         raise unknown("number in the model named", covariate, numbers_of(fit))
@@ -97,11 +103,13 @@ def effect_curve(fit: ModelFit, covariate: str, replicates: Replicates | None) -
     low, high = np.quantile(values, [0.01, 0.99], weights=fit.data.trials, method="inverted_cdf")
     grid = np.linspace(low, high, POINTS) if low < high else np.linspace(values.min(), values.max(), POINTS)
     reference, frames = ReferenceGrid(fit), []
-    for level, stratum, _ in reference.strata(PARTITION):
+    for level, stratum, _ in reference.strata(None if fit.of_false_matches else PARTITION):
         adjusted = reference.at([{**stratum, covariate: np.broadcast_to(value, values.shape)} for value in grid])
         frames.append(pd.DataFrame({PARTITION: level, "value": grid, **_rates(adjusted, replicates)}))
-    rows, tests = pd.concat(frames, ignore_index=True), verdicts(fit, terms_with(fit, [covariate]))
-    return EffectCurve(rate_meaning(fit), rows, fit.confidence, covariate, tests, notes=fit.origin_notes)
+    rows, tests = pd.concat(frames, ignore_index=True), on_column(fit.verdicts, covariate)
+    return EffectCurve(
+        rate_meaning(fit), rows, fit.confidence, covariate, tests, fit.of_false_matches, notes=fit.origin_notes
+    )
 
 
 def what_if(fit: ModelFit, chosen: Mapping[str, object], replicates: Replicates | None) -> WhatIf:
@@ -109,7 +117,7 @@ def what_if(fit: ModelFit, chosen: Mapping[str, object], replicates: Replicates 
     reference, data = ReferenceGrid(fit), fit.data
     given = {name: _constant(fit, name, value) for name, value in chosen.items()}
     _check_possible(reference, given)
-    strata = reference.strata(None if PARTITION in given else PARTITION)
+    strata = reference.strata(None if PARTITION in given or fit.of_false_matches else PARTITION)
     notes, alike, other_levels = [], reference.rows_at(given), []
     for name, column in given.items():
         if isinstance(column, Factor):
@@ -146,7 +154,9 @@ def what_if(fit: ModelFit, chosen: Mapping[str, object], replicates: Replicates 
     total = int(pairs.sum())
     observed = float(verified.sum() / total) if total else np.nan
     notes = [*fit.origin_notes, *notes]
-    return WhatIf(rate_meaning(fit), pd.DataFrame(rows), fit.confidence, total, observed, notes=notes)
+    return WhatIf(
+        rate_meaning(fit), pd.DataFrame(rows), fit.confidence, total, observed, fit.of_false_matches, notes=notes
+    )
 
 
 def _constant(fit: ModelFit, name: str, value: object) -> Column:

@@ -100,7 +100,7 @@ def _derive(family: Family, name: str, columns: Columns) -> Column | None:
         return None
     probe, gallery = (columns[parent] for parent in parents)
     if not isinstance(probe, Factor) and not isinstance(gallery, Factor):
-        return np.abs(probe - gallery) if name == family.diff else None
+        return {family.diff: np.abs(probe - gallery), family.mean: (probe + gallery) / 2}.get(name)
     if not (isinstance(probe, Factor) and isinstance(gallery, Factor) and isinstance(like, Factor)) or name in parents:
         return None
     codes = {level: code for code, level in enumerate(like.levels)}

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from ..names import words
 
-MEMBER = re.compile(r"(?:probe|gallery|same)_(.+)|(.+)_(?:pair|diff|min|max)")
+MEMBER = re.compile(r"(?:probe|gallery|same)_(.+)|(.+)_(?:pair|match|diff|mean|min|max)")
 TIME_WORDS = {"age", "year", "month", "week", "day", "date", "time", "timestamp"}
 
 
@@ -45,6 +45,16 @@ class Family:
     @property
     def diff(self) -> str:
         return f"{self.stem}_diff"
+
+    @property
+    def match(self) -> str:
+        """Of a non-mated pair: the level that both sides have, if they have the same."""
+        return f"{self.stem}_match"
+
+    @property
+    def mean(self) -> str:
+        """Of a non-mated pair."""
+        return f"{self.stem}_mean"
 
     @property
     def is_time(self) -> bool:

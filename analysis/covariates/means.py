@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -20,15 +21,22 @@ from .pairs import PARTITION
 from .reference_grid import AdjustedRates, ReferenceGrid
 from .settings import WEIGHTS
 from .terms import factors_of
-from .verdicts import MATTERS, terms_with, verdicts
+from .verdicts import MATTERS, on_column
+
+if TYPE_CHECKING:
+    from .rate_model import RateModel
 
 MAX_LEVELS = 200
 ROUNDING = 1e-9
+AVERAGED_PROBABILITIES = (
+    "Where cells with only successes or only failures weigh on a block, its means average the pairs' predicted "
+    "probabilities and not their log-odds, which would depend on the prior."
+)
 
 
 @dataclass(frozen=True, eq=False)
 class Means(Result):
-    """The adjusted verification rate at each level of a factor.
+    """The adjusted verification rate, or FMR, at each level of a factor.
 
     Attributes
     ----------
@@ -58,10 +66,13 @@ class Means(Result):
     replicates: int  # 0 where the intervals are model-based
     tests: pd.DataFrame
     confidence: float
+    of_false_matches: bool
 
     @property
     def interval_kind(self) -> str:
-        source = f"from {self.replicates:,} resamples of the subjects" if self.replicates else "from the model"
+        source = "from leaving out subjects" if self.of_false_matches else "from the model"
+        if self.replicates:
+            source = f"from {self.replicates:,} resamples of the subjects"
         return f"joint {100 * self.confidence:g}% intervals {source}"
 
     def figure(self, log_odds: bool = False) -> Figure:
@@ -112,6 +123,8 @@ class Strata(Result):
 def check_means(fit: ModelFit, factor: str, by: str | None, weights: str = "proportional") -> None:
     if weights not in WEIGHTS:
         raise unknown("kind of weights", weights, WEIGHTS)
+    if weights == "equal" and fit.of_false_matches:
+        raise InputError("An adjusted FMR is an average over the study's own pairs, so it takes no equal weights.")
     for name in filter(None, (factor, by)):
         if name in fit.formula.fixed_columns and name not in factors_of(fit):
             raise InputError(
@@ -127,24 +140,24 @@ def check_means(fit: ModelFit, factor: str, by: str | None, weights: str = "prop
         raise InputError(f"The means of '{factor}' cannot be split by '{by}' itself.")
 
 
-def strata(fit: ModelFit, replicates: Replicates | None, weights: str = "proportional") -> Strata | None:
-    """Every factor of the model, within each partition if it has them. None for a model without factors."""
+def strata(fit: "RateModel", replicates: Replicates | None, weights: str = "proportional") -> Strata | None:
+    """Every factor of the model, or None if it has none. Verification rates are given within each partition."""
     factors = factors_of(fit)
-    by = PARTITION if PARTITION in factors and len(factors) > 1 else None
+    by = PARTITION if PARTITION in factors and len(factors) > 1 and not fit.of_false_matches else None
     means = [ls_means(fit, factor, by, replicates, weights) for factor in factors if factor != by]
     return Strata.of(ls_means(fit, by, None, replicates, weights) if by else None, means) if means else None
 
 
 def rate_meaning(fit: ModelFit) -> str:
-    return "averaged over subjects" if fit.is_marginal else "of a typical subject"
+    return "averaged over subjects" if fit.is_marginal or fit.of_false_matches else "of a typical subject"
 
 
 def ls_means(
-    fit: ModelFit, factor: str, by: str | None, replicates: Replicates | None, weights: str = "proportional"
+    fit: "RateModel", factor: str, by: str | None, replicates: Replicates | None, weights: str = "proportional"
 ) -> Means:
     check_means(fit, factor, by, weights)
     reference, column = ReferenceGrid(fit, weights == "equal"), factor_in(fit.data.columns, factor)
-    tests = verdicts(fit, terms_with(fit, [factor]))
+    tests = on_column(fit.verdicts, factor)
     matters = bool((tests["verdict"] == MATTERS).any())
 
     def tables(split: str | None) -> list[pd.DataFrame]:
@@ -159,6 +172,8 @@ def ls_means(
         marginal = tables(None)[0] if by else None
     count = len(replicates.estimates) if replicates else 0
     notes = [*fit.origin_notes, *_notes(factor, rows, replicates)]
+    if (rows["averaged"] == "probabilities").any() and not fit.of_false_matches:
+        notes.append(AVERAGED_PROBABILITIES)
     unmatched = [
         f"{level} with some levels of {joined(names)}"
         for code, level in enumerate(column.levels)
@@ -166,7 +181,8 @@ def ls_means(
     ]
     if unmatched:
         notes.append(f"In part extrapolated for {factor}, since no pair has: {listed(unmatched)}.")
-    return Means(factor, by, rate_meaning(fit), rows, marginal, differences, count, tests, fit.confidence, notes=notes)
+    about = (count, tests, fit.confidence, fit.of_false_matches)
+    return Means(factor, by, rate_meaning(fit), rows, marginal, differences, *about, notes=notes)
 
 
 def _block_tables(
@@ -179,9 +195,8 @@ def _block_tables(
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     data, codes, size = block.fit.data, column.codes[inside], len(column.levels)
     events, trials = sum_by(codes, data.events[inside], size), sum_by(codes, data.trials[inside], size)
-    thin, subjects = np.minimum(events, trials - events) < THIN_OUTCOMES, None
-    if data.subjects:
-        subjects = np.bincount(np.unique(data.subjects.codes[inside] * size + codes) % size, minlength=size)
+    thin = np.minimum(events, trials - events) < THIN_OUTCOMES
+    if (subjects := block.fit.subjects_by_level(column.codes, size, inside)) is not None:
         thin |= subjects < THIN_SUBJECTS
     thin, estimates = thin[block.estimable], block.estimates(replicates)
     levels = np.array(column.levels, object)[block.estimable]
@@ -250,11 +265,6 @@ def _notes(factor: str, rows: pd.DataFrame, replicates: Replicates | None) -> li
         )
     if (unseen := rows["rate"].notna() & (rows["pairs"] == 0)).any():
         notes.append(f"Extrapolated for {factor}, since no pair has that combination: {names(unseen)}.")
-    if (rows["averaged"] == "probabilities").any():
-        notes.append(
-            "Where cells with only successes or only failures weigh on a block, its means average the pairs' predicted "
-            "probabilities and not their log-odds, which would depend on the prior."
-        )
     if replicates:
         few = rows["subjects"] < THIN_SUBJECTS
         if few.any():

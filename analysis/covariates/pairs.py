@@ -133,7 +133,7 @@ def _frame(study: Study, partitions: list[Scores], threshold: float) -> pd.DataF
     unordered = all(part.symmetric for part in partitions)
     for name, column in samples.items():
         of_probe, of_gallery = (column.array.take(side, allow_fill=True) for side in rows)
-        covariates |= _derived(Family(str(name)), of_probe, of_gallery, unordered)
+        covariates |= derived_columns(Family(str(name)), of_probe, of_gallery, unordered)
     listed_with_pairs = pd.concat([part.mated_covariates for part in partitions], ignore_index=True)
     covariates |= {str(name): column.array for name, column in listed_with_pairs.items()}
     for name, values in covariates.items():
@@ -161,7 +161,8 @@ def _categorical(codes: Ints, labels: Any) -> pd.Categorical:
     return pd.Categorical.from_codes(np.append(np.cumsum(used) - 1, -1)[codes], pd.Index(labels[used]))
 
 
-def _derived(family: Family, probe: Any, gallery: Any, unordered: bool) -> dict[str, Any]:
+def derived_columns(family: Family, probe: Any, gallery: Any, unordered: bool) -> dict[str, Any]:
+    """The columns that a pair gets from a covariate's values on its two sides."""
     if isinstance(probe, pd.Categorical):
         sides = {} if unordered else dict(zip(family.sides, (probe, gallery), strict=True))
         return sides | _derived_categories(family, probe, gallery, unordered)

@@ -75,7 +75,7 @@ class Proposal(Result):
 def propose(pairs: pd.DataFrame) -> Proposal:
     """One term or a few for each covariate that the data can tell from the others."""
     with one_blas_thread():
-        draft = _Draft(pairs, for_selection=False)
+        draft = Draft(pairs, for_selection=False)
         draft.keep_what_the_data_support()
         draft.keep_one_of_each_group()
         draft.curve_surfaces(MAX_SURFACES)
@@ -85,13 +85,13 @@ def propose(pairs: pd.DataFrame) -> Proposal:
 def candidates(pairs: pd.DataFrame) -> Proposal:
     """Terms for selection to choose from. They may overlap, since only some will be kept."""
     with one_blas_thread():
-        draft = _Draft(pairs, for_selection=True)
+        draft = Draft(pairs, for_selection=True)
         draft.keep_what_the_data_support()
         draft.curve_surfaces(len(draft.candidates))
         return draft.proposal()
 
 
-class _Draft:
+class Draft:
     """The covariates that are still in question. It starts with all that are usable."""
 
     def __init__(self, pairs: pd.DataFrame, for_selection: bool) -> None:
@@ -108,14 +108,19 @@ class _Draft:
         self.is_screened = False
 
         covariates = [name for name in pairs.columns if name not in (*OWN_COLUMNS, PARTITION)]
-        related = {family: members for family, members in families(covariates).items() if len(members) > 1}
-        self._add_single([name for name in covariates if Family.of(name) not in related])
+        related = self._related(covariates)
+        self._add_single([name for name in covariates if not any(name in members for members in related.values())])
         numeric = [family for family, members in related.items() if pairs[members[0]].dtype.kind in "iufM"]
         categories = [family for family in related if family not in numeric]
         for family in sorted(categories, key=lambda family: self._levels(related[family][0])):
             self._add_category(family)
         for family in sorted(numeric, key=lambda family: IMAGE_QUALITY_WORDS.isdisjoint(words(family.stem))):
             self._add_number(family)
+
+    def _related(self, covariates: list[str]) -> dict[Family, list[str]]:
+        """The columns that come from one covariate of the samples. A mated pair's mean or match is the user's own."""
+        derived = (name for name in covariates if not (own := Family.of(name)) or name not in (own.mean, own.match))
+        return {family: members for family, members in families(derived).items() if len(members) > 1}
 
     def _usable(self, *names: str) -> list[str]:
         present = [name for name in names if name in self.pairs]
@@ -279,7 +284,7 @@ def _objection(column: "pd.Series", subjects: int) -> str | None:
     return "like an id" if is_id else None
 
 
-def _without_aliased(draft: _Draft, terms: list[Term]) -> list[Term]:
+def _without_aliased(draft: Draft, terms: list[Term]) -> list[Term]:
     # Aliasing does not depend on the outcome, and a constant one is for the fit to report.
     data = observe(Formula(RESPONSE, "score", tuple(terms), ()), draft.pairs.assign(**{RESPONSE: 1}, score=2), None)
     # A level can vanish with the rows that another column's missing values take out.

@@ -13,6 +13,7 @@ from ..result import Figure, Result
 from .fitting import fit_pairs, without_constants
 from .means import ls_means
 from .pairs import PARTITION
+from .rate_model import RateModel
 from .terms import factors_of
 
 
@@ -54,7 +55,7 @@ class RandomEffects(Result):
         return {"rows": self.sds, "by_partition": self.by_partition, "levels": self.levels}
 
 
-def random_effects(fit: ModelFit, pairs: pd.DataFrame) -> RandomEffects:
+def random_effects(fit: RateModel, pairs: pd.DataFrame) -> RandomEffects:
     if not fit.groupings:
         raise InputError("The model has no random effects. Add one, such as (1|subject).")
     notes = list(fit.origin_notes)
@@ -66,7 +67,7 @@ def random_effects(fit: ModelFit, pairs: pd.DataFrame) -> RandomEffects:
     return RandomEffects(fit.random_table, by_partition, _levels(fit), fit.confidence, notes=tuple(notes))
 
 
-def _by_partition(fit: ModelFit, pairs: pd.DataFrame, notes: list[str]) -> list[pd.DataFrame]:
+def _by_partition(fit: RateModel, pairs: pd.DataFrame, notes: list[str]) -> list[pd.DataFrame]:
     frames = []
     for level, log_odds in ls_means(fit, PARTITION, None, None).rows[["level", "log_odds"]].itertuples(index=False):
         frame = pd.DataFrame({PARTITION: level, "random_effect": list(fit.variances), "mean_log_odds": log_odds})

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import compress
+from typing import Any
 
 import numpy as np
 from scipy.special import expit, logit
@@ -15,6 +16,7 @@ from ..glmm.fit import ModelFit
 from ..glmm.nesting import combinations_in
 from ..glmm.separation import cell_numbers
 from ..lazy import cached_property
+from ..progress import checkpoint
 from .dependencies import Dependencies, NeverSeen
 from .family import families
 from .intervals import LogOdds
@@ -54,13 +56,13 @@ class ReferenceGrid:
         means = [sum(weight * self._mean_row(part) for weight, part in mixture) for mixture in mixtures.values()]
         rows, known = fit.design.standardise(np.array(means).reshape(-1, len(fit.design.kept)))
         kept = {index: mixtures[index] for index in compress(mixtures, known)}
-        separated = False
-        if fit.penalised and not self.equal_weights:
+        averages_probabilities = fit.of_false_matches
+        if fit.penalised and not self.equal_weights and not averages_probabilities:
             block = [*kept.values(), *self._mixtures(beside).values()]
-            shares = (sum(weight * _separated_share(fit, part) for weight, part in mixture) for mixture in block)
-            separated = any(share > SEPARATED_SHARE for share in shares)
+            shares = (sum(weight * self._separated_share(part) for weight, part in mixture) for mixture in block)
+            averages_probabilities = any(share > SEPARATED_SHARE for share in shares)
         estimable = np.isin(np.arange(len(given)), list(kept))
-        return AdjustedRates(fit, list(kept.values()), estimable, rows[known], separated)
+        return AdjustedRates(fit, list(kept.values()), estimable, rows[known], averages_probabilities)
 
     def unmatched(self, setting: Setting) -> list[str]:
         """The factors that are held at the study's mix, though much of that never occurs together with this setting."""
@@ -87,6 +89,15 @@ class ReferenceGrid:
             if isinstance(column, Factor):
                 alike &= factor_in(data.columns, name).codes == column.codes
         return alike
+
+    def _separated_share(self, changed: Setting) -> float:
+        fit, shares = self.fit, self.fit.data.shares
+        if fit.diverging_rows is not None:
+            own = shares * self.rows_at(changed)
+            return float(max(shares @ fit.diverging_rows, own @ fit.diverging_rows / (own.sum() or 1)))
+        columns = {**fit.data.columns, **changed}
+        inside = [each.separated[cell_numbers(columns, each.factors)] for each in fit.cells if each.separated.any()]
+        return float(shares @ np.any(inside, axis=0))
 
     def _mixtures(self, settings: Sequence[Setting]) -> dict[int, Mixture]:
         """By their places, without the settings that cannot be."""
@@ -157,22 +168,27 @@ class AdjustedRates:
 
     def estimates(self, replicates: Replicates | None) -> LogOdds:
         resampled = (replicates.estimates, replicates.wide_estimates) if replicates else (None, None)
-        thick, wide = (None if estimates is None else self._log_odds(estimates) for estimates in resampled)
-        slopes = (
-            np.array([self._slope(*rows) for rows in self._encoded()]) if self.averages_probabilities else self.rows
+        thick, wide = (None if estimates is None else self._resampled(estimates) for estimates in resampled)
+        return LogOdds(
+            self.fit, self.log_odds, self._averages[1] if self.averages_probabilities else self.rows, thick, wide
         )
-        return LogOdds(self.fit, self.log_odds, slopes, thick, wide)
 
     @cached_property
     def log_odds(self) -> Floats:
-        return np.asarray(self._log_odds(self.fit.estimates[None])[0])
+        return self._averages[0] if self.averages_probabilities else self.rows @ self.fit.estimates
 
     def rates_over_subjects(self) -> Floats:
         """Averaged over all random effects, where `log_odds` has them at zero."""
-        fit, sd = self.fit, self.fit.spread
-        if self.averages_probabilities:
-            return np.array([shares @ over_subjects(x @ fit.estimates, sd) for x, shares in self._encoded()])
-        return over_subjects(self.log_odds, sd)
+        sd = self.fit.spread
+        if not sd:
+            return np.asarray(expit(self.log_odds))
+        if not self.averages_probabilities:
+            return over_subjects(self.log_odds, sd)
+        rates = [
+            sum(shares @ over_subjects(self._moved(change), sd) for shares, change in self._changes(mixture))
+            for mixture in self.mixtures
+        ]
+        return np.array(rates)
 
     def spread(self, values: Floats | float) -> Floats:
         """With NaN for the settings that are not estimable."""
@@ -180,24 +196,46 @@ class AdjustedRates:
         full[self.estimable] = values
         return full
 
-    def _log_odds(self, estimates: Floats) -> Floats:
-        """Of each estimable setting (columns), for each set of estimates (rows)."""
+    @cached_property
+    def _averages(self) -> tuple[Floats, Floats]:
+        """The log-odds of each setting's mean probability, and their slopes in the coefficients."""
+        fit, log_odds, slopes = self.fit, np.zeros(len(self.mixtures)), np.zeros_like(self.rows)
+        for index, mixture in enumerate(self.mixtures):
+            successes = failures = 0.0
+            for shares, change in self._changes(mixture):
+                moved = self._moved(change)
+                rates, complements = expit(moved), expit(-moved)
+                successes, failures = successes + float(shares @ rates), failures + float(shares @ complements)
+                weights = shares * rates * complements
+                slopes[index] += weights @ fit.x + (weights @ change) @ fit.design.multipliers
+            log_odds[index] = np.log(successes / failures)
+            slopes[index] /= successes * failures
+        return log_odds, slopes
+
+    def _resampled(self, estimates: Floats) -> Floats:
+        """The log-odds of each estimable setting (columns), for each set of estimates (rows)."""
         if not self.averages_probabilities:
             return estimates @ self.rows.T
-        rates = [_mean_rates(x, shares, estimates) for x, shares in self._encoded()]
-        return np.asarray(logit(np.clip(np.transpose(rates), 1e-15, 1 - 1e-15)))
+        rates = [
+            sum(_mean_rates(self.fit, change, shares, estimates) for shares, change in self._changes(mixture))
+            for mixture in self.mixtures
+        ]
+        return np.asarray(logit(np.clip(np.array(rates).T, 1e-15, 1 - 1e-15)))
 
-    def _slope(self, x: Floats, shares: Floats) -> Floats:
-        log_odds = x @ self.fit.estimates
-        successes, failures = expit(log_odds), expit(-log_odds)
-        return np.asarray((shares * successes * failures) @ x / ((shares @ successes) * (shares @ failures)))
+    def _changes(self, mixture: Mixture) -> Iterator[tuple[Floats, Any]]:
+        """For each part of a mixture: the shares of the fit's rows, and what it changes in their design."""
+        data = self.fit.data
+        for weight, part in mixture:
+            checkpoint()
+            yield weight * data.shares, self.fit.design.change(data.columns, part, len(data.trials))
 
-    def _encoded(self) -> Iterator[tuple[Floats, Floats]]:
-        """Each setting's rows of the standardised design, and their shares."""
-        data, design = self.fit.data, self.fit.design
-        for mixture in self.mixtures:
-            x = np.concatenate([design.encode({**data.columns, **part}, len(data.trials)) for _, part in mixture])
-            yield design.standardise(x)[0], np.outer([weight for weight, _ in mixture], data.shares).ravel()
+    def _moved(self, change: Any) -> Floats:
+        """The log-odds of the fit's rows after a change."""
+        return np.asarray(self._fitted + change @ (self.fit.design.multipliers @ self.fit.estimates))
+
+    @cached_property
+    def _fitted(self) -> Floats:
+        return self.fit.x @ self.fit.estimates
 
 
 def over_subjects(log_odds: Floats, sd: float) -> Floats:
@@ -209,23 +247,8 @@ def over_subjects(log_odds: Floats, sd: float) -> Floats:
     return rates if grid is log_odds else np.interp(log_odds, grid, rates)
 
 
-def _separated_share(fit: ModelFit, changed: Setting) -> float:
-    data, shares = fit.data, fit.data.shares
-    if fit.diverging_rows is not None:
-        alike = [
-            column.codes == factor_in(data.columns, name).codes
-            for name, column in changed.items()
-            if isinstance(column, Factor)
-        ]
-        own = shares * np.all(alike, axis=0)
-        return float(max(shares @ fit.diverging_rows, own @ fit.diverging_rows / (own.sum() or 1)))
-    columns = {**data.columns, **changed}
-    inside = [cells.separated[cell_numbers(columns, cells.factors)] for cells in fit.cells if cells.separated.any()]
-    return float(shares @ np.any(inside, axis=0))
-
-
-def _mean_rates(x: Floats, shares: Floats, estimates: Floats) -> Floats:
-    rates = np.zeros(len(estimates))
+def _mean_rates(fit: ModelFit, change: Any, shares: Floats, estimates: Floats) -> Floats:
+    x, rates = fit.x + change @ fit.design.multipliers, np.zeros(len(estimates))
     step = max(CHUNK_VALUES // len(estimates), 16)
     negated = np.ascontiguousarray(-estimates.T)
     with np.errstate(over="ignore"):

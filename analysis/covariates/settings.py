@@ -1,12 +1,13 @@
 """The settings of the covariate model."""
 
-from typing import TYPE_CHECKING, Annotated, Self
+import re
+from typing import TYPE_CHECKING, Annotated, Any, Self
 
 from pydantic import model_validator
 
-from ..declaring import About, Choices, Names, switch
+from ..declaring import About, Choices, Names, as_tuple, switch
 from ..defaults import MODEL_REPLICATES
-from ..errors import InputError
+from ..errors import InputError, unknown
 from ..shared_settings import Bootstrap, Confidence, OneAlgorithm, OneTarget, Resampling
 
 if TYPE_CHECKING:
@@ -21,6 +22,9 @@ METHODS = {
     "rspl": "Pseudo-likelihood (RSPL)",
     "rmpl": "Marginal pseudo-likelihood (RMPL)",
 }
+FALSE_NON_MATCHES, FALSE_MATCHES = "false_non_matches", "false_matches"
+ERRORS = {FALSE_NON_MATCHES: "False non-matches", FALSE_MATCHES: "False matches"}
+ONLY_OF_MATED_PAIRS = ("select", "selected", "method", "weights", "partition_by")
 WEIGHTS = {"proportional": "As often as they occur", "equal": "Equally"}
 
 
@@ -48,10 +52,22 @@ class PairsSettings(OneTarget, OneAlgorithm):
 
 
 class ModelSettings(Confidence, Resampling, PairsSettings):
-    """Fit the covariate model, and give adjusted verification rates."""
+    """Fit the covariate model, and give adjusted verification rates or adjusted FMRs."""
 
+    errors: Annotated[Names, About("Errors to explain", "A report can have both", choices=ERRORS, place=None)] = (
+        FALSE_NON_MATCHES,
+    )
     formula: Annotated[
         str | None, About("Formula", "Such as 'verified ~ gender + (1|subject)'", empty="A proposed one", place=None)
+    ] = None
+    false_match_formula: Annotated[
+        str | None,
+        About(
+            "Formula for false matches",
+            "Such as 'matched ~ same_gender', for where the other formula is given too",
+            empty="A proposed one",
+            place=None,
+        ),
     ] = None
     select: Annotated[
         bool, About("The terms are", choices=switch("Given", "Chosen by blocked forward selection"), place=None)
@@ -82,3 +98,46 @@ class ModelSettings(Confidence, Resampling, PairsSettings):
         if self.select and self.formula is not None:
             raise InputError("--select chooses the formula, so it cannot be given with --formula.")
         return self
+
+    @model_validator(mode="after")
+    def _fit_the_kind_of_error(self) -> Self:
+        for name in self.errors:
+            if name not in ERRORS:
+                raise unknown("kind of error", name, ERRORS)
+        if self.errors == (FALSE_MATCHES,):
+            for name in ONLY_OF_MATED_PAIRS:
+                if getattr(self, name) != type(self).model_fields[name].default:
+                    raise InputError(f"--{name.replace('_', '-')} is only for a model of false non-matches.")
+        return self
+
+    @property
+    def is_of_false_matches(self) -> bool:
+        if len(set(self.errors)) != 1:
+            raise InputError(f"A model is of one kind of error: {' or '.join(ERRORS)}. A report can have both.")
+        return FALSE_MATCHES in self.errors
+
+    @property
+    def formula_setting(self) -> str:
+        """The name of the setting that has the formula for this kind of error."""
+        return (
+            "false_match_formula"
+            if self.is_of_false_matches and (self.false_match_formula or not self.formula)
+            else "formula"
+        )
+
+    @property
+    def own_formula(self) -> str | None:
+        formula: str | None = getattr(self, self.formula_setting)
+        return formula
+
+    @classmethod
+    def runs(cls, study: "Study", given: dict[str, Any]) -> list[dict[str, Any]]:
+        """Once for each kind of error, without the settings that are only for the other."""
+        kinds, runs = dict.fromkeys(as_tuple(given.get("errors", FALSE_NON_MATCHES))), []
+        is_for_matches = FALSE_MATCHES in kinds and re.match(r"\s*matched\s*~", str(given.get("formula"))) is not None
+        for kind in kinds:
+            others = {*ONLY_OF_MATED_PAIRS} if kind == FALSE_MATCHES else {"false_match_formula"}
+            if is_for_matches != (kind == FALSE_MATCHES):
+                others.add("formula")
+            runs.append({name: value for name, value in given.items() if name not in others} | {"errors": kind})
+        return runs

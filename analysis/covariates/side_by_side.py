@@ -12,13 +12,13 @@ from scipy.special import ndtri
 from ..arrays import Floats
 from ..errors import InputError
 from ..glmm.design import Indicators
-from ..glmm.fit import ModelFit
 from ..glmm.formula import Term
 from ..glmm.hypotheses import averaged_effects
 from ..result import Result
 from ..study.study import Study
 from .means import Means, Strata, ls_means
 from .pairs import PARTITION, RESPONSE, MatedPairs, mated_pairs
+from .rate_model import RateModel
 from .settings import PairsSettings
 from .terms import factors_of
 
@@ -85,7 +85,7 @@ def partition_table(pairs: Sequence[MatedPairs]) -> PartitionTable:
     return PartitionTable(table, partitions, notes=[note for mated in pairs for note in mated.notes])
 
 
-def side_by_side(fits: Mapping[str, ModelFit]) -> SideBySide:
+def side_by_side(fits: Mapping[str, RateModel]) -> SideBySide:
     if len(fits) < 2:
         raise InputError("It takes at least two fits to set them side by side.")
     first, *others = fits.values()
@@ -100,13 +100,13 @@ def side_by_side(fits: Mapping[str, ModelFit]) -> SideBySide:
     return SideBySide(strata, pd.DataFrame(_compare(fits, term) for term in terms), list(fits), notes=notes)
 
 
-def _means(fits: Mapping[str, ModelFit], factor: str) -> Means:
+def _means(fits: Mapping[str, RateModel], factor: str) -> Means:
     each = {name: ls_means(fit, factor, None, None) for name, fit in fits.items()}
     rows = pd.concat([means.rows.assign(by=name) for name, means in each.items()], ignore_index=True)
     return replace(next(iter(each.values())), by="model", rows=rows)
 
 
-def _compare(fits: Mapping[str, ModelFit], term: Term) -> dict[str, Any]:
+def _compare(fits: Mapping[str, RateModel], term: Term) -> dict[str, Any]:
     alpha = next(iter(fits.values())).alpha
     p = {name: fit.tests["p"].iloc[fit.formula.terms.index(term)] for name, fit in fits.items()}
     shown = sum(value < alpha for value in p.values())
@@ -125,7 +125,7 @@ def _compare(fits: Mapping[str, ModelFit], term: Term) -> dict[str, Any]:
     return {"term": str(term), **{f"p: {name}": value for name, value in p.items()}, "verdict": verdict}
 
 
-def _contrasts(fit: ModelFit, term: Term) -> "pd.Series[float]":
+def _contrasts(fit: RateModel, term: Term) -> "pd.Series[float]":
     """The z of every comparison of two levels in the term, under names that no coding or order changes."""
     coded = fit.design.terms[fit.formula.terms.index(term)]
     matrix: Floats = np.ones((1, 1))

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 import numpy as np
-from scipy.special import expit, logit, ndtri
+from scipy.special import expit, log_expit, logit, ndtri
 
 from ..arrays import Floats, Ints
 from ..glmm.columns import Factor
@@ -20,6 +20,7 @@ from .reference_grid import ReferenceGrid, over_subjects
 RELEVANT_MOVE = 0.02
 # A number's effect is judged without the few pairs at either end, where a curve is mostly noise.
 TRIMMED_SHARE, TRIMMED_PAIRS = 0.01, 25
+MAX_LOG_RATIO = 300  # keeps a ratio finite
 
 
 class Kind(StrEnum):
@@ -60,7 +61,7 @@ def coefficients_of(fit: ModelFit, term: Term) -> Ints:
 
 @dataclass(frozen=True)
 class Move:
-    """The range of rates that a term spans, in the partition where that is widest."""
+    """The range of rates that a term spans, in the partition where that is widest. For an FMR it is their ratio."""
 
     size: float  # for a typical subject
     at_most: float  # at the fit's confidence level, and also where rates are averaged over subjects
@@ -86,11 +87,17 @@ class Move:
             stretch = 1 / (1 - shares[inside].sum()) if lower and PARTITION in term.columns else 1.0
             log_odds = centre + stretch * (effects[inside] - weights @ effects[inside])
             ends, widest = (_ends(log_odds, margin, weights, trim) for margin in (0.0, stretch * margins[inside]))
-            spans.append([np.ptp(expit(ends)), max(np.ptp(expit(widest)), np.ptp(over_subjects(widest, fit.spread)))])
+            if fit.of_false_matches:
+                spans.append([np.exp(min(np.ptp(log_expit(each)), MAX_LOG_RATIO)) for each in (ends, widest)])
+            else:
+                at_most = max(np.ptp(expit(widest)), np.ptp(over_subjects(widest, fit.spread)))
+                spans.append([np.ptp(expit(ends)), at_most])
         return cls(*np.max(spans, axis=0).tolist())
 
 
 def _ends(log_odds: Floats, margins: Floats | float, weights: Floats, trim: float) -> Floats:
+    if trim <= weights.min():  # which saves sorting
+        return np.array([np.min(log_odds - margins), np.max(log_odds + margins)])
     low = np.quantile(log_odds - margins, trim, weights=weights, method="inverted_cdf")
     high = np.quantile(log_odds + margins, 1 - trim, weights=weights, method="inverted_cdf")
     return np.array([low, high])

@@ -1,32 +1,32 @@
 """Whether each term of a model matters. Every sentence and every mark on a level rests on this one test."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import pandas as pd
 
 from ..glmm.fit import ModelFit
-from ..glmm.formula import Term
+from ..intervals import PRACTICAL_FACTOR
 from .terms import RELEVANT_MOVE, Move
 
 MATTERS, NEGLIGIBLE, UNKNOWN, UNTESTED = "matters", "under 2 points", "cannot tell", "not tested"
+NEGLIGIBLE_RATIO = f"under ×{PRACTICAL_FACTOR}"  # of an FMR
 
 
-def terms_with(fit: ModelFit, columns: Sequence[str]) -> list[Term]:
-    """The terms that any of these columns enters."""
-    return [term for term in fit.formula.terms if not set(columns).isdisjoint(term.columns)]
+def on_column(tests: pd.DataFrame, name: str) -> pd.DataFrame:
+    """The verdicts on the terms that a column enters."""
+    return tests[[any(name in variable for variable in variables) for variables in tests["variables"]]]
 
 
-def verdicts(fit: ModelFit, terms: Sequence[Term]) -> pd.DataFrame:
-    """The tests of these terms. One that is not significant is negligible only if its effect is shown to be small."""
-    tests = fit.tests.assign(p_holm=_holm(fit.tests["p"])).iloc[[fit.formula.terms.index(term) for term in terms]]
+def verdicts(fit: ModelFit) -> pd.DataFrame:
+    """The test of each term. One that is not significant is negligible only if its effect is shown to be small."""
+    tests, terms = fit.tests.assign(p_holm=_holm(fit.tests["p"])), fit.formula.terms
+    negligible, bound = (NEGLIGIBLE_RATIO, PRACTICAL_FACTOR) if fit.of_false_matches else (NEGLIGIBLE, RELEVANT_MOVE)
     bounds = [
         Move.of(fit, term).at_most if p >= fit.alpha else np.nan for term, p in zip(terms, tests["p"], strict=True)
     ]
     outcomes = {
         UNTESTED: tests["p"].isna(),
         MATTERS: tests["p"] < fit.alpha,
-        NEGLIGIBLE: np.less(bounds, RELEVANT_MOVE),
+        negligible: np.less(bounds, bound),
     }
     verdict = np.select(list(outcomes.values()), list(outcomes), UNKNOWN)
     variables = [[list(variable.columns) for variable in term.variables] for term in terms]

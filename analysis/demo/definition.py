@@ -31,6 +31,7 @@ class Definition(BaseModel):
     partition_effects: dict[str, Effects]
     slopes: dict[str, float]
     surfaces: Effects
+    non_mated: dict[str, float]
 
     @classmethod
     def read(cls) -> "Definition":
@@ -49,6 +50,14 @@ class Definition(BaseModel):
             total += shape["linear"] * (p + g) + shape["square"] * (p**2 + g**2) + shape["cube"] * (p**3 + g**3)
             total += shape["mismatch"] * (p - g) ** 2
         return total
+
+    def planted_likeness(self, probes: pd.DataFrame, gallery: pd.DataFrame) -> Floats:
+        """What is added to the score of each probe and gallery image of two different subjects."""
+        total = self.non_mated["twins"] * np.outer(probes["is_twin"], gallery["is_twin"])
+        for name in ("gender", "race"):
+            codes = pd.concat([probes[name], gallery[name]]).factorize()[0]
+            total += self.non_mated[f"same_{name}"] * (codes[: len(probes), None] == codes[len(probes) :])
+        return np.asarray(total)
 
 
 def _sum_effects(pairs: pd.DataFrame, effects: Effects) -> Floats:

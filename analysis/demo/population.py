@@ -15,7 +15,7 @@ def draw_subjects(definition: Definition, random: np.random.Generator) -> pd.Dat
         np.repeat(np.arange(len(definition.subjects_by_images)) + 1, definition.subjects_by_images)
     )
     count = len(images)
-    return pd.DataFrame(
+    subjects = pd.DataFrame(
         {
             "subject_id": [f"S{number + 1:03}" for number in range(count)],
             "gender": _choose(definition.shares["gender"], count, random),
@@ -26,6 +26,8 @@ def draw_subjects(definition: Definition, random: np.random.Generator) -> pd.Dat
             "subject_effect": random.normal(0, definition.random_sd["subject"], count),
         }
     )
+    alike = subjects[subjects["images"] == images.max()].groupby(["gender", "race", "age"]).groups.values()
+    return subjects.assign(is_twin=subjects.index.isin(max(alike, key=len)[:2]))
 
 
 def draw_images(definition: Definition, subjects: pd.DataFrame, random: np.random.Generator) -> pd.DataFrame:

@@ -57,11 +57,11 @@ def write_demo(folder: Path, seed: int = 0) -> StudySpec:
     axes = [(sides[name, "probe"], sides[name, "gallery"]) for name in definition.partitions]
     pairs = [pair_up(definition, *axis) for axis in axes]
     luck = [random.normal(size=len(mated_pairs)) for mated_pairs in pairs]
+    likeness = [definition.planted_likeness(*axis) for axis in axes]
     files: list[ScoreFile] = []
     for algorithm, rates in definition.rates.items():
         matrices = [
-            _non_mated(len(probes), len(gallery), mated_pairs, random)
-            for (probes, gallery), mated_pairs in zip(axes, pairs, strict=True)
+            _non_mated(planted, mated_pairs, random) for planted, mated_pairs in zip(likeness, pairs, strict=True)
         ]
         threshold = _threshold(matrices, definition.fmr)
         for index, partition in enumerate(definition.partitions):
@@ -87,15 +87,17 @@ def write_demo(folder: Path, seed: int = 0) -> StudySpec:
     )
 
 
-def _non_mated(rows: int, columns: int, pairs: pd.DataFrame, random: np.random.Generator) -> Floats:
+def _non_mated(planted: Floats, pairs: pd.DataFrame, random: np.random.Generator) -> Floats:
     """A matrix of non-mated scores, with −∞ at the mated pairs.
 
     Each probe has a level and a spread of its own, and some gallery images resemble everyone a little.
     """
+    rows, columns = planted.shape
     scores = random.standard_normal((rows, columns), np.float32)
     scores *= random.lognormal(-0.15, 0.12, (rows, 1))
     scores += random.normal(0, 0.45, (rows, 1))
     scores += random.normal(0, 0.15, columns)
+    scores += planted - planted.mean()
     scores[pairs["probe_index"], pairs["gallery_index"]] = -np.inf
     return scores.round(DECIMALS)
 

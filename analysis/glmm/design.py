@@ -8,8 +8,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise, product
 from math import prod
+from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from ..arrays import Bools, Floats, Ints
 from ..errors import InputError
@@ -168,6 +170,18 @@ class Design:
                 )
         return row
 
+    def change(self, columns: Columns, changed: Columns, rows: int) -> Any:
+        """What setting some columns adds to `encode(columns)`, as a sparse matrix."""
+        places, values = [np.zeros(rows, np.int32)], [np.zeros(rows)]
+        for term, span in zip(self.terms, self.spans, strict=True):
+            if not changed.keys().isdisjoint(term.term.columns):
+                for sign, source in ((1, {**columns, **changed}), (-1, columns)):
+                    for position, value in term.entries(source):
+                        places.append(np.broadcast_to(span.start + position, rows))
+                        values.append(np.broadcast_to(sign * value, rows))
+        entries = np.stack(values, axis=1).ravel(), np.stack(places, axis=1).ravel(), np.arange(rows + 1) * len(places)
+        return sparse.csr_array(entries, shape=(rows, len(self.kept)))
+
     def balanced_row(self, columns: Columns, shares: Floats) -> Floats:
         """As `mean_row`, but with equal weights on the levels of every factor that still varies."""
         row = [np.ones(1)]
@@ -195,9 +209,14 @@ class Design:
         return full[:, self.kept], np.all(np.abs(full @ self.null.T) <= 1e-7 * (1 + size), axis=1)
 
     @cached_property
+    def multipliers(self) -> Floats:
+        """The matrix that turns rows in the original coding into multipliers of the estimates."""
+        return self.standardise(np.eye(len(self.kept)))[0]
+
+    @cached_property
     def to_original(self) -> Floats:
         """The matrix that turns the estimates into the coefficients of the kept columns in the original coding."""
-        return self.standardise(np.eye(len(self.kept))[self.kept])[0]
+        return self.multipliers[self.kept]
 
 
 def _shifts(terms: Sequence[CodedTerm], columns: Columns, shares: Floats) -> Iterator[Shift]:

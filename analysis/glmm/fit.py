@@ -1,27 +1,29 @@
 """Fitting a formula to a table, and the fitted model."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import compress
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
 from scipy.special import chdtri, ndtri, stdtr
 
-from ..arrays import Bools, Floats
+from ..arrays import Bools, Floats, Ints
 from ..defaults import DEFAULT_CONFIDENCE
 from ..errors import InputError
 from ..lazy import cached_property
 from ..parallel import one_blas_thread
 from ..result import Result
 from ..wording import counted, listed
+from .columns import factor_in
 from .design import Design
 from .estimate import ZERO_SD, Estimate
 from .formula import Formula
 from .hypotheses import type_three_tests
 from .layout import NO_COMPONENT, Layout
 from .methods import ESTIMATORS, choose_method
+from .nesting import nested_in
 from .observations import Grouping, Observations, observe
 from .optimiser import Diverges
 from .problem import Problem
@@ -36,6 +38,9 @@ HUGE_SD = 6.0
 @dataclass(frozen=True, eq=False)
 class ModelFit(Result):
     """A binomial mixed model, fitted to any table."""
+
+    # The rates of false matches are averages over people, and are compared by their ratios.
+    of_false_matches: ClassVar[bool] = False
 
     method: str
     data: Observations
@@ -124,7 +129,7 @@ class ModelFit(Result):
         estimate, se, df = np.full((3, len(kept)), np.nan)
         estimate[kept], df[kept] = to_original @ self.estimates, self.degrees_of_freedom(to_original)
         se[kept] = np.sqrt(np.vecdot(to_original @ self.covariance, to_original))
-        statistic = {"t": estimate / se, "df": df} if self.estimate.kenward_roger else {"z": estimate / se}
+        statistic = {"t": estimate / se, "df": df} if np.isfinite(df).any() else {"z": estimate / se}
         p = self.p_values(estimate / se, df)
         return pd.DataFrame({"term": self.design.names, "estimate": estimate, "se": se, **statistic, "p": p})
 
@@ -154,11 +159,22 @@ class ModelFit(Result):
             for cell in np.flatnonzero(cells.separated).tolist()
         ]
 
+    def subjects_by_level(self, codes: Ints, levels: int, inside: Bools) -> Ints | None:
+        """Count the subjects who have a pair at each level, among some rows."""
+        if not self.data.subjects:
+            return None
+        return np.bincount(np.unique((self.data.subjects.codes * levels + codes)[inside]) % levels, minlength=levels)
+
+    @property
+    def subject_count(self) -> int | None:
+        """How many subjects have a pair in it."""
+        return len(self.data.subjects.levels) if self.data.subjects else None
+
     @property
     def size(self) -> str:
         """What it was fitted to, in words."""
         pairs = counted(int(self.data.trials.sum()), "pair")
-        return f"{pairs} of {counted(len(self.data.subjects.levels), 'subject')}" if self.data.subjects else pairs
+        return f"{pairs} of {counted(self.subject_count, 'subject')}" if self.subject_count else pairs
 
     def __repr__(self) -> str:
         variances = ", ".join(f"{name} {variance:.4g}" for name, variance in self.variances.items())
@@ -176,7 +192,7 @@ class ModelFit(Result):
             "random_effects": self.random_table,
             "chi_square_per_df": self.estimate.chi_square_per_df,
             "pairs": int(self.data.trials.sum()),
-            "subjects": len(self.data.subjects.levels) if self.data.subjects else None,
+            "subjects": self.subject_count,
             "left_out": self.data.left_out,
             "separated": self.separated_cells,
             "converged": self.converged,
@@ -187,7 +203,10 @@ class ModelFit(Result):
 def fit_model(
     formula: Formula, frame: pd.DataFrame, method: str = "auto", subject: str | None = None, also: Sequence[str] = ()
 ) -> ModelFit:
-    data = observe(formula, frame, subject, also)
+    return fit_observed(observe(formula, frame, subject, also), method)
+
+
+def fit_observed(data: Observations, method: str) -> ModelFit:
     method = choose_method(method, data)
     with one_blas_thread():
         design, x = Design.learn(data.formula.terms, data.columns, data.row_counts)
@@ -241,6 +260,17 @@ def _problem(x: Floats, data: Observations, groupings: tuple[Grouping, ...]) -> 
     )
 
 
+def _aliased(fit: ModelFit) -> Iterator[str]:
+    """The coefficients that have no estimate, but for those that a factor loses to one that it is nested in."""
+    design, columns = fit.design, fit.data.columns
+    alone = [term.factors[0] for term in design.terms if term.is_categorical and len(term.parts) == 1]
+    for term, span in zip(design.terms, design.spans, strict=True):
+        lost = list(compress(design.names[span], ~design.kept[span]))
+        outer = [name for name in alone if lost and str(term.term) in nested_in(name, fit.formula.terms, columns)]
+        if len(lost) > sum(len(factor_in(columns, name).levels) - 1 for name in outer[:1]):
+            yield from lost
+
+
 def _notes(fit: ModelFit) -> list[str]:
     notes = []
     prior = f"A weak normal prior (SD {PRIOR_SD:g}) on the coefficients keeps the estimates finite."
@@ -249,8 +279,7 @@ def _notes(fit: ModelFit) -> list[str]:
     elif fit.diverging_rows is not None:
         trials = int(fit.data.trials[fit.diverging_rows].sum())
         notes.append(f"Together the terms predict {counted(trials, 'outcome')} perfectly (separation). {prior}")
-    if not fit.design.kept.all():
-        aliased = listed(compress(fit.design.names, ~fit.design.kept))
+    if aliased := listed(_aliased(fit)):
         notes.append(
             f"Not estimable, because a cell is empty or other terms already say the same: {aliased}. "
             "Tests cover what is left."

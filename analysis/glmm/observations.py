@@ -9,6 +9,7 @@ from scipy.special import gammaln
 
 from ..arrays import Floats, Ints, renumber, sum_by
 from ..errors import InputError, unknown
+from ..lazy import cached_property
 from ..wording import counted
 from .columns import Column, Columns, Factor, as_column, combine, is_missing
 from .formula import Formula, RandomTerm, quote
@@ -54,7 +55,7 @@ class Observations:
     left_out: dict[str, int]
     notes: tuple[str, ...]
 
-    @property
+    @cached_property
     def shares(self) -> Floats:
         """The population weights: every row of the caller's table counts once, as in SAS's OM."""
         return np.asarray(self.row_counts / self.row_counts.sum())

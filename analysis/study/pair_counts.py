@@ -34,13 +34,13 @@ class PairCounts:
                 np.where(kept, axis.subjects, -1)
                 for axis, kept in ((scores.probes, part.rows), (scores.gallery, part.columns))
             ]
-            if _is_whole(scores):
+            if is_whole(scores):
                 probes, gallery = (np.bincount(side[side >= 0], minlength=subjects) for side in sides)
                 share = 0.5 if scores.symmetric else 1
                 left += [share * probes, share * gallery]
                 right += [gallery, probes]
             else:
-                counts = _listed_counts(scores, sides[0], sides[1], subjects, part.lines)
+                counts = listed_counts(scores, sides[0], sides[1], subjects, part.lines)
                 listed = listed + counts + counts.T
         return cls(
             np.array(left, float).reshape(-1, subjects), np.array(right, float).reshape(-1, subjects), listed.tocsr()
@@ -66,6 +66,11 @@ class PairCounts:
         """The number of pairs for each column of draws, a pair weighing the product of its subjects' draws."""
         return np.asarray(np.rint((draws * self.times(draws.astype(float))).sum(axis=0) / 2), np.int64)
 
+    def between(self, first: Ints, second: Ints) -> Ints:
+        """The number of pairs of each subject in `first` with that in `second`."""
+        whole = (self.left[:, first] * self.right[:, second]).sum(axis=0)
+        return np.asarray(np.rint(whole + self.listed[first, second]), np.int64)
+
     def dot(self, other: Any) -> float:
         """The sum, over pairs of subjects, of this count times that of a sparse symmetric matrix."""
         return (self._whole_dot(other) + float(self.listed.multiply(other).sum())) / 2
@@ -80,42 +85,45 @@ class PairCounts:
 
 
 def symmetric_counts(first: Ints, second: Ints, subjects: int) -> Any:
-    counts = _counted(first, second, subjects)
+    counts = count_by(first, second, subjects)
     return counts + counts.T
 
 
 def non_mated_between(scores: Scores, probes: Ints, gallery: Ints, groups: int) -> Floats:
     """The pairs from each probe's group to each gallery sample's. A negative group is none."""
-    if not _is_whole(scores):
-        return np.asarray(_listed_counts(scores, probes, gallery, groups, None).toarray())
+    if not is_whole(scores):
+        return np.asarray(listed_counts(scores, probes, gallery, groups, None).toarray())
     subjects = max(scores.probes.subjects.max(), scores.gallery.subjects.max()) + 1
     of_probes, of_gallery = (
-        _counted(axis.subjects, codes, subjects, groups)
+        count_by(axis.subjects, codes, subjects, groups)
         for axis, codes in ((scores.probes, probes), (scores.gallery, gallery))
     )
     counts = np.outer(of_probes.sum(axis=0), of_gallery.sum(axis=0)) - (of_probes.T @ of_gallery).toarray()
     return np.asarray(counts / 2 if scores.symmetric else counts)
 
 
-def _is_whole(scores: Scores) -> bool:
+def is_whole(scores: Scores) -> bool:
+    """Whether every probe was compared with every gallery sample."""
     return isinstance(scores, Matrix) and scores.compared is None
 
 
-def _counted(rows: Ints, columns: Ints, height: int, width: int | None = None) -> Any:
+def count_by(rows: Ints, columns: Ints, height: int, width: int | None = None) -> Any:
+    """How often each row occurs with each column, as a sparse matrix. A negative one is none."""
     from scipy.sparse import csr_array
 
     kept = (rows >= 0) & (columns >= 0)
     return csr_array((np.ones(np.count_nonzero(kept)), (rows[kept], columns[kept])), shape=(height, width or height))
 
 
-def _listed_counts(scores: Scores, probes: Ints, gallery: Ints, size: int, lines: np.ndarray | None) -> Any:
+def listed_counts(scores: Scores, probes: Ints, gallery: Ints, size: int, lines: np.ndarray | None) -> Any:
+    """The non-mated pairs from each probe's group to each gallery sample's, for a list or a masked matrix."""
     from scipy.sparse import csr_array, vstack
 
     if isinstance(scores, PairList):
         kept = scores.kinds == Kind.NON_MATED
         if lines is not None:
             kept &= lines
-        return _counted(probes[scores.rows[kept]], gallery[scores.columns[kept]], size)
-    of_probes, of_gallery = (_counted(np.arange(len(side)), side, len(side), size) for side in (probes, gallery))
+        return count_by(probes[scores.rows[kept]], gallery[scores.columns[kept]], size)
+    of_probes, of_gallery = (count_by(np.arange(len(side)), side, len(side), size) for side in (probes, gallery))
     blocks = (~np.isnan(block.reshape(-1, len(gallery))) for block in scores.non_mated_blocks())
     return of_probes.T @ vstack([csr_array(block @ of_gallery) for block in blocks])

@@ -11,8 +11,9 @@ from ...analysis.arrays import Floats
 from ...analysis.covariates.contours import ContourMap
 from ..plotting import Trace, chart, draw, text
 from ..wording import heading, spoken
+from .vocabulary import vocabulary
 
-# Brown to teal: no partition's colour, and safe for colour-blind readers.
+# Brown for worse and teal for better: no partition's colour, and safe for colour-blind readers.
 SCALE = ["#8c510a", "#c98f3c", "#ead5a2", "#f5f3ea", "#a9dcd3", "#45a399", "#01665e"]
 # In powers of two, so that the lines fall on ×2, ×4 and so on.
 STEPS = (1 / 64, 1 / 32, 1 / 16, 1 / 8, 1 / 4, 1 / 2, 1, 2, 4, 8, 16, 32, 64, 128, 256, 512)
@@ -30,7 +31,9 @@ def plot(drawn: ContourMap) -> go.Figure:
     levels = step * np.arange(min(np.ceil(low / step), -1), max(np.floor(high / step), 1) + 1)
     # The colours are stretched over the levels, so each is given its own for "no effect" to stay pale.
     places = np.linspace(levels[0] - step / 2, levels[-1] + step / 2, len(levels) + 1)
-    colours = sample_colorscale(SCALE, (0.5 + places / (2 * np.abs(places).max())).tolist())
+    colours = sample_colorscale(
+        SCALE[::-1] if drawn.of_false_matches else SCALE, (0.5 + places / (2 * np.abs(places).max())).tolist()
+    )
     surface = {
         "type": "contour",
         "x": drawn.x,
@@ -62,7 +65,7 @@ def plot(drawn: ContourMap) -> go.Figure:
         "hovertemplate": "Both at the median, %{x:.4g}",
     }
     return chart(
-        f"Effect of {spoken(drawn.covariate)} on the odds of verification"
+        f"Effect of {spoken(drawn.covariate)} on the odds of {vocabulary(drawn).odds_of}"
         + (f" in {drawn.partition}" if drawn.partition else ""),
         [surface, _veil(drawn), median],
         xaxis={"title": text(heading(drawn.axes[0])), "constrain": "domain"},

@@ -2,13 +2,14 @@
 
 import numpy as np
 import plotly.graph_objects as go
+from scipy.special import stdtrit
 
 from ...analysis.covariates.curves import EffectCurve
 from ...analysis.covariates.diagnostics import Diagnostics
 from ...analysis.covariates.means import Means, Strata
-from ...analysis.covariates.model import ModelSummary
 from ...analysis.covariates.random_effects import RandomEffects
 from ...analysis.covariates.side_by_side import SideBySide
+from ...analysis.covariates.summary import ModelSummary
 from ...analysis.covariates.variation import RANDOM, UNEXPLAINED, Variation
 from ...analysis.glmm.fit import ModelFit
 from ..plotting import (
@@ -27,7 +28,8 @@ from ..plotting import (
     translucent,
 )
 from ..wording import heading, interval_name, percent, spoken
-from . import contour_plot, strata_plot  # noqa: F401  (which register their own)
+from . import contour_plot, group_map_plot, strata_plot  # noqa: F401  (which register their own)
+from .vocabulary import vocabulary
 
 NAMED_LEVELS = 25
 MOST_LEVELS = 500
@@ -37,19 +39,20 @@ ZERO_LINE = {"zeroline": True, "zerolinecolor": GREY}
 @draw.register
 def coefficients(fit: ModelFit) -> go.Figure:
     table = fit.table.dropna()
+    reach = -stdtrit(np.asarray(table.get("df", np.inf)), fit.alpha / 2)
     points = {
         "type": "scatter",
         "mode": "markers",
         "x": table["estimate"],
         "y": list(map(text, table["term"])),
-        "error_x": {"array": fit.z * table["se"], "width": 0},
+        "error_x": {"array": reach * table["se"].to_numpy(), "width": 0},
         "customdata": table["se"],
         "hovertemplate": "%{y}<br>%{x:.4f}, SE %{customdata:.4f}",
     }
     return chart(
         f"Coefficients with {interval_name(fit.confidence)}s",
         [points],
-        xaxis={"title": "Change in the log-odds of verification", **ZERO_LINE},
+        xaxis={"title": f"Change in the log-odds of {vocabulary(fit).odds_of}", **ZERO_LINE},
         yaxis={"autorange": "reversed", "type": "category"},
         height=180 + 22 * len(table),
     )
@@ -57,13 +60,15 @@ def coefficients(fit: ModelFit) -> go.Figure:
 
 @draw.register
 def curve(effect: EffectCurve) -> go.Figure:
-    traces = []
+    traces, digits = [], ".3p" if effect.of_false_matches else ".1%"
     for index, (name, rows) in enumerate(effect.table.groupby(effect.table["partition"].fillna(""), sort=False)):
-        hover = f"<b>{text(name)}</b> at %{{x:.4g}}<br>%{{y:.1%}} (%{{customdata[0]:.1%}} to %{{customdata[1]:.1%}})"
+        rate, lower, upper = (f"%{{{value}:{digits}}}" for value in ("y", "customdata[0]", "customdata[1]"))
+        hover = f"<b>{text(name)}</b> at %{{x:.4g}}<br>{rate} ({lower} to {upper})"
         more = {"customdata": rows[["lower", "upper"]], "hovertemplate": hover, "showlegend": bool(name)}
         traces.append(band(rows["value"], rows["lower"], rows["upper"], series_style(str(name), index)[0]))
         traces.append(line(str(name), index, rows["value"], rows["rate"], **more))
-    yaxis = {"title": f"Verification rate {effect.meaning}", **RATE_TICKS}
+    ticks = strata_plot.fmr_axis(effect.table) if effect.of_false_matches else RATE_TICKS
+    yaxis = {"title": f"{vocabulary(effect).axis} {effect.meaning}", **ticks}
     return chart(
         f"Effect of {spoken(effect.covariate)}", traces, xaxis={"title": text(heading(effect.covariate))}, yaxis=yaxis
     )

@@ -1,5 +1,6 @@
 """What a covariate model shows. Each claim that a term matters, or does not, is a row of its tests."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,11 +15,13 @@ from ...analysis.covariates.selection import KEPT, Selection
 from ...analysis.covariates.side_by_side import CARRIES_OVER, SideBySide
 from ...analysis.covariates.universality import DIFFERS, UNDETERMINED, UNIVERSAL, Universality
 from ...analysis.covariates.variation import RANDOM, UNEXPLAINED, Variation
-from ...analysis.covariates.verdicts import MATTERS, NEGLIGIBLE, UNKNOWN, UNTESTED
+from ...analysis.covariates.verdicts import MATTERS, NEGLIGIBLE, NEGLIGIBLE_RATIO, UNKNOWN, UNTESTED
 from ...analysis.wording import counted, joined, listed
 from ..wording import level_name, percent, spoken, target
+from .vocabulary import Vocabulary, vocabulary
 
 MOST_NAMED = 6
+SHOWN_SMALL = (NEGLIGIBLE, NEGLIGIBLE_RATIO)
 NOTHING_TESTED = "The model gives no test, so nothing can be concluded from it: see its notes."
 
 Row = dict[Any, Any]
@@ -26,14 +29,15 @@ Row = dict[Any, Any]
 
 def of_strata(strata: Strata) -> str:
     """Which factors matter, those with the widest gap first, and the largest difference that the data show."""
-    by_gap = sorted(strata.means, key=lambda means: -_gap(_largest_difference(means)))
+    by_gap = sorted(strata.means, key=lambda means: -_gap(means, _largest_difference(means)))
     tests = pd.concat([means.tests for means in by_gap]).drop_duplicates("term")
-    sentences = _conclusions(tests, 1 - by_gap[0].confidence)
+    words = vocabulary(by_gap[0])
+    sentences = _conclusions(tests, 1 - by_gap[0].confidence, words)
     if rows := _largest_difference(means := by_gap[0]):
         where = f", in {rows[0]['by']}" if means.by else ""
-        levels = [f"{_with_interval(row)} for {level_name(means.factor, row['level'])}" for row in rows]
+        levels = [f"{_with_interval(row, words)} for {level_name(means.factor, row['level'])}" for row in rows]
         sentences.append(
-            f"The largest clear difference is in {spoken(means.factor)}{where}: the rate {means.meaning} is "
+            f"The largest clear difference is in {spoken(means.factor)}{where}: the {words.rate} {means.meaning} is "
             f"{joined(levels)}."
         )
     return " ".join(sentences)
@@ -42,47 +46,43 @@ def of_strata(strata: Strata) -> str:
 def _largest_difference(means: Means) -> tuple[Row, Row] | None:
     """The higher and the lower row of the widest gap between two levels of which one exceeds the other."""
     rows = {(row["by"] if means.by else None, row["level"]): row for row in means.rows.to_dict("records")}
-    return max(
-        ((row, rows[by, lower]) for (by, _), row in rows.items() for lower in row["exceeds"]), key=_gap, default=None
-    )
+    gaps = ((row, rows[by, lower]) for (by, _), row in rows.items() for lower in row["exceeds"])
+    return max(gaps, key=partial(_gap, means), default=None)
 
 
-def _gap(rows: tuple[Row, Row] | None) -> float:
+def _gap(means: Means, rows: tuple[Row, Row] | None) -> float:
+    """Two FMRs are as far apart as their intervals, since that of a level with no false match is mostly the prior's."""
+    if rows and means.of_false_matches:
+        return float(rows[0]["lower"] / rows[1]["upper"])
     return float(rows[0]["rate"] - rows[1]["rate"]) if rows else 0.0
 
 
-def _with_interval(row: Row) -> str:
+def _with_interval(row: Row, words: Vocabulary) -> str:
     """The rate with the wider of its intervals."""
     lower, upper = (
         np.fmin(row["lower"], row.get("wide_lower", np.nan)),
         np.fmax(row["upper"], row.get("wide_upper", np.nan)),
     )
-    return f"{model_rate(row['rate'])} ({model_rate(lower)} to {model_rate(upper)})"
+    return f"{words.adjusted(row['rate'])} ({words.adjusted(lower)} to {words.adjusted(upper)})"
 
 
-def model_rate(rate: float) -> str:
-    """To a tenth of a point. A model's rate is never 0 or 1, and more digits there would be its prior's."""
-    if 0.0005 <= rate <= 0.9995:
-        return f"{rate:.1%}"
-    return "under 0.1%" if rate < 0.5 else "over 99.9%"
-
-
-def _conclusions(tests: pd.DataFrame, alpha: float) -> list[str]:
+def _conclusions(tests: pd.DataFrame, alpha: float, words: Vocabulary) -> list[str]:
     """A sentence for each verdict. A covariate that acts in an interaction is not also called idle."""
     if (tests["verdict"] == UNTESTED).all():
         return [NOTHING_TESTED]
     is_alone, matters = tests["variables"].map(len) == 1, tests["verdict"] == MATTERS
     acting = [variable for variables in tests.loc[matters, "variables"] for variable in variables]
     idle = tests[is_alone & tests["variables"].map(lambda variables: variables[0] not in acting)]
+    measure, little = words.measure, f"{words.measure[0].upper()}{words.measure[1:]} moves by {words.little}"
     clauses = {
-        "With the other conditions held equal, verification differs by {}.": (tests[matters & is_alone], "and"),
+        f"With the other conditions held equal, {measure} differs by {{}}.": (tests[matters & is_alone], "and"),
         "An interaction is shown for {}.": (tests[matters & ~is_alone], "and"),
         "With so many terms tested, chance could still explain {}.": (
             tests[matters & (tests["p_holm"] >= alpha)],
             "or",
         ),
-        "Verification moves by under 2 points with {}.": (idle[idle["verdict"] == NEGLIGIBLE], "and with"),
-        "The data cannot tell whether verification differs by {}.": (idle[idle["verdict"] == UNKNOWN], "or"),
+        f"{little} with {{}}.": (idle[idle["verdict"].isin(SHOWN_SMALL)], "and with"),
+        f"The data cannot tell whether {measure} differs by {{}}.": (idle[idle["verdict"] == UNKNOWN], "or"),
         "There is no test of {}.": (idle[idle["verdict"] == UNTESTED], "or"),
     }
     return [form.format(_named(rows, word)) for form, (rows, word) in clauses.items() if len(rows)]
@@ -99,7 +99,7 @@ def _variable(columns: list[str]) -> str:
     return " with ".join(map(spoken, columns if len(columns) == 1 else covariates))
 
 
-def of_tests(tests: pd.DataFrame, alpha: float) -> str:
+def of_tests(tests: pd.DataFrame, alpha: float, words: Vocabulary) -> str:
     if tests.empty:
         return "The model has no term to test."
     if (tests["verdict"] == UNTESTED).all():
@@ -108,8 +108,8 @@ def of_tests(tests: pd.DataFrame, alpha: float) -> str:
     sentences = [f"Significant at {target(alpha)}: {counts.get(MATTERS, 0)} of {counted(len(tests), 'term')}."]
     if MATTERS in counts:
         sentences.append(f"The clearest is {tests.sort_values(['p', 'f'], ascending=[True, False])['term'].iloc[0]}.")
-    if NEGLIGIBLE in counts:
-        sentences.append(f"Shown to move the rate by under 2 points: {counts[NEGLIGIBLE]}.")
+    if small := tests["verdict"].isin(SHOWN_SMALL).sum():
+        sentences.append(f"Shown to move the {words.rate} by {words.little}: {small}.")
     if UNKNOWN in counts:
         sentences.append(f"For {counts[UNKNOWN]} the data cannot tell.")
     return " ".join(sentences)
@@ -131,7 +131,8 @@ def of_contour(drawn: ContourMap) -> str:
         return (
             f"The data cannot tell whether the odds anywhere differ from those at the median {spoken(drawn.covariate)}."
         )
-    return f"Against both samples at the median, the odds of verification are clearly {', and '.join(places)}."
+    odds = f"the odds of {vocabulary(drawn).odds_of}"
+    return f"Against both samples at the median, {odds} are clearly {', and '.join(places)}."
 
 
 def _factor(ratio: Any) -> str:
@@ -139,29 +140,33 @@ def _factor(ratio: Any) -> str:
 
 
 def of_what_if(rates: WhatIf) -> str:
-    sentences = []
+    sentences, words = [], vocabulary(rates)
     for row in rates.rows.to_dict("records"):
-        start = f"In {row['partition']}, the" if isinstance(row["partition"], str) else "The"
+        start = _the_rate(row, words)
         if np.isnan(row["rate"]):
-            sentences.append(f"{start} rate is not estimable.")
+            sentences.append(f"{start} is not estimable.")
         elif row["extrapolated"]:
-            sentences.append(f"{start} rate {rates.meaning} is extrapolated as {_with_interval(row)}.")
+            sentences.append(f"{start} {rates.meaning} is extrapolated as {_with_interval(row, words)}.")
         else:
-            observed = f"{percent(row['observed'])} of the {counted(row['pairs'], 'such pair')} verified"
-            sentences.append(f"{start} rate {rates.meaning} is {_with_interval(row)}, and {observed}.")
+            observed = f"{words.said(row['observed'])} of the {counted(row['pairs'], 'such pair')} {words.ended}"
+            sentences.append(f"{start} {rates.meaning} is {_with_interval(row, words)}, and {observed}.")
     return " ".join(sentences)
+
+
+def _the_rate(row: Row, words: Vocabulary) -> str:
+    return f"In {row['partition']}, the {words.rate}" if isinstance(row["partition"], str) else f"The {words.rate}"
 
 
 def of_curve(curve: EffectCurve) -> str:
     curves = [rows for _, rows in curve.table.dropna(subset="rate").groupby("partition", dropna=False)]
     if not curves:
         return "This effect is not estimable: other terms of the model already say the same."
-    sentences = _conclusions(curve.tests, 1 - curve.confidence)
+    words = vocabulary(curve)
+    sentences = _conclusions(curve.tests, 1 - curve.confidence, words)
     if (curve.tests["verdict"] == MATTERS).any():
         first, *_, last = max(curves, key=lambda rows: np.ptp(rows["rate"])).to_dict("records")
-        start = f"In {first['partition']}, the" if isinstance(first["partition"], str) else "The"
-        ends = [f"{_with_interval(row)} at {row['value']:.3g}" for row in (first, last)]
-        sentences.append(f"{start} rate {curve.meaning} is {joined(ends)}.")
+        ends = [f"{_with_interval(row, words)} at {row['value']:.3g}" for row in (first, last)]
+        sentences.append(f"{_the_rate(first, words)} {curve.meaning} is {joined(ends)}.")
     return " ".join(sentences)
 
 

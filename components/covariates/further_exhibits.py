@@ -12,6 +12,7 @@ from ...analysis.covariates.variation import Variation
 from ..exhibit import Exhibit, Plot, exhibits_of
 from ..tables import Column, P, Table, estimate, p_value, rate, two_places
 from . import findings
+from .vocabulary import VERIFICATION
 
 HARDEST = 10
 SELECTION_EXPLAINED = (
@@ -33,8 +34,7 @@ TERMS_EXPLAINED = (
     "clearly the opposite way."
 )
 SDS = (*estimate("sd", "SD", "{:.4f}".format), Column("variance_se", "SE of the variance"))
-MOVE, MOVE_AT_MOST = (Column(name, show=lambda move: f"{100 * move:.1f} points") for name in ("move", "move_at_most"))
-MOVES = (P, MOVE, MOVE_AT_MOST)
+MOVES = (P, *(Column(name, show=VERIFICATION.move) for name in ("move", "move_at_most")))
 
 
 @exhibits_of.register

@@ -11,7 +11,8 @@ from scipy.special import logit
 
 from ...analysis.covariates.means import Means, Strata
 from ..plotting import GREY, RATE_TICKS, Trace, chart, draw, series_style, shade, text
-from ..wording import heading, interval_name, level_name, percent, shortened, target
+from ..wording import heading, interval_name, level_name, shortened, target
+from .vocabulary import Vocabulary, vocabulary
 
 ALL_STRATA = "All together"
 BLOCK_MARGIN = 0.3
@@ -19,12 +20,15 @@ MIN_BLOCK_WIDTH = 2.2
 # About how many letters of a block's title fit across the whole plot.
 LETTERS_ACROSS = 120
 LOG_ODDS_TICKS = (0.001, 0.01, 0.05, 0.2, 0.5, 0.8, 0.95, 0.99, 0.999)
+FURTHEST_BELOW = 4  # times the lowest FMR
 
 Scale = Callable[[Any], Any]
 
 
 @draw.register
 def plot(strata: Strata, log_odds: bool = False) -> go.Figure:
+    first = strata.means[0]
+    words, log_odds = vocabulary(first), log_odds and not first.of_false_matches  # whose axis is logarithmic anyway
     blocks = [(heading(means.factor), _rows(means)) for means in strata.means]
     if strata.overall:
         overall = strata.overall.rows
@@ -42,15 +46,17 @@ def plot(strata: Strata, log_odds: bool = False) -> go.Figure:
     traces = [
         trace
         for index, (name, offset) in enumerate(zip(names, offsets, strict=True))
-        for trace in _stratum(rows[rows["stratum"] == name].dropna(subset="rate"), name, index, offset, scale)
+        for trace in _stratum(rows[rows["stratum"] == name].dropna(subset="rate"), name, index, offset, scale, words)
     ]
     ticks = rows.drop_duplicates("x")
     labels = [shortened(label, 24) for label in ticks["label"]]
     crowded = max(map(len, labels)) * edges[-1] > LETTERS_ACROSS
-    y_ticks = {"tickvals": logit(LOG_ODDS_TICKS), "ticktext": list(map(target, LOG_ODDS_TICKS))}
+    y_ticks: dict[str, Any] = fmr_axis(rows) if first.of_false_matches else RATE_TICKS
+    if log_odds:
+        y_ticks = {"tickvals": logit(LOG_ODDS_TICKS), "ticktext": list(map(target, LOG_ODDS_TICKS))}
     return chart(
-        "Verification rate under each condition, with the others held equal",
-        [*traces, *_key(rows, strata.means[0].confidence)],
+        f"{words.axis} under each condition, with the others held equal",
+        [*traces, *_key(rows, first.confidence)],
         xaxis={
             "tickvals": ticks["x"],
             "ticktext": list(map(text, labels)),
@@ -59,10 +65,7 @@ def plot(strata: Strata, log_odds: bool = False) -> go.Figure:
             "showgrid": False,
             "tickfont": {"size": 12},
         },
-        yaxis={
-            "title": f"Verification rate {strata.means[0].meaning}",
-            **(y_ticks if log_odds else RATE_TICKS),
-        },
+        yaxis={"title": f"{words.axis} {first.meaning}", **y_ticks},
         shapes=[shade(start, stop) for start, stop in zip(edges[::2], edges[1::2], strict=False)],
         annotations=[
             _block_title(title, centre, width / edges[-1])
@@ -71,6 +74,21 @@ def plot(strata: Strata, log_odds: bool = False) -> go.Figure:
         legend={"yref": "container", "y": 0, "yanchor": "bottom", "x": 0.5, "xanchor": "center"},
         showlegend=True,
     )
+
+
+def fmr_axis(rows: pd.DataFrame) -> dict[str, Any]:
+    """A logarithmic one of at least a factor of four. The lower ends of levels with hardly a false match run off it."""
+    low = np.log10(max(rows["lower"].min(), rows["rate"].min() / FURTHEST_BELOW))
+    high = np.log10(rows["upper"].max())
+    spare = max(np.log10(4) - (high - low), 0) / 2 + 0.04
+    steps = (1, 1.5, 2, 3, 5, 7) if high - low < 1 else (1, 2, 5) if high - low < 3 else (1,)
+    ticks = [step * 10.0**power for power in range(-10, 1) for step in steps]
+    return {
+        "type": "log",
+        "range": [low - spare, high + spare],
+        "tickvals": ticks,
+        "ticktext": list(map(target, ticks)),
+    }
 
 
 def _rows(means: Means) -> pd.DataFrame:
@@ -95,7 +113,9 @@ def _block_title(title: str, centre: float, share: float) -> dict[str, Any]:
     }
 
 
-def _stratum(rows: pd.DataFrame, name: str, index: int, offset: float, scale: Scale) -> Iterator[Trace]:
+def _stratum(
+    rows: pd.DataFrame, name: str, index: int, offset: float, scale: Scale, words: Vocabulary
+) -> Iterator[Trace]:
     colour, symbol = (GREY, "diamond") if name == ALL_STRATA else series_style(name, index)
     x, heavy = rows["x"].to_numpy() + offset, (rows["exceeds"] != "").to_numpy()
     shared = {"type": "scatter", "legendgroup": str(index)}
@@ -128,12 +148,12 @@ def _stratum(rows: pd.DataFrame, name: str, index: int, offset: float, scale: Sc
             "size": 7.5,
             "line": {"color": colour, "width": 1.6},
         },
-        "text": [_hover(row) for row in rows.to_dict("records")],
+        "text": [_hover(row, words.said) for row in rows.to_dict("records")],
         "hovertemplate": "%{text}",
     }
 
 
-def _hover(row: dict[Any, Any]) -> str:
+def _hover(row: dict[Any, Any], percent: Callable[[float], str]) -> str:
     subjects = f" of {row['subjects']:,} subjects" if row["subjects"] is not None else ""
     lines = [
         f"<b>{text(row['block'])} {text(row['label'])}</b> · {text(row['stratum'])}",

@@ -82,7 +82,11 @@ def curves(own: GroupCurves) -> go.Figure:
 
 @draw.register
 def between(rates: CrossRates) -> go.Figure:
-    cells = rates.cells
+    return map_of_groups(rates.cells, f"FMR between groups of {rates.by}")
+
+
+def map_of_groups(cells: pd.DataFrame, title: str) -> go.Figure:
+    """A heat map of the `fmr` from each `probe_group` to each `gallery_group`."""
     sizes = (
         cells.groupby("probe_group")["non_mated"]
         .sum()
@@ -100,8 +104,8 @@ def between(rates: CrossRates) -> go.Figure:
     labels = [text(name[:24]) for name in names]
     hover = [
         [
-            f"{labels[row]} against {labels[column]}<br>{percent(fmr[row, column], 2)} ({errors[row, column]:,.0f} "
-            f"of {pairs[row, column]:,.0f})"
+            f"{labels[row]} against {labels[column]}<br>{percent(fmr[row, column], 2)}<br>"
+            f"{errors[row, column]:,.0f} of {pairs[row, column]:,.0f} matched"
             for column in range(len(names))
         ]
         for row in range(len(names))
@@ -140,7 +144,7 @@ def between(rates: CrossRates) -> go.Figure:
     ]
     axis = {"tickvals": list(range(len(names))), "ticktext": labels, "showgrid": False}
     return chart(
-        f"FMR between groups of {rates.by}",
+        title,
         traces,
         xaxis={"title": "Gallery", **axis},
         yaxis={"title": "Probe", "autorange": "reversed", **axis},

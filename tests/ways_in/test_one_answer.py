@@ -41,6 +41,17 @@ CASES = {
         },
         ["rates", "differences"],
     ),
+    "model of false matches": (
+        {
+            **AT_A_THRESHOLD,
+            "errors": "false_matches",
+            "algorithm": "B",
+            "fmr": 0.05,
+            "false_match_formula": "matched ~ same_gender + glasses_pair + focus_mean + focus_diff",
+            "confidence": 0.9,
+        },
+        ["rates", "differences", "frequent"],
+    ),
     "meta": ({**TAILS, "bootstrap": 30, "seed": 3, "alone": True, "confidence": 0.8}, ["trade-off"]),
     "predict": (TAILS, ["trade-off"]),
     "goodness_of_fit": ({"algorithm": "B", "tail": 8, "rank": 2, "partition": "Ugly"}, ["tails"]),
@@ -57,11 +68,11 @@ CASES = {
 }
 
 
-@pytest.fixture(scope="module", params=ANALYSES)
+@pytest.fixture(scope="module", params={**CASES, **ANALYSES})
 def case(request, study):
     """An analysis, its settings by their own names and by their keys, and what Python gives."""
-    analysis = ANALYSES[request.param]
-    settings = {name: value for name, value in CASES[analysis.name][0].items() if value is not None}
+    analysis = ANALYSES[request.param.split()[0]]
+    settings = {name: value for name, value in CASES[request.param][0].items() if value is not None}
     shared = {analysis.settings.keys_of(name)[0]: value for name, value in settings.items()}
     return analysis, settings, shared, getattr(scorelens, analysis.name)(study, **settings)
 
@@ -102,9 +113,9 @@ def test_the_command(case, command, study_file):
     assert [text for text in (*result.findings, *result.notes) if text not in printed] == []
 
 
-def test_the_page(case, pages):
-    analysis, _, shared, result = case
-    tabs = [pages.content(analysis.page, **shared, **{f"{analysis.page}_tab": tab}) for tab in CASES[analysis.name][1]]
+def test_the_page(case, pages, request):
+    (analysis, _, shared, result), names = case, CASES[request.node.callspec.params["case"]][1]
+    tabs = [pages.content(analysis.page, **shared, **{f"{analysis.page}_tab": tab}) for tab in names]
     text, offered = "".join(tab.text for tab in tabs), {title: csv for tab in tabs for title, csv in tab.tables.items()}
     assert [sentence for sentence in result.findings if sentence not in text] == []
     assert [note for note in own_notes(result) if getattr(note, "statement", note) not in text] == []

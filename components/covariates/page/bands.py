@@ -7,6 +7,7 @@ from typing import Any
 import dash_mantine_components as dmc
 from dash import Dash, Input, Output, State, no_update
 
+from ....analysis.covariates.false_matches.pairs import MATCHED
 from ....analysis.covariates.family import Family
 from ....analysis.errors import InputError
 from ....analysis.glmm.formula import Formula, Term, parse
@@ -52,8 +53,9 @@ def _as_typed(view: View, column: str) -> tuple[str, str]:
 def with_band(formula: Formula, study: Study, column: str) -> Formula:
     """The formula with the bands in the number's place, in its interactions too."""
     family, band = Family(column), f"{column}_band"
-    number = {column, *family.sides, *family.extremes}
-    banded = Term.of(band if band in study.covariates.per_subject else Family(band).pair)
+    number = {column, *family.sides, *family.extremes, family.mean}
+    has_one_value = band in study.covariates.per_subject and formula.events != MATCHED
+    banded = Term.of(band if has_one_value else Family(band).pair)
 
     def replaced(term: Term) -> Term:
         variables = (each if number.isdisjoint(each.columns) else banded.variables[0] for each in term.variables)
@@ -92,4 +94,5 @@ def register(app: Dash) -> None:
             view.handle.set_band(Band.typed(column, ends, names))
         except InputError as error:
             return no_update, no_update, str(error)
-        return view.saving(formula=str(with_band(formula, view.study, column))), time.time(), None
+        key = "false_match_formula" if formula.events == MATCHED else "formula"
+        return view.saving(**{key: str(with_band(formula, view.study, column))}), time.time(), None

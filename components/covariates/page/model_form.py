@@ -7,19 +7,29 @@ from itertools import combinations
 from typing import Any
 
 import dash_mantine_components as dmc
+import pandas as pd
 from dash import ClientsideFunction, Dash, Input, Output, Patch, State, ctx, html, no_update
 
+from ....analysis.covariates.false_matches.model import FalseMatchModel
+from ....analysis.covariates.false_matches.pairs import MATCHED
 from ....analysis.covariates.family import families
 from ....analysis.covariates.model import Model
-from ....analysis.covariates.pairs import OWN_COLUMNS, RESPONSE, SUBJECT, MatedPairs
-from ....analysis.covariates.settings import ESTIMATION, ModelSettings
+from ....analysis.covariates.pairs import OWN_COLUMNS, RESPONSE, SUBJECT
+from ....analysis.covariates.settings import (
+    ERRORS,
+    ESTIMATION,
+    FALSE_MATCHES,
+    FALSE_NON_MATCHES,
+    MAKE_PARTITIONS,
+    ModelSettings,
+)
 from ....analysis.errors import InputError
 from ....analysis.glmm.columns import is_number
 from ....analysis.glmm.formula import Formula, RandomTerm, Term, parse
 from ... import controls
 from ...view import View
 from . import bands, presets
-from .request import model_of
+from .request import either_model, is_of_verification
 
 LISTS = {
     "effects": ("Conditions", "Add a covariate"),
@@ -41,8 +51,7 @@ class Choices:
     random: list[Part]
 
 
-def _choices(pairs: MatedPairs) -> Choices:
-    frame = pairs.frame
+def _choices(frame: pd.DataFrame) -> Choices:
     names = [
         name
         for name in frame.columns
@@ -77,13 +86,21 @@ def _label(part: Part) -> str:
     return " × ".join(labels)
 
 
-def _model(view: View) -> Model:
-    return model_of(view, view.usable(ModelSettings))
+def _model(view: View) -> Model | FalseMatchModel:
+    return either_model(view, view.usable(ModelSettings))
+
+
+def _response(view: View) -> str:
+    return RESPONSE if is_of_verification(view) else MATCHED
+
+
+def _given_text(view: View) -> str | None:
+    return view.usable(ModelSettings).own_formula
 
 
 def _lists(view: View, formula: Formula) -> dict[str, tuple[list[str], list[dict[str, str]]]]:
     """For each list, what the formula has of it and all that it offers."""
-    choices = view.recall(_choices, _model(view).opening_pairs)
+    choices = view.recall(_choices, _model(view).example_pairs)
     single = [term for term in formula.terms if len(term.variables) == 1]
     interactions = [term for term in formula.terms if len(term.variables) > 1]
     taken = {frozenset(term.variables) for term in interactions}
@@ -96,7 +113,7 @@ def _lists(view: View, formula: Formula) -> dict[str, tuple[list[str], list[dict
         "effects": ([term for term in single if not term.variables[0].degree], choices.effects),
         "surfaces": ([term for term in single if term.variables[0].degree], choices.surfaces),
         "interactions": (interactions, crossed),
-        "random": (formula.random, choices.random),
+        "random": (formula.random, choices.random if is_of_verification(view) else []),
     }
     return {
         name: (
@@ -109,13 +126,13 @@ def _lists(view: View, formula: Formula) -> dict[str, tuple[list[str], list[dict
 
 def _edited(view: View) -> list[str]:
     """Stands for the model that an edit is of. The edit ends when another is fitted."""
-    return [view.handle.entry.id, str(view.settings.get("formula"))]
+    return [view.handle.entry.id, _response(view), str(_given_text(view))]
 
 
 def _fitted_text(view: View) -> str | None:
     """The formula as the user has it, with any terms that the partition in view has no use for."""
     with suppress(InputError):
-        return str(view.settings.get("formula") or _model(view).asked[0])
+        return str(_given_text(view) or _model(view).asked[0])
     return None
 
 
@@ -125,13 +142,19 @@ def _is_same(text: str, other: str) -> bool:
     return text == other
 
 
+def _switch(view: View) -> Any:
+    kind = FALSE_NON_MATCHES if is_of_verification(view) else FALSE_MATCHES
+    return controls.select("errors", ModelSettings.about("errors").label, ERRORS, kind, field="errors", redraws=True)
+
+
 def panel(view: View) -> list[Any] | None:
     if (fitted := _fitted_text(view)) is None:
-        return None
+        # A threshold without any false match has no proposal, and must stay at hand.
+        return _with_settings(view) if view.study.covariates.names else None
     edit = view.pending.get("edit")
     text, formula, error = (
         edit["text"] if edit and edit["of"] == _edited(view) else fitted,
-        parse(f"{RESPONSE} ~ 1"),
+        parse(f"{_response(view)} ~ 1"),
         None,
     )
     try:
@@ -150,11 +173,13 @@ def panel(view: View) -> list[Any] | None:
             size="xs",
             limit=300,
             className="terms",
+            display="none" if name == "random" and not offered else None,
         )
         for name, (chosen, offered) in _lists(view, formula).items()
     ]
     editor = dmc.Textarea(
         id="formula",
+        name="formula" if is_of_verification(view) else "false_match_formula",
         label="Formula",
         value=text,
         error=error,
@@ -164,16 +189,23 @@ def panel(view: View) -> list[Any] | None:
         className="formula",
         spellCheck=False,
     )
-    groups = controls.grouped(view, ModelSettings, own={"partition_by": presets.made_partitions(view)})
-    groups[""] += [*pickers, bands.form(view)]
-    groups[ESTIMATION] += presets.as_in_paper(view)
     pinned = html.Div([editor, dmc.Button("Fit this model", id="fit")], className="pinned")
-    return [*controls.laid_out(view, groups), pinned]
+    return [*_with_settings(view, *pickers, bands.form(view)), pinned]
 
 
-def _from_lists(picked: list[list[str]], removed_from: Formula | None) -> str:
+def _with_settings(view: View, *terms: Any) -> list[Any]:
+    """The controls of the settings that this kind of error has, around those of the terms."""
+    groups = controls.grouped(view, ModelSettings, own={"partition_by": presets.made_partitions(view)})
+    groups[""] = [_switch(view), *groups[""], *terms]
+    groups[ESTIMATION] += presets.as_in_paper(view)
+    if not is_of_verification(view):
+        del groups[ESTIMATION], groups[MAKE_PARTITIONS]
+    return controls.laid_out(view, groups)
+
+
+def _from_lists(picked: list[list[str]], removed_from: Formula | None, response: str = RESPONSE) -> str:
     """Taking out a condition also takes out its interactions."""
-    formula = parse(f"{RESPONSE} ~ {' + '.join(part for parts in picked for part in parts) or '1'}")
+    formula = parse(f"{response} ~ {' + '.join(part for parts in picked for part in parts) or '1'}")
     gone = (
         {term.variables[0] for term in removed_from.terms if len(term.variables) == 1 and term not in formula.terms}
         if removed_from
@@ -181,7 +213,7 @@ def _from_lists(picked: list[list[str]], removed_from: Formula | None) -> str:
     )
     return str(
         Formula(
-            RESPONSE, None, tuple(term for term in formula.terms if gone.isdisjoint(term.variables)), formula.random
+            response, None, tuple(term for term in formula.terms if gone.isdisjoint(term.variables)), formula.random
         )
     )
 
@@ -228,7 +260,7 @@ def register(app: Dash) -> None:
             error = str(fault)
         if not typed:
             try:
-                text, error = _from_lists(picked, formula), None
+                text, error = _from_lists(picked, formula, _response(View.at(address))), None
                 formula = parse(text)
             except InputError as fault:
                 error = str(fault)

@@ -1,0 +1,100 @@
+"""A first model of false matches."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from ...errors import Lacking
+from ...glmm.formula import Term
+from ...parallel import one_blas_thread
+from ...study.pair_list import Kind, PairList
+from ..family import Family, families
+from ..pairs import RESPONSE, SUBJECT
+from ..proposal import FEW_CELLS, TOO_MANY, Draft, Proposal
+from .pairs import MATCHED, NonMatedPairs, PairRows
+
+# Enough to tell how covariates go together, and which of two that do follows the false matches better.
+MOST_MATCHES, OTHER_PAIRS = 2_000, 6_000
+
+
+def propose(pairs: NonMatedPairs) -> Proposal:
+    """One term or two for each covariate that the data can support and tell from the others."""
+    if len(pairs.samples.columns) == len(pairs.samples.partitions) == 1:
+        raise Lacking(
+            "This study has no covariates yet. To learn what drives its false matches, add a table with a row for each "
+            "subject or each sample, and columns such as gender, age or camera."
+        )
+    with one_blas_thread():
+        draft = _FalseMatchDraft(example_pairs(pairs), for_selection=False)
+        draft.keep_what_the_data_support()
+        draft.keep_one_of_each_group()
+        draft.skipped |= {name: TOO_MANY for term in draft.random for names in term.groupings for name in names}
+        proposal = draft.proposal()
+    terms = [term for own in proposal.formula.terms for term in _with_its_parent(own, draft.pairs)]
+    return replace(proposal, formula=replace(proposal.formula, events=MATCHED, terms=tuple(terms), random=()))
+
+
+def example_pairs(pairs: NonMatedPairs) -> pd.DataFrame:
+    """Some false matches and some pairs at random, with all their columns, as a table of mated pairs has them."""
+    samples, luck, count = pairs.samples, pairs.samples.luck(0), OTHER_PAIRS // len(pairs.samples.partitions) + 1
+
+    def luckiest(rows: PairRows, most: int) -> PairRows:
+        numbers = luck[rows.probes] + luck[rows.gallery]
+        return rows[numbers <= np.partition(numbers, most)[most]] if len(rows) > most else rows
+
+    parts = [luckiest(pairs.matches, MOST_MATCHES)]
+    for scores, probes, gallery in samples.each_partition():
+        if isinstance(scores, PairList):
+            lines = np.flatnonzero(scores.kinds == Kind.NON_MATED)
+            parts.append(luckiest(PairRows(probes[scores.rows[lines]], gallery[scores.columns[lines]], lines), count))
+        else:
+            random = np.random.default_rng(0)
+            first, second = (random.choice(side[np.argsort(luck[side])], count) for side in (probes, gallery))
+            parts.append(
+                PairRows(first, second, np.zeros_like(first))[samples.subjects[first] != samples.subjects[second]]
+            )
+    chosen = PairRows.joined(parts)
+    own = {RESPONSE: (np.arange(len(chosen)) < len(parts[0])).astype(int), SUBJECT: samples.subjects[chosen.probes]}
+    return samples.frame(chosen, samples.columns).assign(**own)
+
+
+class _FalseMatchDraft(Draft):
+    """A category enters by its pairs of levels, and a number by its mean and its difference."""
+
+    def _related(self, covariates: list[str]) -> dict[Family, list[str]]:
+        return {family: members for family, members in families(covariates).items() if len(members) > 1}
+
+    def _add_category(self, family: Family) -> None:
+        if self._is_usable(family):
+            is_few = self._levels(family.pair) <= FEW_CELLS
+            name = family.pair if is_few else family.match if self._levels(family.match) > 2 else family.same
+            self._add(family.stem, self._varying(name), family.parents(self.pairs.columns) or [name])
+
+    def _add_number(self, family: Family) -> None:
+        if Family(f"{family.stem}_band").pair in self.pairs:
+            self.skipped[family.stem] = "already cut into bands"
+        elif family.mean not in self.pairs:
+            self._add(family.diff, self._usable(family.diff))
+        elif self._is_usable(family):
+            self._add(family.stem, self._varying(family.mean, family.diff))
+
+    def _is_usable(self, family: Family) -> bool:
+        """It is judged by one side, since a pair lacks a value about twice as often as a sample does."""
+        side = (family.parents(self.pairs.columns) or [family.match])[0]
+        if self._usable(side):
+            return True
+        self.skipped[family.stem] = self.skipped.pop(side)
+        return False
+
+    def _varying(self, *names: str) -> list[str]:
+        self.skipped |= {name: "constant" for name in names if self.pairs[name].nunique() < 2}
+        return [name for name in names if name not in self.skipped]
+
+
+def _with_its_parent(term: Term, pairs: pd.DataFrame) -> list[Term]:
+    """Before the levels that both sides have, whether they have the same at all: that is a question of its own."""
+    family = Family.of(term.columns[0])
+    if family and term.columns == (family.match,) and family.same in pairs and pairs[family.same].nunique() > 1:
+        return [Term.of(family.same), term]
+    return [term]
