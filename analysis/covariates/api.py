@@ -107,9 +107,9 @@ def false_match_model(
 
     Examples
     --------
-    >>> fit = scorelens.false_match_model(scorelens.load_example(), "matched ~ same_gender + age_diff", fmr=0.01)
+    >>> fit = scorelens.false_match_model(scorelens.load_example(), "matched ~ same_gender + focus_diff", fmr=0.01)
     >>> fit.tests["term"].tolist()
-    ['same_gender', 'age_diff']
+    ['same_gender', 'focus_diff']
     """
     formula = str(formula) if isinstance(formula, Formula) else formula
     return called(_false_match_fit, ModelSettings, locals() | {"errors": FALSE_MATCHES})

@@ -35,7 +35,7 @@ class FrequentMatches(Result):
     --------
     >>> fit = scorelens.false_match_model(scorelens.load_example(), "matched ~ same_gender", fmr=0.01)
     >>> fit.frequent_matches().false_matches
-    93
+    92
     """
 
     MAIN = "subjects"

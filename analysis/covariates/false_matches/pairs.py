@@ -186,7 +186,7 @@ class NonMatedPairs(Result):
     --------
     >>> pairs = scorelens.false_match_model(scorelens.load_example(), fmr=0.01).pairs
     >>> len(pairs.table), pairs.non_mated
-    (93, 9360)
+    (92, 9360)
     """
 
     algorithm: str
