@@ -1,9 +1,12 @@
 import time
+from functools import partial
 
 import pytest
 from scorelens.components.app import create_app
+from scorelens.server import accounts
 from scorelens.server.accounts import LOCAL_USER
 from scorelens.server.workspace import Workspace
+from werkzeug.security import generate_password_hash
 
 from tests.support.client import owners_client
 
@@ -13,9 +16,22 @@ def workspace(tmp_path):
     return Workspace(tmp_path / "workspace")
 
 
+@pytest.fixture(scope="session")
+def shared_app(tmp_path_factory):
+    return create_app(Workspace(tmp_path_factory.mktemp("workspace")))
+
+
 @pytest.fixture
-def app(workspace):
-    return create_app(workspace)
+def app(shared_app, workspace):
+    """All that an app remembers is in its workspace, so the tests share one."""
+    shared_app.server.extensions["workspace"] = workspace
+    return shared_app
+
+
+@pytest.fixture(autouse=True)
+def quick_hashes(monkeypatch):
+    """A password's real hash is made to be slow."""
+    monkeypatch.setattr(accounts, "generate_password_hash", partial(generate_password_hash, method="pbkdf2:sha256:1"))
 
 
 @pytest.fixture

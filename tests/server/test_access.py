@@ -2,14 +2,27 @@ import hashlib
 from itertools import product
 
 import pytest
+from scorelens.analysis.demo.definition import Definition
+from scorelens.analysis.study_file import StudySpec
 from scorelens.components.pages import PAGES
-from scorelens.server import uploads
+from scorelens.server import demo, uploads
 
 from scorelens import InputError
 from tests.support.client import callback_body
 
 PASSWORD = "correct horse"
 SECRETS = ("Secret trial", "S01_", "glasses", "matrix.csv")
+
+
+@pytest.fixture(autouse=True)
+def small_demo(monkeypatch):
+    """A walk presses the demo's button too, and has no use for its ten million scores."""
+
+    def write_demo(folder):
+        (folder / "demo.csv").write_text("9,1\n2,8\n")
+        return StudySpec(name=Definition.read().name, synthetic=True, scores=[{"file": "demo.csv"}])
+
+    monkeypatch.setattr(demo, "write_demo", write_demo)
 
 
 @pytest.fixture
@@ -186,8 +199,11 @@ def test_removing_accounts_neither_opens_the_server_nor_hands_studies_to_a_names
     assert [entry.name for entry in workspace.studies("heir")] == [SECRETS[0]]
 
 
-def test_no_password_or_session_is_kept(workspace, owned):
+def test_no_password_or_session_is_kept(workspace, monkeypatch):
+    monkeypatch.undo()  # for the real hash
+    workspace.accounts.add("owner", PASSWORD)
     token = workspace.accounts.log_in("owner", PASSWORD, "b")
+    assert workspace.database.run("SELECT password FROM users")[0][0].startswith("scrypt:32768:")
     assert not any(secret.encode() in workspace.database.path.read_bytes() for secret in (PASSWORD, token))
 
 

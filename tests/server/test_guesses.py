@@ -1,7 +1,7 @@
 from contextlib import suppress
 
 import pytest
-from scorelens.server import accounts, guesses
+from scorelens.server import guesses
 from scorelens.server.guesses import Guesses, TooManyGuesses, network_of
 
 PASSWORD = "correct horse"
@@ -20,10 +20,8 @@ def clock(monkeypatch):
 
 
 @pytest.fixture
-def visitor(app, workspace, clock, monkeypatch):
+def visitor(app, workspace, clock):
     """Makes a browser at an address, which gives the status of a login."""
-    quick = accounts.generate_password_hash
-    monkeypatch.setattr(accounts, "generate_password_hash", lambda password: quick(password, "pbkdf2:sha256:1"))
     for name in ("ana", "ben"):
         workspace.accounts.add(name, PASSWORD)
 

@@ -1,6 +1,7 @@
 """A random study, and a writer for each format that owes nothing to the readers."""
 
 import gzip
+import json
 import zipfile
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,6 +11,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import scipy.io
+from scorelens.analysis.reading.formats import converter, converting, limits
 
 import scorelens
 
@@ -222,6 +224,21 @@ WRITERS = {
     "mated and non-mated lists": halves,
     "frvt 1:1": frvt_11,
 }
+
+
+@pytest.fixture
+def converted_here(monkeypatch):
+    """Converts MATLAB files in this process, since starting another takes far longer than reading them does."""
+    run_apart = converting._run
+
+    def run(file, task, folder):
+        if task == "variables":
+            index = converter.variables(file.path, folder, limits.unpacked_limit(file.packed_bytes))
+            (folder / "index.json").write_text(json.dumps(index))
+        else:
+            run_apart(file, task, folder)
+
+    monkeypatch.setattr(converting, "_run", run)
 
 
 @pytest.fixture

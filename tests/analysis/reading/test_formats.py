@@ -16,7 +16,9 @@ from scorelens import InputError
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_a_random_study_reads_back_equal(written, seed):
+def test_a_random_study_reads_back_equal(written, seed, request):
+    if seed:  # the first goes through the converter's own process
+        request.getfixturevalue("converted_here")
     made, files, options = written(seed)
     study = scorelens.load(files, **options)
     (scores,) = study.scores

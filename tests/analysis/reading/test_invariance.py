@@ -16,6 +16,8 @@ from scorelens.analysis.reading.spec import ROLES, Files
 import scorelens
 from scorelens import InputError
 
+pytestmark = pytest.mark.usefixtures("converted_here")
+
 SEEDS = 240
 TABLE_FORMATS = ("csv", "tsv", "semicolons", "csv.gz", "parquet", "memory", "xlsx")
 

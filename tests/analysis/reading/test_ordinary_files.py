@@ -10,6 +10,8 @@ import pytest
 import scorelens
 from scorelens import InputError
 
+pytestmark = pytest.mark.usefixtures("converted_here")
+
 INPUTS = Path(__file__).with_name("inputs")
 FIRST_PART = "--subject-pattern ^([^_]+)_"
 
