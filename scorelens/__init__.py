@@ -25,6 +25,7 @@ if TYPE_CHECKING:  # for editors, which cannot follow `__getattr__`
     from .analysis.searches.api import *  # noqa: F403
     from .analysis.verification.api import *  # noqa: F403
     from .faces import *  # noqa: F403
+    from .from_arrays import Study as Study
     from .reporting import report as report
     from .studies import *  # noqa: F403
 
@@ -39,8 +40,9 @@ _OTHERS = {
     "analysis.meta.api": "reliability tail_fit",
     "analysis.requirements.api": "plan",
     "faces": "match measure",
+    "from_arrays": "Study",
     "reporting": "report",
-    "studies": "Study combine load load_example subset",
+    "studies": "combine load load_example subset",
 }
 _MODULES = {name: module for module, names in _OTHERS.items() for name in names.split()}
 _MODULES |= {name: f"analysis.{analysis.topic}.api" for name, analysis in ANALYSES.items()}
