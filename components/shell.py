@@ -175,9 +175,8 @@ def _content(last_drawn: str, refresh: object, path: str, query: str | None) -> 
 
     def instead(error: InputError) -> list[Any]:
         if isinstance(error, NotDrawn):
-            again = html.A(
-                "Run it again", href=path + (query or ""), className="link-button"
-            )  # which loads the panel too
+            # A plain link loads the whole page anew, and so the panel too.
+            again = html.A("Run it again", href=path + (query or ""), className="link-button")
             return [html.Div([html.H2(str(error)), again], className="card empty")]
         if isinstance(error, Lacking):
             return [empty_state("Nothing to show here yet", str(error), "Add files", view.link("files"))]

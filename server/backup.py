@@ -10,7 +10,7 @@ from pathlib import Path
 from ..analysis.errors import InputError
 from ..analysis.files import writing
 from .database import DATABASE_FILE, format_of
-from .open_study import tombstone
+from .erasing import tombstone
 from .tokens import TOKEN_FILE
 
 LEFT_OUT = ("cache", "incoming")  # what can be made again, and unfinished uploads

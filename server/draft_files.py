@@ -20,7 +20,8 @@ from ..analysis.study_file import Photographs, StudySpec
 from . import archive
 from .files import move, remove
 from .names import as_uploaded, distinct_names, free_name
-from .open_study import WAITING, OpenStudy
+from .open_study import OpenStudy
+from .stored_study import WAITING
 
 
 def add_file(study: OpenStudy, path: Path, create: Callable[[], OpenStudy]) -> OpenStudy:

@@ -14,10 +14,8 @@ from threading import Thread, main_thread
 
 from ..analysis.errors import InputError
 from ..analysis.parallel import Cluster, Runner, core_count
-from . import turns
 from .database import Database
-
-Work = Callable[[Runner], None]
+from .turns import Work
 
 POLL_SECONDS = 0.2
 UNDER_WAY = "state IN ('queued', 'running')"
@@ -59,9 +57,9 @@ class Job:
     def seconds_left(self) -> float | None:
         """An estimate of the time left, or None until there is enough to go by."""
         spent = time.time() - self.since
-        return (
-            spent * (1 / self.progress - 1) if self.state is State.RUNNING and self.progress > 0 and spent > 2 else None
-        )
+        if self.state is State.RUNNING and self.progress > 0 and spent > 2:
+            return spent * (1 / self.progress - 1)
+        return None
 
 
 class Outdated(Exception):
@@ -103,7 +101,7 @@ class Jobs:
     def any_under_way(self) -> bool:
         return any(job.study == self.study for job in queue_of(self.database, self.user))
 
-    def start(self, job_id: str, kind: str, work: Work, address: str = "") -> None:
+    def start(self, job_id: str, kind: str, task: Callable[[Runner], None], address: str = "") -> None:
         """Start a job, unless it is under way. It replaces this user's other job of its kind on the study."""
         run = secrets.token_hex(8)
         self.database.run(
@@ -118,7 +116,7 @@ class Jobs:
             *(job_id, self.study, self.user, kind, run, State.QUEUED, time.time(), address),
         )
         if started:
-            Thread(target=self._drive, args=(run, work), name=f"job {job_id}", daemon=True).start()
+            Thread(target=self._drive, args=(run, task), name=f"job {job_id}", daemon=True).start()
 
     def cancel(self, job_id: str) -> None:
         """Cancel a job, if it is this user's own."""
@@ -135,7 +133,7 @@ class Jobs:
                 raise _Stopped
             time.sleep(POLL_SECONDS)
 
-    def _drive(self, run: str, work: Work) -> None:
+    def _drive(self, run: str, task: Callable[[Runner], None]) -> None:
         reported = (0.0, -1.0)  # when, and how much
 
         def report(done: int, total: int) -> None:
@@ -143,19 +141,15 @@ class Jobs:
             if time.monotonic() - reported[0] < POLL_SECONDS and done / total - reported[1] < 0.1:
                 return
             reported = (time.monotonic(), done / total)
-            if not self.database.run(
-                "UPDATE jobs SET progress = ? WHERE run = ? AND state = ? RETURNING id",
-                done / total,
-                run,
-                State.RUNNING,
-            ):
+            update = "UPDATE jobs SET progress = ? WHERE run = ? AND state = ? RETURNING id"
+            if not self.database.run(update, done / total, run, State.RUNNING):
                 raise _Stopped
 
         state, message = State.DONE, ""
         try:
             self._wait_for_turn(run)
-            with turns.Work(self.user).running():
-                work(self.cluster.runner(report) if self.cluster else Runner(core_count(), report))
+            with Work(self.user).running():
+                task(self.cluster.runner(report) if self.cluster else Runner(core_count(), report))
         except _Stopped:
             return
         except Outdated:

@@ -1,39 +1,31 @@
 """One study of the workspace, in the hands of one user. Every change checks that user's right first."""
 
-import hashlib
 import json
-import shutil
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from threading import RLock
 from typing import Any
 
 from ..analysis.errors import InputError
-from ..analysis.files import CannotStore, writing
 from ..analysis.fusion.settings import FusionSpec
-from ..analysis.loading import described
-from ..analysis.memory import Outcome
 from ..analysis.meta.learned import Predictor
-from ..analysis.meta.settings import PredictSettings
 from ..analysis.reading.formats.file import cache_name, outer, stem
-from ..analysis.reading.formats.folder import Folder
 from ..analysis.study.covariates import Band
 from ..analysis.study.filters import Filter
-from ..analysis.study.study import Study
 from ..analysis.study_file import SPEC_FILE, StudySpec
 from .cache import CACHE
-from .database import Database
-from .files import remove, replace_links, replacing
+from .erasing import erase
+from .files import remove, replacing
 from .jobs import Jobs
-from .loading import STEPS, Attempt, attempt, finished, for_reading, summary
+from .loading import STEPS, summary
 from .names import check_inside
+from .stored_study import DRAFT_FILE, PREDICTOR_FILE, WAITING, StoredStudy
 from .turns import changing_under
 
 UNNAMED = "New study"
-DRAFT_FILE, PREDICTOR_FILE, WAITING = "draft.toml", "predictor.json", "waiting"
 RIGHTS = ("read", "edit", "own")
 
 _locks: defaultdict[Path, RLock] = defaultdict(RLock)
@@ -45,25 +37,11 @@ class NotAllowed(InputError):
 
 
 @dataclass(frozen=True)
-class Entry:
-    id: str
-    name: str
-    summary: str | None  # None until the files have been read as a study
-    synthetic: bool
-    created: str
-    owner: str
-    may: str  # the right of the user who asked
-
-
-@dataclass(frozen=True)
-class OpenStudy:
+class OpenStudy(StoredStudy):
     """A study that its user is allowed to see."""
 
-    entry: Entry
     user: str
-    folder: Path
     jobs: Jobs
-    database: Database
     ready_made: Path | None  # another folder in which its results may be found
 
     def may(self, right: str) -> bool:
@@ -94,11 +72,6 @@ class OpenStudy:
                     self.save_draft(before)
                 raise
 
-    @property
-    def draft_version(self) -> str:
-        draft = self.draft
-        return f"{self.revision(draft)} {draft.name}"
-
     @contextmanager
     def editing(self, window: str, seen_version: str) -> Iterator[None]:
         """Change the draft from a form that holds all of it. Refuse if it has changed since the form was drawn."""
@@ -116,10 +89,8 @@ class OpenStudy:
     @property
     def shares(self) -> dict[str, str]:
         self.require("own")
-        return {
-            row["user"]: row["may"]
-            for row in self.database.run("SELECT * FROM shares WHERE study = ? ORDER BY user", self.entry.id)
-        }
+        rows = self.database.run("SELECT * FROM shares WHERE study = ? ORDER BY user", self.entry.id)
+        return {row["user"]: row["may"] for row in rows}
 
     def share(self, user: str, may: str | None) -> None:
         """Let another user read or edit the study. With None, take that right away."""
@@ -137,31 +108,7 @@ class OpenStudy:
     def rename(self, name: str) -> None:
         if not name.strip():
             raise InputError("A study needs a name.")
-        self._amend(lambda spec: spec.model_copy(update={"name": name.strip()}))
-
-    @property
-    def files(self) -> Path:
-        return self.folder / "files"
-
-    @property
-    def cache(self) -> Path:
-        return self.folder / "cache"
-
-    @property
-    def is_ready(self) -> bool:
-        """Whether its files have been read as a study, which another request may have done since it was opened."""
-        return self.entry.summary is not None or bool(
-            self.database.run("SELECT 1 FROM studies WHERE id = ? AND summary IS NOT NULL", self.entry.id)
-        )
-
-    @property
-    def spec(self) -> StudySpec:
-        return StudySpec.read(self.files / SPEC_FILE) if self.is_ready else StudySpec()
-
-    @property
-    def draft(self) -> StudySpec:
-        path = self.folder / DRAFT_FILE
-        return StudySpec.read(path) if path.exists() else self.spec
+        self._amend(lambda spec: spec.changed(name=name.strip()))
 
     def save_draft(self, spec: StudySpec) -> None:
         with self.changing():
@@ -170,34 +117,6 @@ class OpenStudy:
         if not self.is_ready:
             first = next((stem(outer(file.file)) for file in spec.scores), None)
             self.database.run("UPDATE studies SET name = ? WHERE id = ?", spec.name or first or UNNAMED, self.entry.id)
-
-    @property
-    def reader(self) -> Folder:
-        replace_links(self.files, self.cache)
-        return Folder(self.files, self.cache)
-
-    def load(self, spec: StudySpec | None = None) -> Study:
-        spec = spec or self.spec
-        return finished(self.recall, self._as_read(spec), spec, self.files)
-
-    def whole(self) -> Study:
-        """The study before any filter or fusion."""
-        spec = self.spec.changed(filters=(), fusions=())
-        return described(self._as_read(spec), spec, self.files)
-
-    def _as_read(self, spec: StudySpec) -> Study:
-        for path in (self.files / name for name in spec.file_names):
-            if path.is_symlink() and not path.exists():
-                raise InputError(f"{path.name} is no longer in the server's data folder. Put it back, or add it again.")
-        return self.attempt(spec).study
-
-    def attempt(self, spec: StudySpec) -> Attempt:
-        spec = for_reading(spec)
-        return attempt(self.recall, spec, self.reader, self.revision(spec))
-
-    def recall(self, step: Callable[..., Outcome], *arguments: Any) -> Outcome:
-        """What a step gives for this study, from the server's cache if it is there."""
-        return CACHE.recall(self.entry.id, step, *arguments)
 
     @property
     def saved_settings(self) -> dict[str, Any]:
@@ -213,12 +132,6 @@ class OpenStudy:
         else:
             self.database.run("INSERT OR REPLACE INTO choices VALUES (?, ?, ?, ?)", *place, json.dumps(value))
 
-    def revision(self, spec: StudySpec) -> str:
-        """A hash of the files and choices, which changes whenever the study's numbers could."""
-        paths = (self.files / name for name in spec.file_names)
-        stamps = [(path.stat().st_size, path.stat().st_mtime_ns) for path in paths if path.exists()]
-        return hashlib.sha256(repr((spec.model_dump_json(exclude={"name", "report"}), stamps)).encode()).hexdigest()
-
     def publish(self, spec: StudySpec) -> None:
         """Make these choices the study. If they cannot be read, nothing changes."""
         with self.changing():
@@ -231,26 +144,13 @@ class OpenStudy:
             if self.is_ready:
                 for path in self.waiting:
                     self.forget(path)
-                shutil.rmtree(self.folder / WAITING, ignore_errors=True)
+                remove(self.folder / WAITING)
                 self._end_draft(self.spec)
 
     def _end_draft(self, kept: StudySpec) -> None:
         (self.folder / DRAFT_FILE).unlink(missing_ok=True)
         for name in set(self.stored_files) - set(kept.file_names):
             self.remove_file(name)
-
-    @property
-    def stored_files(self) -> list[str]:
-        return sorted(path.name for path in self.files.iterdir() if path.name != SPEC_FILE)
-
-    def missing(self, spec: StudySpec) -> list[str]:
-        """The files that it names, and that are not there."""
-        return [name for name in spec.file_names if not (self.files / name).exists()]
-
-    @property
-    def waiting(self) -> list[Path]:
-        """Files that arrived under a name that the draft has, until the user says whether they replace or add."""
-        return sorted(self.folder.glob(f"{WAITING}/*/*"))
 
     @property
     def has_unsaved_changes(self) -> bool:
@@ -260,7 +160,7 @@ class OpenStudy:
         """Cut a number into bands, in place of any earlier bands of it."""
 
         def banded(spec: StudySpec) -> StudySpec:
-            return spec.model_copy(update={"bands": (*(old for old in spec.bands if old.column != band.column), band)})
+            return spec.changed(bands=(*(old for old in spec.bands if old.column != band.column), band))
 
         covariates, name = self.load(banded(self.spec)).covariates, f"{band.column}_band"
         home = covariates.per_sample if name in covariates.per_sample else covariates.per_subject
@@ -271,32 +171,14 @@ class OpenStudy:
         self._amend(banded)
 
     def add_filter(self, condition: Filter) -> None:
-        self._amend(lambda spec: spec.model_copy(update={"filters": tuple(dict.fromkeys((*spec.filters, condition)))}))
+        self._amend(lambda spec: spec.changed(filters=tuple(dict.fromkeys((*spec.filters, condition)))))
 
     def remove_filter(self, condition: Filter) -> None:
-        self._amend(
-            lambda spec: spec.model_copy(update={"filters": tuple(kept for kept in spec.filters if kept != condition)})
-        )
+        self._amend(lambda spec: spec.changed(filters=tuple(kept for kept in spec.filters if kept != condition)))
 
     def set_fusion(self, fusion: FusionSpec) -> None:
         """Add a fusion, in place of any earlier one of that name."""
-        self._amend(
-            lambda spec: spec.model_copy(update={"fusions": (*spec.without_fusion(fusion.algorithm).fusions, fusion)})
-        )
-
-    @property
-    def shared_settings(self) -> dict[str, Any]:
-        """The settings of the analyses that all its users start from: its `[report]`, and its predictor."""
-        settings, path = dict(self.spec.report or {}), self.folder / PREDICTOR_FILE
-        if path.exists():
-            settings["predictor"] = Predictor.read(path)
-        return settings
-
-    @property
-    def predictor(self) -> Predictor | None:
-        """The saved predictor that was added to it, or else that of the report that it was made from."""
-        predictor: Predictor | None = PredictSettings.of(predictor=self.shared_settings.get("predictor")).predictor
-        return predictor
+        self._amend(lambda spec: spec.changed(fusions=(*spec.without_fusion(fusion.algorithm).fusions, fusion)))
 
     def set_predictor(self, predictor: Predictor) -> None:
         with self.changing(), replacing(self.folder / PREDICTOR_FILE) as stream:
@@ -337,41 +219,10 @@ class OpenStudy:
             CACHE.release(path, converted := self.cache / cache_name(path))
             remove(converted)
 
-    @property
-    def is_empty(self) -> bool:
-        """Whether no file has arrived, and none is on its way."""
-        return not self.is_ready and not any(
-            any(self.folder.glob(part)) for part in ("*.toml", "files/*", "incoming/*")
-        )
-
     def delete(self) -> None:
         self.require("own")
         with changing_under(_locks[self.folder]):
             erase(self.database, self.folder)
-
-
-def tombstone(folder: Path) -> Path:
-    """What a deleted study's folder is renamed to when a full disk has no room to note that in the database."""
-    return folder.with_suffix(".deleted")
-
-
-def erase(database: Database, folder: Path) -> None:
-    """Remove a study, on a full disk too. Its row goes last, so that a sweep can finish what is left."""
-    try:
-        with database.transaction() as connection:
-            connection.execute("UPDATE studies SET deleted = 1 WHERE id = ?", (folder.name,))
-            connection.execute("DELETE FROM jobs WHERE study = ?", (folder.name,))
-    except CannotStore:
-        with writing("The deletion"):
-            if folder.exists() and not tombstone(folder).exists():
-                folder.rename(tombstone(folder))
-    CACHE.forget(folder.name)
-    for part in (folder, *tombstone(folder).glob("*")):
-        remove(part)
-    if not folder.exists():
-        with suppress(CannotStore):
-            database.run("DELETE FROM studies WHERE id = ?", folder.name)
-            remove(tombstone(folder))
 
 
 def _write(path: Path, spec: StudySpec) -> None:

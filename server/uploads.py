@@ -94,11 +94,8 @@ def offered(folder: Path) -> list[str]:
     root = folder.resolve()
     paths = (Path(holder, name) for holder, _, names in os.walk(root) for name in names)
     inside = (path.relative_to(root) for path in paths if path.is_file() and path.resolve().is_relative_to(root))
-    return sorted(
-        islice(
-            (path.as_posix() for path in inside if not any(part.startswith(".") for part in path.parts)), MOST_LISTED
-        )
-    )
+    visible = (path.as_posix() for path in inside if not any(part.startswith(".") for part in path.parts))
+    return sorted(islice(visible, MOST_LISTED))
 
 
 def copy_in(study: OpenStudy, folder: Path, names: Sequence[str], create: Callable[[], OpenStudy]) -> list[OpenStudy]:

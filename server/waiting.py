@@ -20,7 +20,7 @@ def install(server: Flask) -> None:
     sys.setswitchinterval(SWITCH_SECONDS)
     server.before_request(_begin)
     server.teardown_request(lambda _: g.get("work", ExitStack()).close())
-    server.register_error_handler(Cancelled, lambda error: ({"error": str(error), "cancelled": True}, 409))
+    server.register_error_handler(Cancelled, lambda error: ({"error": str(error)}, 409))
     server.get("/api/work/<window>")(_progress)
     server.delete("/api/work/<window>")(_cancel)
 

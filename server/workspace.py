@@ -1,7 +1,6 @@
 """The folder in which studies are kept. `Workspace.open` is the only way to one, so access control has one home."""
 
 import secrets
-import shutil
 import sqlite3
 import time
 from contextlib import suppress
@@ -16,8 +15,11 @@ from ..analysis.lazy import cached_property
 from ..analysis.parallel import Cluster
 from .accounts import DEMO_USER, Accounts
 from .database import DATABASE_FILE, Database
+from .erasing import erase, tombstone
+from .files import remove
 from .jobs import Jobs, fail_interrupted
-from .open_study import DRAFT_FILE, UNNAMED, Entry, OpenStudy, erase, tombstone
+from .open_study import UNNAMED, OpenStudy
+from .stored_study import DRAFT_FILE, Entry
 from .tokens import Token
 
 ABANDONED_SECONDS = 3600
@@ -80,10 +82,7 @@ class Workspace:
         """
         for depth in ("", "*/", "cache/*/"):
             for path in list(self.folder.glob(f"studies/*/{depth}.partial-*")):
-                if path.is_dir():
-                    shutil.rmtree(path)
-                else:
-                    path.unlink()
+                remove(path)
         self.sweep(idle_seconds=0)
         return self.mark_interrupted()
 
@@ -103,7 +102,7 @@ class Workspace:
             return time.time() - max(path.lstat().st_mtime for path in (folder, *folder.rglob("*"))) > idle_seconds
 
         for upload in filter(is_idle, list(self.folder.glob("studies/*/incoming/*"))):
-            shutil.rmtree(upload, ignore_errors=True)
+            remove(upload)
         for row in self.database.run("SELECT * FROM studies"):
             folder = self._folder(row["id"])
             is_abandoned = row["summary"] is None and not (folder / DRAFT_FILE).exists() and is_idle(folder)
@@ -129,25 +128,13 @@ class Workspace:
         # A copy of the demo finds the results that were computed for it ahead of time.
         demos = self._entries(DEMO_USER, "") if entries[0].synthetic else []
         ready_made = self._folder(demos[0].id) / "cache" if demos else None
-        return OpenStudy(
-            entries[0],
-            user,
-            self._folder(study_id),
-            Jobs(self.database, study_id, user, self.cluster),
-            self.database,
-            ready_made,
-        )
+        jobs = Jobs(self.database, study_id, user, self.cluster)
+        return OpenStudy(entries[0], self._folder(study_id), self.database, user, jobs, ready_made)
 
     def _entries(self, user: str, clause: str, **values: str) -> list[Entry]:
         with self.database.transaction() as connection:
             rows = connection.execute(f"{VISIBLE} {clause}", {"user": user, **values}).fetchall()
-        return [
-            Entry(
-                row["id"], row["name"], row["summary"], bool(row["synthetic"]), row["created"], row["owner"], row["may"]
-            )
-            for row in rows
-            if not tombstone(self._folder(row["id"])).exists()
-        ]
+        return [Entry.of(row) for row in rows if not tombstone(self._folder(row["id"])).exists()]
 
     def _folder(self, study_id: str) -> Path:
         return self.folder / "studies" / study_id

@@ -9,7 +9,7 @@ from dash import ALL, Dash, Input, Output, ctx, dcc, html, no_update
 from ...server.context import current_user, current_workspace, open_study
 from ...server.demo import open_demo, open_real_demo
 from ...server.jobs import queue_of
-from ...server.open_study import Entry
+from ...server.stored_study import Entry
 from ...server.workspace import NoSuchStudy
 from ..job_status import outlook
 from ..view import local_path, page_path
