@@ -7,7 +7,7 @@ import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -22,7 +22,7 @@ from ..reading.detect.joins import subject_column
 from ..reading.detect.opening import open_entry
 from ..reading.formats.file import PART
 from ..reading.formats.folder import Folder
-from ..reading.formats.packed import ZIP_FAULTS
+from ..reading.formats.packed import LITTER, ZIP_FAULTS
 from ..reading.read.values import covariates
 from ..reading.spec import CovariateFile
 from ..wording import counted, listed
@@ -36,11 +36,7 @@ MIDPOINTS = ("eye_x", "measured_eye_x")
 
 
 def is_image(name: str) -> bool:
-    return has_ending(name) and not _is_hidden(name)
-
-
-def _is_hidden(name: str) -> bool:
-    return any(part.startswith((".", "__MACOSX", "~$")) for part in PurePosixPath(name).parts)
+    return has_ending(name) and not LITTER.search(name)
 
 
 def names_in(place: Path) -> list[str]:
@@ -58,7 +54,7 @@ def names_in(place: Path) -> list[str]:
 def holds_photographs(path: Path) -> bool:
     if not zipfile.is_zipfile(path):
         return False
-    names = [name for name in names_in(path) if not _is_hidden(name) and not name.endswith("/")]
+    names = [name for name in names_in(path) if not LITTER.search(name) and not name.endswith("/")]
     return 2 * sum(map(is_image, names)) > max(len(names), 4)
 
 
@@ -82,7 +78,7 @@ class Album:
         images = list(filter(is_image, names))
         if not images:
             raise InputError(f"{path.name} holds no photographs ({', '.join(ENDINGS)}).")
-        inside = [name for name in names if name.casefold().endswith(TABLE_ENDINGS) and not _is_hidden(name)]
+        inside = [name for name in names if name.casefold().endswith(TABLE_ENDINGS) and not LITTER.search(name)]
         if len(inside) > 1:
             raise InputError(
                 f"{path.name} holds several tables ({listed(inside)}). Keep the one that lists the photographs."

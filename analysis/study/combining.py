@@ -19,7 +19,7 @@ def combine(studies: Mapping[str, Study]) -> Study:
 
     An algorithm takes its study's name, followed by its own where the study has several.
     """
-    if not isinstance(studies, Mapping) or not studies or not all(isinstance(item, Study) for item in studies.values()):
+    if not studies:
         raise InputError("Give the studies by name, as in {'A': study_a, 'B': study_b}.")
     subjects = factorize(np.concatenate([study.subjects for study in studies.values()]), sort=True)[1]
     scores, fusions, notes = [], [], [note for study in studies.values() for note in study.notes]

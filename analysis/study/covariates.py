@@ -29,9 +29,8 @@ class Band(Settings):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        if not len(set(self.names)) == len(self.names) == len(self.up_to) + 1 or sorted(set(self.up_to)) != list(
-            self.up_to
-        ):
+        is_rising = all(low < high for low, high in pairwise(self.up_to))
+        if not is_rising or not len(set(self.names)) == len(self.names) == len(self.up_to) + 1:
             raise ValueError("needs rising values in up_to, and different names, one more than it has values")
         return self
 

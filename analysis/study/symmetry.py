@@ -33,11 +33,8 @@ def find_symmetry(values: Floats, twin_rows: Ints) -> Symmetry:
     if mirror_each_other(sample[above], sample.T[above]):
         return Symmetry.MIRRORED
     has_score = (sample != 0) & ~np.isnan(sample)
-    if (
-        size > 2
-        and np.array_equal(columns, np.arange(size))
-        and not (has_score[above].any() and has_score.T[above].any())
-    ):
+    fills_both_triangles = has_score[above].any() and has_score.T[above].any()
+    if size > 2 and np.array_equal(columns, np.arange(size)) and not fills_both_triangles:
         if _only_upper_is_filled(values):
             return Symmetry.UPPER
         if _only_upper_is_filled(values.T):

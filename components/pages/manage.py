@@ -98,10 +98,8 @@ def register(app: Dash) -> None:
     def change(clicks: list[Any], removals: list[Any], values: list[Any], address: str) -> tuple[Any, Any]:
         if len(ctx.triggered) != 1 or not ctx.triggered[0]["value"]:
             return no_update, no_update
-        handle, entered = (
-            View.at(address).handle,
-            {field["id"]["manage"]: field.get("value") or "" for field in ctx.states_list[0]},
-        )
+        handle = View.at(address).handle
+        entered = {field["id"]["manage"]: field.get("value") or "" for field in ctx.states_list[0]}
         try:
             if "unshare" in ctx.triggered_id:
                 for user in handle.shares:

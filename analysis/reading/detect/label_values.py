@@ -42,16 +42,11 @@ def find_label_column(entry: Entry[LabelFile], has_other_truth: bool) -> None:
         said, values = hints.said_by(column), set(sheet.cells(column))
         if has_other_truth and said & OUTPUT_WORDS:
             continue
-        is_called_so = said & TRUTH_WORDS and not hints.side(column, loosely=True)
-        if holds_labels(sheet, column) and (
-            hints.is_made_of(column, fillers, known) or PLAIN_LABELS & set(map(label_key, values))
-        ):
+        is_plain = hints.is_made_of(column, fillers, known) or PLAIN_LABELS & set(map(label_key, values))
+        is_likely = said & TRUTH_WORDS and not hints.side(column, loosely=True) and 0 < len(values) <= MOST_VALUES
+        if is_plain and holds_labels(sheet, column):
             sure.append(column)
-        elif (
-            is_called_so
-            and 0 < len(values) <= MOST_VALUES
-            and (not has_other_truth or holds_labels(sheet, column, 0.75))
-        ):
+        elif is_likely and (not has_other_truth or holds_labels(sheet, column, 0.75)):
             possible.append(column)  # with other values: all of them, or a slip among the usual ones
     columns = sure or possible
     are_copies = all(sheet.texts(column).equals(sheet.texts(columns[0])) for column in columns[1:])

@@ -130,10 +130,8 @@ def _decide_header(entry: Entry[FileSpec], sheet: TextSheet) -> None:
     if _holds_numbered_ids(first, columns):
         is_header, is_sure = True, not first[0] or hints.counts(first)
     elif unlike:
-        is_header, is_sure = (
-            True,
-            not any(likeness) or any(hints.is_made_of(cell, hints.HEADER_WORDS) for cell in unlike),
-        )
+        has_known_word = any(hints.is_made_of(cell, hints.HEADER_WORDS) for cell in unlike)
+        is_header, is_sure = True, has_known_word or not any(likeness)
     elif any(likeness):
         is_header, is_sure = False, True
     elif any(5 * len(set(cells)) <= len(cells) > 0 for cells in columns):  # levels, of which the first cell is none
@@ -165,8 +163,9 @@ def _are_numbered(cells: list[str]) -> bool:
 
 def _is_like(first: str, cells: list[str]) -> bool | None:
     """Whether a column's first cell is like its others. None if nothing shows it."""
-    is_label = kind_of(cells) == "text" and {label_key(cell) for cell in (first, *cells)} <= LABEL_VALUES
-    if is_meant_as_number(first) or first in cells or is_label:
+    if is_meant_as_number(first) or first in cells:
+        return True
+    if all(label_key(cell) in LABEL_VALUES for cell in (first, *cells)) and kind_of(cells) == "text":
         return True
     if is_missing(first) or first.casefold() in ("none", "true", "false"):
         return None

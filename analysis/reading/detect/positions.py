@@ -141,12 +141,8 @@ def _id_column(table: TableEntry, lists_subjects: bool) -> str | None:
     is_bare_list = len(sheet.columns) == 1 and not lists_subjects and not hints.said_by(table.name) & hints.CLASS_WORDS
     for name in table.free:
         cells, kind = sheet.texts(name), sheet.kinds[name]
-        if (
-            names_subject(name)
-            or hints.is_made_of(name, hints.CLASS_WORDS)
-            or not cells.is_unique
-            or (cells == "").any()
-        ):
+        is_of_subjects = names_subject(name) or hints.is_made_of(name, hints.CLASS_WORDS)
+        if is_of_subjects or not cells.is_unique or (cells == "").any():
             continue
         is_called_id = hints.names_sample(name) and not hints.ROW_NUMBERS.fullmatch(name)
         is_listed = is_bare_list and (kind == "text" or (kind == "whole" and not sheet.has_header))

@@ -70,11 +70,8 @@ def bob_text(entry: ScoreEntry) -> bool:
     if not isinstance(sheet, TextSheet) or sheet.has_header or len(ids) not in (3, 4) or entry.free != sheet.columns:
         return False
     kinds = {sheet.kinds[name] for name in ids}
-    if (
-        sheet.kinds[score] == "text"
-        or "fraction" in kinds
-        or ("text" not in kinds and sheet.kinds[score] != "fraction")
-    ):
+    ends_in_score = sheet.kinds[score] != "text" if "text" in kinds else sheet.kinds[score] == "fraction"
+    if "fraction" in kinds or not ends_in_score:
         return False
     claimed, model, real, probe = ids[0], ids[-3], ids[-2], ids[-1]
     # Two ids and a label, as VoxCeleb and SpeechBrain have them, are not three ids.
@@ -155,11 +152,8 @@ def headed_list(entry: Entry[LabelFile]) -> bool:
 
 def shaped_like_a_list(entry: ScoreEntry) -> bool:
     """One column, two of text, a label with a score, or a few of which the first repeats."""
-    sheet, columns, texts = (
-        entry.sheet,
-        hints.without_index(entry.sheet, entry.sheet.columns),
-        entry.sheet.of_kind("text"),
-    )
+    sheet = entry.sheet
+    columns, texts = hints.without_index(sheet, sheet.columns), sheet.of_kind("text")
     if len(columns) == 1 or (len(texts) > 1 and len(columns) < 3 * len(texts)):
         return True
     others = [name for name in columns if sheet.kinds[name] != "fraction"]

@@ -28,9 +28,9 @@ def changed_keys(file: FileSpec | StudySpec, entered: Mapping[str, Any], columns
         elif key == "role":
             keys[key] = value
         elif (value or None) != (field_value(getattr(file, key)) or None):
-            keys[key] = (
-                ["" if each == BLANK else each for each in value] or None if isinstance(value, list) else value or None
-            )
+            if isinstance(value, list):
+                value = ["" if each == BLANK else each for each in value]
+            keys[key] = value or None
     return keys
 
 
@@ -63,19 +63,14 @@ def additions(spec: StudySpec) -> list[Addition]:
     def others(key: str, gone: object) -> dict[str, Any]:
         return {key: tuple(each for each in getattr(spec, key) if each != gone)}
 
-    options = {key: getattr(spec, key) for key in Options.model_fields if key not in STUDY_KEYS}
+    def shown(value: Any) -> Any:
+        return ", ".join(value) if isinstance(value, tuple) else field_value(value)
+
+    keys = [key for key in Options.model_fields if key not in STUDY_KEYS and getattr(spec, key) is not None]
     return [
         *(Addition(str(condition), "Subset", others("filters", condition)) for condition in spec.filters),
         *(Addition(f"{band.column}_band", "Bands", others("bands", band)) for band in spec.bands),
         *(Addition(fusion.algorithm, "Fusion", others("fusions", fusion)) for fusion in spec.fusions),
         *([Addition(spec.pictures, "Thumbnails", {"pictures": None})] if spec.pictures else []),
-        *(
-            Addition(
-                f"{key} = {', '.join(value) if isinstance(value, tuple) else field_value(value)}",
-                "For all files",
-                {key: None},
-            )
-            for key, value in options.items()
-            if value is not None
-        ),
+        *(Addition(f"{key} = {shown(getattr(spec, key))}", "For all files", {key: None}) for key in keys),
     ]

@@ -125,21 +125,16 @@ class Fields:
 
     def placeholder(self, key: str) -> str:
         if key.startswith(TYPE):
-            return (
-                TYPES.get(self.read.file.types.get(self.read.columns[int(key.removeprefix(TYPE))], ""), "")
-                if self.read
-                else ""
-            )
+            column = self.read.columns[int(key.removeprefix(TYPE))] if self.read else ""
+            return TYPES[self.read.file.types[column]] if self.read and column in self.read.file.types else ""
         if key not in FIELDS or getattr(self.given, key) is not None:
             return ""
         detected, kind = field_value(getattr(self.read.file, key, None)) if self.read else None, FIELDS[key][1]
         if isinstance(detected, list):
             return listed(detected, 3)
-        return (
-            kind.get(str(detected), "Automatic")
-            if isinstance(kind, Mapping)
-            else detected or ("" if kind == TEXT else "Automatic")
-        )
+        if isinstance(kind, Mapping):
+            return kind.get(str(detected), "Automatic")
+        return detected or ("" if kind == TEXT else "Automatic")
 
     def _choices(self, key: str, labels: Mapping[str, str]) -> list[Any]:
         """The choices of a key that this kind of file can have."""
@@ -238,8 +233,6 @@ def _types(fields: Fields, file: FileSpec, read: FileAsRead) -> Any:
         )
         for at, name in typed[:MOST_TYPED]
     ]
-    return (
-        folded("Types of the columns", html.Div(choices, className="fields types"), is_open=bool(file.types))
-        if choices
-        else None
-    )
+    if not choices:
+        return None
+    return folded("Types of the columns", html.Div(choices, className="fields types"), is_open=bool(file.types))
