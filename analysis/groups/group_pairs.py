@@ -30,7 +30,11 @@ class GroupPairs:
 
     def subjects(self, measure: str) -> int:
         """Count the subjects that have pairs for this rate."""
-        return len(np.unique(self.mated.subjects)) if measure == "fnmr" else self.false_matches.subjects
+        return (
+            int(np.count_nonzero(np.bincount(self.mated.subjects)))
+            if measure == "fnmr"
+            else self.false_matches.subjects
+        )
 
     def residuals(self, threshold: float) -> Floats:
         """Give each subject's false non-matches, less those that it would have at the group's rate."""

@@ -15,7 +15,6 @@ from ..verification.thresholds import Thresholds, judged
 from ..wording import counted
 from .limits import Limit
 from .operating_point import fnmr_replicates, targets_of, unsupported
-from .planning import Growth
 from .quantities import Excess, growth_of
 from .scopes import Scope, Scopes, groupings_of
 from .settings import CheckSettings
@@ -78,7 +77,12 @@ def _differences(
             difference = difference.resampled(replicates[0][place] - replicates[1][place])
         own_obstacle = obstacle or ("" if np.allclose(pairs, other_pairs * scale) else OTHER_PAIRS)
         yield Limit(
-            "fnmr_difference", candidate, Excess(difference, Growth("fnmr")), settings.margin, threshold, own_obstacle
+            "fnmr_difference",
+            candidate,
+            Excess(difference, growth_of(candidate.pairs, "fnmr", cuts[0])),
+            settings.margin,
+            threshold,
+            own_obstacle,
         )
     if sides[0].held == ["fmr"]:
         return

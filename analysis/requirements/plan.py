@@ -7,11 +7,12 @@ import pandas as pd
 from ..errors import InputError, blaming
 from ..intervals import FEW_SUBJECTS, RateEstimate, small_sample_factor
 from ..result import Result
-from ..verification.false_matches import LARGEST_ASSUMED_CLUSTER
-from .planning import UPPER, Growth, bound, least, unlucky
+from ..verification.false_matches import CLUSTERING_SHOWN_BY, LARGEST_ASSUMED_CLUSTER, with_unseen_subject
+from .planning import UPPER, bound, least, unlucky
 from .settings import USUAL_CORRELATION, PlanSettings
 
 MOST_SUBJECTS = 10**9
+CORRELATION_BY_RATE = 0.75  # the power of the rate with which it grows, for normal scores
 # Nobody knows the rate ahead, so the plan also shows these multiples of the expected one.
 OTHER_RATES = (0.5, 0.75, 1.25, 1.5)
 
@@ -75,12 +76,13 @@ def _expected(settings: PlanSettings, subjects: int, rate: float, correlation: f
     """The errors that so many subjects are expected to give, with the variance that `check` would find."""
     each = settings.pairs_per_subject
     if settings.measure == "fnmr":
-        trials, unit = subjects * each, each
+        trials = subjects * each
         design_effect = min((1 + (each - 1) * correlation) * small_sample_factor(subjects), each)
-    else:
-        # A pair shares a subject with the other pairs of both its subjects.
-        trials, factor = each * subjects * (subjects - 1) / 2, small_sample_factor(subjects / 2)
-        unit = min(each, LARGEST_ASSUMED_CLUSTER) * factor
-        design_effect = (1 + 2 * (each * (subjects - 1) - 1) * correlation) * factor
-    estimate = RateEstimate(rate * trials, trials, design_effect * trials * rate * (1 - rate), unit)
-    return Growth(settings.measure).grown(estimate, 1)
+        return RateEstimate(rate * trials, trials, design_effect * trials * rate * (1 - rate), each)
+    trials, factor = each * subjects * (subjects - 1) / 2, small_sample_factor(subjects / 2)
+    linked = 2 * (each * (subjects - 1) - 1) * correlation  # to the other pairs of both its subjects
+    # How false matches cluster is read at a looser threshold, where the correlation has grown with the rate.
+    looser = max(min(CLUSTERING_SHOWN_BY / trials, 0.1) / rate, 1) if rate else 1
+    cluster = max(min(each, LARGEST_ASSUMED_CLUSTER), 1 + linked * looser**CORRELATION_BY_RATE)
+    variance = (1 + linked) * factor * trials * rate * (1 - rate)
+    return with_unseen_subject(RateEstimate(rate * trials, trials, variance, cluster * factor))

@@ -7,7 +7,8 @@ from typing import Protocol
 
 import numpy as np
 
-from ..intervals import LASTING_UNIT, Interval, RateEstimate
+from ..intervals import Interval, RateEstimate, small_sample_factor
+from ..verification.false_matches import with_unseen_subject
 
 POWER = 0.8  # the chance that a study of the planned size decides
 LOWER, UPPER = 0, 1  # the sides of an interval
@@ -42,6 +43,7 @@ class Growth:
     """How a count of errors grows with the number of subjects."""
 
     measure: str
+    subjects: int
     is_crossed: bool = False  # each new subject meets all others, so that the pairs grow with the square
     subjects_share: float = 0  # of the variance, which then grows with the cube
 
@@ -49,15 +51,24 @@ class Growth:
         return factor**2 if self.is_crossed else factor
 
     def of_variance(self, factor: float) -> float:
-        return self.of_trials(factor) * (1 + self.subjects_share * (factor - 1) if self.is_crossed else 1)
+        # The subjects' share gets no relief, since a small study tends to miss those who match most.
+        return self.of_trials(factor) * (
+            self.subjects_share * factor + (1 - self.subjects_share) * self._relief(factor)
+        )
 
     def grown(self, estimate: RateEstimate, factor: float) -> RateEstimate:
         """Give what is expected of `factor` times as many subjects."""
         errors, trials = estimate.errors * self.of_trials(factor), estimate.trials * self.of_trials(factor)
-        variance, unit = estimate.variance * self.of_variance(factor), estimate.unit
-        if self.measure == "fmr":  # as in `FalseMatches`
-            unit = max(unit, LASTING_UNIT * max(variance - errors, 0) ** 0.5)
-        return replace(estimate, errors=errors, trials=trials, variance=variance, unit=unit)
+        variance = max(estimate.variance * self.of_variance(factor), errors * (1 - estimate.rate))
+        larger = replace(estimate, errors=errors, trials=trials, variance=variance)
+        if self.measure == "fnmr":
+            return larger
+        return with_unseen_subject(replace(larger, unit=max(estimate.unit * self._relief(factor), 1)))
+
+    def _relief(self, factor: float) -> float:
+        """A variance was enlarged for being estimated from few subjects, and will be less so."""
+        units = self.subjects / 2 if self.measure == "fmr" else self.subjects
+        return small_sample_factor(units * factor) / small_sample_factor(units)
 
 
 def with_errors(estimate: RateEstimate, errors: float) -> RateEstimate:

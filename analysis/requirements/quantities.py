@@ -25,11 +25,12 @@ class Quantity(Protocol):
         """Give the bound that `factor` times as many subjects would reach with the planned chance."""
 
 
-def growth_of(pairs: GroupPairs, measure: str, threshold: float, is_crossed: bool) -> Growth:
+def growth_of(pairs: GroupPairs, measure: str, threshold: float, is_crossed: bool = False) -> Growth:
     """`is_crossed` says whether the study compares each subject with most others."""
-    if measure == "fmr" and is_crossed and pairs.false_matches.pairs.total:
-        return Growth(measure, True, pairs.false_matches.subjects_share(threshold))
-    return Growth(measure)
+    subjects = pairs.subjects(measure)
+    if measure == "fmr" and is_crossed and subjects:
+        return Growth(measure, subjects, True, pairs.false_matches.subjects_share(threshold))
+    return Growth(measure, subjects)
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ class Rate:
     growth: Growth
 
     @classmethod
-    def of(cls, pairs: GroupPairs, measure: str, threshold: float, is_crossed: bool) -> "Rate":
+    def of(cls, pairs: GroupPairs, measure: str, threshold: float, is_crossed: bool = False) -> "Rate":
         return cls(pairs.estimate(measure, threshold), growth_of(pairs, measure, threshold, is_crossed))
 
     @property

@@ -18,7 +18,7 @@ from ..lazy import cached_property
 from ..progress import checkpoint
 from ..verification.decisions import allowed_errors
 from ..verification.thresholds import Thresholds
-from .planning import LOWER, UPPER, Growth, bound, unlucky, with_errors
+from .planning import LOWER, UPPER, bound, unlucky, with_errors
 from .quantities import Rate
 from .scopes import Scopes
 from .settings import CheckSettings
@@ -160,7 +160,7 @@ class FnmrAtLimit:
         """More subjects also narrow the range of thresholds."""
         if np.isnan(cuts := self.search.foreseen(factor, side)).any():
             return np.nan
-        expected, stricter = (Growth("fnmr").grown(self.pairs.estimate("fnmr", cut), factor) for cut in cuts)
+        expected, stricter = (Rate.of(self.pairs, "fnmr", cut).expected(factor) for cut in cuts)
         return bound(unlucky(expected, side, (stricter.errors - expected.errors) ** 2), side, level)
 
 

@@ -1,6 +1,6 @@
 """The variance of a count of false matches, in which both its subjects link a pair to other pairs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -24,6 +24,12 @@ def looser_cut(counts: ErrorCounts, threshold: float, depth: int = CLUSTERING_SH
     return min(threshold, float(counts.thresholds[np.argmax(counts.false_matches <= most)]))
 
 
+def with_unseen_subject(fmr: RateEstimate) -> RateEstimate:
+    """Enlarge the unit where subjects differ, since an unseen one then brings more false matches than a cluster has."""
+    unit = max(fmr.unit, LASTING_UNIT * max(fmr.variance - fmr.errors, 0) ** 0.5)
+    return replace(fmr, unit=min(unit, fmr.trials))
+
+
 @dataclass(frozen=True, eq=False)
 class FalseMatches:
     """Some non-mated pairs: how many each two subjects have, and those that score above a `looser_cut`."""
@@ -40,14 +46,10 @@ class FalseMatches:
         if not (total := self.pairs.total):
             return RateEstimate(0, 0, 0, 1)
         errors, variance = self._counted(threshold)
-        depth = min(CLUSTERING_SHOWN_BY, total // 10)
-        looser = float(self.best.scores[-depth - 1]) if len(self.best.scores) > depth else -np.inf
-        shown, shown_variance = self._counted(looser) if looser < threshold else (errors, variance)
+        shown, shown_variance = self._at_looser if self._looser < threshold else (errors, variance)
         cluster = max(min(self._squares / total, LARGEST_ASSUMED_CLUSTER), shown_variance / max(shown, 1))
         variance = (variance + moved) * self._factor
-        # Where subjects differ, an unseen one brings more false matches than a typical cluster has.
-        unit = max(cluster * self._factor, LASTING_UNIT * max(variance - errors, 0) ** 0.5)
-        return RateEstimate(errors, total, variance, min(unit, total))
+        return with_unseen_subject(RateEstimate(errors, total, variance, cluster * self._factor))
 
     def less(self, other: "FalseMatches", thresholds: tuple[float, float]) -> PairedDifference:
         """Give this FMR less another algorithm's on the same pairs, each at its own fixed threshold."""
@@ -90,6 +92,15 @@ class FalseMatches:
     def _by_pair(self, errors: Any) -> float:
         rate = errors.sum() / 2 / self.pairs.total
         return float(errors.multiply(errors).sum() / 2 - 2 * rate * self.pairs.dot(errors) + rate**2 * self._squares)
+
+    @cached_property
+    def _looser(self) -> float:
+        depth = min(CLUSTERING_SHOWN_BY, self.pairs.total // 10)
+        return float(self.best.scores[-depth - 1]) if len(self.best.scores) > depth else -np.inf
+
+    @cached_property
+    def _at_looser(self) -> tuple[int, float]:
+        return self._counted(self._looser)
 
     @cached_property
     def _squares(self) -> float:

@@ -11,7 +11,7 @@ import pandas as pd
 from tests.support import verdict_simulation as simulation
 from tests.support.rate_simulation import EFFECTS, Design
 
-SUBJECTS, PILOT_SUBJECTS = 120, 40
+SUBJECTS, PILOT_SUBJECTS = 120, 80
 MOST_SAMPLES = (5, 2)
 
 

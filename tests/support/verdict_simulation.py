@@ -119,23 +119,37 @@ def planned_without_scores(measure: str, effects: str, studies: int) -> tuple[in
     return size, 100 * np.mean([bool(scorelens.check(study(seed), **limits)) for seed in range(studies)])
 
 
-# The algorithms, and limits that a study of some hundred subjects can pass.
-PILOTED: dict[str, tuple[tuple[str, ...], dict[str, Any]]] = {
-    "FNMR at an FMR limit": (("A",), {"max_fmr": FMR, "max_fnmr": 0.18}),
-    "FMR at a threshold": (("A",), {"max_fmr": 1.4 * FMR, "threshold": THRESHOLD}),
-    "Baseline": (("B", "A"), {"baseline": "A", "margin": 0.1, "threshold": THRESHOLD, "fmr_margin": 0.05}),
+# The algorithms, the operating point, and the limit that is planned for.
+PILOTED: dict[str, tuple[tuple[str, ...], dict[str, Any], str]] = {
+    "FNMR at a threshold": (("A",), {"threshold": THRESHOLD}, "max_fnmr"),
+    "FMR at a threshold": (("A",), {"threshold": THRESHOLD}, "max_fmr"),
+    "FNMR at an FMR limit": (("A",), {"max_fmr": FMR}, "max_fnmr"),
+    "Baseline": (("B", "A"), {"baseline": "A", "threshold": THRESHOLD, "fmr_margin": 0.05}, "margin"),
+}
+# How far the limit lies above the rate, so that about 200 subjects are needed. For an FMR it is a factor.
+ROOM = {
+    "FNMR at a threshold": {"none": 0.04, "moderate": 0.045, "strong": 0.05},
+    "FMR at a threshold": {"none": 1.1, "moderate": 1.3, "strong": 1.8},
+    "FNMR at an FMR limit": {"none": 0.05, "moderate": 0.07, "strong": 0.1},
+    "Baseline": {"none": 0.045, "moderate": 0.05, "strong": 0.06},
 }
 
 
-def planned_from_pilots(case: str, pilot: Design, studies: int, pilots: int = 60) -> tuple[int, float]:
-    """The same for the median `subjects_needed` of small studies, which stands for one that shows the true rates."""
-    algorithms, limits = PILOTED[case]
+def planned_from_pilots(case: str, pilot: Design, studies: int, pilots: int = 40) -> tuple[int, float]:
+    """The same for the median `subjects_needed` of small studies, each with that room above its own rate."""
+    (algorithms, point, limit), room = PILOTED[case], ROOM[case][pilot.effects]
+
+    def limit_for(fmr: float, fnmrs: Any) -> float:
+        return fmr * room if limit == "max_fmr" else max(fnmrs[0] - sum(fnmrs[1:]) + room, 0)
 
     def needed(seed: int) -> float:
-        rows = scorelens.check(pilot.study(seed, algorithms), **limits).table
-        sizes = rows["subjects_needed"].astype(float).fillna(np.inf)
-        return float(sizes.where(rows["verdict"] != "pass", 0).max())
+        study = pilot.study(seed, algorithms)
+        rates = scorelens.verify(study, point.get("max_fmr"), threshold=point.get("threshold")).table
+        own = limit_for(rates["fmr"][0], rates["fnmr"].tolist())
+        rows = scorelens.check(study, **point, **{limit: own}).table
+        return float(rows["subjects_needed"].astype(float).fillna(pilot.subjects).max())
 
     design = replace(pilot, subjects=int(np.median([needed(studies + seed) for seed in range(pilots)])))
+    limits = point | {limit: limit_for(FMR, [fnmr_at(THRESHOLD, name) for name in algorithms])}
     passes = [bool(scorelens.check(design.study(seed, algorithms), **limits)) for seed in range(studies)]
     return design.subjects, 100 * np.mean(passes)

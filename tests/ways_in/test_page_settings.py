@@ -3,6 +3,8 @@
 import pytest
 from scorelens.server.workspace import Workspace
 
+import scorelens
+
 FORMULA = "verified ~ partition + same_glasses + partition:same_glasses + (1|subject)"
 
 
@@ -114,3 +116,19 @@ def test_a_bookmark_of_the_first_release_leads_to_the_same_figure(pages):
     text = pages.content("accuracy", **old, resamples=20, algorithm="*").text
     assert ("A by glasses, at the one threshold 40.5" in text, "(20 resamples)" in text) == (True, True)
     assert "Open set" in pages.content("accuracy", accuracy_tab="searches", strangers="all", resamples=0).text
+
+
+def test_a_preset_of_limits_replaces_those_typed_before_and_can_be_edited(pages):
+    assert "Does it meet your requirement?" in pages.content("requirements").text
+    pages.choose("requirements", max_fnmr="30%")
+    pages.call("preset", "requirements", {}, preset="fido")
+    assert [pages.panel("requirements").value(key) for key in ("max_fnmr", "confidence")] == ["5%", "80%"]
+    pages.choose("requirements", max_fnmr="30%")
+    assert "with changes to max_fnmr" in pages.content("requirements").text
+    assert "Enter the threshold" in pages.content("requirements", rule="threshold").text
+
+
+def test_the_planners_page_gives_the_same_plan(pages):
+    content = pages.content("requirements", requirements_tab="plan", plan_limit="5%", plan_expected="2%", plan_pairs=4)
+    assert scorelens.plan(0.05, 0.02, 4).findings[0] in content.text
+    assert content.tables

@@ -1,4 +1,6 @@
 import numpy as np
+import pandas as pd
+import pytest
 
 import scorelens
 from scorelens import Study
@@ -18,3 +20,18 @@ def test_the_open_set_denominator_is_searches():
             1 / 3,
         ]
         assert scorelens.identify(study, threshold=sign * 0.5, without_mates=True).open_set.fpir[0] == 2 / 5
+
+
+def test_a_groups_rates_are_those_of_its_probes_at_the_shared_threshold(values):
+    ids = [f"s{number}" for number in range(60)]
+    sites = pd.DataFrame({"subject": ids, "site": [None, *np.resize(["x", "y", "y"], 59)]})
+    study = scorelens.Study.from_matrix(values, ids, ids, covariates=sites)
+    ranks = scorelens.identify(study, fpir=0.2, without_mates=True, by="site", bootstrap=20)
+    (threshold,), rivals = ranks.open_set["threshold"], np.where(np.eye(60), -np.inf, values).max(axis=1)
+    is_found = values.diagonal() > np.maximum(rivals, threshold)
+    assert ranks.groups["group"].tolist() == ["x", "y"]
+    for row in ranks.groups.itertuples():
+        own = (sites["site"] == row.group).to_numpy()
+        assert (row.fpir, row.fnir) == pytest.approx((np.mean(rivals[own] > threshold), 1 - is_found[own].mean()))
+        assert row.fnir_lower < row.fnir < row.fnir_upper
+    assert "No group has 1 probe, for which site is missing." in ranks.notes
