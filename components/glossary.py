@@ -55,6 +55,7 @@ TERMS = (
         "(?:upper|lower|one-sided) bound",
         "The highest or the lowest true value that the data leave likely, at the stated confidence.",
     ),
+    Term("Preset", "NIST SP|FIDO", "Limits after those of a published scheme. To pass them here is no certification."),
     Term("Baseline", "baseline", "The algorithm that a new one must keep up with, to within a margin."),
     Term("AUC", "AUC", "The chance that a mated pair scores better than a non-mated one."),
     Term("d′", "d′", "The gap between the mean mated and non-mated scores, in standard deviations."),

@@ -41,11 +41,12 @@ def check(study: Study, settings: CheckSettings) -> Check:
     scopes, lenient, baseline_threshold = None, None, None
     if settings.max_fmr or settings.max_fnmr or settings.max_ratio:
         thresholds, search = _thresholds(study, partitions, groupings, settings, levels, notes)
-        cut = search.strict if search else float(thresholds.values[0])
-        scopes = search.scopes if search else Scopes.of(groupings, thresholds, cut)
-        threshold = float(thresholds.in_own_units[0])
         if search:
-            threshold, lenient = measured[0].thresholds_at(np.array([cut, search.lenient])).tolist()
+            scopes, cut = search.scopes, search.strict
+            threshold, lenient = search.in_own_units(cut), search.in_own_units(search.lenient)
+        else:
+            cut, threshold = float(thresholds.values[0]), float(thresholds.in_own_units[0])
+            scopes = Scopes.of(groupings, thresholds, cut)
         limits += _absolute(scopes, thresholds, search, cut, threshold, settings)
         limits += _relative(scopes, cut, threshold, settings)
     if settings.baseline:
@@ -182,8 +183,8 @@ def _thresholds(
     if not thresholds.elsewhere:
         return thresholds, ThresholdSearch.of(groupings, thresholds, settings, levels)
     groupings = groupings_of(study, study.first(partitions[0].algorithm, settings.set_on)[1], settings)
-    cut = ThresholdSearch.of(groupings, setting, settings, levels).strict
-    fixed = OneTarget.of(threshold=partitions[0].thresholds_at(np.array([cut])).tolist(), failures=settings.failures)
+    search = ThresholdSearch.of(groupings, setting, settings, levels)
+    fixed = OneTarget.of(threshold=search.in_own_units(search.strict), failures=settings.failures)
     return Thresholds.of(study, judged(partitions, targets), fixed), None
 
 

@@ -78,6 +78,11 @@ class ThresholdSearch:
         """The most lenient threshold at which the FMR does not fail."""
         return min(self._most_lenient(self._highest_lower), self.strict)
 
+    def in_own_units(self, cut: float) -> float:
+        whole = self.scopes.overall.pairs
+        among = [whole.mated.scores, whole.false_matches.best.scores]
+        return float(self.scopes.pool.partitions[0].thresholds_at(np.array([cut]), among)[0])
+
     def _highest_lower(self, threshold: float) -> float:
         return max(bound(pairs.estimate("fmr", threshold), LOWER, self.levels[LOWER]) for pairs in self.limited)
 

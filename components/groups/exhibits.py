@@ -6,7 +6,7 @@ from ...analysis.groups.curves import GroupCurves
 from ...analysis.groups.results import CrossRates, GroupRates
 from ...analysis.wording import exactly
 from ..exhibit import Exhibit, Plot, exhibits, exhibits_of, intervals_explained
-from ..tables import ERRORS, THRESHOLD, Column, Table, estimate
+from ..tables import ERRORS, Column, Table, estimate
 from ..wording import MEASURES, spoken
 from . import findings
 
@@ -24,7 +24,8 @@ RATIOS_EXPLAINED = (
 )
 CURVES_EXPLAINED = (
     "A curve is of the pairs within one group, and its mark is at the shared threshold. Marks that lie apart on one "
-    "curve call for different thresholds. Where the curves lie apart, no thresholds make the groups equal."
+    "curve call for different thresholds. Where the curves lie apart, no thresholds make the groups equal. "
+    "The table has each group's rates at the threshold that it would need."
 )
 MOST_RATIOS, MOST_CURVES = 150, 8
 
@@ -79,7 +80,14 @@ def _(rates: GroupRates) -> Iterator[Exhibit]:
 @exhibits_of.register
 def _(own: GroupCurves) -> Iterator[Exhibit]:
     title = f"Each group of {own.by} at a threshold of its own, for {findings.target_of(own)}"
-    table = Table(title, own.rows, THRESHOLD, *estimate("eer", "EER"), *ERRORS, confidence=own.settings.confidence)
+    table = Table(
+        title,
+        own.rows,
+        Column("threshold", "Own threshold", exactly),
+        *estimate("eer", "EER"),
+        *ERRORS,
+        confidence=own.settings.confidence,
+    )
     caption = CURVES_EXPLAINED
     if len(own.groups) > MOST_CURVES:
         caption += f" Only the {MOST_CURVES} largest groups are drawn."

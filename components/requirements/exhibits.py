@@ -21,7 +21,10 @@ SEARCHED = (
     "observed FMR is within the limit. The FNMR's lower bounds are taken at {lenient}, the most lenient one at which "
     "the FMR does not fail."
 )
-RATIO = "The overall FMR includes the pairs between groups, which often match less than those within one."
+RATIO = (
+    "A ratio is a group's rate over the overall one. The overall FMR includes the pairs between groups, which often "
+    "match less than those within one."
+)
 NEEDED = (
     "The subjects needed are all those of the row, for an 80% chance to pass if the true rates are the observed ones."
 )

@@ -19,13 +19,14 @@ CHANCE = f"an {POWER:.0%} chance"
 def of_check(check: Check) -> str:
     """Say what is shown of all limits if they pass, and else of the one that is furthest from it."""
     rows = check.rows[check.rows["verdict"] == check.verdict]
+    part = f" in the partition {check.settings.partition}" if check.settings.partition else ""
     if check.verdict == PASS:
-        return _passed(check)
+        return f"Pass{part}: {_passed(check)}."
     among = f" ({len(rows):,} of {counted(len(check.rows), 'limit')})" if len(check.rows) > 1 else ""
     if check.verdict == FAIL:
         row = rows.iloc[int((rows["lower"] / rows["limit"].clip(lower=1e-12)).argmax())]
-        return f"Fail{among}: {_failed(check, row)}."
-    return f"Undecided{among}, which is no pass: {_undecided(check, _furthest(check, rows))}."
+        return f"Fail{part}{among}: {_failed(check, row)}."
+    return f"Undecided{part}{among}, which is no pass: {_undecided(check, _furthest(check, rows))}."
 
 
 def _furthest(check: Check, rows: pd.DataFrame) -> Any:
@@ -65,7 +66,7 @@ def _passed(check: Check) -> str:
     if not (settings.max_fnmr or settings.baseline):
         aside += f"; its FNMR there, on which no limit is set, is {MEASURES['fnmr'].show(check.fnmr)}"
     where = _threshold(check, check.rows.iloc[0])
-    return f"Pass: with {target(settings.confidence)} confidence, {check.algorithm} has {limits}, {where}{aside}."
+    return f"with {target(settings.confidence)} confidence, {check.algorithm} has {limits}, {where}{aside}"
 
 
 def _failed(check: Check, row: Any) -> str:

@@ -20,7 +20,7 @@ def _times(ratio: float) -> str:
 
 def digits(number: float, most: int = 3) -> str:
     """Write a number with a few significant digits, and never with an exponent."""
-    return f"{float(f'{number:.{most}g}'):.10f}".rstrip("0").rstrip(".")
+    return f"{float(f'{number:.{most}g}'):.7f}".rstrip("0").rstrip(".")
 
 
 @dataclass(frozen=True)
@@ -35,8 +35,8 @@ _RATE, _RATIO, _POINTS = {"tickformat": "~%"}, {"ticksuffix": "×"}, {"tickforma
 MEASURES = {
     "fmr": Measure("FMR", "FMR", _percent, _RATE),
     "fnmr": Measure("FNMR", "FNMR", _percent, _RATE),
-    "fmr_ratio": Measure("FMR ÷ overall", "FMR relative to the overall one", _times, _RATIO),
-    "fnmr_ratio": Measure("FNMR ÷ overall", "FNMR relative to the overall one", _times, _RATIO),
+    "fmr_ratio": Measure("FMR ratio", "FMR relative to the overall one", _times, _RATIO),
+    "fnmr_ratio": Measure("FNMR ratio", "FNMR relative to the overall one", _times, _RATIO),
     "fmr_difference": Measure("FMR − baseline", "FMR less that of {}", _points, _POINTS),
     "fnmr_difference": Measure("FNMR − baseline", "FNMR less that of {}", _points, _POINTS),
 }

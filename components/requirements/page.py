@@ -44,7 +44,7 @@ def panel(view: View) -> list[Any]:
         value=view.settings.get("preset", EVERY),
         allowDeselect=False,
     )
-    groups = controls.grouped(view, CheckSettings, own={"preset": preset})
+    groups = controls.grouped(view, CheckSettings, own={"preset": html.Div(preset)})
     rule = "threshold" if "threshold" in view.settings or view.settings.get(RULE) == "threshold" else "fmr"
     groups[""].append(controls.select(RULE, "The threshold is set by", RULES, rule, redraws=True))
     if rule == "threshold":

@@ -96,7 +96,7 @@ def test_distances_and_the_rule_for_ties_change_only_the_threshold():
     equal = scorelens.load(pd.DataFrame(values, IDS, IDS), accept_equal=True)
     check = scorelens.check(equal, 0.01, 0.1)
     assert check.table["rate"][0] == np.mean(values[~np.eye(SIZE, dtype=bool)] >= check.threshold)
-    assert "accepts scores of at least" in check.findings[0]
+    assert f"accepts scores of at least {check.threshold:.1f}." in check.findings[0]
 
 
 def test_scores_that_all_tie_fail():
