@@ -96,6 +96,11 @@ TERMS = (
         "resampl(?:e|ing)|bootstrap|replicate",
         "Repeating the analysis on subjects drawn at random from those tested, to see how much its result varies.",
     ),
+    Term(
+        "Which level both have",
+        "both have",
+        "Among pairs that share a level, such as a nationality, whether it matters which one they share.",
+    ),
     Term("Seed", "seed", "The number that fixes the random draws, so that a run can be repeated exactly."),
     Term("Points", "(?<=[0-9] )point", "Percentage points: from 90% to 88% is 2 points."),
     Term("Significant", "significant(?:ly)?", "Chance alone would give so large an effect under 5 times in 100."),

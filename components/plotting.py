@@ -14,6 +14,7 @@ from ..analysis.notes import Provenance
 from ..analysis.result import Result
 from ..analysis.wording import isolated
 from .exhibit import exhibits, import_topic
+from .tables import Table
 from .wording import target
 
 # After Okabe and Ito, whose colours colour-blind readers can tell apart. Each also has a marker and a dash of its own.
@@ -67,7 +68,9 @@ Trace = dict[str, Any]
 
 def as_table(result: Result, **options: Any) -> go.Figure:
     """The figure of a result that has nothing to plot: its first table."""
-    table = next(table for exhibit in exhibits(result) for table in exhibit.tables)
+    shown = exhibits(result)
+    tables = [table for exhibit in shown for table in exhibit.tables]
+    table = tables[0] if tables else Table(shown[0].title, result.table)
     columns = table.readable()
     trace = {
         "type": "table",

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from ..names import words
 
-MEMBER = re.compile(r"(?:probe|gallery|same)_(.+)|(.+)_(?:pair|match|diff|mean|min|max)")
+MEMBER = re.compile(r"(?:probe|gallery|same)_(.+)|(.+)_(?:pair|diff|mean|min|max)|which_(.+)_both_have")
 TIME_WORDS = {"age", "year", "month", "week", "day", "date", "time", "timestamp"}
 
 
@@ -17,7 +17,7 @@ class Family:
     @classmethod
     def of(cls, column: str) -> "Family | None":
         match = MEMBER.fullmatch(column)
-        return cls(match[1] or match[2]) if match else None
+        return cls(match[1] or match[2] or match[3]) if match else None
 
     @classmethod
     def covariate_of(cls, column: str) -> str:
@@ -47,9 +47,9 @@ class Family:
         return f"{self.stem}_diff"
 
     @property
-    def match(self) -> str:
+    def shared(self) -> str:
         """Of a non-mated pair: the level that both sides have, if they have the same."""
-        return f"{self.stem}_match"
+        return f"which_{self.stem}_both_have"
 
     @property
     def mean(self) -> str:

@@ -118,8 +118,8 @@ class Draft:
             self._add_number(family)
 
     def _related(self, covariates: list[str]) -> dict[Family, list[str]]:
-        """The columns that come from one covariate of the samples. A mated pair's mean or match is the user's own."""
-        derived = (name for name in covariates if not (own := Family.of(name)) or name not in (own.mean, own.match))
+        """The columns that come from one covariate of the samples. A mated pair's mean is the user's own."""
+        derived = (name for name in covariates if not (own := Family.of(name)) or name != own.mean)
         return {family: members for family, members in families(derived).items() if len(members) > 1}
 
     def _usable(self, *names: str) -> list[str]:

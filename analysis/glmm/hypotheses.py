@@ -15,14 +15,9 @@ from .nesting import combinations_in, nested_in
 from .observations import Observations
 
 
-def type_three_tests(
-    design: Design, data: Observations, estimate: Estimate, shares: Floats | None = None
-) -> pd.DataFrame:
-    """A test of each term: Kenward-Roger's F after pseudo-likelihood, or else Wald's, with F = χ²/df.
-
-    The levels of a nested factor weigh equally within their parent's, or else by the rows' `shares`.
-    """
-    rows = [(str(term.term), *joint_test(contrasts(design, data, term, shares), estimate)) for term in design.terms]
+def type_three_tests(design: Design, data: Observations, estimate: Estimate) -> pd.DataFrame:
+    """A test of each term: Kenward-Roger's F after pseudo-likelihood, or else Wald's, with F = χ²/df."""
+    rows = [(str(term.term), *joint_test(contrasts(design, data, term), estimate)) for term in design.terms]
     return pd.DataFrame(rows, columns=["term", "f", "num_df", "den_df", "p"])
 
 
@@ -56,22 +51,22 @@ def averaged_effects(design: Design, tested: CodedTerm) -> Floats:
     return rows
 
 
-def _effects_within(design: Design, data: Observations, outer: str, nested: list[str], shares: Floats | None) -> Floats:
+def _effects_within(design: Design, data: Observations, outer: str, nested: list[str]) -> Floats:
     """The same for a factor with others nested in it, which are averaged over the levels that each of its own has."""
     factor, means = factor_in(data.columns, outer), []
     for code in range(len(factor.levels)):
-        inside = combinations_in(factor.codes == code, [outer, *nested], data.columns, shares)
+        inside = combinations_in(factor.codes == code, [outer, *nested], data.columns, None)
         means.append(sum(weight * design.balanced_row({**data.columns, **at}, data.shares) for weight, at in inside))
     return np.asarray(np.array(means[1:]) - means[0])
 
 
-def contrasts(design: Design, data: Observations, tested: CodedTerm, shares: Floats | None = None) -> Floats:
+def contrasts(design: Design, data: Observations, tested: CodedTerm) -> Floats:
     """The estimable part of the hypothesis."""
     rows = averaged_effects(design, tested)
     if tested.is_categorical and len(tested.factors) == 1:
         outer = tested.factors[0]
         if nested := nested_in(outer, data.formula.terms, data.columns):
-            rows = _effects_within(design, data, outer, nested, shares)
+            rows = _effects_within(design, data, outer, nested)
     if len(design.null):
         rows /= np.linalg.norm(design.scaled(rows), axis=1, keepdims=True)
         # The extra column gives the tolerance a scale where every row is estimable.

@@ -48,7 +48,7 @@ def main() -> None:
     for samples_each in (1, 4):
         loaded = study(values, samples_each)
         for fmr in (0.0001, 0.001, 0.01):
-            calls = {
+            calls: dict[str, Callable[[], object]] = {
                 "verify": partial(scorelens.verify, loaded, fmr),
                 "given formula": partial(scorelens.false_match_model, loaded, FORMULA, fmr),
                 "proposed formula": partial(scorelens.false_match_model, loaded, None, fmr),

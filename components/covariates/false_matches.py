@@ -8,7 +8,7 @@ from ...analysis.wording import counted
 from ..exhibit import Exhibit, Plot, exhibits_of
 from ..tables import Column, Table, estimate, rate, small_rate
 from ..wording import interval_name, percent, spoken
-from .vocabulary import model_fmr, times
+from .vocabulary import FALSE_MATCHES, model_fmr, times
 
 SUBJECTS_EXPLAINED = (
     f"Listed are those with at least {FAR_MORE} times the false matches that their covariates predict, and more than "
@@ -16,8 +16,9 @@ SUBJECTS_EXPLAINED = (
 )
 PAIRS_EXPLAINED = (
     "Look at their samples: these are often twins, one person under two ids, or a wrong label. The predicted rate is "
-    "the model's for the pairs that matched. Two subjects who were compared only once or twice cannot stand out."
+    "the model's for the pairs that matched."
 )
+FEW_PAIRS = "Two subjects who were compared only once or twice cannot stand out."
 
 
 @exhibits_of.register
@@ -42,8 +43,7 @@ def of_group_map(groups: GroupMap) -> str:
     if not rows["lower"].max() > rows["upper"].min():
         return f"No two cells of the map of {spoken(groups.covariate)} have intervals that lie apart."
     high, low = (
-        f"{model_fmr(row['rate'])} ({model_fmr(row['lower'])} to {model_fmr(row['upper'])}) for {row['probe_group']} "
-        f"against {row['gallery_group']}"
+        f"{FALSE_MATCHES.with_interval(row.to_dict())} for {row['probe_group']} against {row['gallery_group']}"
         for row in (rows.iloc[rows["lower"].argmax()], rows.iloc[rows["upper"].argmin()])
     )
     return f"By {spoken(groups.covariate)}, the adjusted FMR is {high}, and {low}."
@@ -70,11 +70,11 @@ def _(frequent: FrequentMatches) -> Iterator[Exhibit]:
             f"They make {percent(frequent.share_of_subject_pairs)} of the {total}."
         )
     table = Table("Pairs of subjects", frequent.subject_pairs, Column("predicted", show=model_fmr), share)
-    yield _listing("frequent-pairs", finding, table, PAIRS_EXPLAINED)
+    yield _listing("frequent-pairs", finding, table, f"{PAIRS_EXPLAINED} {FEW_PAIRS}", FEW_PAIRS)
 
 
-def _listing(name: str, finding: str, table: Table, caption: str) -> Exhibit:
+def _listing(name: str, finding: str, table: Table, caption: str, unlisted: str = "") -> Exhibit:
     title = f"{table.title} with many false matches"
-    return Exhibit(
-        name, finding, tables=[table] if len(table.frame) else [], title=title, caption=caption, names_samples=True
-    )
+    if table.frame.empty:
+        return Exhibit(name, finding, title=title, caption=unlisted)
+    return Exhibit(name, finding, tables=[table], title=title, caption=caption, names_samples=True)

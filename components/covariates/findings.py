@@ -35,7 +35,7 @@ def of_strata(strata: Strata) -> str:
     sentences = _conclusions(tests, 1 - by_gap[0].confidence, words)
     if rows := _largest_difference(means := by_gap[0]):
         where = f", in {rows[0]['by']}" if means.by else ""
-        levels = [f"{_with_interval(row, words)} for {level_name(means.factor, row['level'])}" for row in rows]
+        levels = [f"{words.with_interval(row)} for {level_name(means.factor, row['level'])}" for row in rows]
         sentences.append(
             f"The largest clear difference is in {spoken(means.factor)}{where}: the {words.rate} {means.meaning} is "
             f"{joined(levels)}."
@@ -55,15 +55,6 @@ def _gap(means: Means, rows: tuple[Row, Row] | None) -> float:
     if rows and means.of_false_matches:
         return float(rows[0]["lower"] / rows[1]["upper"])
     return float(rows[0]["rate"] - rows[1]["rate"]) if rows else 0.0
-
-
-def _with_interval(row: Row, words: Vocabulary) -> str:
-    """The rate with the wider of its intervals."""
-    lower, upper = (
-        np.fmin(row["lower"], row.get("wide_lower", np.nan)),
-        np.fmax(row["upper"], row.get("wide_upper", np.nan)),
-    )
-    return f"{words.adjusted(row['rate'])} ({words.adjusted(lower)} to {words.adjusted(upper)})"
 
 
 def _conclusions(tests: pd.DataFrame, alpha: float, words: Vocabulary) -> list[str]:
@@ -146,10 +137,10 @@ def of_what_if(rates: WhatIf) -> str:
         if np.isnan(row["rate"]):
             sentences.append(f"{start} is not estimable.")
         elif row["extrapolated"]:
-            sentences.append(f"{start} {rates.meaning} is extrapolated as {_with_interval(row, words)}.")
+            sentences.append(f"{start} {rates.meaning} is extrapolated as {words.with_interval(row)}.")
         else:
             observed = f"{words.said(row['observed'])} of the {counted(row['pairs'], 'such pair')} {words.ended}"
-            sentences.append(f"{start} {rates.meaning} is {_with_interval(row, words)}, and {observed}.")
+            sentences.append(f"{start} {rates.meaning} is {words.with_interval(row)}, and {observed}.")
     return " ".join(sentences)
 
 
@@ -165,7 +156,7 @@ def of_curve(curve: EffectCurve) -> str:
     sentences = _conclusions(curve.tests, 1 - curve.confidence, words)
     if (curve.tests["verdict"] == MATTERS).any():
         first, *_, last = max(curves, key=lambda rows: np.ptp(rows["rate"])).to_dict("records")
-        ends = [f"{_with_interval(row, words)} at {row['value']:.3g}" for row in (first, last)]
+        ends = [f"{words.with_interval(row)} at {row['value']:.3g}" for row in (first, last)]
         sentences.append(f"{_the_rate(first, words)} {curve.meaning} is {joined(ends)}.")
     return " ".join(sentences)
 

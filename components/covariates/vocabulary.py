@@ -1,8 +1,10 @@
 """The words and formats that differ between a model of verification and one of false matches."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Any, Protocol
+
+import numpy as np
 
 from ...analysis.intervals import PRACTICAL_FACTOR
 from ..tables import rate, small_rate
@@ -23,6 +25,14 @@ class Vocabulary:
     observed: Callable[[float], str]  # in a table
     said: Callable[[float], str]  # in a sentence
     move: Callable[[float], str]
+
+    def with_interval(self, row: Mapping[Any, Any]) -> str:
+        """An adjusted rate with the wider of its intervals. An FMR without any false match has only an upper bound."""
+        lower = np.fmin(row["lower"], row.get("wide_lower", np.nan))
+        upper = np.fmax(row["upper"], row.get("wide_upper", np.nan))
+        if self is FALSE_MATCHES and row.get("observed") == 0:
+            return f"at most {self.adjusted(upper)}"
+        return f"{self.adjusted(row['rate'])} ({self.adjusted(lower)} to {self.adjusted(upper)})"
 
 
 def model_rate(rate: float) -> str:

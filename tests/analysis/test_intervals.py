@@ -70,3 +70,18 @@ def test_a_difference_in_independent_trials_agrees_with_the_sign_test(worse, bet
     lower, upper = PairedDifference.of_subjects(subjects < worse, subjects >= 200 - better, np.ones(200)).interval()
     assert lower < (worse - better) / 200 < upper
     assert (lower > 0) == (worse > 0 and binomtest(worse, worse + better).pvalue < 0.05)
+
+
+def test_subjects_who_always_fail_need_the_wide_interval_of_many_pairs():
+    """Of 150 subjects with 50 pairs, 2 are expected to fail always. One study in seven has none of them.
+
+    Such a study looks like one of independent errors. So no interval near the normal one could hold the truth.
+    """
+    random, background, always = np.random.default_rng(0), 100 / 7_500, 2 / 150
+    truth, holds, normal_holds = always + (1 - always) * background, [], []
+    for _ in range(1_000):
+        errors = np.where(random.random(150) < always, 50, random.binomial(50, background, 150))
+        lower, upper = rate_interval(errors, np.full(150, 50))
+        holds.append(lower <= truth <= upper)
+        normal_holds.append(abs(errors.mean() / 50 - truth) <= 1.4 * 1.96 * errors.std(ddof=1) / 50 / 150**0.5)
+    assert np.mean(normal_holds) < 0.9 < 0.935 <= np.mean(holds)

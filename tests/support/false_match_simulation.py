@@ -23,6 +23,7 @@ FORMULAS = (
     "matched ~ gender_pair + site_pair + dress_pair",
     "matched ~ gender_pair + same_site + same_dress + clinic_pair",
     "matched ~ gender_pair + probe_site + gallery_site + age_mean + age_diff",
+    "matched ~ gender_pair + same_site + which_site_both_have",
 )
 
 

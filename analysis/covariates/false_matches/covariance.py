@@ -9,7 +9,6 @@ from scipy.special import expit
 
 from ...arrays import Floats
 from ...glmm.estimate import Estimate
-from ...glmm.separation import prior_precision
 from ...lazy import cached_property
 from ...progress import tracked
 from .cells import SubjectPairs
@@ -54,8 +53,8 @@ class BySubject:
         problem, weights = self.estimate.problem, self.rates * (1 - self.rates)
         scores = self.matches @ problem.x - self.pairs.totals(self.rates[:, None] * problem.x)
         rooted = np.sqrt(weights)[:, None] * problem.x
-        # Where one subject alone has a level, nothing is left to fix its coefficient but a trace of the prior.
-        information = np.linalg.inv(self.estimate.covariance) + 1e-4 * prior_precision(problem.width)
+        # Where one subject alone has a level, a trace of its pairs must stay to fix that coefficient.
+        information = np.linalg.inv(self.estimate.covariance) * (1 + 1e-5)
         steps, at_once = np.zeros_like(scores), max(VALUES_AT_ONCE // problem.width**2, 1)
         present = np.flatnonzero(self.expected > 0)
         for start in tracked(range(0, len(present), at_once), "Leaving out each subject"):

@@ -14,12 +14,14 @@ from ...glmm.columns import combine, factor_in
 from ...glmm.fit import fit_observed
 from ...glmm.formula import Formula
 from ...glmm.hypotheses import type_three_tests
+from ...glmm.nesting import nested_in
 from ...lazy import cached_property
 from ...parallel import one_blas_thread
 from ...study.pair_counts import count_by
 from ...wording import counted
 from ..fitting import OPTIMISTIC
 from ..rate_model import RateModel
+from ..reference_grid import ReferenceGrid
 from ..terms import coefficients_of
 from .cells import indicators
 from .covariance import BySubject
@@ -119,9 +121,27 @@ class FalseMatchFit(RateModel):
     @cached_property
     def tests(self) -> pd.DataFrame:
         """A type III F test of each term, on the subjects of its rarest level."""
-        tests = type_three_tests(self.design, self.data, self.estimate, self.data.shares)
+        tests = type_three_tests(self.design, self.data, self.estimate)
+        for index, term in enumerate(self.design.terms):
+            is_factor = term.is_categorical and len(term.factors) == 1
+            if is_factor and nested_in(term.factors[0], self.formula.terms, self.data.columns):
+                tests.loc[index, ["f", "num_df"]] = self._test_of_rates(term.factors[0])
         p = fdtrc(tests["num_df"].to_numpy(float), self._term_df, tests["f"].to_numpy(float))
         return tests.assign(den_df=self._term_df, p=p if self.converged else np.nan)
+
+    def _test_of_rates(self, factor: str) -> tuple[float, int]:
+        """That a factor's adjusted FMRs are equal: F and its df. It is for a factor with others nested in it.
+
+        Their mean log-odds, which a type III test takes, would be mostly the prior's if one of them has no false match.
+        """
+        column = factor_in(self.data.columns, factor)
+        rates = ReferenceGrid(self).at([{factor: column.all_at(code)} for code in range(len(column.levels))])
+        others = np.arange(1, len(rates.rows))
+        if not len(others):
+            return np.nan, 0
+        gaps = rates.estimates(None).differences(others, np.zeros_like(others))
+        wald = gaps.values @ np.linalg.pinv(gaps.slopes @ self.covariance @ gaps.slopes.T) @ gaps.values
+        return float(wald / len(others)), len(others)
 
     def degrees_of_freedom(self, rows: Floats) -> Floats:
         """Of each row times the estimates: Satterthwaite's, from the share that each term has in its variance."""
@@ -163,7 +183,7 @@ class FalseMatchFit(RateModel):
         A subject weighs as the square of its pairs, or of its false matches if that leaves fewer. So a few who are in
         nearly all of them count as those few.
         """
-        codes = np.zeros(len(self.data.trials), np.intp)
+        codes: Ints = np.zeros(len(self.data.trials), np.intp)
         if factors:
             codes = combine([factor_in(self.data.columns, name) for name in factors]).codes
         levels = indicators(codes, int(codes.max()) + 1)

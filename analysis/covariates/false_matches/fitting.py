@@ -12,7 +12,6 @@ from ...glmm.formula import Formula, quote
 from ...glmm.observations import GivenRows, Observations, observe
 from ...notes import Inherited
 from ...wording import joined
-from ..family import families
 from .cells import Cells, SubjectPairs, counted_cells, most_cells
 from .pairs import MATCHED, NonMatedPairs, Samples
 from .sampling import MOST_CELLS, sampled_cells
@@ -76,7 +75,7 @@ def check_formula(formula: Formula, samples: Samples) -> None:
 
 def _cells(pairs: NonMatedPairs, formula: Formula, seed: int) -> Cells:
     samples, names = pairs.samples, formula.fixed_columns
-    covariates = dict.fromkeys(samples.covariate_of[name] for name in names if name in samples.covariate_of)
+    covariates = [family.stem for family in samples.families(names)]
     profiles = samples.profiles(covariates)
     if set(names).isdisjoint(samples.listed_columns) and most_cells(samples, profiles) <= MOST_CELLS:
         return counted_cells(pairs, profiles)
@@ -86,7 +85,7 @@ def _cells(pairs: NonMatedPairs, formula: Formula, seed: int) -> Cells:
 def _carried_along(formula: Formula, samples: Samples) -> list[str]:
     """The two sides of a number, for its map, and those of a category if one is in the model, to move the rest."""
     carried: list[str] = []
-    for family, used in families(name for name in formula.fixed_columns if name in samples.covariate_of).items():
+    for family, used in samples.families(formula.fixed_columns).items():
         sides = family.parents(samples.covariate_of) or ()
         if family.mean in samples.covariate_of or (len(used) > 1 and not set(used).isdisjoint(sides)):
             carried += [name for name in sides if name not in used]

@@ -9,7 +9,7 @@ import pandas as pd
 from ...errors import InputError, spelled, unknown
 from ...glmm.formula import Term
 from ...result import Result
-from ..family import Family, families
+from ..family import Family
 from ..means import ls_means
 from .pairs import PairRows, Samples
 
@@ -68,7 +68,7 @@ def group_map(fit: "FalseMatchFit", covariate: str) -> GroupMap:
         if family.pair in samples.columns:
             raise InputError(f"A map has 2 to {MOST_GROUPS} groups, and '{covariate}' does not.")
         raise unknown("category", covariate, categories(samples))
-    fuller = fit.refitted(replace(fit.formula, terms=_with_every_pair(fit.formula.terms, family)))
+    fuller = fit.refitted(replace(fit.formula, terms=_with_every_pair(fit.formula.terms, family, samples)))
     means = ls_means(fuller, family.pair, None, None)
     rows = _groups_by_level(samples, family).merge(means.rows, on="level")
     rows["false_matches"] = np.rint(rows["observed"] * rows["pairs"]).astype(int)
@@ -76,9 +76,9 @@ def group_map(fit: "FalseMatchFit", covariate: str) -> GroupMap:
     return GroupMap(family.stem, rows[columns], fit.confidence, notes=means.notes)
 
 
-def _with_every_pair(terms: tuple[Term, ...], family: Family) -> tuple[Term, ...]:
+def _with_every_pair(terms: tuple[Term, ...], family: Family, samples: Samples) -> tuple[Term, ...]:
     """The terms with one for each two levels in place of all that the covariate had."""
-    own = [term for term in terms if family in families(term.columns)]
+    own = [term for term in terms if family in samples.families(term.columns)]
     if own == [Term.of(family.pair)]:
         return terms
     return (*(term for term in terms if term not in own), Term.of(family.pair))

@@ -1,6 +1,6 @@
 """The non-mated pairs and their covariates. Only the false matches are ever listed in full."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any
 
@@ -23,7 +23,7 @@ from ..pairs import PARTITION, derived_columns
 from ..settings import PairsSettings
 
 MATCHED = "matched"
-DIFFERENT, SAME_BUT_RARE = "different", "same, of a rarer kind"
+DIFFERENT, SAME_BUT_RARE = "different values", "same, of a rarer kind"
 MOST_MATCHING_LEVELS = 12
 
 
@@ -115,12 +115,20 @@ class Samples:
         none = PairRows(nobody, nobody, nobody)
         return {column: name for name in self.study.covariates.names for column in self._columns_from(name, none)}
 
+    def families(self, columns: Iterable[str]) -> dict[Family, list[str]]:
+        """Those of the columns that come from the two sides of a covariate, by that covariate."""
+        members: dict[Family, list[str]] = {}
+        for name in filter(self.covariate_of.__contains__, columns):
+            members.setdefault(Family(self.covariate_of[name]), []).append(name)
+        return members
+
     @cached_property
-    def listed_columns(self) -> list[str]:
-        """The columns that a list of scores has for each pair."""
+    def listed_columns(self) -> dict[str, str]:
+        """The columns that a list of scores has for each pair, each with its name in that list."""
         lists = [scores for scores in self.partitions if isinstance(scores, PairList)]
-        names = dict.fromkeys(str(name) for scores in lists for name in scores.covariates)
-        return [name for name in names if name not in (MATCHED, PARTITION, *self.covariate_of)]
+        taken = (MATCHED, PARTITION, *self.covariate_of)
+        names = [str(name) for scores in lists for name in scores.covariates]
+        return {f"{name}_given" if name in taken else name: name for name in names}
 
     @property
     def columns(self) -> list[str]:
@@ -131,8 +139,8 @@ class Samples:
         codes = self.partition_codes[pairs.probes]
         labels = pd.Index([scores.partition for scores in self.partitions])
         columns: dict[str, Any] = {PARTITION: pd.Categorical.from_codes(codes, labels)}
-        for covariate in dict.fromkeys(self.covariate_of[name] for name in names if name in self.covariate_of):
-            columns |= self._columns_from(covariate, pairs)
+        for family in self.families(names):
+            columns |= self._columns_from(family.stem, pairs)
         if not set(names).isdisjoint(self.listed_columns):
             listed = [
                 scores.covariates.iloc[pairs.lines[codes == code]].set_axis(np.flatnonzero(codes == code))
@@ -140,7 +148,7 @@ class Samples:
                 if isinstance(scores, PairList)
             ]
             table = pd.concat(listed).reindex(range(len(pairs)))
-            columns |= {name: table[name].array for name in self.listed_columns}
+            columns |= {name: table[own].array for name, own in self.listed_columns.items()}
         return pd.DataFrame({name: columns[name] for name in names}, index=range(len(pairs)), copy=False)
 
     def _columns_from(self, covariate: str, pairs: PairRows) -> dict[str, Any]:
@@ -148,7 +156,7 @@ class Samples:
         probe, gallery = values.take(pairs.probes), values.take(pairs.gallery)
         columns = derived_columns(family, probe, gallery, self.unordered)
         if isinstance(values, pd.Categorical):
-            columns[family.match] = _matching_levels(probe, gallery, self._subjects_by_level(values))
+            columns[family.shared] = _matching_levels(probe, gallery, self._subjects_by_level(values))
         elif values.dtype.kind != "M":
             columns[family.mean] = (np.asarray(probe, float) + np.asarray(gallery, float)) / 2
         return columns

@@ -9,10 +9,10 @@ from ...errors import Lacking
 from ...glmm.formula import Term
 from ...parallel import one_blas_thread
 from ...study.pair_list import Kind, PairList
-from ..family import Family, families
+from ..family import Family
 from ..pairs import RESPONSE, SUBJECT
 from ..proposal import FEW_CELLS, TOO_MANY, Draft, Proposal
-from .pairs import MATCHED, NonMatedPairs, PairRows
+from .pairs import MATCHED, NonMatedPairs, PairRows, Samples
 
 # Enough to tell how covariates go together, and which of two that do follows the false matches better.
 MOST_MATCHES, OTHER_PAIRS = 2_000, 6_000
@@ -26,12 +26,12 @@ def propose(pairs: NonMatedPairs) -> Proposal:
             "subject or each sample, and columns such as gender, age or camera."
         )
     with one_blas_thread():
-        draft = _FalseMatchDraft(example_pairs(pairs), for_selection=False)
+        draft = _FalseMatchDraft(example_pairs(pairs), pairs.samples)
         draft.keep_what_the_data_support()
         draft.keep_one_of_each_group()
         draft.skipped |= {name: TOO_MANY for term in draft.random for names in term.groupings for name in names}
         proposal = draft.proposal()
-    terms = [term for own in proposal.formula.terms for term in _with_its_parent(own, draft.pairs)]
+    terms = [term for own in proposal.formula.terms for term in draft.with_its_parent(own)]
     return replace(proposal, formula=replace(proposal.formula, events=MATCHED, terms=tuple(terms), random=()))
 
 
@@ -62,13 +62,18 @@ def example_pairs(pairs: NonMatedPairs) -> pd.DataFrame:
 class _FalseMatchDraft(Draft):
     """A category enters by its pairs of levels, and a number by its mean and its difference."""
 
+    def __init__(self, pairs: pd.DataFrame, samples: Samples) -> None:
+        self.samples = samples
+        super().__init__(pairs, for_selection=False)
+
     def _related(self, covariates: list[str]) -> dict[Family, list[str]]:
-        return {family: members for family, members in families(covariates).items() if len(members) > 1}
+        return self.samples.families(covariates)
 
     def _add_category(self, family: Family) -> None:
         if self._is_usable(family):
-            is_few = self._levels(family.pair) <= FEW_CELLS
-            name = family.pair if is_few else family.match if self._levels(family.match) > 2 else family.same
+            name = family.pair
+            if self._levels(family.pair) > FEW_CELLS:
+                name = family.shared if self._levels(family.shared) > 2 else family.same
             self._add(family.stem, self._varying(name), family.parents(self.pairs.columns) or [name])
 
     def _add_number(self, family: Family) -> None:
@@ -81,7 +86,7 @@ class _FalseMatchDraft(Draft):
 
     def _is_usable(self, family: Family) -> bool:
         """It is judged by one side, since a pair lacks a value about twice as often as a sample does."""
-        side = (family.parents(self.pairs.columns) or [family.match])[0]
+        side = (family.parents(self.pairs.columns) or [family.pair])[0]
         if self._usable(side):
             return True
         self.skipped[family.stem] = self.skipped.pop(side)
@@ -91,10 +96,9 @@ class _FalseMatchDraft(Draft):
         self.skipped |= {name: "constant" for name in names if self.pairs[name].nunique() < 2}
         return [name for name in names if name not in self.skipped]
 
-
-def _with_its_parent(term: Term, pairs: pd.DataFrame) -> list[Term]:
-    """Before the levels that both sides have, whether they have the same at all: that is a question of its own."""
-    family = Family.of(term.columns[0])
-    if family and term.columns == (family.match,) and family.same in pairs and pairs[family.same].nunique() > 1:
-        return [Term.of(family.same), term]
-    return [term]
+    def with_its_parent(self, term: Term) -> list[Term]:
+        """Before the level that both sides have, whether they have the same at all: that is a question of its own."""
+        for family in self.samples.families(term.columns):
+            if term.columns == (family.shared,) and self.pairs[family.same].nunique() > 1:
+                return [Term.of(family.same), term]
+        return [term]

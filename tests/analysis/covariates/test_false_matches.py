@@ -91,7 +91,7 @@ def test_londons_coefficients_are_those_of_statsmodels(real, reference, name):
 
 def test_on_voxceleb_womens_higher_fmr_remains_with_nationality_held_equal(real):
     summary = scorelens.model(real("voxceleb/resnetse34v2_H-eval_scores.csv.gz"), errors="false_matches", fmr=0.01)
-    assert "Nationality_match" in str(summary.fit.formula)
+    assert "which_Nationality_both_have" in str(summary.fit.formula)
     assert summary.findings[0].startswith("With the other conditions held equal, the FMR differs by")
     assert "Gender" in summary.findings[0].split(". ")[0]
     women, men = summary.means["Gender_pair"].table.to_dict("records")
@@ -222,9 +222,9 @@ def test_the_proposal_gives_a_category_of_many_levels_its_matching_ones():
     values = random.normal(size=(130, 130)) + 0.6 * (country[:, None] == country) + 6 * np.eye(130)
     study = Study.from_matrix(values, subjects.tolist(), subjects.tolist(), covariates=table)
     fit = scorelens.false_match_model(study, fmr=0.02)
-    assert str(fit.formula) == "matched ~ same_country + country_match + age_mean + age_diff"
-    levels = ["different", "both India", "both Norway", "both Peru", "same, of a rarer kind"]
-    assert fit.means("country_match").table["level"].tolist() == levels
+    assert str(fit.formula) == "matched ~ same_country + which_country_both_have + age_mean + age_diff"
+    levels = ["different values", "both India", "both Norway", "both Peru", "same, of a rarer kind"]
+    assert fit.means("which_country_both_have").table["level"].tolist() == levels
     assert fit.verdicts["verdict"].tolist()[:2] == ["matters", "cannot tell"]
     assert not [note for note in fit.notes if "estimable" in note]
 
@@ -266,3 +266,24 @@ def test_under_strong_subject_effects_idle_covariates_are_not_found_and_interval
     assert shares["covered"].mean() >= 93
     doubled = [row for seed in range(10) for row in simulation.doubling_outcomes(seed, "moderate", (3, 2))]
     assert simulation.percentages(doubled).min() >= 80
+
+
+def test_a_shared_level_without_false_matches_hides_no_effect_of_being_the_same(real):
+    """On London only profiles match, so three of the five shared views have no false match."""
+    fit = scorelens.false_match_model(
+        real("london/dlib_resnet_smiling_x_neutral.csv"), "matched ~ same_view + which_view_both_have"
+    )
+    assert fit.verdicts["verdict"].tolist() == ["matters", "matters"]
+    assert (
+        fit.what_if({"which_view_both_have": "both front"})
+        .findings[0]
+        .startswith("The FMR averaged over subjects is at most")
+    )
+
+
+def test_a_lists_column_keeps_its_own_values_whatever_its_name(every_pair):
+    pairs, samples = every_pair()
+    listed = pairs[["id", "id_g", "score"]].set_axis(["probe", "gallery", "score"], axis=1)
+    listed["focus_mean"], listed["noise_mean"], listed["noise_diff"] = np.random.default_rng(0).random((3, len(pairs)))
+    formula = str(scorelens.false_match_model(scorelens.load(listed, samples), fmr=0.1).formula)
+    assert {"focus_mean", "focus_mean_given", "noise_mean", "noise_diff"} <= set(formula.split())
