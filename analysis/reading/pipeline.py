@@ -60,7 +60,10 @@ class Reading:
     def _decide_files(self) -> None:
         self.spec = parts.expanded(self.spec, self.folder)
         if not self.spec.scores:
-            raise InputError("The study has no scores. Add a score matrix, a list of scored pairs or embeddings.")
+            advice = "Add a score matrix, a list of scored pairs or embeddings."
+            if guessed := [table.file for table in self.spec.covariates if table.optional]:
+                advice += f" If one of {listed(guessed)} holds them, give it by that name, or say so on the Files page."
+            raise InputError(f"The study has no scores. {advice}")
         for place, file in self.spec.entries.items():
             parts.check_one_part(place, file, self.folder)
         for place, file in with_options(self.spec, self.folder).items():

@@ -75,7 +75,8 @@ def decide_values(entry: Entry[LabelFile]) -> None:
             (answers or {"Name the labels": {"mated_label": ..., "non_mated_label": ..., "attack_label": ...}})
             | {"They are no labels": {"label_column": NO_COLUMN}},
         )
-    entry.know(**{key: [value for value in values if meanings[value] == key] for key in MEANINGS})
+    meant = {key: tuple(value for value in values if meanings[value] == key) for key in MEANINGS}
+    entry.file = file.changed(**{key: getattr(file, key) or meant[key] or None for key in MEANINGS})
 
 
 def check_labels_are_no_decisions(entry: Entry[ScoreFile]) -> None:

@@ -129,7 +129,7 @@ def read_embeddings(sets: Sequence[tuple[Sheet, ScoreFile]], notes: list[str]) -
             ids.append(numbered(size) + GALLERY_MARK if side == "gallery" else numbered(size))
         if named(file.subject):
             subjects.append(_checked(sheet, texts[-1].rename(file.subject), size, side))
-        if covariate_columns(sheet, file):
+        if file.probes != "columns" and covariate_columns(sheet, file):  # else the other columns are samples
             described.append(covariates(sheet, file, notes).set_axis(pd.Index(ids[-1], dtype="str")))
     (first, file), last = sets[0], sets[-1][0]
     if vectors[0].shape[1] != vectors[-1].shape[1]:

@@ -89,3 +89,8 @@ def test_features_that_are_named_in_another_order_give_the_same_scores(tmp_path,
     table[::3].to_csv(tmp_path / "gallery", index=False)
     (scores,) = scorelens.load([tmp_path / "probes", tmp_path / "gallery"], feature_columns=FRAME.columns[::-1]).scores
     np.testing.assert_allclose(scores.values, 1 - cdist(VECTORS[1::3], VECTORS[::3], "cosine"))
+
+
+def test_some_of_the_samples_that_stand_in_columns():
+    (scores,) = scorelens.load(VECTORS.T, probes="columns", feature_columns="1-4").scores
+    np.testing.assert_allclose(scores.values, 1 - cdist(VECTORS[:4], VECTORS[:4], "cosine"))

@@ -157,3 +157,13 @@ def test_limits(write, monkeypatch, tmp_path):
         scorelens.load(write("9,1\n2,8\n"), write(("a," * 1000 + "a\n") * 3, "wide.csv"))
     with pytest.raises(InputError, match="250,001 columns, and the limit is 250,000"):
         scorelens.load(write(("1.5," * 250_000 + "1\n") * 2))
+
+
+def test_scores_that_pass_for_a_table_in_an_archive_are_named(made):
+    with zipfile.ZipFile(made.folder / "all.zip", "w") as archive:
+        archive.writestr("run.csv", made.frame.rename_axis("id").assign(remark="ok").to_csv())
+        archive.writestr("samples.csv", made.probes.to_csv())
+    with pytest.raises(InputError, match=r"no scores.* If one of .*all\.zip::run\.csv"):
+        scorelens.load(made.folder / "all.zip")
+    with pytest.raises(InputError, match="remark is unlike the matrix's other columns"):
+        scorelens.load(made.folder / "all.zip::run.csv")

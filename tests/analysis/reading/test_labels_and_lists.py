@@ -150,3 +150,9 @@ def test_a_trial_that_is_listed_twice_has_its_scores_in_their_order(write):
     scores = write("probe,gallery,score\na,b,.9\na,b,.3\na,c,.5\nd,c,.8\nd,b,.1\n")
     key = write("probe,gallery,label\nd,c,1\na,b,1\na,c,0\na,b,1\nd,c,1\nd,b,0\n", "key.csv")
     assert scorelens.load(scores, labels=key).scores[0].mated.scores.tolist() == [0.8, 0.9, 0.3, 0.8]
+
+
+def test_an_empty_list_of_labels_leaves_them_to_be_detected(made):
+    assert (
+        cells(scorelens.load(made.pairs[["probe", "gallery", "score", "label"]], mated_label=[]))[0] == made.mated.sum()
+    )
