@@ -9,9 +9,9 @@ from scipy import sparse
 from scipy.special import bdtrc, ndtri
 
 from ..arrays import Floats, sum_by
+from ..glmm.algebra import gram
 from ..glmm.columns import is_nested
 from ..glmm.fit import ModelFit
-from ..glmm.precision import gram
 from ..glmm.separation import cell_numbers
 from ..resampling import ALPHA
 from ..result import Figure, Result

@@ -7,11 +7,11 @@ import numpy as np
 from scipy.special import expit, log_expit, logit, ndtri
 
 from ..arrays import Floats, Ints
+from ..glmm.algebra import gram
 from ..glmm.columns import Factor
 from ..glmm.fit import ModelFit
 from ..glmm.formula import Term
 from ..glmm.observations import Observations
-from ..glmm.precision import gram
 from .family import Family
 from .pairs import PARTITION
 from .reference_grid import ReferenceGrid, over_subjects

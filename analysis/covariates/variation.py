@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from ..glmm.algebra import gram
 from ..glmm.fit import ModelFit
-from ..glmm.precision import gram
 from ..result import Result
 from .terms import Kind, coefficients_of, kind_of
 

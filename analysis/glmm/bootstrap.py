@@ -58,7 +58,6 @@ class Refitter:
     subjects: Ints
     cells: sparse.csr_array
     nested: tuple[bool, ...]  # per grouping: whether a subject's copy gets its own copy of these effects
-    subjects_lead: bool  # the subjects are the leading grouping, and nothing else is nested in them
     start: Floats
     modes: Floats
     estimator: Estimator
@@ -80,7 +79,6 @@ class Refitter:
             subjects=subjects.codes,
             cells=cells_by_subject(fit.cells, fit.data, subjects.codes),
             nested=nested or (False,),
-            subjects_lead=sum(nested) == 1 and np.array_equal(fit.groupings[0].factor.codes, subjects.codes),
             start=start,
             modes=modes,
             estimator=estimator,
@@ -92,7 +90,7 @@ class Refitter:
 
     def refit(self, draws: Ints) -> tuple[Floats, bool] | None:
         """The parameters for one resample and whether it needed the prior, or None if it has no fit."""
-        problem, modes = self._weighted(draws) if self.subjects_lead else self._written_out(draws)
+        problem, modes = self._written_out(draws) if self.problem.layout.owners is None else self._weighted(draws)
         if problem.events.sum() in (0, problem.trials.sum()):
             return None
         events, trials = np.split(self.cells @ draws, 2)
@@ -110,8 +108,7 @@ class Refitter:
         """A resample as weights, and its starting modes. A subject drawn k times is solved once and counted k times."""
         problem, weights = self.problem, draws.take(self.subjects)
         rows = np.flatnonzero(weights)
-        weights, modes = weights.take(rows), self.modes.copy()
-        modes[: len(draws)] *= draws > 0
+        weights, modes = weights.take(rows), self.modes * (problem.layout.draws_of_effects(draws) > 0)
         return self._subset(rows, weights, problem.layout.repeated(rows, draws)), modes
 
     def _written_out(self, draws: Ints) -> tuple[Problem, Floats]:

@@ -10,9 +10,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats, Ints
+from .algebra import invert
 from .fit import ModelFit
 from .observations import Grouping
-from .precision import invert
 
 SIDES = ("probe_", "gallery_")
 # With fewer degrees of freedom the shifts would have no finite variance.

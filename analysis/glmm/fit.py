@@ -16,7 +16,7 @@ from ..lazy import cached_property
 from ..parallel import one_blas_thread
 from ..result import Result
 from ..wording import counted, listed
-from .columns import factor_in
+from .columns import factor_in, is_nested
 from .design import Design
 from .estimate import ZERO_SD, Estimate
 from .formula import Formula
@@ -26,11 +26,12 @@ from .methods import ESTIMATORS, choose_method
 from .nesting import nested_in
 from .observations import Grouping, Observations, observe
 from .optimiser import Diverges
+from .patterns import CROSSED
 from .problem import Problem
 from .separation import PRIOR_SD, Cells, count_cells, prior_precision
 
-MAX_OTHER_EFFECTS = 5_000
-MAX_HESSIAN_VALUES = 400_000_000
+MAX_CROSSED_EFFECTS = 5_000
+MAX_NESTED_ENTRIES = 50_000_000
 # Beyond this SD nearly every level has only successes or only failures.
 HUGE_SD = 6.0
 
@@ -210,7 +211,7 @@ def fit_observed(data: Observations, method: str) -> ModelFit:
     method = choose_method(method, data)
     with one_blas_thread():
         design, x = Design.learn(data.formula.terms, data.columns, data.row_counts)
-        groupings = _largest_first(data, x.shape[1])
+        groupings = _largest_first(data)
         cells = count_cells(design, data)
         problem, diverging_rows = _problem(x, data, groupings), None
         penalised = replace(problem, prior_precision=prior_precision(problem.width))
@@ -229,29 +230,48 @@ def fit_observed(data: Observations, method: str) -> ModelFit:
     return replace(fit, notes=(*data.notes, *_notes(fit)))
 
 
-def _largest_first(data: Observations, width: int) -> tuple[Grouping, ...]:
+def _largest_first(data: Observations) -> tuple[Grouping, ...]:
     def rank(grouping: Grouping) -> tuple[int, bool]:
         return -len(grouping.factor.levels), grouping.name != data.subject_name
 
-    groupings = tuple(sorted(data.groupings, key=rank))
-    others = sum(len(grouping.factor.levels) for grouping in groupings[1:])
-    limit = min(MAX_OTHER_EFFECTS, int(np.sqrt(MAX_HESSIAN_VALUES / width)))
-    if others > limit:
+    return tuple(sorted(data.groupings, key=rank))
+
+
+def _owners(data: Observations, groupings: tuple[Grouping, ...]) -> Ints | None:
+    """For each effect the subject that it is nested in, or None unless the leading grouping is nested."""
+    if not data.subjects or not is_nested(groupings[0].factor, data.subjects):
+        return None
+    owners = [np.full(len(grouping.factor.levels), CROSSED) for grouping in groupings]
+    for own, grouping in zip(owners, groupings, strict=True):
+        if is_nested(grouping.factor, data.subjects):
+            own[grouping.factor.codes] = data.subjects.codes
+    return np.concatenate(owners)
+
+
+def _check_size(groupings: tuple[Grouping, ...], owners: Ints | None) -> None:
+    """The effects besides the leading ones meet in dense blocks: the crossed ones in one, and each subject's in one."""
+    leading = len(groupings[0].factor.levels)
+    others = np.full(sum(len(each.factor.levels) for each in groupings), CROSSED) if owners is None else owners
+    sizes = np.bincount(others[leading:] - CROSSED, minlength=1)
+    if sizes[0] > MAX_CROSSED_EFFECTS:
         raise InputError(
-            f"Beside '{groupings[0].name}', the random effects have {others:,} levels. "
-            f"With {counted(width, 'coefficient')} "
-            f"the limit is {limit:,}. Drop the effect of '{groupings[1].name}'."
+            f"Beside '{groupings[0].name}', the random effects have {sizes[0]:,} levels that are not nested in the "
+            f"subjects, and the limit is {MAX_CROSSED_EFFECTS:,}. Drop one of them."
         )
-    return groupings
+    if np.sum(sizes[1:].astype(float) ** 2) > MAX_NESTED_ENTRIES:
+        raise InputError(
+            f"Beside '{groupings[0].name}', a subject has up to {sizes[1:].max():,} random effects of its own. The "
+            f"squares of these numbers may add up to {MAX_NESTED_ENTRIES:,}. Drop the effect of '{groupings[1].name}'."
+        )
 
 
 def _problem(x: Floats, data: Observations, groupings: tuple[Grouping, ...]) -> Problem:
     if groupings:
         factors = [grouping.factor for grouping in groupings]
         components = [grouping.component for grouping in groupings]
-        layout = Layout.build(
-            [factor.codes for factor in factors], [len(factor.levels) for factor in factors], components
-        )
+        _check_size(groupings, owners := _owners(data, groupings))
+        sizes = [len(factor.levels) for factor in factors]
+        layout = Layout.build([factor.codes for factor in factors], sizes, components, owners)
     else:
         layout = Layout.build([np.zeros(len(x), np.intp)], [1], [NO_COMPONENT])
     width = x.shape[1]

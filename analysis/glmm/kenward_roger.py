@@ -6,8 +6,9 @@ from itertools import product
 import numpy as np
 
 from ..arrays import Bools, Floats
+from .algebra import invert
 from .linear import LinearModel
-from .precision import Precision, invert
+from .precision import Precision
 
 
 @dataclass(frozen=True, eq=False)

@@ -82,23 +82,73 @@ def sparse_product(out: Floats, targets: Ints, sources: Ints, entries: Floats, v
 
 
 @compiled
-def add_outer_products(out: Floats, size: int, spans: Ints, columns: Ints, left: Floats, right: Floats) -> None:
-    """Add, for each span of slots, the outer product of `left` and `right` to the flat size × size matrix `out`."""
+def add_outer_products(out: Floats, spans: Ints, rows: Ints, columns: Ints, left: Floats, right: Floats) -> None:
+    """Add, for each span of slots, the outer product of `left` and `right` to the packed matrix `out`."""
     for span in range(spans.shape[0]):
         for j in range(spans[span, 0], spans[span, 1]):
-            start = np.uint64(columns[j] * size)
+            start = np.uint64(rows[j])
             for k in range(spans[span, 0], spans[span, 1]):
                 _add(out, start + columns[k], left[j], right, k)
 
 
 @compiled
-def multiply_within_spans(out: Floats, spans: Ints, columns: Ints, symmetric: Floats, values: Floats) -> None:
-    """For each span of slots, add symmetric[columns, columns] @ values to `out`."""
+def multiply_within_spans(out: Floats, spans: Ints, rows: Ints, columns: Ints, packed: Floats, values: Floats) -> None:
+    """For each span of slots, add its part of a packed symmetric matrix times `values` to `out`."""
     for span in range(spans.shape[0]):
         for j in range(spans[span, 0], spans[span, 1]):
-            row = symmetric[columns[j]]
+            start = np.uint64(rows[j])
             for k in range(spans[span, 0], spans[span, 1]):
-                _add(out, k, row[columns[k]], values, j)
+                _add(out, k, packed[start + columns[k]], values, j)
+
+
+@compiled
+def sweep_fronts(packed: Floats, fronts: Ints, copies: Floats, places: Ints, root: Floats) -> float:
+    """Eliminate each front's nested effects by Gauss-Jordan, and add what is left to the root.
+
+    The front [[A, B], [B', C]], with its copies added to A's diagonal, becomes [[A⁻¹, A⁻¹B], [−B'A⁻¹, C − B'A⁻¹B]].
+    This gives the log-determinant of all those copies' A.
+    """
+    log_det = 0.0
+    for front in range(len(fronts)):
+        start, first, nested, size = fronts[front]
+        square = packed[start : start + size * size].reshape(size, size)
+        for k in range(nested):
+            pivot_row = square[k]
+            pivot = pivot_row[k] + copies[front]
+            log_det += copies[front] * np.log(pivot / copies[front])
+            pivot_row[k] = 1.0
+            pivot_row *= 1 / pivot
+            for i in range(size):
+                row = square[i]
+                if i != k and row[k] != 0:
+                    factor, row[k] = row[k], 0.0
+                    for j in range(size):
+                        row[j] -= factor * pivot_row[j]
+        for i in range(nested, size):
+            for j in range(nested, size):
+                root[places[first + i], places[first + j]] += square[i, j]
+    return log_det
+
+
+@compiled
+def invert_fronts(out: Floats, swept: Floats, fronts: Ints, copies: Floats, places: Ints, root: Floats) -> None:
+    """Fill each front with its entries of the whole inverse, from `sweep_fronts` and the root's inverse."""
+    for front in range(len(fronts)):
+        start, first, nested, size = fronts[front]
+        square = swept[start : start + size * size].reshape(size, size)
+        inverse = out[start : start + size * size].reshape(size, size)
+        for i in range(nested, size):
+            for j in range(nested, size):
+                inverse[i, j] = root[places[first + i], places[first + j]]
+                for k in range(nested):
+                    inverse[i, k] += inverse[i, j] * square[j, k]
+        for i in range(nested):
+            for k in range(nested):
+                inverse[i, k] = copies[front] * square[i, k]
+            for j in range(nested, size):
+                inverse[i, j] = inverse[j, i]
+                for k in range(nested):
+                    inverse[i, k] += inverse[j, i] * square[j, k]
 
 
 @compiled

@@ -8,7 +8,9 @@ from typing import Self
 import numpy as np
 
 from ..arrays import Floats
-from .precision import Precision, gram
+from ..progress import checkpoint
+from .algebra import gram
+from .precision import Precision
 from .problem import Binomial, Problem
 
 # The value and gradient are corrected for the modes' last Newton step, so that step may be this long in log-odds.
@@ -18,7 +20,8 @@ LOOSE_MODES = 0.25
 LOOSE_TIMES_WEIGHT = 50.0
 EXACT_MODES = 1e-9
 MAX_MODE_STEPS = 200
-SD_DIFFERENCE = 1e-5
+DIFFERENCE = 1e-5
+MOST_HESSIAN_VALUES = 50_000_000
 
 
 class LaplacePoint:
@@ -115,18 +118,27 @@ class LaplacePoint:
         )
 
     def hessian(self) -> Floats:
-        """The loss's Hessian: exact in the coefficients, and by differences of the exact gradient in the SDs."""
-        problem, rows, width = self.problem, self.rows, self.problem.width
+        """The loss's Hessian: exact in the coefficients, and by differences of the exact gradient in the SDs.
+
+        Where the exact part would need too much memory, all of it is by differences.
+        """
+        problem, hessian = self.problem, np.empty((len(self.parameters), len(self.parameters)))
+        exact = problem.width if problem.layout.pattern.size * problem.width <= MOST_HESSIAN_VALUES else 0
+        if exact:
+            hessian[:exact, :exact] = self._hessian_in_coefficients()
+        for index, step in enumerate(DIFFERENCE * np.eye(len(hessian))[exact:], start=exact):
+            checkpoint()
+            hessian[index] = hessian[:, index] = (self.moved(step).gradient - self.gradient) / DIFFERENCE
+        return hessian
+
+    def _hessian_in_coefficients(self) -> Floats:
+        problem, rows = self.problem, self.rows
         left, taken = self.precision.absorb(problem.x)
         first, second = rows.weights * rows.skew, rows.weights * (3 * rows.skew**2 - 1) / 2
         weights = rows.weights + self.half_leverage * second - first * problem.layout.per_row(self.sd * self.answer)
-        hessian = np.empty((len(self.parameters), len(self.parameters)))
-        hessian[:width, :width] = (
+        return np.asarray(
             gram(left, weights)
             + taken.T @ taken
             - self.precision.squared_covariance_form(left, first) / 2
             + problem.prior_precision
         )
-        for index, step in enumerate(SD_DIFFERENCE * np.eye(len(hessian))[width:], start=width):
-            hessian[index] = hessian[:, index] = (self.moved(step).gradient - self.gradient) / SD_DIFFERENCE
-        return hessian

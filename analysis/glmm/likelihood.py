@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..arrays import Floats
+from .algebra import invert
 from .estimate import ZERO_SD, Estimate, cold_start
 from .laplace import EXACT_MODES, LaplacePoint
 from .observations import GivenRows
 from .optimiser import WarmStart, minimise
-from .precision import invert
 from .problem import Problem
 
 

@@ -3,8 +3,9 @@
 import numpy as np
 
 from ..arrays import Floats
+from .algebra import invert
 from .optimiser import MIN_SD
-from .precision import Precision, invert
+from .precision import Precision
 from .problem import Binomial, Problem
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import Bools, Floats
 from ..progress import checkpoint
-from .precision import invert
+from .algebra import invert
 from .problem import Problem
 
 # The step that ends the search is shorter than this many standard errors, and is still taken.

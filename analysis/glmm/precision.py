@@ -3,17 +3,15 @@
 Λ is the diagonal of the effects' SDs. Nothing here divides by an SD, so a variance of zero needs no special case.
 """
 
-from typing import Any
-
 import numpy as np
 from scipy.linalg import lapack
 
-from ..arrays import Floats
+from ..arrays import Floats, sum_by
 from ..lazy import cached_property
 from . import kernels
+from .algebra import gram
 from .layout import Layout
 
-GRAM_BLOCK_VALUES = 2**16
 ROUGH_PIVOT = 1e-4
 
 
@@ -28,17 +26,17 @@ class Precision:
         self.level_variance = self.leading_sd**2 / self.diagonal
         self.slot_slope = self.level_variance.take(layout.slot_level) * self.slot_weight
         self.other_information = self._eliminate(dense, self.slot_slope, self.slot_weight)
-        scales = self.other_sd[:, None] * self.other_sd
-        schur = scales * self.other_information
-        schur.flat[:: layout.others + 1] += 1
-        self.schur_inverse, schur_log_det = invert(schur)
-        self.other_covariance = scales * self.schur_inverse
-        self.log_det = float(self.copies @ np.log(self.diagonal / self.copies)) + schur_log_det
+        self.scales = layout.pattern.outer(self.other_sd)
+        self.schur = layout.pattern.inverted(self.scales * self.other_information, layout.copies[layout.leading :])
+        self.other_covariance = self.scales * self.schur.packed
+        self.log_det = float(self.copies @ np.log(self.diagonal / self.copies)) + self.schur.log_det
 
     @property
     def largest_weight(self) -> float:
         """The information on the best-known effect."""
-        return float(self.other_information.diagonal().max(initial=(self.level_weight / self.copies).max()))
+        layout, pattern = self.layout, self.layout.pattern
+        others = sum_by(pattern.members, self.other_information.take(pattern.diagonal), layout.others)
+        return float((np.concatenate([self.level_weight, others]) / layout.copies).max())
 
     def solve(self, right: Floats) -> Floats:
         """H⁻¹ @ right, for a vector or a matrix."""
@@ -47,7 +45,7 @@ class Precision:
         leading = right[: layout.leading] / diagonal
         pull = np.zeros((layout.others, *right.shape[1:]))
         kernels.sparse_product(pull, layout.slot_other, layout.slot_level, self.slot_weight, leading)
-        others = self.schur_inverse @ (right[layout.leading :] - self.leading_sd * other_sd * pull)
+        others = self.schur.solve(right[layout.leading :] - self.leading_sd * other_sd * pull)
         push = np.zeros(leading.shape)
         kernels.sparse_product(push, layout.slot_level, layout.slot_other, self.slot_weight, other_sd * others)
         return np.concatenate([leading - self.leading_sd * push / diagonal, others])
@@ -80,9 +78,8 @@ class Precision:
         table = np.concatenate(
             [
                 self.level_variance * (self.copies + self.level_variance * level_products),
-                covariance.diagonal().take(layout.slot_other)
-                - 2 * self.level_variance.take(layout.slot_level) * slot_products,
-                2 * covariance.ravel(),
+                covariance.take(layout.slot_diagonal) - 2 * self.level_variance.take(layout.slot_level) * slot_products,
+                2 * covariance,
             ]
         )
         leverage = np.zeros(len(self.weights))
@@ -92,13 +89,16 @@ class Precision:
     def effect_variances(self) -> Floats:
         """The variance of each random effect in log-odds, given the data and the coefficients."""
         leading = self.level_variance * (1 + self.level_variance * self._covariance_products[1])
-        return np.concatenate([leading, self.other_covariance.diagonal()])
+        pattern, others = self.layout.pattern, np.zeros(self.layout.others)
+        others[pattern.members] = self.other_covariance.take(pattern.diagonal)
+        return np.concatenate([leading, others])
 
     def half_log_det_slopes(self) -> Floats:
         """d ½log|H| / d SD for each effect, with the weights held fixed."""
         _, level_products = self._covariance_products
         leading = self.leading_sd * self.copies * (self.level_weight - level_products / self.diagonal) / self.diagonal
-        return np.concatenate([leading, (self.other_information * self.schur_inverse) @ self.other_sd])
+        others = self.layout.pattern.times(self.other_information * self.schur.packed, self.other_sd)
+        return np.concatenate([leading, others])
 
     def squared_covariance_form(self, x: Floats, weights: Floats) -> Floats:
         """V'(P ∘ P)V for V = diag(weights) X and P = ZΛH⁻¹ΛZ', without forming P.
@@ -106,11 +106,11 @@ class Precision:
         Pᵢⱼ is the level's variance where two rows share a leading level, plus bᵢ'Qbⱼ, where Q is the others' covariance
         and b is a row's other effects minus its level's slopes. Its square has the three parts summed here.
         """
-        layout, others = self.layout, self.layout.others
+        layout = self.layout
         levels, slots, dense = layout.blocks(x, weights)
         scaled = self.level_variance[:, None] * levels
         form: Floats = scaled.T @ scaled
-        if not others:
+        if not layout.others:
             return form
         take_half = (slots, np.arange(len(slots), dtype=kernels.Index), layout.slot_level, -self.slot_slope / 2, levels)
         kernels.sparse_product(*take_half)
@@ -118,19 +118,19 @@ class Precision:
         kernels.sparse_product(*take_half)
         slots *= np.sqrt(2 * self.level_variance).take(layout.slot_level)[:, None]
         form += slots.T @ self._times_covariance(slots)
-        squares = (self.other_covariance @ squares.reshape(others, -1)).reshape(squares.shape)
-        return form + squares.reshape(others**2, -1).T @ squares.swapaxes(0, 1).reshape(others**2, -1)
+        squares *= self.scales[:, None]
+        return form + self.schur.trace_form(squares)
 
     def _eliminate(self, dense: Floats, slopes: Floats, slots: Floats) -> Floats:
         """The others' symmetric block once each leading level's share is taken out of it."""
         layout = self.layout
-        kernels.add_outer_products(dense, layout.others, layout.spans, layout.slot_other, -slopes, slots)
-        square = dense.reshape(layout.others, layout.others, *dense.shape[1:])
-        return (square + square.swapaxes(0, 1)) / 2
+        kernels.add_outer_products(dense, layout.spans, layout.slot_row, layout.slot_column, -slopes, slots)
+        return layout.pattern.symmetrised(dense)
 
     def _times_covariance(self, slots: Floats) -> Floats:
-        products = np.zeros(slots.shape)
-        kernels.multiply_within_spans(products, self.layout.spans, self.layout.slot_other, self.other_covariance, slots)
+        layout, products = self.layout, np.zeros(slots.shape)
+        places = (layout.spans, layout.slot_row, layout.slot_column)
+        kernels.multiply_within_spans(products, *places, self.other_covariance, slots)
         return products
 
     @cached_property
@@ -140,34 +140,6 @@ class Precision:
         at_levels = np.zeros(self.layout.leading)
         kernels.scatter(at_levels, self.layout.slot_level[:, None], self.slot_weight, at_slots)
         return at_slots, at_levels
-
-
-def gram(x: Floats, weights: Floats, precision: type[np.floating[Any]] = np.float64) -> Floats:
-    """X' diag(weights) X, in blocks of rows that stay in the cache."""
-    total = np.zeros((x.shape[1], x.shape[1]))
-    roots = np.sqrt(np.abs(weights))
-    step = max(GRAM_BLOCK_VALUES // max(x.shape[1], 1), x.shape[1])
-    buffer = np.empty((min(step, len(x)), x.shape[1]), precision)
-    for start in range(0, len(x), step):
-        block = buffer[: len(x) - start]
-        kernels.scale_rows(block, x[start : start + step], roots[start : start + step])
-        total += block.T @ block
-    # A symmetric product takes half the time of a general one, and negative weights are rare.
-    negative = np.flatnonzero(weights < 0)
-    return total - 2 * gram(x[negative], -weights[negative], precision) if len(negative) else total
-
-
-def invert(matrix: Floats) -> tuple[Floats, float]:
-    """The inverse and log-determinant of a positive definite matrix. Any other raises LinAlgError."""
-    if not len(matrix):
-        return matrix, 0.0
-    factor, failed = lapack.dpotrf(matrix, lower=True)
-    if failed:
-        raise np.linalg.LinAlgError("the matrix is not positive definite")
-    lower, _ = lapack.dpotri(factor, lower=True)
-    inverse = np.add(lower, lower.T, order="C")
-    inverse.flat[:: len(inverse) + 1] = lower.diagonal()
-    return inverse, 2 * float(np.log(factor.diagonal()).sum())
 
 
 def _along_rows(values: Floats, like: Floats) -> Floats:

@@ -8,8 +8,8 @@ from scipy.special import roots_hermitenorm
 
 from ..arrays import Floats
 from . import kernels
+from .algebra import gram
 from .laplace import LaplacePoint
-from .precision import gram
 from .problem import Binomial
 
 # A subject with only successes has a lopsided posterior, whose edge sharpens as the SD grows.

@@ -12,6 +12,7 @@ from . import models, rates, tails
 
 PARTS = {
     "fits": models.fits,
+    "pictures": models.pictures,
     "cores": models.cores,
     "crossed": models.crossed,
     "rates": rates.rows,

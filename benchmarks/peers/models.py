@@ -34,6 +34,22 @@ def fits() -> Iterator[Row]:
         yield Row(f"One replicate, {name}", "GPBoost", all_replicates / REPLICATES, peer, 80)
 
 
+def pictures() -> Iterator[Row]:
+    """With an effect for each probe and each gallery picture, beside the demo's fixed effects or only two of them."""
+    groups = ("subject", "probe", "gallery")
+    for seed in (0, 1):
+        with tempfile.TemporaryDirectory() as folder:
+            demo = scorelens.load(write_demo_study(Path(folder), seed))
+            table = scorelens.mated_pairs(demo)
+        for name, fixed in (("all", str(demo.formula).partition(" + (1|")[0]), ("two", "verified ~ partition + race")):
+            formula = fixed + "".join(f" + (1|{group})" for group in groups)
+            peer = _gpboost_seconds(formula, table, groups)
+            yield Row(
+                f"Picture effects, {name} terms, demo {seed}", "GPBoost", _fit_seconds(formula, table, 7), peer, 5
+            )
+            yield Row("One replicate of that", "GPBoost", _bootstrap_seconds(formula, table, 100, 1) / 100, peer, 30)
+
+
 def cores() -> Iterator[Row]:
     table = paper_size.table(0)
     _bootstrap_seconds(paper_size.FORMULA, table, 200, workers=2)  # starts the workers, which a server keeps

@@ -34,7 +34,7 @@ def test_a_replicate_equals_a_refit_of_the_resample_written_out(simulate, random
     refitter = Refitter.of(fit)
     parameters, _ = refitter.refit(draws)
     refit = scorelens.fit_glmm(formula, written_out(data, draws), "laplace")
-    assert refitter.subjects_lead == (random.startswith("(1|subject)") and "session" not in random)
+    assert (refitter.problem.layout.owners is not None) == random.startswith("(1|subject)")  # and so it is weighted
     np.testing.assert_allclose(fit.design.to_original @ parameters[:7], refit.table.estimate, rtol=0, atol=5e-6)
     np.testing.assert_allclose(np.abs(parameters[7:]), refit.sds, rtol=0, atol=1e-5)
 
