@@ -113,14 +113,16 @@
 
   // Plotly's own click event needs a hover before it, and so misses a quick click or a tap.
   document.addEventListener("click", (click) => {
-    const area = click.target.closest(".mret .nsewdrag");
+    const area = click.target.closest(":is(.mret, .referral) .nsewdrag");
     const plot = area?.closest(".js-plotly-plot");
-    const curve = plot?.data.find((trace) => trace.meta === "decides");
-    if (!curve) return;
+    if (!plot) return;
     const box = area.getBoundingClientRect();
     const along = ({ range: [low, high] }, share) => low + share * (high - low);
     const x = along(plot.layout.xaxis, (click.clientX - box.left) / box.width);
     const y = along(plot.layout.yaxis, (box.bottom - click.clientY) / box.height);
+    // The referral plot's rates are on a logarithmic axis.
+    if (area.closest(".referral")) return write({ risk: Math.min(10 ** y, 0.99).toPrecision(2) }, true);
+    const curve = plot.data.find((trace) => trace.meta === "decides");
     const distance = (index) => Math.hypot(curve.x[index] - x, curve.y[index] - y);
     const nearest = [...curve.x.keys()].reduce((best, index) => (distance(index) < distance(best) ? index : best));
     write({ decision: curve.customdata[nearest][2].toPrecision(7) }, true);

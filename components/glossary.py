@@ -189,6 +189,8 @@ TERMS = (
         "learned pr(?:edictor|obability)|(?-i:Learned)",
         "A logistic regression on a search's scores. It gives the chance that the top match is right.",
     ),
+    Term("Gallery's side", "gallery's side", "How high each gallery subject usually scores against other people."),
+    Term("Cut-off", "cut-off", "The chance, or the log H, above which a search is trusted. The others go to a person."),
     Term("Cross-validated", "cross-validated", "Measured on subjects that were left out of the learning."),
     Term("Fusion", "fus(?:ion|ed)", "Several algorithms' scores combined into one."),
     Term(

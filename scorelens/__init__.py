@@ -37,7 +37,7 @@ _OTHERS = {
     "analysis.errors": "InputError",
     "analysis.exploration.api": "heat_map suspects tabulate",
     "analysis.fusion.api": "fuse",
-    "analysis.meta.api": "reliability tail_fit",
+    "analysis.meta.api": "decide load_predictor reliability tail_fit",
     "analysis.requirements.api": "plan",
     "faces": "match measure",
     "from_arrays": "Study",

@@ -178,13 +178,14 @@ def _filters(where: str | Sequence[str]) -> list[Filter]:
     return [Filter.parse(str(text)) for text in as_tuple(where)]
 
 
-def load_example(name: Literal["matrix", "two_algorithms", "orl"] = "matrix") -> Study:
+def load_example(name: Literal["matrix", "two_algorithms", "searches", "orl"] = "matrix") -> Study:
     """Load a small study that comes with scorelens.
 
     Parameters
     ----------
-    name : {"matrix", "two_algorithms", "orl"}
-        The first two are synthetic. "orl" has two classic matchers' scores on the AT&T faces.
+    name : {"matrix", "two_algorithms", "searches", "orl"}
+        The first three are synthetic, and "searches" has enough wrong top matches to learn a predictor. "orl" has
+        two classic matchers' scores on the AT&T faces.
 
     Returns
     -------
@@ -195,12 +196,17 @@ def load_example(name: Literal["matrix", "two_algorithms", "orl"] = "matrix") ->
     >>> scorelens.load_example("orl").algorithms
     ['PCA', 'LRPCA']
     """
-    files = {"matrix": ["matrix.csv"], "two_algorithms": ["matrix.csv", "pairs.csv"]}
+    files = {
+        "matrix": ["matrix.csv", "samples.csv"],
+        "two_algorithms": ["matrix.csv", "pairs.csv", "samples.csv"],
+        "searches": ["searches.csv", "search-samples.csv"],
+    }
     if not isinstance(name, str) or name not in (*files, "orl"):
         raise unknown("example", name, [*files, "orl"])
     if name == "orl":
         return load(DATA / name / SPEC_FILE)
-    study = load([DATA / "examples" / file for file in files[name]], DATA / "examples" / "samples.csv", probes="rows")
+    *scores, samples = (DATA / "examples" / file for file in files[name])
+    study = load(scores, samples, probes="rows")
     assert study.origin
     spec, folder = study.origin
     return replace(study, synthetic=True, origin=(spec.changed(synthetic=True), folder))

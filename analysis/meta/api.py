@@ -2,20 +2,32 @@
 
 from collections.abc import Sequence
 from functools import partial
+from os import PathLike
 from pathlib import Path
+from typing import Any
 
-from ..calling import Rate, called, documented
+import numpy as np
+
+from ..calling import Rate, SomeNames, called, documented
 from ..declaring import as_tuple
 from ..defaults import DEFAULT_CONFIDENCE, DEFAULT_DECISION, PREDICTOR_REPLICATES
 from ..errors import check_type
 from ..study.study import Study
 from . import evaluation, predictions, tail_checks
 from . import reliability as calibration
+from .deciding import Decision, by_fit
 from .learned import Predictor, read_if_named
 from .predictions import Predictions
 from .probe_fits import ProbeFits, fit_named
 from .reliability import Reliability
-from .settings import GoodnessOfFitSettings, MetaSettings, PredictSettings, TailFitSettings, TailSweepSettings
+from .settings import (
+    GoodnessOfFitSettings,
+    MetaSettings,
+    PredictSettings,
+    TailFitSettings,
+    TailSettings,
+    TailSweepSettings,
+)
 from .tail_checks import GoodnessOfFit, TailSweep
 from .trade_offs import MetaRecognition
 
@@ -75,6 +87,9 @@ def meta(
     seed: int = 0,
     confidence: Rate = DEFAULT_CONFIDENCE,
     cohorts: bool = False,
+    risk: Rate | None = None,
+    non_mated_share: Rate | None = None,
+    probe_covariates: SomeNames = None,
     alone: bool = False,
     algorithm: str | None = None,
     partition: str | None = None,
@@ -89,15 +104,81 @@ def meta(
     Returns
     -------
     MetaRecognition
-        The curves, their EERs and the learned `.predictor`.
+        The curves, their EERs, what the `.rules` would trust, and the learned `.predictor`.
 
     Examples
     --------
     >>> evaluated = scorelens.meta(scorelens.load_example("orl"), algorithm="LRPCA", alone=True)
     >>> evaluated.table.set_index("predictor").eer[["weibull", "gap", "learned"]].round(3).to_dict()
     {'weibull': 0.235, 'gap': 0.158, 'learned': 0.153}
+
+    At most 2% of the trusted matches may be wrong, where a tenth of the searches have no mate:
+
+    >>> promised = scorelens.meta(scorelens.load_example("searches"), risk=0.02, non_mated_share=0.1)
+    >>> promised.rules[["predictor", "referred_rate", "bound"]].round(3)
+    X
     """
     return called(evaluation.meta, MetaSettings, locals())
+
+
+def load_predictor(path: str | PathLike[str]) -> Predictor:
+    """Read a predictor that was saved, by this release or an earlier one.
+
+    Parameters
+    ----------
+    path : str or path
+
+    Returns
+    -------
+    Predictor
+        Its `decide` judges one search at a time, or a batch.
+
+    Examples
+    --------
+    >>> scorelens.meta(scorelens.load_example("searches"), risk=0.02).predictor.save("predictor.json")
+    >>> scorelens.load_predictor("predictor.json").promise.risk
+    0.02
+    """
+    return Predictor.read(path)
+
+
+@documented(TailSettings)
+def decide(
+    scores: Any,
+    gallery_ids: Any,
+    tail: int | None = None,
+    distribution: str = "weibull",
+    *,
+    rank: int = 1,
+    decision: float = DEFAULT_DECISION,
+    bound: float | None = None,
+    distance: bool = False,
+) -> Decision:
+    """Say whether one search's top score stands out enough from its tail to be trusted. Nothing has to be learned.
+
+    Parameters
+    ----------
+    scores : array-like
+        The search's scores, with NaN for a failed comparison. A batch has a row for each search.
+    gallery_ids : sequence
+        The subject of each score. A subject that repeats has the best of its scores.
+    {settings}
+    distance : bool
+        Whether lower scores are more alike.
+
+    Returns
+    -------
+    Decision
+
+    Examples
+    --------
+    >>> searches = [[0.31, 0.93, 0.28, 0.35, 0.22, 0.30], [0.31, 0.33, 0.28, 0.35, 0.22, 0.30]]
+    >>> scorelens.decide(searches, ["ann", "bo", "cy", "di", "ed", "flo"]).trusted.tolist()
+    [True, False]
+    """
+    check_type("distance", distance, bool | np.bool_, "True or False")
+    settings = TailSettings.of(tail=tail, distribution=distribution, rank=rank, decision=decision, bound=bound)
+    return by_fit(scores, gallery_ids, distance, settings)
 
 
 @documented(TailSweepSettings)

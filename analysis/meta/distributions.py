@@ -33,10 +33,10 @@ def size_of_tail(settings: TailSettings, scores: Scores) -> int:
     return tail_size(settings.tail, scores.candidates_per_probe)
 
 
-def fit_tails(settings: TailSettings, scores: Scores, tails: Tails, distribution: str | None = None) -> TailFits:
+def fit_tails(settings: TailSettings, distance: bool, tails: Tails, distribution: str | None = None) -> TailFits:
     """Fit the settings' distribution, or the one named."""
     bound = np.nan if settings.bound is None else settings.bound
-    return DISTRIBUTIONS[distribution or settings.distribution](tails, -bound if scores.distance else bound)
+    return DISTRIBUTIONS[distribution or settings.distribution](tails, -bound if distance else bound)
 
 
 def with_bound(settings: TailSettings, partitions: Sequence[Scores]) -> TailSettings:

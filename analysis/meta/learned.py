@@ -1,43 +1,43 @@
-"""A calibrated probability that the top match is right: logistic regression on a search's features."""
+"""The learned predictor as it is saved and deployed."""
 
+import re
 from hashlib import sha256
 from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
-import pandas as pd
-from pydantic import Field, FiniteFloat, PositiveInt, ValidationError, field_validator
-from scipy.special import expit
+from pydantic import ConfigDict, Field, FiniteFloat, PositiveInt, ValidationError, field_validator
 
-from ..arrays import Bools, Floats, Ints
 from ..errors import InputError, check_type
 from ..files import writing
+from ..lazy import cached_property
 from ..settings import Settings
-from ..study.scores import Scores
-from ..study.study import Study
 from ..wording import listed
-from .features import features
+from .deciding import Decision
+from .gallery import GalleryNorms
+from .judging import Judge
+from .probe_covariates import ProbeCovariate
+from .regression import NONE_TRUSTED, TRUSTED_ABOVE, Regression, Share, Weight
 from .score_profile import ScoreProfile
-from .settings import MIN_TAIL, TailSettings
+from .settings import MIN_TAIL
 
-# Fewer right or wrong matches than this cannot teach anything.
-MIN_EXAMPLES = 10
-MAX_FILE_BYTES = 10**6
-FORMAT_VERSION = 2
-TRUSTED_ABOVE = 0.5
+MAX_FILE_BYTES = 2 * 10**8  # enough for a gallery of a million
+FORMAT_VERSION = 3
 
 
-class Weight(Settings):
-    feature: str
-    mean: FiniteFloat  # which also stands in for a missing value
-    slope: FiniteFloat
+class Promise(Settings):
+    """At most the share `risk` of the trusted searches fail, with this confidence."""
+
+    risk: Share
+    confidence: Share
 
 
 class Predictor(Settings):
     """A learned predictor: the chance that a search's top match is right, from the search's scores.
 
-    `meta(study).predictor` gives one, and `predict(other, predictor=...)` applies it or its file.
+    `meta(study).predictor` gives one, and `load_predictor` reads one that was saved. Its `decide` judges searches as
+    they happen, and `predict(other, predictor=...)` those of a study.
 
     Attributes
     ----------
@@ -46,7 +46,13 @@ class Predictor(Settings):
     others : tuple of str
         Further algorithms whose scores it needs, under these names. `meta(..., alone=True)` learns one without any.
     tail, rank : int
-        The size of the tail that it fits, and the rank within which a search counts as a success.
+        The size of the tail that it looks at, and the rank within which a search counts as a success.
+    cut_off : float
+        It trusts a search whose probability is above this: 0.5, or what keeps its promise.
+    non_mated_share : float or None
+        The share of searches with no mate in the gallery that its probabilities assume. Formats 1 and 2 have none.
+    promise : Promise or None
+        The `risk` and the `confidence` that it was learned for.
 
     Examples
     --------
@@ -57,24 +63,32 @@ class Predictor(Settings):
     ()
     """
 
-    format: Literal[2] = 2
+    model_config = ConfigDict(ignored_types=(cached_property,))
+
+    format: Literal[3] = 3
     algorithm: str
     distance: bool
     others: tuple[str, ...]
     tail: Annotated[int, Field(ge=MIN_TAIL)]
     rank: PositiveInt
     intercept: FiniteFloat
-    weights: tuple[Weight, ...]
+    weights: Annotated[tuple[Weight, ...], Field(min_length=1)]
+    cut_off: Share = TRUSTED_ABOVE
+    non_mated_share: Share | None = None
+    promise: Promise | None = None
+    probe_covariates: tuple[ProbeCovariate, ...] = ()
+    for_newcomers: Regression | None = None  # without the gallery's side, for a top match that has no norms
     learned_on: tuple[ScoreProfile, ...] = ()  # its own algorithm's, and then the others'. Format 1 has none
     # What a user chose on adding it to a study: its algorithm's name there, and to use it whatever the scores are like.
     applied_to: str = ""
     forced: bool = False
+    gallery: GalleryNorms | None = None
 
     @field_validator("format", mode="before")
     @classmethod
     def _migrated(cls, version: Any) -> Any:
-        """Format 1 is format 2 without the fields that have defaults."""
-        return FORMAT_VERSION if version == 1 else version
+        """Earlier formats only lack fields that have defaults."""
+        return FORMAT_VERSION if version in (1, 2) else version
 
     @classmethod
     def from_json(cls, text: bytes, name: str) -> Self:
@@ -97,12 +111,78 @@ class Predictor(Settings):
         except OSError as error:
             raise InputError(f"{path} cannot be read: {error.strerror}.") from None
 
+    def changed(self, **values: Any) -> Self:
+        """A copy with these values, and with nothing that was derived from the old ones."""
+        return self.model_construct(**(dict(self) | values))
+
+    @property
+    def terms(self) -> list[str]:
+        """What it assumes and promises, as its decisions state it."""
+        if self.non_mated_share is None:
+            return ["The predictor does not record what share of its searches had no mate in the gallery."]
+        if self.non_mated_share:
+            terms = [f"The predictor assumes that {as_percent(self.non_mated_share)} of searches have no mate."]
+        else:
+            terms = ["The predictor assumes that every search has a mate in the gallery."]
+        if self.promise:
+            promise = f"at most {as_percent(self.promise.risk)} of the trusted searches fail"
+            if self.cut_off == NONE_TRUSTED:
+                terms.append(f"Its data could not support the promise that {promise}, so it trusts none.")
+            else:
+                confidence = as_percent(self.promise.confidence)
+                terms.append(f"Among searches like those that it learned on, {promise}, with {confidence} confidence.")
+        return terms
+
+    @property
+    def file_name(self) -> str:
+        """A name for its file, after its algorithm."""
+        return "-".join([*re.findall(r"\w+", self.algorithm[:60]), "predictor.json"])
+
+    @cached_property
+    def _judge(self) -> Judge:
+        return Judge(self)
+
+    def decide(
+        self, scores: Any, gallery_ids: Any, *, others: Any = None, covariates: Any = None, force: bool = False
+    ) -> Decision:
+        """Say whether to trust one search, or each of a batch. No decision depends on another search.
+
+        Parameters
+        ----------
+        scores : array-like
+            The search's scores in the algorithm's own units, with NaN for a failed comparison. A batch has a row for
+            each search.
+        gallery_ids : sequence
+            Whose each score is: subjects, which may repeat, or the ids of the gallery samples that it learned on. In a
+            batch of candidate lists, each search has its own row of them.
+        others : dict, optional
+            The scores of each algorithm in its `others`, shaped and ordered as `scores`.
+        covariates : dict or pandas.DataFrame, optional
+            The probe's value of each covariate that it learned from, or None for one that is missing.
+        force : bool
+            Go by the probability even where the scores, or their number, are far from those that it learned on.
+
+        Returns
+        -------
+        Decision
+
+        Examples
+        --------
+        >>> predictor = scorelens.meta(scorelens.load_example("searches"), risk=0.05, non_mated_share=0.1).predictor
+        >>> scores = [20 + number % 13 for number in range(99)] + [70]
+        >>> decision = predictor.decide(scores, [f"P{number:03}" for number in range(1, 101)])
+        >>> decision.top_match, decision.trusted, decision.notes[0]
+        ('P100', True, 'The predictor assumes that 10% of searches have no mate.')
+        """
+        check_type("force", force, bool | np.bool_, "True or False")
+        return self._judge.decide(scores, gallery_ids, others, covariates, bool(force))
+
     def to_json(self) -> str:
         """Give what `save` writes."""
         return self.model_dump_json(indent=2)
 
     def save(self, path: str | PathLike[str]) -> None:
-        """Write it as JSON, which holds only numbers and the algorithms' names.
+        """Write it as JSON, which holds numbers, the algorithms' names and the gallery's ids, but no score.
 
         Parameters
         ----------
@@ -120,7 +200,8 @@ class Predictor(Settings):
             Path(path).write_text(self.to_json(), "utf-8")
 
     def __str__(self) -> str:
-        needs = f", with {listed(self.others)}" if self.others else " alone"
+        more = [*self.others, *(f"the probe's {covariate.name}" for covariate in self.probe_covariates)]
+        needs = f", with {listed(more)}" if more else " alone"
         return f"learned on {self.algorithm}{needs}"
 
     def __repr__(self) -> str:
@@ -133,43 +214,5 @@ def read_if_named(given: Any) -> Any:
     return Predictor.read(given) if isinstance(given, str | PathLike) else given
 
 
-def probabilities(predictor: Predictor, study: Study, scores: Scores) -> Floats:
-    """Each search's chance of success."""
-    table = features(study, scores, TailSettings.of(tail=predictor.tail, rank=predictor.rank), predictor.others)
-    if list(table.columns) != [weight.feature for weight in predictor.weights]:
-        raise InputError("The predictor does not have the features that scorelens computes. Learn it again.")
-    return _apply(predictor.intercept, predictor.weights, table)
-
-
-def can_learn(correct: Bools, folds: Ints) -> bool:
-    """Whether there are enough of both outcomes, and each fold leaves some of both to learn from."""
-    return all(outcome.sum() >= MIN_EXAMPLES and len(np.unique(folds[outcome])) > 1 for outcome in (correct, ~correct))
-
-
-def train(table: pd.DataFrame, correct: Bools) -> tuple[float, tuple[Weight, ...]]:
-    from sklearn.linear_model import LogisticRegression
-
-    means, sds = table.mean().fillna(0), table.std().fillna(0)
-    sds = sds.where(sds > 0, 1)
-    model = LogisticRegression(solver="newton-cholesky", tol=1e-8).fit(
-        ((table - means) / sds).fillna(0).to_numpy(), correct
-    )
-    slopes = model.coef_[0] / sds
-    return float(model.intercept_[0]), tuple(
-        Weight(feature=name, mean=means[name], slope=slopes[name]) for name in table.columns
-    )
-
-
-def cross_validated(table: pd.DataFrame, correct: Bools, folds: Ints) -> Floats:
-    """Each probe's probability, from a model that never saw its subject."""
-    chances = np.empty(len(table))
-    for fold in np.unique(folds):
-        held_out = folds == fold
-        chances[held_out] = _apply(*train(table[~held_out], correct[~held_out]), table[held_out])
-    return chances
-
-
-def _apply(intercept: float, weights: tuple[Weight, ...], table: pd.DataFrame) -> Floats:
-    centred = np.nan_to_num(table.to_numpy() - [weight.mean for weight in weights])
-    chances = expit(intercept + centred @ [weight.slope for weight in weights])
-    return np.where(table["top_score"].isna() & (table["no_fit"] == 1), 0, chances)
+def as_percent(share: float) -> str:
+    return f"{100 * share:.3g}%"

@@ -1,6 +1,6 @@
 """Algorithm 1 of the paper for every probe. It needs no ground truth."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from typing import Any
@@ -15,10 +15,13 @@ from ..study.scores import Scores
 from ..study.study import Study
 from ..wording import counted
 from .distributions import BOUNDED, fit_tails, size_of_tail, with_bound
-from .learned import TRUSTED_ABOVE, Predictor, probabilities
+from .features import look_beyond_tail
+from .judging import Judge
+from .learned import Predictor
+from .probe_covariates import covariate_features
 from .searches import Columns, SearchBlock, each_batch, stacked
 from .settings import PredictSettings, TailSettings
-from .suitability import algorithm_for, check_suitable
+from .suitability import algorithm_for, check_suitable, with_known_subjects
 from .tails import FITTED, TailFits, Tails
 
 
@@ -71,7 +74,7 @@ def _by_fits(study: Study, chosen: dict[str, list[Scores]], tail: TailSettings) 
     for scores in chain(*chosen.values()):
         own = each[scores.algorithm]
         decided = [
-            decide(study, scores, tails, seen, fit_tails(own, scores, tails), own.decision)
+            decide(study, scores, tails, seen, fit_tails(own, scores.distance, tails), own.decision)
             for tails, seen in each_batch(scores, own, top_matches)
         ]
         frames.append(probe_table(scores, decided))
@@ -80,14 +83,23 @@ def _by_fits(study: Study, chosen: dict[str, list[Scores]], tail: TailSettings) 
 
 def _by_predictor(study: Study, settings: PredictSettings, predictor: Predictor) -> Predictions:
     _refuse_overruled(settings, predictor)
-    algorithm = algorithm_for(predictor, study, settings.algorithm)
-    chosen = searchable(study, algorithm, settings.partition)
+    algorithm, judge = algorithm_for(predictor, study, settings.algorithm), Judge(predictor)
+    study = with_known_subjects(study, judge.gallery) if judge.gallery else study
+    chosen, force = searchable(study, algorithm, settings.partition), settings.force or predictor.forced
+    tail = settings.tails.changed(tail=predictor.tail, rank=predictor.rank)
     with blaming("predictor"):
-        notes = check_suitable(predictor, study, chosen[algorithm], settings.force or predictor.forced)
-        chances = np.concatenate([probabilities(predictor, study, scores) for scores in chosen[algorithm]])
-    fitted = _by_fits(study, chosen, settings.tails.changed(tail=predictor.tail, rank=predictor.rank))
-    probes = fitted.probes.assign(probability=chances, predicted_success=chances > TRUSTED_ABOVE)
-    return Predictions(probes, fitted.settings, predictor, notes=(*study.origin_notes, *notes))
+        cautions = check_suitable(predictor, study, chosen[algorithm], force)
+        judged = stacked([part for scores in chosen[algorithm] for part in _judged(judge, study, scores, tail, force)])
+    fitted = _by_fits(study, chosen, tail)
+    probes = fitted.probes.assign(probability=judged["probability"], predicted_success=judged["trusted"])
+    notes = judge.notes(judged, max(scores.candidates_per_probe for scores in chosen[algorithm]))
+    return Predictions(probes, fitted.settings, predictor, notes=(*study.origin_notes, *notes, *cautions))
+
+
+def _judged(judge: Judge, study: Study, scores: Scores, tail: TailSettings, force: bool) -> Iterator[Columns]:
+    known = covariate_features(study, scores, judge.predictor.probe_covariates, force)
+    for tails, seen in each_batch(scores, tail, look_beyond_tail(study, scores, judge.predictor.others, known)):
+        yield judge.judge(tails, seen, study.subjects, force)
 
 
 def _refuse_overruled(settings: PredictSettings, predictor: Predictor) -> None:
@@ -95,8 +107,8 @@ def _refuse_overruled(settings: PredictSettings, predictor: Predictor) -> None:
     with blaming("decision"):
         if "decision" in settings.model_fields_set:
             raise InputError(
-                f"A saved predictor trusts a search whose probability is above {TRUSTED_ABOVE}, and has no decision "
-                "point. Leave out --decision (decision=), and for another cut-off use the column of probabilities."
+                f"This predictor trusts a search whose probability is above {predictor.cut_off:.4g}, and has no "
+                "decision point. Leave out --decision (decision=). For another cut-off, learn it with another --risk."
             )
     for name in ("tail", "rank"):
         with blaming(name):

@@ -91,7 +91,7 @@ def _fit(study: Study, scores: Scores, probe: str, settings: TailSettings) -> Pr
     if rows[0] < 0:
         raise InputError(f"{scores.label} has no probe '{probe}'.")
     block = SearchBlock.of(scores, scores.search(rows), settings)
-    tails, fit = block.tails, fit_tails(settings, scores, block.tails)
+    tails, fit = block.tails, fit_tails(settings, scores.distance, block.tails)
     decided = decide(study, scores, tails, top_matches(block), fit, settings.decision)
     grid = np.unique(fit.score_at(DENSITY_LOG_HAZARDS)) if tails.status[0] == FITTED else np.empty(0)
     density = np.diff(fit.cdf(grid[None])[0]) / np.diff(grid)

@@ -6,16 +6,20 @@ from typing import Self
 import numpy as np
 from pydantic import FiniteFloat
 
-from ..arrays import Floats
+from ..arrays import Bools, Floats
 from ..settings import Settings
-from ..study.scores import Scores, blocks
-from .searches import mean_and_sd, without_top
+from ..study.scores import Scores
+from .searches import mean_and_sd, some_searches, without_top
 
 MOST_SEARCHES = 500  # of a partition
 QUANTILES = (0.05, 0.5, 0.95)
 # How far a typical search may lie outside those quantiles: its mean in SDs, and its SD as a factor.
 MEAN_MARGIN, SD_FACTOR = 0.5, 1.5
 GALLERY_FACTOR = 3
+# How far a single search may lie outside them: its mean in widths of that range, and its SD as a factor.
+FAR_MARGIN, FAR_FACTOR = 3, 4
+# How much a gallery may grow before a promise about it is in doubt.
+PROMISED_GROWTH = 1.1
 
 Quantiles = tuple[FiniteFloat, FiniteFloat, FiniteFloat]
 
@@ -31,7 +35,8 @@ class ScoreProfile(Settings):
 
     @classmethod
     def of(cls, partitions: Sequence[Scores]) -> Self:
-        moments = np.hstack([block for scores in partitions for block in _moments(scores)])
+        blocks = (search.scores for scores in partitions for search in some_searches(scores, MOST_SEARCHES))
+        moments = np.hstack([mean_and_sd(block, without_top(block)) for block in blocks])
         moments = moments[:, np.isfinite(moments).all(axis=0)]
         mean, sd = np.quantile(moments, QUANTILES, axis=1).T if moments.size else np.zeros((2, len(QUANTILES)))
         sizes, first = [scores.candidates_per_probe for scores in partitions], partitions[0]
@@ -48,25 +53,31 @@ class ScoreProfile(Settings):
         """The median search's mean and SD, in the scores' own units."""
         return f"{0 - self.mean[1] if self.distance else self.mean[1]:.4g} with an SD of {self.sd[1]:.3g}"
 
+    def unlike_size(self, search: str, candidates: int) -> str:
+        """Say so if a search has far more candidates than the profile's, or far fewer."""
+        fewest, most = self.candidates
+        if fewest / GALLERY_FACTOR <= candidates <= most * GALLERY_FACTOR:
+            return ""
+        known = f"{most:,}" if fewest == most else f"{fewest:,} to {most:,}"
+        return f"{search} has {candidates:,} candidates, and the predictor learned on {known}."
+
+    def is_outgrown_by(self, candidates: int) -> bool:
+        return candidates > PROMISED_GROWTH * self.candidates[1]
+
+    def is_far_from(self, mean: Floats, sd: Floats) -> Bools:
+        """Whether single searches with these moments are far outside all that the profile has seen."""
+        (low, _, high), (narrow, typical, wide) = self.mean, self.sd
+        margin = FAR_MARGIN * max(high - low, MEAN_MARGIN * typical)
+        return (mean < low - margin) | (mean > high + margin) | (sd < narrow / FAR_FACTOR) | (sd > wide * FAR_FACTOR)
+
     def differences(self, scores: Scores) -> Iterator[str]:
         """Say in which ways these scores are unlike the profile's."""
-        new, size, (fewest, most) = self.of([scores]), scores.candidates_per_probe, self.candidates
-        if not fewest / GALLERY_FACTOR <= size <= most * GALLERY_FACTOR:
-            known = f"{most:,}" if fewest == most else f"{fewest:,} to {most:,}"
-            yield f"A search of {scores.label} has {size:,} candidates, and it learned on {known}."
-        margin = MEAN_MARGIN * self.sd[1]
+        if reason := self.unlike_size(f"A search of {scores.label}", scores.candidates_per_probe):
+            yield reason
+        new, margin = self.of([scores]), MEAN_MARGIN * self.sd[1]
         has_like_mean = self.mean[0] - margin <= new.mean[1] <= self.mean[2] + margin
         has_like_sd = self.sd[0] / SD_FACTOR <= new.sd[1] <= self.sd[2] * SD_FACTOR
         if new.distance != self.distance:
             yield f"The scores of {scores.label} run the other way."
         elif not (has_like_mean and has_like_sd):
             yield f"In {scores.label} the candidates score about {new.typical}, and it learned on {self.typical}."
-
-
-def _moments(scores: Scores) -> Iterator[Floats]:
-    """The means and the SDs of some searches, which are chosen by their ids so that their order changes nothing."""
-    step = -(-len(scores.probes) // MOST_SEARCHES)
-    rows = np.sort(np.argsort(scores.probes.ids)[::step])
-    for block in blocks(len(rows), scores.search_width):
-        candidates = scores.search(rows[block]).scores
-        yield np.array(mean_and_sd(candidates, without_top(candidates)))

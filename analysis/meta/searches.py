@@ -1,7 +1,7 @@
-"""All that a search's own scores say about its top match. Nothing here looks at whose the probe is."""
+"""All that a search's own scores say about its top match, and the passes over a study's searches."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, islice
 
 import numpy as np
@@ -10,30 +10,82 @@ from ..arrays import Bools, Floats, Ints
 from ..errors import InputError, blaming
 from ..lazy import cached_property
 from ..searches.outcomes import Outcomes
-from ..study.scores import Candidates, Scores
+from ..study.scores import NO_SUBJECT, Candidates, Scores, blocks
 from .distributions import size_of_tail
 from .settings import TailSettings
 from .tails import Tails
 
 COHORTS, COHORT_SHORTFALL = 10, 100
 BATCH_CELLS = 2**15
+RIVALS = 10  # that may overtake the top match on the gallery's own scale
+
+Columns = dict[str, np.ndarray]  # each with a value for each probe
 
 
 @dataclass(frozen=True, eq=False)
-class SearchBlock:
-    scores: Scores
+class Searches:
     candidates: Candidates
     tails: Tails
     rank: int
 
+    @cached_property
+    def moments(self) -> tuple[Floats, Floats]:
+        """The mean and the SD of the candidates but for the top one."""
+        return mean_and_sd(self.candidates.scores, without_top(self.candidates.scores))
+
+    def leaders(self) -> Columns:
+        """The best few candidates in any order: their subjects, and their scores in SDs of the search.
+
+        Of those that tie for the last place any might have been taken, so they have no subject.
+        """
+        scores, subjects, count = self.candidates.scores, self.candidates.subjects, self.rank + RIVALS + 1
+        if (lacking := count - scores.shape[1]) > 0:
+            scores = np.pad(scores, ((0, 0), (0, lacking)), constant_values=-np.inf)
+            subjects = np.pad(subjects, ((0, 0), (0, lacking)))
+        places = np.arange(len(scores))[:, None], scores.argpartition(-count, axis=1)[:, -count:]
+        best, (mean, sd) = scores[places], self.moments
+        with np.errstate(invalid="ignore", divide="ignore"):
+            standardised = (best - mean[:, None]) / sd[:, None]
+        return {
+            "leaders": np.where(best > best[:, :1], subjects[places], NO_SUBJECT),
+            "standardised": standardised,
+            "is_top": best == self.tails.top[:, None],
+            "is_rival": best <= self.tails.rest[:, :1],
+        }
+
+    def support(self, other: Candidates) -> tuple[Floats, Floats]:
+        """Another algorithm's rank of the top match, and its lead over that algorithm's best rival, in SDs.
+
+        Both are NaN where it has no score for the probe.
+        """
+        own = self.candidates
+        is_match = own.scores == self.tails.top[:, None].astype(own.scores.dtype)
+        if other.subjects is not own.subjects:
+            keys = np.arange(len(is_match))[:, None] * (int(max(own.subjects.max(), other.subjects.max())) + 2)
+            is_match = np.isin(keys + other.subjects, (keys + own.subjects)[is_match])
+        scored = np.isfinite(other.scores)
+        _, sd = mean_and_sd(other.scores, scored)
+        lowest = np.min(other.scores, axis=1, where=scored, initial=np.inf)
+        # A candidate that it does not list is no better than the last that it does.
+        match, rival = (
+            np.maximum(np.max(other.scores, axis=1, where=chosen, initial=-np.inf), lowest)
+            for chosen in (is_match, ~is_match)
+        )
+        ranks = 1 + np.sum((other.scores >= match[:, None]) & ~is_match, axis=1)
+        with np.errstate(invalid="ignore", divide="ignore"):
+            return np.where(sd > 0, [ranks, (match - rival) / sd], np.nan)  # type: ignore[return-value]
+
+
+@dataclass(frozen=True, eq=False)
+class SearchBlock(Searches):
+    """Some searches of a study."""
+
+    scores: Scores
+
     @classmethod
     def of(cls, scores: Scores, candidates: Candidates, settings: TailSettings) -> "SearchBlock":
-        return cls(
-            scores,
-            candidates,
-            Tails.of(candidates.scores, size_of_tail(settings, scores), settings.rank),
-            settings.rank,
-        )
+        tails = Tails.of(candidates.scores, size_of_tail(settings, scores), settings.rank)
+        return cls(candidates, tails, settings.rank, scores)
 
     def top_matches(self) -> np.ndarray:
         """Each search's best subject. Of those that tie it is the first by name, whatever the gallery's order."""
@@ -45,10 +97,10 @@ class SearchBlock:
             first[tied] = np.where(is_top, subjects[tied], first[tied, None]).min(axis=1)
         return first
 
-    @cached_property
+    @property
     def t_norm(self) -> Floats:
         """The top score in SDs of the other candidates."""
-        return self._standardised_top(without_top(self.candidates.scores))
+        return self._standardised_top(*self.moments)
 
     def cohort_t_norm(self, cohorts: np.random.Generator) -> Floats:
         """The mean T-norm over random cohorts of the other candidates, as in the paper."""
@@ -61,34 +113,10 @@ class SearchBlock:
                 )
         lots = (np.where(others, cohorts.random(others.shape), np.inf) for _ in range(COHORTS))
         kept = (others & (lot >= np.partition(lot, COHORT_SHORTFALL, axis=1)[:, [COHORT_SHORTFALL]]) for lot in lots)
-        return np.asarray(np.mean([self._standardised_top(cohort) for cohort in kept], axis=0))
+        moments = (mean_and_sd(self.candidates.scores, cohort) for cohort in kept)
+        return np.asarray(np.mean([self._standardised_top(*each) for each in moments], axis=0))
 
-    def support(self, other: Scores, rows: np.ndarray, subjects: int) -> tuple[Floats, Floats]:
-        """Another algorithm's rank of the top match, and its lead over that algorithm's best rival, in SDs.
-
-        `rows` are these probes' rows in it. Both are NaN where it has no score for the probe.
-        """
-        search = other.search(np.maximum(rows, 0))
-        keys = np.arange(len(rows))[:, None] * (subjects + 1)
-        is_match = np.isin(keys + search.subjects + 1, (keys + self.candidates.subjects + 1)[self._at_top])
-        scored = np.isfinite(search.scores)
-        _, sd = mean_and_sd(search.scores, scored)
-        lowest = np.min(search.scores, axis=1, where=scored, initial=np.inf)
-        # A candidate that it does not list is no better than the last that it does.
-        match, rival = (
-            np.maximum(np.max(search.scores, axis=1, where=chosen, initial=-np.inf), lowest)
-            for chosen in (is_match, ~is_match)
-        )
-        ranks = 1 + np.sum((search.scores >= match[:, None]) & ~is_match, axis=1)
-        with np.errstate(invalid="ignore", divide="ignore"):
-            return np.where((rows >= 0) & (sd > 0), [ranks, (match - rival) / sd], np.nan)  # type: ignore[return-value]
-
-    @property
-    def _at_top(self) -> Bools:
-        return np.asarray(self.candidates.scores == self.tails.top[:, None].astype(self.candidates.scores.dtype))
-
-    def _standardised_top(self, others: Bools) -> Floats:
-        mean, sd = mean_and_sd(self.candidates.scores, others)
+    def _standardised_top(self, mean: Floats, sd: Floats) -> Floats:
         with np.errstate(invalid="ignore", divide="ignore"):
             return np.asarray((self.tails.top - mean) / sd)
 
@@ -110,20 +138,36 @@ def mean_and_sd(scores: Floats, chosen: Bools) -> tuple[Floats, Floats]:
         return highest - mean, np.sqrt(np.vecdot(below, below * chosen) / (count - 1))
 
 
-Columns = dict[str, np.ndarray]  # each with a value for each probe
 Look = Callable[[SearchBlock], Columns]
 
 
-def each_batch(scores: Scores, settings: TailSettings, look: Look) -> Iterator[tuple[Tails, Columns]]:
+def each_batch(
+    scores: Scores, settings: TailSettings, look: Look, without_mates: bool = False
+) -> Iterator[tuple[Tails, Columns]]:
     """Give the tails and what `look` saw, in batches of blocks: one block has too few tails to fit efficiently."""
-    blocks = (SearchBlock.of(scores, candidates, settings) for candidates in scores.searches())
-    for first in blocks:
-        batch = chain([first], islice(blocks, BATCH_CELLS // first.tails.rest.size))
+    searches = (mates_removed(scores, search) if without_mates else search for search in scores.searches())
+    remaining = (SearchBlock.of(scores, search, settings) for search in searches)
+    for first in remaining:
+        batch = chain([first], islice(remaining, BATCH_CELLS // first.tails.rest.size))
         tails, seen = zip(*((block.tails, look(block)) for block in batch), strict=True)
         yield Tails.joined(tails), stacked(seen)
 
 
+def some_searches(scores: Scores, most: int) -> Iterator[Candidates]:
+    """Blocks of up to so many searches, which are chosen by their ids so that their order changes nothing."""
+    rows = np.sort(np.argsort(scores.probes.ids)[:: -(-len(scores.probes) // most)])
+    return (scores.search(rows[block]) for block in blocks(len(rows), scores.search_width))
+
+
+def mates_removed(scores: Scores, search: Candidates) -> Candidates:
+    """The searches as they would be if each probe's subject were not enrolled."""
+    is_mate = search.subjects == scores.probes.subjects[search.probes, None]
+    return replace(search, scores=np.where(is_mate, -np.inf, search.scores))
+
+
 def stacked(parts: Sequence[Columns]) -> Columns:
+    if len(parts) == 1:
+        return parts[0]
     return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
 

@@ -1,14 +1,16 @@
 """The settings of failure prediction."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import TYPE_CHECKING, Annotated, Any
 
 from pydantic import BeforeValidator, Field, FiniteFloat
 
-from ..declaring import About, AnalysisSettings, switch
+from ..declaring import About, AnalysisSettings, Choices, Names, as_choices, switch
 from ..defaults import DEFAULT_DECISION, PREDICTOR_REPLICATES
-from ..errors import check_type
+from ..errors import InputError, check_type
 from ..shared_settings import ADVANCED, Bootstrap, Confidence, OneAlgorithm, Resampling
+from ..wording import as_rate
 
 if TYPE_CHECKING:
     from ..study.study import Study
@@ -96,8 +98,21 @@ class PredictSettings(TailSettings, OneAlgorithm):
         return [own | {"algorithm": algorithm, "tail": predictor.tail, "rank": predictor.rank}]
 
 
+def _as_share(given: Any) -> float:
+    with suppress(ValueError):
+        if 0 <= (share := as_rate(given)) < 1:
+            return share
+    raise InputError(f"This is a fraction below 1, such as 0.01 or 1%, and '{given}' is not.")
+
+
+def _covariates(study: "Study") -> Choices:
+    from .probe_covariates import usable_covariates
+
+    return as_choices(usable_covariates(study))
+
+
 class MetaSettings(Confidence, Resampling, TailSettings, OneAlgorithm):
-    """Measure how well failures can be predicted: the EERs of the MRET curves."""
+    """Measure how well failures can be predicted, and find the cut-off that keeps a promised error rate."""
 
     SHOWN_WITH = {"bootstrap": PREDICTOR_REPLICATES}
 
@@ -105,6 +120,37 @@ class MetaSettings(Confidence, Resampling, TailSettings, OneAlgorithm):
     cohorts: Annotated[
         bool, About("T-norm against", choices=switch("All other candidates", "Ten random cohorts"), place=ADVANCED)
     ] = False
+    risk: Annotated[
+        float | None,
+        BeforeValidator(_as_share),
+        Field(gt=0),
+        About(
+            "Promised error rate",
+            "At most this share of the trusted matches may be wrong",
+            empty="No promise",
+            usual=(0.1, 0.05, 0.02, 0.01, 0.001),
+        ),
+    ] = None
+    non_mated_share: Annotated[
+        float | None,
+        BeforeValidator(_as_share),
+        About(
+            "Searches with no mate",
+            "The share that will be of people who are not enrolled",
+            empty="As in this study",
+            usual=(0, 0.01, 0.1, 0.5, 0.9),
+        ),
+    ] = None
+    probe_covariates: Annotated[
+        Names,
+        About(
+            "Also learn from the probe's",
+            "Covariates such as its quality. Each new search must then have them",
+            offered=_covariates,
+            empty="Scores alone",
+            several=True,
+        ),
+    ] = ()
     alone: Annotated[
         bool,
         About(

@@ -2,17 +2,24 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
+import numpy as np
+
+from ..arrays import factorize
 from ..errors import InputError, blaming
-from ..study.scores import Scores
+from ..study.scores import Axis, Scores
 from ..study.study import Study
 from ..wording import listed
 from .features import companion_scores
+from .gallery import UNKNOWN, GalleryTally, KnownGallery
 from .learned import Predictor
 from .score_profile import GALLERY_FACTOR, ScoreProfile
 
 # How many times nearer or further than it expects a predictor of format 1 may find its mean top score.
 TOP_SCORE_FACTOR = 2.5
+# Among so many subjects, a correlation this high between two sets of their means is no chance.
+FEWEST_COMPARED, CLEAR_CORRELATION = 20, 0.6
 
 
 class Unlike(InputError):
@@ -40,12 +47,31 @@ def algorithm_for(predictor: Predictor, study: Study, asked: str | None) -> str:
         )
 
 
+def with_known_subjects(study: Study, known: KnownGallery) -> Study:
+    """Give the gallery's samples the subjects that the predictor has for them, if the study has none of its own."""
+    names = study.subjects.tolist()
+    if (owners := list(known.subjects_of(names))) == names or any(scores.has_mate.any() for scores in study.scores):
+        return study
+    codes, subjects = factorize(np.array(owners, object), sort=True)
+
+    def regrouped(scores: Scores) -> Scores:
+        probes, gallery = (Axis(axis.ids, codes[axis.subjects]) for axis in (scores.probes, scores.gallery))
+        return replace(scores, probes=probes, gallery=gallery)
+
+    per_subject = study.covariates.per_subject.iloc[np.unique(codes, return_index=True)[1]]
+    covariates = replace(study.covariates, per_subject=per_subject.reset_index(drop=True))
+    scores = tuple(map(regrouped, study.scores))
+    return replace(study, scores=scores, subjects=subjects.to_numpy(object), covariates=covariates)
+
+
 def check_suitable(predictor: Predictor, study: Study, partitions: Sequence[Scores], force: bool) -> list[str]:
     """Refuse scores that the predictor cannot judge or, unless forced, does not know. Give the notes on its use."""
     name = partitions[0].algorithm
     if partitions[0].distance != predictor.distance:
         raise InputError(
-            f"The predictor was learned on {predictor.algorithm}, whose scores run the other way than those of {name}."
+            f"The predictor was learned on {predictor.algorithm}, whose scores run the other way than those of {name}. "
+            f"If these are {'distances' if predictor.distance else 'similarities'} too, say so on the Files page, or "
+            f"with --{'distance' if predictor.distance else 'similarity'} (distance={predictor.distance})."
         )
     reasons = [reason for scores in partitions for reason in _differences(predictor, study, scores)]
     notes = []
@@ -60,6 +86,11 @@ def check_suitable(predictor: Predictor, study: Study, partitions: Sequence[Scor
             error.algorithm, error.reasons = name, unlike
             raise error
         notes.append(f"{unlike} It was used all the same, so its probabilities may be far off.")
+    if predictor.gallery and _has_other_people(KnownGallery(predictor.gallery), study, partitions):
+        notes.append(
+            "The gallery's subjects do not score as those of the same names did when the predictor learned. If they "
+            "are other people, give them other ids, or the probabilities may be far off."
+        )
     if not predictor.learned_on:
         notes.append(
             "This predictor is of an earlier format, which does not record its gallery's size, so these scores were "
@@ -79,6 +110,19 @@ def _differences(predictor: Predictor, study: Study, scores: Scores) -> Iterator
         yield from _rough_differences(predictor, scores)
     for profile, own in zip(predictor.learned_on, [scores, *filter(None, others)], strict=False):
         yield from profile.differences(own)
+
+
+def _has_other_people(known: KnownGallery, study: Study, partitions: Sequence[Scores]) -> bool:
+    """Whether the gallery's subjects clearly differ in how high they score, but not as their namesakes did."""
+    halves = np.arange(len(study.subjects)) % 2
+    tally = GalleryTally.of(study, partitions, halves)
+    places = known.places(study.subjects, tally.subjects)
+    is_known = places != UNKNOWN
+    means = np.array([known.norms[0, places], *(tally.norms([half])[0, :-1] for half in (0, 1))])[:, is_known]
+    if is_known.sum() < FEWEST_COMPARED or not np.ptp(means, axis=1).all():
+        return False
+    (_, *with_stored), (*_, between_halves), _ = np.corrcoef(means)
+    return bool(between_halves > CLEAR_CORRELATION > 2 * max(with_stored))
 
 
 def _rough_differences(predictor: Predictor, scores: Scores) -> Iterator[str]:

@@ -87,7 +87,7 @@ def sweep(study: Study, settings: TailSweepSettings) -> TailSweep:
     hazards, outcomes = [], []
     for scores in partitions:
         for tails, seen in each_batch(scores, longest, correctness(settings.rank)):
-            fits = (fit_tails(longest, scores, tails.shortened(size)) for size in sizes)
+            fits = (fit_tails(longest, scores.distance, tails.shortened(size)) for size in sizes)
             hazards.append(np.hstack([fit.log_hazard(tails.top[:, None]) for fit in fits]))
             outcomes.append(seen["correct"])
     values, correct = np.fmax(np.concatenate(hazards), -np.inf).T, np.concatenate(outcomes)
@@ -132,7 +132,7 @@ def goodness_of_fit(study: Study, chosen: GoodnessOfFitSettings) -> GoodnessOfFi
             # The true CDF at the i-th lowest of n scores has a median of about (i − ⅓)/(n + ⅓).
             perfect.append(((sizes - places - 1 / 3) / (sizes + 1 / 3))[tails.fitted])
             for name, parts in fitted.items():
-                parts.append(fit_tails(settings, scores, tails, name).cdf(quantiles)[tails.fitted])
+                parts.append(fit_tails(settings, scores.distance, tails, name).cdf(quantiles)[tails.fitted])
     frames, expected = [], _deciles(perfect)["fitted_rate"]
     for name, parts in fitted.items():
         frames.append(pd.DataFrame({"predictor": name, "observed": POSITIONS, **_deciles(parts), "expected": expected}))

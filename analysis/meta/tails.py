@@ -56,8 +56,7 @@ class Tails:
 
     @cached_property
     def spread(self) -> Floats:
-        first = np.take_along_axis(self.rest, self.present.argmax(axis=1, keepdims=True), axis=1)[:, 0]
-        return np.asarray(np.where(np.isfinite(first), first, -np.inf) - self.lowest)
+        return np.asarray(np.where(self.present, self.rest, -np.inf).max(axis=1) - self.lowest)
 
     @cached_property
     def status(self) -> Texts:

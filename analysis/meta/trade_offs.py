@@ -11,12 +11,11 @@ from ..errors import InputError
 from ..result import Result, one_or_each
 from ..wording import listed
 from .curves import LOWER, Curve, EerIntervals, share_among
-from .learned import MIN_EXAMPLES, Predictor
+from .deployment import LEARNED, LEARNED_ALONE, Deployment
+from .learned import Predictor
+from .learning import MIN_EXAMPLES
 from .predictions import Predictions
 from .settings import MetaSettings, TailSettings
-
-# Where the learned predictor also sees other algorithms, a second one is learned without them.
-LEARNED, LEARNED_ALONE = "learned", "learned_alone"
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,9 +26,14 @@ class TradeOff:
     settings: TailSettings
     curves: dict[str, Curve]  # by predictor
     subjects: Ints  # of each probe
-    predictor: Predictor | None  # learned from all probes; its curve is cross-validated
+    deployment: Deployment
     intervals: EerIntervals | None = None
     band: Floats | None = None  # of the chosen distribution's curve
+
+    @property
+    def predictor(self) -> Predictor | None:
+        """The one that is learned from all probes. Its curve is cross-validated."""
+        return self.deployment.predictor
 
     @property
     def like_predictors(self) -> list[str]:
@@ -69,6 +73,10 @@ class TradeOff:
             "failures": self.chosen.failures,
             **self.counts,
             "eer": {predictor: curve.eer for predictor, curve in self.curves.items()},
+            "non_mated_share": self.deployment.mix.non_mated_share,
+            "risk": self.deployment.settings.risk,
+            "rules": self.deployment.rules,
+            "features": self.deployment.learned.importance if self.deployment.learned else [],
         }
         if self.intervals:
             rows = self.intervals.against_lowest(self.like_predictors)
@@ -142,8 +150,24 @@ class MetaRecognition(Result):
         )
 
     @property
+    def rules(self) -> pd.DataFrame:
+        """What the tail's fit and the learned predictor would trust, at the cut-offs that keep any promise.
+
+        `referred_rate` is the share of searches that go to a person, `wrong_rate` the share of the trusted ones that
+        fail, and `bound` its upper bound. `non_mated_trusted` is the share of searches with no mate that are trusted.
+        Where the data cannot support the promise there is no `cut_off`, but a guess at the `searches_needed`.
+        """
+        return _by_algorithm({each.name: each.deployment.rules for each in self.algorithms})
+
+    @property
+    def features(self) -> pd.DataFrame:
+        """Which features carry the learned prediction: its EER from each alone, and the `rise` in EER without each."""
+        learned = {each.name: each.deployment.learned for each in self.algorithms}
+        return _by_algorithm({name: own.importance for name, own in learned.items() if own})
+
+    @property
     def predictor(self) -> Predictor:
-        """The learned predictor, to save and to apply to searches without ground truth."""
+        """The learned predictor, to save and to apply to searches without ground truth. It keeps any promise."""
         if len(self.algorithms) > 1:
             raise InputError(
                 f"A predictor is for one algorithm. Choose one of {listed(each.name for each in self.algorithms)}."
@@ -171,20 +195,35 @@ class MetaRecognition(Result):
         >>> [int(evaluated.deciding_at(point).outcomes.misses[0]) for point in (1, 3)]
         [0, 31]
         """
-        moved = self.settings.of(**{**dict(self.settings), "decision": decision})
-        probes = self.predictions.probes
-        predictions = replace(
-            self.predictions,
-            probes=probes.assign(predicted_success=probes["log_hazard"] > moved.decision),
-            settings={name: own.changed(decision=moved.decision) for name, own in self.predictions.settings.items()},
-        )
-        algorithms = tuple(
-            replace(each, settings=each.settings.changed(decision=moved.decision)) for each in self.algorithms
-        )
-        return replace(self, algorithms=algorithms, predictions=predictions, settings=moved)
+        return restated(self, self.settings.of(**{**dict(self.settings), "decision": decision}))
 
     def _contents(self) -> dict[str, Any]:
         return {"algorithms": [trade_off.contents() for trade_off in self.algorithms]}
+
+
+def restated(evaluated: MetaRecognition, settings: MetaSettings) -> MetaRecognition:
+    """The same fits, under settings that differ in the decision point or the risk."""
+    decision, probes = settings.decision, evaluated.predictions.probes
+    predictions = replace(
+        evaluated.predictions,
+        probes=probes.assign(predicted_success=probes["log_hazard"] > decision),
+        settings={name: own.changed(decision=decision) for name, own in evaluated.predictions.settings.items()},
+    )
+    algorithms = tuple(
+        replace(
+            each,
+            settings=each.settings.changed(decision=decision),
+            deployment=replace(each.deployment, settings=settings),
+        )
+        for each in evaluated.algorithms
+    )
+    return replace(evaluated, algorithms=algorithms, predictions=predictions, settings=settings)
+
+
+def _by_algorithm(tables: dict[str, pd.DataFrame]) -> pd.DataFrame:
+    if not tables:
+        return pd.DataFrame({"algorithm": []})
+    return pd.concat(tables, names=["algorithm"]).reset_index(level=0).reset_index(drop=True)
 
 
 def too_few_to_learn(name: str) -> str:

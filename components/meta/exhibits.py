@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 
 from ...analysis.intervals import PRACTICAL_FACTOR
-from ...analysis.meta.learned import TRUSTED_ABOVE
+from ...analysis.meta.deployment import LEARNED, LEARNED_ALONE
 from ...analysis.meta.predictions import Predictions
 from ...analysis.meta.probe_fits import ProbeFits
 from ...analysis.meta.reliability import Reliability
 from ...analysis.meta.tail_checks import GoodnessOfFit, TailSweep
-from ...analysis.meta.trade_offs import LEARNED, LEARNED_ALONE, MetaRecognition, TradeOff
+from ...analysis.meta.trade_offs import MetaRecognition, TradeOff
 from ..exhibit import Exhibit, Plot, exhibits_of, intervals_explained
 from ..tables import Column, Table, estimate, points, rate, score
-from ..wording import interval_name
+from ..wording import interval_name, target
 from . import findings
 from .titles import PREDICTORS, Outcomes, predictor_titles
 
@@ -33,9 +33,22 @@ UNLIKE_EXPLAINED = "The predictor that sees other algorithms has more to go on, 
 SWEEP_EXPLAINED = "The lowest point flatters itself, since it was picked on these same searches."
 DECISION_EXPLAINED = "A search is trusted when the CDF of its tail's fit, at its top score, exceeds δ."
 PREDICTOR_EXPLAINED = (
-    f"A search is trusted when a saved logistic regression gives it a chance above {TRUSTED_ABOVE:.0%}. It has its "
+    "A search is trusted when a saved logistic regression gives it a chance above that predictor's cut-off. It has its "
     "own tail size and rank, and no decision point."
 )
+RULES_EXPLAINED = (
+    "A cut-off is a chance, or for the fit a log H. A search with no mate is made by taking a search's mate out. The "
+    "figures hold for searches like these, in a gallery of this size."
+)
+PROMISE_METHOD = (
+    "Cut-offs are tested from strict to lenient on cross-validated values, until the one-sided upper bound of the "
+    "share that fails, with subjects as the unit, exceeds the promised rate."
+)
+FEATURES_EXPLAINED = (
+    "The predictor is learned again from each feature alone, and without each. Features that say much the same can "
+    "stand in for one another, so a small rise does not make one useless."
+)
+REFERRAL_EXPLAINED = "The bound holds at each point with {} confidence. A promise ends where it rises above the rate."
 CROSS_VALIDATED = "Every probability comes from a model that never saw the probe's subject."
 
 EER = estimate("eer", "EER")
@@ -64,6 +77,8 @@ def _(evaluated: MetaRecognition) -> Iterator[Exhibit]:
             "trusted, and a miss one that is doubted."
         )
         yield Exhibit("outcomes", tables=tables, caption=caption)
+        finding = " ".join(f"{each.name}: {findings.of_rules(each)}" for each in evaluated.algorithms)
+        yield _rules(evaluated, finding)
         return
     (trade_off,) = evaluated.algorithms
     method = (
@@ -87,6 +102,32 @@ def _(evaluated: MetaRecognition) -> Iterator[Exhibit]:
         caption += f" {UNLIKE_EXPLAINED}"
     yield Exhibit("best", finding, tables=tables, caption=caption, is_narrow=True)
     yield _at_decision_point(trade_off, settings.confidence)
+    yield _rules(evaluated, findings.of_rules(trade_off))
+    if trade_off.predictor:
+        yield _features(evaluated)
+
+
+def _rules(evaluated: MetaRecognition, finding: str) -> Exhibit:
+    settings = evaluated.settings
+    columns = (
+        Column("predictor", show=PREDICTORS.__getitem__),
+        Column("cut_off", "Cut-off", score),
+        Column("referred_rate", "Go to a person", rate),
+        Column("wrong_rate", "Trusted that fail", rate),
+        Column("bound", "Upper bound", rate),
+        *estimate("non_mated_trusted", "Trusted of those with no mate"),
+        Column("searches_needed", show="{:,.0f}".format),
+    )
+    title, method = ("The promised error rate", PROMISE_METHOD) if settings.risk else ("What would be trusted", "")
+    table = Table(title, evaluated.rules, *columns, confidence=settings.confidence)
+    return Exhibit("rules", finding, tables=[table], caption=RULES_EXPLAINED, method=method)
+
+
+def _features(evaluated: MetaRecognition) -> Exhibit:
+    rows, confidence = evaluated.features, evaluated.settings.confidence
+    columns = (Column("eer_alone", "EER from it alone", rate), Column("eer_without", "EER without it", rate))
+    table = Table("What carries the prediction", rows, *columns, *estimate("rise", show=points), confidence=confidence)
+    return Exhibit("features", findings.of_features(rows), tables=[table], caption=FEATURES_EXPLAINED)
 
 
 def _at_decision_point(trade_off: TradeOff, confidence: float) -> Exhibit:
@@ -145,8 +186,14 @@ def _(learned: Reliability) -> Iterator[Exhibit]:
         caption=CROSS_VALIDATED,
         names_samples=True,
     )
-    referral = Table("Referral", learned.referral, shown="download")
-    yield Exhibit("referral", findings.of_referral(learned), Plot(learned, referral=True), [referral], is_narrow=True)
+    yield Exhibit(
+        "referral",
+        findings.of_referral(learned),
+        Plot(learned, referral=True),
+        [Table("Referral", learned.referral, shown="download")],
+        caption=REFERRAL_EXPLAINED.format(target(learned.settings.confidence)),
+        is_narrow=True,
+    )
     yield Exhibit(
         "reliability",
         findings.of_reliability(learned),

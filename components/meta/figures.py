@@ -1,7 +1,6 @@
 """How well failures are predicted (Figs. 5 to 7 of Scheirer et al.), and what a learned probability is good for."""
 
 import numpy as np
-import pandas as pd
 import plotly.graph_objects as go
 
 from ...analysis.meta.curves import BAND_POINTS, Curve
@@ -9,12 +8,13 @@ from ...analysis.meta.reliability import Reliability
 from ...analysis.meta.tail_checks import GoodnessOfFit, TailSweep
 from ...analysis.meta.trade_offs import MetaRecognition, TradeOff
 from ..plotting import BLUE, GREY, RATE_TICKS, Trace, band, chart, diagonal, draw, line, series_style, text, thinned
-from ..wording import percent
+from ..wording import percent, target
 from . import probe_figures  # noqa: F401  (which registers its own)
 from .titles import PREDICTORS, Outcomes, predictor_titles
 
 # libMR's variant is there to check against that library, and would only crowd the plot.
 AT_FIRST_HIDDEN = ("libmr",)
+LOG_RATES = [step * 10.0**power for power in range(-6, 1) for step in (1, 2, 5)]
 
 
 @draw.register
@@ -67,18 +67,21 @@ def _curves(trade_off: TradeOff, number: int | None) -> list[Trace]:
         traces.append(trace)
     place = trade_off.chosen.place_of(trade_off.settings.decision)
     point = _points("The decision point", trade_off.chosen, np.array([place]), words)
-    marker = {"color": colour, "size": 11, "line": {"color": "white", "width": 1.5}}
     return [
         *traces,
         {
             "type": "scatter",
             "mode": "markers",
             "name": "Decision point",
-            "marker": marker,
+            "marker": _spot(colour),
             "showlegend": not number,
             **point,
         },
     ]
+
+
+def _spot(colour: str) -> Trace:
+    return {"color": colour, "size": 11, "line": {"color": "white", "width": 1.5}}
 
 
 def _points(name: str, curve: Curve, drawn: np.ndarray, words: Outcomes) -> Trace:
@@ -94,15 +97,13 @@ def _points(name: str, curve: Curve, drawn: np.ndarray, words: Outcomes) -> Trac
     }
 
 
-def _band(rows: pd.DataFrame, x: str, prefix: str = "") -> Trace:
-    return band(rows[x].to_numpy(), rows[f"{prefix}lower"].to_numpy(), rows[f"{prefix}upper"].to_numpy(), BLUE)
-
-
 @draw.register
 def sweep(sweep: TailSweep) -> go.Figure:
     table = sweep.table
     trace = line("EER", 0, table["tail"], table["eer"], mode="lines+markers", hovertemplate="Tail %{x}: EER %{y:.1%}")
-    bands = [_band(table, "tail", "eer_")] if "eer_lower" in table else []
+    bands = []
+    if "eer_lower" in table:
+        bands.append(band(table["tail"].to_numpy(), table["eer_lower"].to_numpy(), table["eer_upper"].to_numpy(), BLUE))
     return chart(
         f"Equal error rate by tail size ({PREDICTORS[sweep.distribution]})",
         [*bands, trace],
@@ -168,24 +169,27 @@ def reliability(reliability: Reliability, referral: bool = False) -> go.Figure:
 
 
 def _referral(reliability: Reliability) -> go.Figure:
-    rows, successes = reliability.referral, Outcomes.at(reliability.settings.rank).successes
-    hover = "With %{x:.0%} referred: %{y:.1%} succeed<br>%{customdata[1]:,} of %{customdata[0]:,} fail"
-    ideal = line("If the failures were known", 1, rows["referred_rate"], rows["ideal_rate"], hoverinfo="skip")
-    ideal["line"]["color"] = GREY
+    rows, risk = reliability.referral, reliability.settings.risk
+    referred, counts = rows["referred_rate"], rows[["remaining", "wrong"]]
+    hover = "With %{x:.1%} referred: %{y:.2%} fail<br>%{customdata[1]:,} of %{customdata[0]:,} searches"
+    # A logarithmic axis has no place for a rate of zero.
+    observed = (1 - rows["right_rate"]).where(rows["wrong"] > 0)
+    at_most = "With %{x:.1%} referred: at most %{y:.2%} fail"
+    traces = [
+        line("Observed", 0, referred, observed, customdata=counts, hovertemplate=hover),
+        line("Upper bound", 1, referred, rows["bound"], hovertemplate=at_most),
+    ]
+    if risk:
+        promised = reliability.deployment.rules.iloc[0]
+        traces.append(line("Promise", 2, [0, 1], [risk, risk], hoverinfo="skip"))
+        traces[-1]["line"]["color"] = GREY
+        point = {"x": [promised["referred_rate"]], "y": [promised["bound"]], "hovertemplate": at_most}
+        if not np.isnan(promised["cut_off"]):
+            traces.append({"type": "scatter", "mode": "markers", "name": "Cut-off", "marker": _spot(BLUE), **point})
+    ticks = {"tickvals": LOG_RATES, "ticktext": list(map(target, LOG_RATES)), "type": "log"}
     return chart(
-        "Accuracy when a person takes the least certain",
-        [
-            _band(rows, "referred_rate"),
-            ideal,
-            line(
-                "Learned predictor",
-                0,
-                rows["referred_rate"],
-                rows["right_rate"],
-                customdata=rows[["remaining", "wrong"]],
-                hovertemplate=hover,
-            ),
-        ],
-        xaxis={"title": "Searches that go to a person", **RATE_TICKS},
-        yaxis={"title": f"{successes.capitalize()} among the rest", **RATE_TICKS},
+        "Errors when a person takes the least certain",
+        traces,
+        xaxis={"title": "Searches that go to a person", "range": [0, 1], **RATE_TICKS},
+        yaxis={"title": f"{Outcomes.at(reliability.settings.rank).failures.capitalize()} among the rest", **ticks},
     )

@@ -8,15 +8,15 @@ import pandas as pd
 
 from ...analysis.meta.baselines import BASELINES
 from ...analysis.meta.curves import ALIKE, LOWER, UNDECIDED
-from ...analysis.meta.learned import TRUSTED_ABOVE
+from ...analysis.meta.deployment import LEARNED, LEARNED_ALONE, NEWCOMERS
 from ...analysis.meta.predictions import Predictions
 from ...analysis.meta.probe_fits import ProbeFits
 from ...analysis.meta.reliability import SURE, Reliability
 from ...analysis.meta.tail_checks import GoodnessOfFit, TailSweep
 from ...analysis.meta.tails import FITTED
-from ...analysis.meta.trade_offs import LEARNED, LEARNED_ALONE, MetaRecognition, TradeOff
+from ...analysis.meta.trade_offs import MetaRecognition, TradeOff
 from ...analysis.wording import counted, joined
-from ..wording import interval_name, percent
+from ..wording import interval_name, percent, target
 from .titles import PREDICTORS, Outcomes
 
 SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
@@ -49,8 +49,8 @@ def of_predictions(predictions: Predictions) -> str:
         doubted = f"{(~rows['predicted_success']).sum():,} of {_searches(len(rows))} by {name}"
         if predictions.predictor:
             sentences.append(
-                f"The saved predictor ({predictions.predictor}) doubts {doubted}: it gives them a chance of at most "
-                f"{TRUSTED_ABOVE:.0%} that {Outcomes.at(predictions.rank).success}."
+                f"The saved predictor ({predictions.predictor}) doubts {doubted}: it asks for a chance above "
+                f"{percent(predictions.predictor.cut_off)} that {Outcomes.at(predictions.rank).success}."
             )
         else:
             sentences.append(f"In {doubted}, the top score does not stand out enough from its tail to be trusted.")
@@ -121,18 +121,87 @@ def _of_other_algorithms(trade_off: TradeOff, others: str, confidence: float) ->
     return f"{sentence}, which is shown to be {side} than {alone}."
 
 
-def of_decision(trade_off: TradeOff, confidence: float) -> str:
-    digits = np.exp(min(trade_off.settings.decision, 700)) / np.log(10)
+def _delta(log_hazard: float) -> str:
+    digits = np.exp(min(log_hazard, 700)) / np.log(10)
     power = f"{-digits:.0f}".translate(SUPERSCRIPTS)
     rounded = "≈" if abs(digits - round(digits)) > 0.01 else "="
-    delta = f"{rounded} 1 − 10{power}" if digits > 3 else f"= {1 - 10**-digits:.4g}"
+    return f"δ {rounded} 1 − 10{power}" if digits > 3 else f"δ = {1 - 10**-digits:.4g}"
+
+
+def of_decision(trade_off: TradeOff, confidence: float) -> str:
     errors, words, parts = trade_off.errors(confidence), Outcomes.at(trade_off.settings.rank), []
     for outcome, verb in (("failures", "trusted"), ("successes", "doubted")):
         row = errors.loc[outcome]
         if total := row["trusted"] + row["doubted"]:
             share = _of_row(row, "misjudged", confidence)
             parts.append(f"Of the {getattr(words, outcome)}, {row[verb]:,.0f} in {total:,.0f} are {verb}: {share}.")
-    return " ".join([f"The decision point is δ {delta}.", *parts])
+    return " ".join([f"The decision point is {_delta(trade_off.settings.decision)}.", *parts])
+
+
+def of_rules(trade_off: TradeOff) -> str:
+    settings, mix = trade_off.deployment.settings, trade_off.deployment.mix
+    share = f"{percent(mix.non_mated_share)} of searches have no mate"
+    where = f"Where {share if mix.non_mated_share else 'every search has a mate'}"
+    rules = [rule for rule in trade_off.deployment.rules.to_dict("records") if rule["predictor"] != NEWCOMERS]
+    if settings.risk is None:
+        failing = (
+            f"{percent(rules[0]['wrong_rate'])} of those fail" if rules[0]["referred_rate"] < 1 else "so none fail"
+        )
+        trusted = percent(1 - rules[0]["referred_rate"])
+        sentences = [f"{where}, {_rule_name(rules[0])} trusts {trusted} of the searches, and {failing}."]
+    else:
+        sentences = [
+            f"{where}, at most {target(settings.risk)} of the trusted searches may fail, with "
+            f"{target(settings.confidence)} confidence.",
+            *(_of_promise(rule, mix.searches) for rule in rules),
+        ]
+    shares = [
+        f"{_of_row(rule, 'non_mated_trusted', settings.confidence, 'non_mated_trusted_')} by {_rule_name(rule)}"
+        for rule in rules
+        if not np.isnan(rule["cut_off"])
+    ]
+    if shares:
+        sentences.append(f"Of searches for people who are not enrolled, these would be trusted: {joined(shares)}.")
+    return " ".join(sentences)
+
+
+def _rule_name(rule: Any) -> str:
+    return "the learned predictor" if rule["predictor"] == LEARNED else f"the {PREDICTORS[rule['predictor']]} fit"
+
+
+def _of_promise(rule: Any, searches: int) -> str:
+    name, cut_off, needed = _rule_name(rule), rule["cut_off"], rule["searches_needed"]
+    if not np.isnan(cut_off):
+        is_chance = rule["predictor"] == LEARNED
+        above = f"a chance of {percent(cut_off)}" if is_chance else f"a log H of {cut_off:.4g} ({_delta(cut_off)})"
+        return (
+            f"T{name[1:]} keeps that promise by trusting above {above}: {percent(rule['referred_rate'])} of searches "
+            f"go to a person, and the bound is {percent(rule['bound'], 2)}."
+        )
+    refusal = f"These {_searches(searches)} cannot support that promise for {name}"
+    if np.isnan(needed):
+        return f"{refusal}. Even its surest ones seem to fail too often, so more are unlikely to help."
+    return f"{refusal}. It would take about {needed:,.0f} like them."
+
+
+def of_features(features: pd.DataFrame) -> str:
+    if features["rise"].isna().any():
+        return "Too few of the study's own searches fail, or too few succeed, to tell which features carry it."
+    best, most = features.iloc[features["eer_alone"].argmin()], features.iloc[0]
+    whole = most["eer_without"] - most["rise"]
+    sentence = (
+        f"All features together give an EER of {percent(whole)}. The lowest from one alone is "
+        f"{percent(best['eer_alone'])}, from {_in_sentence(best['feature'])}."
+    )
+    if "rise_lower" not in features:
+        return sentence
+    if needed := features.loc[features["rise_lower"] > 0, "feature"].map(_in_sentence).tolist():
+        return f"{sentence} The predictor is shown to do worse without {joined(needed, 'or')}."
+    return f"{sentence} These data do not show that the predictor does worse without any one of them."
+
+
+def _in_sentence(feature: str) -> str:
+    return f"t{feature[1:]}"
 
 
 def of_probes(fits: ProbeFits) -> str:
@@ -183,26 +252,27 @@ def of_goodness(goodness: GoodnessOfFit) -> str:
 
 
 def of_referral(reliability: Reliability) -> str:
-    rows, settings = reliability.referral.set_index("referred_rate"), reliability.settings
-    after, before = (_of_row(row, "right_rate", settings.confidence) for row in (rows.loc[REFERRED_SHARE], rows.loc[0]))
+    rows, settings, mix = reliability.referral, reliability.settings, reliability.deployment.mix
+    row = rows.iloc[(rows["referred_rate"] - REFERRED_SHARE).abs().argmin()]
     return (
-        f"If a person takes the least certain {REFERRED_SHARE:.0%} of searches, {Outcomes.at(settings.rank).success} "
-        f"in {after} of the rest, against {before} of all."
+        f"If a person takes the least certain {row['referred_rate']:.0%} of searches, "
+        f"{Outcomes.at(settings.rank).success} in {_of_row(row, 'right_rate', settings.confidence)} of the rest, "
+        f"against {percent(mix.share(mix.correct))} of all."
     )
 
 
 def of_doubtful(reliability: Reliability) -> str:
-    caught, whole = int((~reliability.doubtful["correct"]).sum()), reliability.referral.iloc[0]
+    caught, mix = int((~reliability.doubtful["correct"]).sum()), reliability.deployment.mix
     return (
-        f"The predictor gives {len(reliability.doubtful):,} of the {_searches(whole['remaining'])} a chance under "
-        f"{SURE:.0%}. Those include {caught:,} of the {whole['wrong']:,.0f} "
+        f"The predictor gives {len(reliability.doubtful):,} of the {_searches(mix.searches)} a chance under "
+        f"{SURE:.0%}. Those include {caught:,} of the {np.count_nonzero(~mix.correct[: mix.searches]):,} "
         f"{Outcomes.at(reliability.settings.rank).failures}."
     )
 
 
 def of_reliability(reliability: Reliability) -> str:
     bins = reliability.bins
-    gap = np.average((bins["observed"] - bins["predicted_rate"]).abs(), weights=bins["searches"])
+    gap = np.average((bins["observed"] - bins["predicted_rate"]).abs(), weights=bins["share"])
     outside = int((~bins["predicted_rate"].between(bins["lower"], bins["upper"])).sum())
     return (
         f"The predicted chance and the share of searches that succeed differ by {100 * gap:.1f} points on average. "

@@ -3,7 +3,6 @@
 import numpy as np
 import plotly.graph_objects as go
 
-from ...analysis.meta.learned import TRUSTED_ABOVE
 from ...analysis.meta.predictions import Predictions
 from ...analysis.meta.probe_fits import ProbeFit, ProbeFits
 from ..plotting import (
@@ -28,7 +27,7 @@ from .titles import Outcomes
 def decisions(predictions: Predictions) -> go.Figure:
     """A histogram of what decides: the saved predictor's chance, or else log H."""
     if predictions.predictor:
-        column, cut, edges = "probability", TRUSTED_ABOVE, np.linspace(0, 1, 51)
+        column, cut, edges = "probability", predictions.predictor.cut_off, np.linspace(0, 1, 51)
         title, rule = "The saved predictor's chance for each search", "Trusted above"
         xaxis = {"title": f"Chance that {Outcomes.at(predictions.rank).success}", **RATE_TICKS}
     else:

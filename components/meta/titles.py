@@ -4,14 +4,15 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from ...analysis.meta.baselines import BASELINES
+from ...analysis.meta.deployment import LEARNED, LEARNED_ALONE, NEWCOMERS
 from ...analysis.meta.settings import DISTRIBUTION_TITLES
-from ...analysis.meta.trade_offs import LEARNED, LEARNED_ALONE
 
 PREDICTORS = {
     **DISTRIBUTION_TITLES,
     **{name: baseline.title for name, baseline in BASELINES.items()},
     LEARNED: "Learned",
     LEARNED_ALONE: "Learned alone",
+    NEWCOMERS: "Learned, for a match enrolled later",
 }
 
 

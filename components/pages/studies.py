@@ -16,7 +16,13 @@ from ..view import local_path, page_path
 from ..widgets import card, icon, remove_button, synthetic_badge
 from .files import adding
 
-EXAMPLES = {"matrix.csv": "a score matrix", "pairs.csv": "a pair list", "samples.csv": "a covariate table"}
+EXAMPLES = {
+    "matrix.csv": "a score matrix",
+    "pairs.csv": "a pair list",
+    "samples.csv": "a covariate table",
+    "searches.csv": "searches",
+    "search-samples.csv": "their samples",
+}
 
 
 def content() -> html.Div:
@@ -49,7 +55,9 @@ def content() -> html.Div:
         name="demo",
     )
     links = [html.A(label, href=local_path(f"/examples/{name}"), download=name) for name, label in EXAMPLES.items()]
-    examples = html.P(["Synthetic examples: ", links[0], ", ", links[1], " and ", links[2], "."], className="caption")
+    words = ("Synthetic examples: ", ", ", " and ", ". To learn which results to distrust: ", " and ")
+    parts: list[Any] = [part for pair in zip(words, links, strict=True) for part in pair]
+    examples = html.P([*parts, "."], className="caption")
     start = html.Div(
         [card("Add a study", adding.drop_zone(""), adding.folder_chooser(""), examples), demo], className="start"
     )

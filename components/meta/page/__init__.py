@@ -13,8 +13,8 @@ from ...view import View
 from ...widgets import caption
 from . import learned, probes
 
-# The settings that the learned predictor depends on.
-LEARNED_WITH = ("algorithm", "partition", "tail", "rank", "seed", "confidence", "alone")
+# The settings that the learned predictor and its intervals depend on.
+LEARNED_WITH = MetaSettings.model_fields.keys() - {"distribution", "decision", "bound", "cohorts"}
 
 
 def _has_searches(view: View) -> bool:
@@ -51,9 +51,9 @@ def _learned_panel(view: View) -> list[Any] | None:
 def _trade_off(view: View) -> list[Part]:
     if probes.has_truth(view):
         evaluated = view.result("meta")
-        curves, best, decision = exhibits(evaluated)
+        curves, best, decision, rules, *_ = exhibits(evaluated)
         hint = caption("To move δ, click a point of the chosen distribution's curve above.")
-        predictions, parts = evaluated.predictions, [curves, best, Card(decision, below=hint)]
+        predictions, parts = evaluated.predictions, [curves, best, Card(decision, below=hint), rules]
     else:  # a predictor that was added to the study then makes the decisions
         predictions = view.result("predict")
         unchecked = caption("No probe has a known mate, so the predictions cannot be checked against the truth.")

@@ -8,17 +8,17 @@ import dash_mantine_components as dmc
 from dash import ALL, Dash, Input, Output, State, ctx, dcc, html, no_update
 
 from ....analysis.errors import InputError
-from ....analysis.meta.learned import MAX_FILE_BYTES, Predictor
+from ....analysis.meta.learned import MAX_FILE_BYTES, Predictor, as_percent
 from ....analysis.meta.predictions import predict
 from ....analysis.meta.reliability import reliability
-from ....analysis.meta.settings import PredictSettings
+from ....analysis.meta.settings import MetaSettings, PredictSettings
 from ....analysis.meta.suitability import Unlike
 from ....analysis.meta.trade_offs import too_few_to_learn
 from ....analysis.wording import listed
-from ...cards import Part
+from ...cards import Card, Part
 from ...exhibit import exhibits
 from ...view import View
-from ...widgets import card, empty_state, problem
+from ...widgets import caption, card, empty_state, problem
 from .probes import has_truth
 
 
@@ -31,7 +31,10 @@ def _learned_here(view: View) -> list[Part]:
     (trade_off,) = evaluated.algorithms
     if (predictor := trade_off.predictor) is None:
         return [empty_state("Too little to learn from", too_few_to_learn(trade_off.name))]
-    finding = "Save it, upload the new scores as a study, and add the file on this tab there."
+    finding = (
+        "Save it for scorelens.load_predictor, or upload new scores as a study and add the file on this tab there. "
+        "The file has the gallery's ids."
+    )
     buttons = [dmc.Button("Save this predictor", id={"save-predictor": "this"}, size="xs")]
     if predictor.others:
         finding += (
@@ -40,9 +43,33 @@ def _learned_here(view: View) -> list[Part]:
         )
         label = f"Save one for {predictor.algorithm} alone"
         buttons.append(dmc.Button(label, id={"save-predictor": "alone"}, size="xs", variant="default"))
-    title, file = "Use it on searches without ground truth", dcc.Download(id="predictor-file")
-    offer = card(title, file, finding=finding, actions=buttons, name="offer")
-    return [*exhibits(view.recall(reliability, evaluated)), offer]
+    share = dmc.TextInput(
+        id="predictor-share",
+        label="What share of its searches will have no mate?",
+        description="Those of people who are not enrolled. It is learned, and any promise is made, for this share.",
+        value=_share_shown(predictor),
+        size="xs",
+    )
+    asked = html.Div([share, dmc.Group(buttons), dcc.Download(id="predictor-file")], className="asked")
+    outcome = html.Div(id="predictor-saved", role="status")
+    offer = card("Use it on searches without ground truth", asked, outcome, finding=finding, name="offer")
+    *_, rules, features = exhibits(evaluated)
+    to_check, referral, calibration = exhibits(view.recall(reliability, evaluated))
+    hint = caption("To promise an error rate, click the plot at that height.")
+    return [rules, Card(referral, below=hint), calibration, offer, features, to_check]
+
+
+def _share_shown(predictor: Predictor) -> str:
+    return as_percent(predictor.non_mated_share or 0)
+
+
+def _to_save(view: View, share: str, is_alone: bool) -> Predictor:
+    """The predictor on the page, unless it is to be learned for another share or from one algorithm alone."""
+    changes: dict[str, Any] = {"alone": True} if is_alone else {}
+    if share != _share_shown(view.result("meta").predictor):
+        changes["non_mated_share"] = MetaSettings.of(non_mated_share=share).non_mated_share
+    predictor: Predictor = view.result("meta", **(changes | {"bootstrap": 0} if changes else {})).predictor
+    return predictor
 
 
 def _saved(view: View) -> list[Part]:
@@ -98,14 +125,23 @@ def register(app: Dash) -> None:
     address, refresh = State("address", "data"), Output("refresh", "data", allow_duplicate=True)
     outcome = (refresh, Output("predictor-problem", "children", allow_duplicate=True))
 
-    @app.callback(
-        Output("predictor-file", "data"), Input({"save-predictor": ALL}, "n_clicks"), address, prevent_initial_call=True
+    saved = (
+        Output("predictor-file", "data"),
+        Output("predictor-saved", "children"),
+        Output("predictor-share", "error"),
     )
-    def save(clicks: list[int | None], address: str) -> Any:
+    asked = (Input({"save-predictor": ALL}, "n_clicks"), State("predictor-share", "value"))
+
+    @app.callback(*saved, *asked, address, prevent_initial_call=True)
+    def save(clicks: list[int | None], share: str | None, address: str) -> tuple[Any, Any, Any]:
         if not any(clicks):
-            return no_update
-        changes = {"alone": True, "bootstrap": 0} if ctx.triggered_id["save-predictor"] == "alone" else {}
-        return {"content": View.at(address).result("meta", **changes).predictor.to_json(), "filename": "predictor.json"}
+            return no_update, no_update, no_update
+        try:
+            predictor = _to_save(View.at(address), share or "", ctx.triggered_id["save-predictor"] == "alone")
+        except InputError as error:
+            return no_update, None, str(error)
+        file = {"content": predictor.to_json(), "filename": predictor.file_name}
+        return file, caption(" ".join([f"Saved as {predictor.file_name}.", *predictor.terms])), None
 
     upload = (Input("predictor-upload", "contents"), State("predictor-upload", "filename"))
 

@@ -8,10 +8,10 @@ import dash_ag_grid as dag
 import pandas as pd
 from dash import ClientsideFunction, Dash, Input, dcc
 
+from ....analysis.meta.deployment import LEARNED
 from ....analysis.meta.predictions import Predictions
 from ....analysis.meta.probe_fits import ProbeFits, fit_probes
 from ....analysis.meta.tails import FITTED
-from ....analysis.meta.trade_offs import LEARNED
 from ....analysis.result import plain
 from ....analysis.shared_settings import OneAlgorithm
 from ... import thumbnails
