@@ -13,6 +13,7 @@ from .analysis.errors import InputError
 from .analysis.reading.formats.folder import Folder
 from .analysis.reading.formats.frames import index_columns
 from .analysis.reading.pipeline import Reading
+from .analysis.reading.read.sources import numbered
 from .analysis.reading.spec import NO_COLUMN, Diagonal, Files, Join
 from .analysis.study.embeddings import Metric
 from .analysis.study.study import Study as BareStudy
@@ -63,6 +64,7 @@ class Study(BareStudy):
             A row for each probe, and NaN for a failed comparison. It is not copied, and may be a memory map.
         probe_subjects, gallery_subjects : sequence, optional
             Whose each row and each column is. Without them or ids, a square matrix has its mates on the diagonal.
+            For new searches, whose mates are unknown, give only the gallery's subjects or ids.
         probe_ids, gallery_ids : sequence, optional
             The samples' ids. By default a DataFrame's index and columns.
         covariates : pandas.DataFrame or path, or a list of them, optional
@@ -92,8 +94,12 @@ class Study(BareStudy):
             probe_subjects = _along(probe_subjects, array.index)
             gallery_subjects = _along(gallery_subjects, array.columns)
         array = _matrix(array, "The array")
+        if probe_subjects is None and gallery_subjects is not None:  # new searches, each of somebody unknown
+            probe_subjects = numbered(len(array), "unknown ").tolist()
+        if probe_ids is None and gallery_ids is not None:
+            probe_ids = numbered(len(array), "probe ").tolist()
         if (probe_ids is None) != (gallery_ids is None) or (probe_subjects is None) != (gallery_subjects is None):
-            raise InputError("Give ids for both the probes and the gallery or for neither, and the same with subjects.")
+            raise InputError("Give ids for both sides or for the gallery alone, and the same with subjects.")
         ids = {"probe_ids": probe_ids, "gallery_ids": gallery_ids}
         subjects = {"probe_subjects": probe_subjects, "gallery_subjects": gallery_subjects}
         keys = {"layout": "matrix", "probes": "rows", "distance": distance, "diagonal": diagonal}

@@ -5,6 +5,7 @@ import inspect
 import re
 
 import pytest
+from scorelens.analysis.meta.deciding import Decision
 from scorelens.analysis.meta.learned import Predictor
 from scorelens.analysis.registry import ANALYSES
 from scorelens.analysis.result import Result
@@ -33,9 +34,9 @@ HOMES = tuple(
     for home in ("analysis.result", "components.report", *(f"analysis.{each.topic}" for each in ANALYSES.values()))
 )
 RESULTS = {kind.__name__: kind for kind in (Result, *subclasses(Result)) if kind.__module__.startswith(HOMES)}
-CLASSES = {**RESULTS, "Study": scorelens.Study, "Predictor": Predictor}
+CLASSES = {**RESULTS, "Study": scorelens.Study, "Predictor": Predictor, "Decision": Decision}
 METHODS = {name: method for kind in RESULTS.values() for name, method in methods(kind) if inspect.isfunction(method)}
-METHODS["Predictor.save"] = Predictor.save
+METHODS |= {"Predictor.save": Predictor.save, "Predictor.decide": Predictor.decide}
 PROPERTIES = {
     f"{kind.__name__}.{name}": member
     for kind in CLASSES.values()

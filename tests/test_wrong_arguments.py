@@ -34,7 +34,7 @@ METHODS = [
     *(f"Study.{name}" for name in ("from_matrix", "from_scores", "from_embeddings")),
     *(f"fit.{name}" for name in ("means", "strata", "contour", "curve", "what_if")),
     *(f"{name}.figure" for name in ("rates", "ranks", "groups", "means", "effects", "checks", "reliability")),
-    *("rates.save", "rates.as_file", "evaluated.deciding_at", "predictor.save", "selection.with_terms"),
+    *("rates.save", "rates.as_file", "evaluated.deciding_at", "predictor.save", "alone.decide", "selection.with_terms"),
 ]
 
 
@@ -55,6 +55,9 @@ def good(example, tmp_path_factory):
     ]
     both, fit = scorelens.load_example("two_algorithms"), scorelens.fit_glmm(FORMULA, pairs)
     evaluated = scorelens.meta(scorelens.load_example("orl"), algorithm="LRPCA")
+    alone, saved = scorelens.meta(example, non_mated_share=0.5).predictor, photographs.parent / "predictor.json"
+    alone.save(saved)
+    search = {"scores": random.normal(20, 6, 40), "gallery_ids": range(40)}
     owners = {
         "": scorelens,
         "Study": Study,
@@ -68,6 +71,7 @@ def good(example, tmp_path_factory):
         "selection": scorelens.select_model(pairs),
         "evaluated": evaluated,
         "predictor": evaluated.predictor,
+        "alone": alone,
         "reliability": scorelens.reliability(evaluated),
     }
     special = {
@@ -76,6 +80,9 @@ def good(example, tmp_path_factory):
         "compare": {"study": both},
         "conditions": {"study": both, "by": "gender"},
         "false_match_model": {"formula": "matched ~ same_gender"},
+        "decide": search,
+        "alone.decide": search,
+        "load_predictor": {"path": saved},
         "fit_glmm": {"formula": FORMULA, "data": pairs},
         "fuse": {"study": both, "weights": "equal"},
         "fusion": {"study": both, "weights": "equal"},

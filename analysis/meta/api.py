@@ -110,13 +110,13 @@ def meta(
     --------
     >>> evaluated = scorelens.meta(scorelens.load_example("orl"), algorithm="LRPCA", alone=True)
     >>> evaluated.table.set_index("predictor").eer[["weibull", "gap", "learned"]].round(3).to_dict()
-    {'weibull': 0.235, 'gap': 0.158, 'learned': 0.153}
+    {'weibull': 0.235, 'gap': 0.158, 'learned': 0.098}
 
-    At most 2% of the trusted matches may be wrong, where a tenth of the searches have no mate:
+    At most 5% of the trusted matches may be wrong, where a tenth of the searches have no mate:
 
-    >>> promised = scorelens.meta(scorelens.load_example("searches"), risk=0.02, non_mated_share=0.1)
-    >>> promised.rules[["predictor", "referred_rate", "bound"]].round(3)
-    X
+    >>> promised = scorelens.meta(scorelens.load_example("searches"), risk=0.05, non_mated_share=0.1)
+    >>> promised.rules.loc[0, ["cut_off", "referred_rate", "bound"]].astype(float).round(2).to_dict()
+    {'cut_off': 0.53, 'referred_rate': 0.18, 'bound': 0.05}
     """
     return called(evaluation.meta, MetaSettings, locals())
 

@@ -1,6 +1,6 @@
 """Meta-recognition error trade-off curves, and their subject bootstrap."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import Self
@@ -15,6 +15,8 @@ from ..verification.decisions import equal_error_rate
 from .settings import MetaSettings, TailSweepSettings
 
 BAND_POINTS = np.linspace(0, 1, 201)[1:]
+# No resample moves the gap between the two rates by so many of its largest possible SDs, so its EER lies within them.
+WINDOW_SDS = 6
 DIFFERENCE_COLUMNS = ["predictor", "rival", "difference", "difference_lower", "difference_upper", "outcome"]
 # What a comparison of two EERs shows of the lower one.
 LOWER, ALIKE, UNDECIDED = "lower", "practically the same", "not told apart"
@@ -44,20 +46,30 @@ class Curve:
         )
         return cls(thresholds, places, correct, wrong[-1] - wrong, right, int(wrong[-1]), int(right[-1]))
 
-    def resampled(self, subjects: Ints, draws: Floats) -> tuple[Floats, Floats]:
-        """The MRFAR and the MRMDR at the curve's corners, with a row for each column of draws."""
+    def resampler(self, subjects: Ints, window: float = 1) -> Callable[[Floats], tuple[Floats, Floats]]:
+        """Give a function from draws of the subjects to the MRFAR and the MRMDR, with a row for each column of draws.
+
+        It gives them at the curve's corners, but only at those where its two rates differ by at most the `window`.
+        """
         from scipy.sparse import csr_array
 
         # Along a run of thresholds that pass only right matches, or only wrong ones, the curve is straight.
         passes = np.sign(np.diff(self.misses)) + 2 * np.sign(-np.diff(self.false_accepts))
         turns = (np.diff(passes, prepend=0) != 0) | (passes == 3)
+        gaps = self.mrfar - self.mrmdr
+        turns &= (gaps[1:] <= window) & (gaps[:-1] >= -window) | (np.arange(len(turns)) == 0)
         corners = np.append(0, np.cumsum(turns))
-        shares = []
-        for chosen in (~self.correct, self.correct):
-            cells = (np.ones(chosen.sum()), (corners[self.places[chosen]], subjects[chosen]))
-            passed = np.cumsum(csr_array(cells, shape=(corners[-1] + 1, len(draws))) @ draws, axis=0)
-            shares.append((passed / np.where(passed[-1] > 0, passed[-1], np.nan)).T)
-        return 1 - shares[0], shares[1]
+        shape = (corners[-1] + 1, int(subjects.max()) + 1)
+        wrong, right = (
+            csr_array((np.ones(chosen.sum()), (corners[self.places[chosen]], subjects[chosen])), shape=shape)
+            for chosen in (~self.correct, self.correct)
+        )
+
+        def share_passed(counts: Floats) -> Floats:
+            passed = np.cumsum(counts.T, axis=1)
+            return np.asarray(passed / np.where(passed[:, -1:] > 0, passed[:, -1:], np.nan))
+
+        return lambda draws: (1 - share_passed(wrong @ draws), share_passed(right @ draws))
 
     @property
     def mrfar(self) -> Floats:
@@ -92,23 +104,27 @@ class EerIntervals:
     ) -> Self:
         """Compare each two curves of a family. The intervals of one family's differences hold all at once."""
         eers = dict(pd.Series({name: curve.eer for name, curve in curves.items()}).dropna().sort_values(kind="stable"))
-
-        def in_resamples(draws: Floats) -> list[Floats]:
-            return [np.array(list(map(equal_error_rate, *curves[name].resampled(subjects, draws)))) for name in eers]
-
-        replicates = dict(zip(eers, resample(settings, int(subjects.max()) + 1, in_resamples), strict=True))
         # An EER is known no better than the rate of the rarer outcome.
         correct = next(iter(curves.values())).correct
         rarer = _trials(subjects, min(correct, ~correct, key=np.count_nonzero))
+        window = WINDOW_SDS * (rarer.unit / (2 * max(rarer.trials, 1))) ** 0.5
+        resamplers = [curves[name].resampler(subjects, window) for name in eers]
+
+        def in_resamples(draws: Floats) -> list[Floats]:
+            return [np.array(list(map(equal_error_rate, *resampled(draws)))) for resampled in resamplers]
+
+        replicates = dict(zip(eers, resample(settings, int(subjects.max()) + 1, in_resamples), strict=True))
         intervals, rows = {}, []
         for name, eer in eers.items():
             estimate = replace(rarer, errors=eer * rarer.trials)
             intervals[name] = estimate.resampled(replicates[name]).interval(settings.confidence)
+        # An EER is the mean of two rates, so one search of the rarer outcome moves it by half of its share.
+        trials = 2 * rarer.trials
         for family in families:
             pairs = list(combinations([name for name in eers if name in family], 2))
             for one, other in pairs:
-                gap = eers[one] - eers[other]
-                paired = PairedDifference(gap * rarer.trials, -gap * rarer.trials, rarer.trials, 0, rarer.unit)
+                gap, both = eers[one] - eers[other], eers[one] + eers[other]
+                paired = PairedDifference(gap * trials, both * trials, trials, 0, rarer.unit)
                 paired = paired.resampled(replicates[one] - replicates[other])
                 lower, upper = paired.interval(jointly(settings.confidence, len(pairs)))
                 rows.append(
@@ -124,12 +140,13 @@ class EerIntervals:
 
 def band(curve: Curve, subjects: Ints, settings: MetaSettings) -> Floats:
     """The lower and the upper ends of the MRMDR's interval at each of `BAND_POINTS` of the MRFAR."""
+    resampled = curve.resampler(subjects)
 
     def at_points(mrfar: Floats, mrmdr: Floats) -> Floats:
         return np.asarray(np.interp(BAND_POINTS, mrfar[::-1], mrmdr[::-1]))
 
     def in_resamples(draws: Floats) -> list[Floats]:
-        return [np.column_stack(list(map(at_points, *curve.resampled(subjects, draws))))]
+        return [np.column_stack(list(map(at_points, *resampled(draws))))]
 
     (replicates,) = resample(settings, int(subjects.max()) + 1, in_resamples)
     right = _trials(subjects, curve.correct)

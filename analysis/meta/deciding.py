@@ -47,7 +47,8 @@ class Decision:
     notes: tuple[str, ...] = ()
 
     @classmethod
-    def _of(cls, decided: Columns, is_batch: bool, notes: tuple[str, ...] = ()) -> "Decision":
+    def of(cls, decided: Columns, is_batch: bool, notes: tuple[str, ...] = ()) -> "Decision":
+        """Make one from a column for each attribute."""
         return cls(**{name: values if is_batch else values.item() for name, values in decided.items()}, notes=notes)
 
 
@@ -55,12 +56,8 @@ class Lineup:
     """Whose each score of a search is. A subject with several gallery samples has the best of their scores."""
 
     def __init__(self, ids: list[Any], owners: Sequence[Any]) -> None:
-        try:
-            has_repeats = len(set(owners)) < len(owners)
-        except TypeError:
-            raise InputError("gallery_ids takes a name or a number for each score.") from None
         self.ids, self.subjects, self._order = ids, owners, None
-        if has_repeats:
+        if len(set(owners)) < len(owners):
             codes, subjects = pd.factorize(np.fromiter(owners, object), use_na_sentinel=False)
             self.subjects, self._order = subjects.tolist(), np.argsort(codes)
             self._starts = np.searchsorted(codes[self._order], np.arange(len(subjects)))
@@ -88,32 +85,39 @@ class Lineups:
 
     def __init__(self, subjects_of: Callable[[list[Any]], Sequence[Any]] | None = None) -> None:
         self._subjects_of, self._last = subjects_of, Lineup([], [])
+        self._last_index: tuple[object, list[Any]] = None, []
 
     def blocks(self, scores: Floats, gallery_ids: Any) -> Iterator[tuple[slice, Lineup]]:
         """The rows of scores that can be judged together, with their lineup."""
-        ids = _as_list(gallery_ids)
+        ids = self._listed(gallery_ids)
         if not ids or not isinstance(ids[0], list | tuple | np.ndarray):
             lineup, step = self._of(ids, scores), max(BLOCK_CELLS // scores.shape[1], 1)
             return ((slice(start, start + step), lineup) for start in range(0, len(scores), step))
         if len(ids) != len(scores):
             raise InputError(f"The scores have {len(scores):,} rows, and gallery_ids has {len(ids):,}.")
-        return ((slice(row, row + 1), self._of(_as_list(own), scores)) for row, own in enumerate(ids))
+        return ((slice(row, row + 1), self._of(self._listed(own), scores)) for row, own in enumerate(ids))
 
     def _of(self, ids: list[Any], scores: Floats) -> Lineup:
         if len(ids) != scores.shape[1]:
             raise InputError(f"A search has {scores.shape[1]:,} scores, and gallery_ids names {len(ids):,}.")
         lineup = self._last
-        if ids != lineup.ids or type(ids[0]) is not type(lineup.ids[0]):
-            self._last = lineup = Lineup(ids, self._subjects_of(ids) if self._subjects_of else ids)
+        try:
+            if ids != lineup.ids or type(ids[0]) is not type(lineup.ids[0]):
+                self._last = lineup = Lineup(ids, self._subjects_of(ids) if self._subjects_of else ids)
+        except (TypeError, ValueError):
+            raise InputError("gallery_ids takes a name or a number for each score.") from None
         return lineup
 
-
-def _as_list(ids: Any) -> list[Any]:
-    if isinstance(ids, np.ndarray | pd.Index | pd.Series) and ids.ndim:
-        return ids.tolist()
-    if isinstance(ids, str | bytes) or not isinstance(ids, Sequence):
-        raise InputError(f"gallery_ids takes a sequence with an id for each score, and not a {type(ids).__name__}.")
-    return list(ids)
+    def _listed(self, ids: Any) -> list[Any]:
+        if isinstance(ids, pd.Index):  # which is slow to list, but cannot change
+            if (last := self._last_index)[0] is not ids:
+                self._last_index = last = ids, ids.tolist()
+            return last[1]
+        if isinstance(ids, np.ndarray | pd.Series) and ids.ndim:
+            return ids.tolist()
+        if isinstance(ids, str | bytes) or not isinstance(ids, Sequence):
+            raise InputError(f"gallery_ids takes a sequence with an id for each score, and not a {type(ids).__name__}.")
+        return list(ids)
 
 
 def as_rows(scores: Any, name: str = "scores") -> tuple[Floats, bool]:
@@ -154,4 +158,4 @@ def by_fit(scores: Any, gallery_ids: Any, distance: bool, settings: TailSettings
         log_hazard = fit_tails(settings, distance, tails).log_hazard(tails.top[:, None])[:, 0]
         matches = lineup.top_matches(search, tails)
         decided.append({"top_match": matches, "trusted": log_hazard > settings.decision, "log_hazard": log_hazard})
-    return Decision._of(stacked(decided), is_batch)
+    return Decision.of(stacked(decided), is_batch)

@@ -8,8 +8,9 @@ import numpy as np
 from ..arrays import Floats
 from ..study.scores import Candidates, Scores
 from ..study.study import Study
-from .searches import Columns, Look, SearchBlock, Searches, mates_removed
+from .searches import Columns, Look, SearchBlock, mates_removed, mean_and_sd
 from .tails import Tails
+from .weibull import WeibullFits
 
 # The features by what they are about, under the names that users see.
 OWN_FEATURES = {"The top score": ("top_score",), "The T-norm": ("t_norm",), "The gap": ("gap", "tied", "no_fit")}
@@ -34,7 +35,7 @@ def companion_scores(study: Study, name: str, scores: Scores) -> Scores | None:
     return None
 
 
-def companion_features(name: str) -> tuple[str, str, str]:
+def support_names(name: str) -> tuple[str, str, str]:
     return f"log_rank: {name}", f"first: {name}", f"lead: {name}"
 
 
@@ -52,19 +53,45 @@ def look_beyond_tail(
         return mates_removed(partners[name], search) if without_mates else search
 
     def look(block: SearchBlock) -> Columns:
-        seen = beyond_tail(block, {name: search_by(name, block) for name in others})
-        return seen | {name: values[block.candidates.probes] for name, values in known.items()}
+        support = support_features(block.candidates, {name: search_by(name, block) for name in others})
+        return block.summary() | support | {name: values[block.candidates.probes] for name, values in known.items()}
 
     return look
 
 
-def beyond_tail(searches: Searches, others: Mapping[str, Candidates]) -> Columns:
-    """The searches' moments and leading candidates, and the features that the other algorithms' searches give."""
-    seen = {"mean": searches.moments[0], "sd": searches.moments[1], **searches.leaders()}
+def support_features(own: Candidates, others: Mapping[str, Candidates]) -> Columns:
+    features: Columns = {}
     for name, other in others.items():
-        rank, lead = searches.support(other)
-        seen |= zip(companion_features(name), (np.log(rank), rank == 1, np.arcsinh(lead)), strict=True)
-    return seen
+        rank, lead = _support(own, other)
+        features |= zip(support_names(name), (np.log(rank), rank == 1, np.arcsinh(lead)), strict=True)
+    return features
+
+
+def _support(own: Candidates, other: Candidates) -> tuple[Floats, Floats]:
+    """Another algorithm's rank of the top match, and its lead over that algorithm's best rival, in SDs.
+
+    Both are NaN where it has no score for the probe.
+    """
+    is_match = own.scores == own.scores.max(axis=1, keepdims=True)
+    if other.subjects is not own.subjects:
+        keys = np.arange(len(is_match))[:, None] * (int(max(own.subjects.max(), other.subjects.max())) + 2)
+        is_match = np.isin(keys + other.subjects, (keys + own.subjects)[is_match])
+    scored = np.isfinite(other.scores)
+    _, sd = mean_and_sd(other.scores, scored)
+    lowest = np.min(other.scores, axis=1, where=scored, initial=np.inf)
+    # A candidate that it does not list is no better than the last that it does.
+    match, rival = (
+        np.maximum(np.max(other.scores, axis=1, where=chosen, initial=-np.inf), lowest)
+        for chosen in (is_match, ~is_match)
+    )
+    ranks = 1 + np.sum((other.scores >= match[:, None]) & ~is_match, axis=1)
+    with np.errstate(invalid="ignore", divide="ignore"):
+        return np.where(sd > 0, [ranks, (match - rival) / sd], np.nan)  # type: ignore[return-value]
+
+
+def hazard_feature(tails: Tails) -> Floats:
+    """The Weibull's log H, which only predictors of formats 1 and 2 have. It adds nothing to the other features."""
+    return np.asarray(np.arcsinh(WeibullFits.of(tails).log_hazard(tails.top[:, None])[:, 0]))
 
 
 def with_own_features(tails: Tails, seen: Columns) -> Columns:

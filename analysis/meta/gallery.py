@@ -48,15 +48,17 @@ class KnownGallery:
         self._places = {name: place for place, name in enumerate(stored.subjects)}
         self._owners = dict(stored.samples)
 
+    def place(self, subject: object) -> int:
+        return self._places.get(str(subject), UNKNOWN)
+
     def places(self, subjects: Sequence[object] | Texts, codes: Ints) -> Ints:
         """The places among the norms of the subjects with these codes."""
-        listed: list[int] = codes.ravel().tolist()
-        places = [self._places.get(str(subjects[code]), UNKNOWN) if code >= 0 else UNKNOWN for code in listed]
-        return np.array(places, np.intp).reshape(codes.shape)
+        distinct, inverse = np.unique(codes, return_inverse=True)
+        return np.array([self.place(subjects[code]) if code >= 0 else UNKNOWN for code in distinct.tolist()])[inverse]
 
     def subjects_of(self, ids: Sequence[Any]) -> Sequence[Any]:
         """Whose these gallery entries are. They may be named by subject or by sample, whichever fits more of them."""
-        if not self._owners or self._places.keys() >= set(ids):
+        if not self._owners or all(map(self._places.__contains__, ids)):
             return ids
         names = list(map(str, ids))
         if sum(map(self._owners.__contains__, names)) <= sum(map(self._places.__contains__, names)):
@@ -110,7 +112,9 @@ class GalleryTally:
         """The norms from all folds, under the subjects' names."""
         gallery = Axis.union([scores.gallery for scores in partitions])
         owners = study.subjects[gallery.subjects]
-        samples = sorted(zip(gallery.ids, owners, strict=True)) if (gallery.ids != owners).any() else ()
+        # Ids that only count the columns would be mistaken for other people's.
+        are_names = (gallery.ids != owners).any() and (gallery.ids != np.arange(len(gallery)).astype(str)).any()
+        samples = sorted(zip(gallery.ids, owners, strict=True)) if are_names else ()
         mean, sd, high = map(tuple, self.norms().round(4).tolist())
         subjects = tuple(study.subjects[self.subjects])
         return GalleryNorms(subjects=subjects, mean=mean, sd=sd, high=high, samples=tuple(samples))

@@ -7,7 +7,16 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
-from pydantic import ConfigDict, Field, FiniteFloat, PositiveInt, ValidationError, field_validator
+from pydantic import (
+    ConfigDict,
+    Field,
+    FiniteFloat,
+    PositiveInt,
+    SerializerFunctionWrapHandler,
+    ValidationError,
+    field_validator,
+    model_serializer,
+)
 
 from ..errors import InputError, check_type
 from ..files import writing
@@ -72,7 +81,7 @@ class Predictor(Settings):
     tail: Annotated[int, Field(ge=MIN_TAIL)]
     rank: PositiveInt
     intercept: FiniteFloat
-    weights: Annotated[tuple[Weight, ...], Field(min_length=1)]
+    weights: tuple[Weight, ...]
     cut_off: Share = TRUSTED_ABOVE
     non_mated_share: Share | None = None
     promise: Promise | None = None
@@ -89,6 +98,11 @@ class Predictor(Settings):
     def _migrated(cls, version: Any) -> Any:
         """Earlier formats only lack fields that have defaults."""
         return FORMAT_VERSION if version in (1, 2) else version
+
+    @model_serializer(mode="wrap")
+    def _without_absent(self, serialise: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        """A report's study.toml holds it too, and TOML has no null."""
+        return {name: value for name, value in serialise(self).items() if value is not None}
 
     @classmethod
     def from_json(cls, text: bytes, name: str) -> Self:

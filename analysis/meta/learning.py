@@ -18,14 +18,14 @@ from ..study.scores import Scores, probe_subjects
 from ..study.study import Study
 from .curves import Curve, EerIntervals
 from .distributions import size_of_tail
-from .features import GALLERY_FEATURES, GALLERY_SIDE, OWN_FEATURES, companion_features, gallery_features
+from .features import GALLERY_FEATURES, GALLERY_SIDE, OWN_FEATURES, gallery_features, support_names
 from .gallery import GalleryTally
 from .learned import Predictor
 from .mix import Mix
 from .probe_covariates import ProbeCovariate
 from .regression import Regression, Weight
 from .score_profile import ScoreProfile
-from .searches import Columns
+from .searches import Columns, mean_and_sd
 from .settings import MetaSettings
 
 # Fewer right or wrong matches than this cannot teach anything.
@@ -61,12 +61,13 @@ class Examples:
 
         names = [name for group, own in self.groups.items() if group not in without for name in own]
         rows = (self.folds != held_out) & (self.mix.weights > 0)
-        values = np.ma.masked_invalid(np.array([self.tables[held_out][name][rows] for name in names], float).T)
-        means, sds = values.mean(axis=0).filled(0), values.std(axis=0).filled(0)
-        # The mean of equal values may be off by a rounding error.
-        sds[sds <= 1e-12 * np.abs(means)] = np.inf
+        values = np.array([self.tables[held_out][name][rows] for name in names], float)
+        means, sds = np.nan_to_num(mean_and_sd(values, np.isfinite(values)))
+        sds[sds == 0] = 1
         model = LogisticRegression(solver="newton-cholesky", tol=1e-8)
-        model.fit((values - means).filled(0) / sds, self.mix.correct[rows], self.mix.weights[rows])
+        model.fit(
+            np.where(np.isfinite(values.T), (values.T - means) / sds, 0), self.mix.correct[rows], self.mix.weights[rows]
+        )
         weights = zip(names, means, model.coef_[0] / sds, strict=True)
         return Regression(
             intercept=model.intercept_[0],
@@ -141,7 +142,7 @@ def learn(
     if not _can_learn(mix, folds):
         return None
     groups: dict[str, Sequence[str]] = {**OWN_FEATURES, GALLERY_SIDE: GALLERY_FEATURES}
-    groups |= {scores_of(name): companion_features(name) for name in others}
+    groups |= {scores_of(name): support_names(name) for name in others}
     groups |= {f"The probe's {covariate.name}": covariate.feature_names for covariate in covariates}
     fold_of_subject = np.zeros(len(study.subjects), int)
     fold_of_subject[probe_subjects(partitions)] = folds[: mix.searches]

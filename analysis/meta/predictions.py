@@ -92,7 +92,8 @@ def _by_predictor(study: Study, settings: PredictSettings, predictor: Predictor)
         judged = stacked([part for scores in chosen[algorithm] for part in _judged(judge, study, scores, tail, force)])
     fitted = _by_fits(study, chosen, tail)
     probes = fitted.probes.assign(probability=judged["probability"], predicted_success=judged["trusted"])
-    notes = judge.notes(judged, max(scores.candidates_per_probe for scores in chosen[algorithm]))
+    candidates = max(scores.candidates_per_probe for scores in chosen[algorithm])
+    notes = judge.notes(candidates, int(judged["is_new"].sum()), int(judged["is_unlike"].sum()))
     return Predictions(probes, fitted.settings, predictor, notes=(*study.origin_notes, *notes, *cautions))
 
 

@@ -1,12 +1,11 @@
 """What an algorithm's searches look like, so that a saved predictor can tell scores that it does not know."""
 
 from collections.abc import Iterator, Sequence
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from pydantic import FiniteFloat
 
-from ..arrays import Bools, Floats
 from ..settings import Settings
 from ..study.scores import Scores
 from .searches import mean_and_sd, some_searches, without_top
@@ -59,13 +58,13 @@ class ScoreProfile(Settings):
         if fewest / GALLERY_FACTOR <= candidates <= most * GALLERY_FACTOR:
             return ""
         known = f"{most:,}" if fewest == most else f"{fewest:,} to {most:,}"
-        return f"{search} has {candidates:,} candidates, and the predictor learned on {known}."
+        return f"{search} has {candidates:,} candidates, and it learned on {known}."
 
     def is_outgrown_by(self, candidates: int) -> bool:
         return candidates > PROMISED_GROWTH * self.candidates[1]
 
-    def is_far_from(self, mean: Floats, sd: Floats) -> Bools:
-        """Whether single searches with these moments are far outside all that the profile has seen."""
+    def is_far_from(self, mean: Any, sd: Any) -> Any:
+        """Whether a search with these moments, or each of several, is far outside all that the profile has seen."""
         (low, _, high), (narrow, typical, wide) = self.mean, self.sd
         margin = FAR_MARGIN * max(high - low, MEAN_MARGIN * typical)
         return (mean < low - margin) | (mean > high + margin) | (sd < narrow / FAR_FACTOR) | (sd > wide * FAR_FACTOR)

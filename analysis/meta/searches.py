@@ -33,8 +33,8 @@ class Searches:
         """The mean and the SD of the candidates but for the top one."""
         return mean_and_sd(self.candidates.scores, without_top(self.candidates.scores))
 
-    def leaders(self) -> Columns:
-        """The best few candidates in any order: their subjects, and their scores in SDs of the search.
+    def summary(self) -> Columns:
+        """Each search's moments, and its leading candidates in any order: their subjects, and their scores in SDs.
 
         Of those that tie for the last place any might have been taken, so they have no subject.
         """
@@ -47,33 +47,13 @@ class Searches:
         with np.errstate(invalid="ignore", divide="ignore"):
             standardised = (best - mean[:, None]) / sd[:, None]
         return {
+            "mean": mean,
+            "sd": sd,
             "leaders": np.where(best > best[:, :1], subjects[places], NO_SUBJECT),
             "standardised": standardised,
             "is_top": best == self.tails.top[:, None],
             "is_rival": best <= self.tails.rest[:, :1],
         }
-
-    def support(self, other: Candidates) -> tuple[Floats, Floats]:
-        """Another algorithm's rank of the top match, and its lead over that algorithm's best rival, in SDs.
-
-        Both are NaN where it has no score for the probe.
-        """
-        own = self.candidates
-        is_match = own.scores == self.tails.top[:, None].astype(own.scores.dtype)
-        if other.subjects is not own.subjects:
-            keys = np.arange(len(is_match))[:, None] * (int(max(own.subjects.max(), other.subjects.max())) + 2)
-            is_match = np.isin(keys + other.subjects, (keys + own.subjects)[is_match])
-        scored = np.isfinite(other.scores)
-        _, sd = mean_and_sd(other.scores, scored)
-        lowest = np.min(other.scores, axis=1, where=scored, initial=np.inf)
-        # A candidate that it does not list is no better than the last that it does.
-        match, rival = (
-            np.maximum(np.max(other.scores, axis=1, where=chosen, initial=-np.inf), lowest)
-            for chosen in (is_match, ~is_match)
-        )
-        ranks = 1 + np.sum((other.scores >= match[:, None]) & ~is_match, axis=1)
-        with np.errstate(invalid="ignore", divide="ignore"):
-            return np.where(sd > 0, [ranks, (match - rival) / sd], np.nan)  # type: ignore[return-value]
 
 
 @dataclass(frozen=True, eq=False)

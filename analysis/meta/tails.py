@@ -17,7 +17,7 @@ FITTED, NO_SPREAD, TOO_FEW = "ok", "no spread", "too few scores"
 def tail_size(tail: int | None, candidates: int) -> int:
     """How many of the best candidates are used, the top one included."""
     if tail is None:
-        return int(np.clip(round(DEFAULT_SHARE * candidates), *DEFAULT_LIMITS))
+        return min(max(round(DEFAULT_SHARE * candidates), DEFAULT_LIMITS[0]), DEFAULT_LIMITS[1])
     return min(tail, max(candidates, DEFAULT_LIMITS[0]))
 
 

@@ -18,6 +18,9 @@ DESIGNS = (
 )
 
 if __name__ == "__main__":
-    print("subjects, searches each, failing, EER, shared: covered, ranked")
+    print(
+        "subjects, searches each, failing, EER, shared: covered; ranked of 8 equal, of 2 equal, of 2 a factor 3 apart"
+    )
     for design in DESIGNS:
-        print(*design, *(f"{share:.1%}" for share in coverage(*design, STUDIES)), flush=True)
+        pairs = (coverage(*design, STUDIES, 2, lowest)[1] for lowest in (None, design[3] / 3))
+        print(*design, *(f"{share:.1%}" for share in (*coverage(*design, STUDIES), *pairs)), flush=True)

@@ -34,7 +34,7 @@ SWEEP_EXPLAINED = "The lowest point flatters itself, since it was picked on thes
 DECISION_EXPLAINED = "A search is trusted when the CDF of its tail's fit, at its top score, exceeds δ."
 PREDICTOR_EXPLAINED = (
     "A search is trusted when a saved logistic regression gives it a chance above that predictor's cut-off. It has its "
-    "own tail size and rank, and no decision point."
+    "own tail size and rank, and no decision point. A report's zip and JSON hold it, with the gallery's ids."
 )
 RULES_EXPLAINED = (
     "A cut-off is a chance, or for the fit a log H. A search with no mate is made by taking a search's mate out. The "

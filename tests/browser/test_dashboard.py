@@ -233,8 +233,13 @@ def test_meta_recognition_fusion_and_a_saved_predictor(
     tab("Tail size and fit")
     expect(page.locator(".sweep .finding")).to_contain_text("chosen on other subjects")
     tab("Learned predictor")
+    page.locator(".referral .nsewdrag").click()
+    expect(page.locator(".rules h2")).to_have_text("The promised error rate")
+    page.get_by_label("What share of its searches will have no mate?").fill("1%")
     with page.expect_download() as saved:
         page.get_by_role("button", name="Save this predictor").click()
+    expect(page.locator("#predictor-saved")).to_contain_text("assumes that 1% of searches have no mate")
+    assert saved.value.suggested_filename == "face-C-predictor.json"
     tab("Algorithms and fusion")
     expect(page.locator(".fusion .finding")).to_contain_text("against 461 for face-C")
     page.get_by_role("button", name="Add it to the study").click()
@@ -252,7 +257,7 @@ def test_meta_recognition_fusion_and_a_saved_predictor(
     tab("Which to distrust")
     with page.expect_download() as decisions:
         page.locator(".probes").get_by_text("CSV").click()
-    assert 450 < pd.read_csv(decisions.value.path()).query("probability > 0.5").predicted_success.sum() < 470
+    assert 450 < pd.read_csv(decisions.value.path()).probability.gt(0.5).sum() < 470
 
 
 def test_a_button_that_fails_says_why(page, add_files, write, open_study, go_to, tab, errors):

@@ -171,12 +171,13 @@ def test_the_learned_predictor(evaluated):
         return
     result, probes = scorelens.reliability(evaluated), evaluated.predictions.table.sort_values("learned", kind="stable")
     to_check, referral, calibration = result.findings
-    unsure, rest = probes[probes.learned < 0.9], probes.iloc[len(probes) // 10 :]
+    after = result.referral.iloc[(result.referral.referred_rate - 0.1).abs().argmin()]
+    unsure, rest = probes[probes.learned < 0.9], probes[probes.learned > after.cut_off]
     counts = [len(unsure), len(probes), (~unsure.correct).sum(), (~probes.correct).sum()]
     assert numbers(r"gives ([\d,]+) of the ([\d,]+) .* ([\d,]+) of the ([\d,]+)", to_check) == counts
-    after, before = result.referral.iloc[10], result.referral.iloc[0]
+    assert numbers(r"certain (\d+)%", referral) == [round(100 - 100 * len(rest) / len(probes))]
     assert numbers(f"in {RATE} of the rest", referral) == as_percent(rest.correct.mean(), after.lower, after.upper)
-    assert numbers(f"against {RATE}", referral) == as_percent(probes.correct.mean(), before.lower, before.upper)
+    assert numbers(f"against {RATE}", referral) == as_percent(probes.correct.mean())
     bins = probes.groupby(pd.cut(probes.learned, [-1, 0.1, 0.3, 0.5, 0.7, 0.9, 0.99, 1]), observed=True)
     gap = (bins.correct.sum() - bins.learned.sum()).abs().sum() / len(probes)
     assert numbers(r"([\d.]+) points", calibration) == as_percent(gap)
@@ -188,8 +189,27 @@ def test_the_learned_predictor(evaluated):
     np.testing.assert_allclose(
         [dots.x, dots.y, dots.y + dots.error_y.array, dots.y - dots.error_y.arrayminus], wanted, atol=1e-12
     )
-    _, ideal, curve = result.figure(referral=True).data
-    np.testing.assert_array_equal([ideal.y, curve.y], result.referral[["ideal_rate", "right_rate"]].T)
+    observed, bound = result.figure(referral=True).data
+    rows = result.referral
+    np.testing.assert_allclose([np.nan_to_num(observed.y), bound.y], [rows.wrong / rows.remaining, rows.bound])
+
+
+def test_what_would_be_trusted_and_what_carries_it(evaluated):
+    cards, probes, rules = shown(evaluated), evaluated.predictions.table, evaluated.rules.set_index("predictor")
+    trusted = probes.learned > 0.5 if "learned" in rules.index else probes.predicted_success
+    assert numbers(f"trusts {RATE}", cards["rules"].finding) == as_percent(trusted.mean())
+    if trusted.any():
+        assert numbers(f"{RATE} of those fail", cards["rules"].finding) == as_percent(
+            1 - probes.correct[trusted].mean()
+        )
+    wanted = as_percent(*rules.filter(like="non_mated_trusted").loc["weibull"])
+    assert numbers(f"{RATE} by the Weibull", cards["rules"].finding) == wanted
+    if "learned" in rules.index:
+        features, finding = evaluated.features, cards["features"].finding
+        assert numbers(f"EER of {RATE}", finding) == as_percent(evaluated.table.set_index("predictor").eer["learned"])
+        assert numbers(f"alone is {RATE}", finding) == as_percent(features.eer_alone.min())
+        assert ("is shown to do worse" in finding) == (features.rise_lower > 0).any()
+        assert features.rise.between(features.rise_lower, features.rise_upper).all()
 
 
 def test_the_words_follow_the_rank_and_the_level(evaluated):

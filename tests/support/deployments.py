@@ -23,7 +23,7 @@ def outcome(values, trusted, is_wrong, risk):
     order = np.argsort(-np.nan_to_num(values, nan=-np.inf))
     risks = np.cumsum(is_wrong[order]) / np.arange(1, len(order) + 1)
     best = np.max(np.flatnonzero(risks <= risk), initial=0) + 1
-    return is_wrong[trusted].sum() / max(trusted.sum(), 1), trusted.sum() / best, best / len(order)
+    return is_wrong[trusted].sum() / max(trusted.sum(), 1), trusted.sum() / best
 
 
 def deployments(
@@ -53,14 +53,8 @@ def deployments(
             )
             results["learned"] = outcome(known.probability, known.trusted, is_wrong, risk)
             results["new gallery"] = outcome(new.probability, new.trusted, is_wrong_elsewhere, risk)
-        for rule, (true_risk, of_best, best) in results.items():
-            yield {
-                "rule": rule,
-                "is_broken": true_risk > risk,
-                "true_risk": true_risk,
-                "of_best": of_best,
-                "best": best,
-            }
+        for rule, (true_risk, of_best) in results.items():
+            yield {"rule": rule, "is_promised": of_best > 0, "is_broken": true_risk > risk, "of_best": of_best}
 
 
 def _fails(scores, mates):

@@ -15,6 +15,7 @@ import scorelens
 
 AT_A_THRESHOLD = {"failures": "drop", "set_on": "Good", "bootstrap": 30, "seed": 3}
 TAILS = {"algorithm": "B", "tail": 8, "distribution": "gev", "decision": 1.5, "rank": 2}
+PROMISE = {"risk": 0.3, "non_mated_share": 0.2, "probe_covariates": "focus"}
 # Settings that are not the defaults, and the tabs that show the analysis.
 CASES = {
     "distributions": ({"algorithm": "B", "partition": "Ugly"}, ["scores"]),
@@ -52,7 +53,10 @@ CASES = {
         },
         ["rates", "differences", "frequent"],
     ),
-    "meta": ({**TAILS, "bootstrap": 30, "seed": 3, "alone": True, "confidence": 0.8}, ["trade-off"]),
+    "meta": (
+        {**TAILS, "bootstrap": 30, "seed": 3, "alone": True, "confidence": 0.8, **PROMISE},
+        ["trade-off", "learned"],
+    ),
     "predict": (TAILS, ["trade-off"]),
     "goodness_of_fit": ({"algorithm": "B", "tail": 8, "rank": 2, "partition": "Ugly"}, ["tails"]),
     "tail_sweep": ({**TAILS, "tail": None, "decision": None, "bootstrap": 30, "seed": 3, "confidence": 0.8}, ["tails"]),

@@ -95,3 +95,30 @@ def test_an_address_cannot_name_a_file(unlabelled, predictor, tmp_path):
 
 def test_too_few_candidates_for_cohorts_are_marked_at_that_setting(pages):
     assert list(pages.content("failures", cohorts="yes").faults) == ["cohorts"]
+
+
+def test_saving_on_the_page_learns_for_the_share_that_is_asked_for(pages, study):
+    def save(share):
+        button = {"id": {"save-predictor": "this"}, "property": "n_clicks", "value": 1}
+        outputs = next(key for key in pages.app.callback_map if "predictor-file" in key)
+        body = {
+            "output": outputs,
+            "outputs": [
+                dict(zip(("id", "property"), own.split("."), strict=True)) for own in outputs[2:-2].split("...")
+            ],
+            "inputs": [[button]],
+            "state": [
+                {"id": "predictor-share", "property": "value", "value": share},
+                {
+                    "id": "address",
+                    "property": "data",
+                    "value": pages.address("failures", {"risk": 0.3, "bootstrap": 0}),
+                },
+            ],
+            "changedPropIds": ['{"save-predictor":"this"}.n_clicks'],
+        }
+        return pages.client.post("/_dash-update-component", json=body).json["response"]
+
+    wanted = scorelens.meta(study, algorithm="A", risk=0.3, non_mated_share=0.25).predictor
+    assert save("25%")["predictor-file"]["data"] == {"content": wanted.to_json(), "filename": "A-predictor.json"}
+    assert "such as 0.01 or 1%" in save("")["predictor-share"]["error"]

@@ -2,6 +2,7 @@
 
 import re
 import time
+from collections.abc import Set
 
 import regex
 
@@ -15,8 +16,8 @@ REPETITION = re.compile(r"\+|\{(?=((?:[0-9\s]|#.*\n)+))")
 RECURSION = re.compile(r"(?<!\\)\(\?(R|[+-]?[0-9]|&|P[>&])")
 
 
-def match_pattern(text: str, ids: list[str]) -> dict[str, list[str | None]]:
-    """Each id's subject, and its other named groups."""
+def match_pattern(text: str, ids: list[str], probes: Set[str]) -> dict[str, list[str | None]]:
+    """Each id's subject, and its other named groups. Only all of the `probes` together may lack a subject."""
     if RECURSION.search(text):
         raise InputError(f"The subject pattern '{text}' calls a group or itself, which may never end. Write it out.")
     if _is_too_long(text):
@@ -35,15 +36,19 @@ def match_pattern(text: str, ids: list[str]) -> dict[str, list[str | None]]:
     except (TimeoutError, MemoryError):
         advice = "Avoid a repetition within a repetition."
         raise InputError(f"The subject pattern '{text}' takes too long. {advice}") from None
-    matches = [match for match in searches if match and match[subject_group]]
-    if len(matches) < len(ids):
-        matched = {match.string for match in matches}
+    matches = [match if match and match[subject_group] else None for match in searches]
+    if (unmatched := [name for name, match in zip(ids, matches, strict=True) if not match]) and set(
+        unmatched
+    ) != probes:
         raise InputError(
-            f"The subject pattern '{text}' finds no subject in {counted(len(ids) - len(matches), 'id')}, "
-            f"starting with '{next(name for name in ids if name not in matched)}'."
+            f"The subject pattern '{text}' finds no subject in {counted(len(unmatched), 'id')}, "
+            f"starting with '{unmatched[0]}'."
         )
     groups = {name: group for name, group in pattern.groupindex.items() if group != subject_group}
-    return {name: [match[group] for match in matches] for name, group in {"subject": subject_group, **groups}.items()}
+    return {
+        name: [match[group] if match else None for match in matches]
+        for name, group in {"subject": subject_group, **groups}.items()
+    }
 
 
 def _is_too_long(text: str) -> bool:

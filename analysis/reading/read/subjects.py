@@ -42,15 +42,26 @@ def find_subjects(
     places, ids = all_ids(sources)
     plain = ids.str.removesuffix(GALLERY_MARK)
     matched = pd.DataFrame({"subject": None}, index=range(len(ids)), dtype=object)
+    # New searches have no known subjects. A probe that is in a gallery too is no such search.
+    probes = np.unique(np.concatenate(places[::2]))
+    probes = probes[:0] if np.isin(probes, np.concatenate(places[1::2])).any() else probes
     for pattern in dict.fromkeys(filter(None, patterns)):
         rows = np.unique(np.concatenate([own for at, own in enumerate(places) if patterns[at // 2] == pattern]))
-        groups = pd.DataFrame(match_pattern(pattern, plain[rows].tolist()), index=rows, dtype=object)
+        groups = pd.DataFrame(
+            match_pattern(pattern, plain[rows].tolist(), set(plain[probes])), index=rows, dtype=object
+        )
         matched = matched.combine_first(groups) if matched["subject"].notna().any() else groups.reindex(matched.index)
     tables = [table for table in tables if named(table.file.subject)]
     given = {table.name: table.cells[["subject"]].reindex(table.rows_of(ids)).set_axis(ids) for table in tables}
     listed = merged({name: cells.where(cells != "") for name, cells in given.items()}, ids).get("subject")
-    otherwise = plain.to_series(ids) if listed is None else listed.astype(object)
-    known = matched.pop("subject").set_axis(ids).fillna(otherwise).to_numpy()
+    stated = matched.pop("subject").set_axis(ids).fillna({} if listed is None else listed.astype(object))
+    are_new = np.array_equal(np.flatnonzero(stated.isna()), probes) and len(probes) > 0
+    if are_new and not any(source.subjects for source in sources):
+        advice = "They are taken as new searches, whose mates are unknown."
+        notes.append(
+            Caveat("Only the gallery's subjects are given, and no probe's", f"such as '{ids[probes[0]]}'", advice)
+        )
+    known = (stated.fillna(plain.to_series(ids)) if are_new or listed is None else stated).to_numpy()
     of_files = [own for source in sources for own in source.subjects or (None, None)]
     owners = [known[rows] if own is None else own for rows, own in zip(places, of_files, strict=True)]
     codes, subjects = factorize(np.concatenate(owners), sort=True)

@@ -1,13 +1,10 @@
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 import pytest
-from scorelens.analysis.meta.learned import cross_validated
-from scorelens.analysis.resampling import subject_folds
 
 import scorelens
-from scorelens import InputError
+from scorelens import InputError, Study
+from tests.support.simulated_matchers import Gallery, searches
 
 
 def test_another_algorithm_helps_and_the_probabilities_are_calibrated(ids, matrices, study_of, rank_one):
@@ -35,13 +32,75 @@ def test_another_algorithm_helps_and_the_probabilities_are_calibrated(ids, matri
     )
 
 
-def test_cross_validation_learns_nothing_from_a_subjects_own_probes():
-    random = np.random.default_rng(0)
-    subjects = np.repeat(np.arange(60), 10)
-    correct = (random.random(60) < 0.5)[subjects]
-    telltale = pd.get_dummies(subjects, dtype=float).rename(columns=str).assign(top_score=0.0, no_fit=0.0)
-    probabilities = cross_validated(telltale, correct, subject_folds(subjects, 0))
-    assert probabilities[correct].mean() < probabilities[~correct].mean() + 0.02
+def test_a_searchs_probability_owes_nothing_to_the_other_searches_of_its_fold():
+    random, whose = np.random.default_rng(0), np.arange(60).repeat(5)
+    scores = searches("zoo", Gallery.of(60, random), whose, random)
+    first = scorelens.meta(Study.from_matrix(scores, whose, range(60), distance=False), non_mated_share=0.2)
+    folds = first.algorithms[0].deployment.learned.examples.folds[: len(whose)]
+    is_changed = (folds == folds[0]) & (np.arange(len(whose)) > 0)
+    changed = np.where(is_changed[:, None], random.permuted(scores, axis=1), scores)
+    second = scorelens.meta(Study.from_matrix(changed, whose, range(60), distance=False), non_mated_share=0.2)
+    before, after = (each.predictions.table.learned for each in (first, second))
+    assert is_changed[1:5].all()
+    assert before[0] == pytest.approx(after[0], abs=1e-12)
+    assert (before != after)[folds != folds[0]].all()
+
+
+def test_the_gallerys_side_carries_the_prediction_where_its_subjects_differ():
+    random, whose = np.random.default_rng(0), np.arange(300).repeat(4)
+    study = Study.from_matrix(searches("zoo", Gallery.of(300, random), whose, random), whose, range(300))
+    evaluated = scorelens.meta(study, bootstrap=100)
+    first, eers = evaluated.features.iloc[0], evaluated.table.set_index("predictor").eer
+    assert (first.feature, first.rise_lower > 0) == ("The gallery's side", True)
+    assert eers["learned"] < 0.75 * eers.drop("learned").min()
+    assert "shown to do worse without the gallery's side." in evaluated.findings[-1]
+
+
+def test_the_probes_own_covariates_are_learned_from_and_then_needed():
+    random, names = np.random.default_rng(0), [f"s{number}" for number in range(100)]
+    whose, is_profile = np.arange(100).repeat(6), random.random(600) < 0.4
+    # Against a profile a stranger often scores as a mate does, which the scores themselves cannot show.
+    favoured = np.where(is_profile & (random.random(600) < 0.8), (whose + random.integers(1, 100, 600)) % 100, whose)
+    frame = pd.DataFrame(
+        random.normal(size=(600, 100)) + 5 * np.eye(100)[favoured], map("p{}".format, range(600)), names
+    )
+    samples = pd.DataFrame({"id": [*frame.index, *names], "subject": [*np.take(names, whose), *names]})
+    samples["pose"] = [*np.where(is_profile, "profile", "frontal"), *["frontal"] * 100]
+    samples["focus"] = np.where(random.random(700) < 0.1, np.nan, random.random(700))
+    study = scorelens.load(frame, samples, probes="rows")
+    evaluated = scorelens.meta(study, probe_covariates=["pose", "focus"])
+    assert evaluated.features.feature[0] == "The probe's pose"
+    assert evaluated.features.eer_without[0] > 0.4 > 0.15 > evaluated.table.set_index("predictor").eer["learned"]
+
+    predictor, wanted = evaluated.predictor, scorelens.predict(study, predictor=evaluated.predictor).table.probability
+    np.testing.assert_allclose(predictor.decide(frame, names, covariates=samples[:600]).probability, wanted)
+    assert predictor.decide(frame.iloc[3], names, covariates=samples.iloc[3]).probability == pytest.approx(wanted[3])
+    for covariates, message in (
+        (None, "also learned from pose"),
+        ({"pose": "upside down", "focus": 1}, "has not met 'upside down'"),
+        ({"pose": "frontal", "focus": "sharp"}, "as a number"),
+        ({"pose": ["frontal"] * 2, "focus": 1}, "one value for each search"),
+    ):
+        with pytest.raises(InputError, match=message):
+            predictor.decide(frame.iloc[3], names, covariates=covariates)
+    with pytest.raises(InputError, match="needs each probe's pose"):
+        scorelens.predict(scorelens.load(frame, probes="rows"), predictor=predictor)
+    with pytest.raises(InputError, match="Did you mean 'pose'"):
+        scorelens.meta(study, probe_covariates="poses")
+
+
+@pytest.mark.parametrize(
+    ("names", "most"),
+    [
+        (("bssr1/face-C.csv", "bssr1/finger-left.csv"), 0.06),
+        (("london/dlib_resnet_probes_x_frontal_gallery.csv",), 0.056),
+        (("london/lbp_probes_x_frontal_gallery.csv",), 0.111),
+    ],
+)
+@pytest.mark.slow
+def test_the_eer_from_one_real_matcher_alone(real, names, most):
+    tables = [scorelens.meta(real(name), seed=seed).table for name in names for seed in range(10)]
+    assert pd.concat(tables).query("predictor == 'learned'").eer.mean() <= most
 
 
 def test_a_saved_predictor_works_without_ground_truth(ids, matrices, study_of, tmp_path, write):
@@ -56,13 +115,11 @@ def test_a_saved_predictor_works_without_ground_truth(ids, matrices, study_of, t
         scorelens.predict(study_of(fresh), predictor=write('{"format": 1}', "other.json"))
 
 
-def test_the_readmes_figures_are_like_against_like(bssr1):
+def test_on_bssr1_the_other_biometric_is_shown_to_help_and_is_no_rival_of_the_rest(bssr1):
     evaluated = scorelens.meta(bssr1, tail=75, bootstrap=500)
-    for summary in evaluated.to_dict()["algorithms"]:
-        assert {"learned_alone", "libmr", "reversed_weibull", "gap"} <= set(summary["best"])
+    face, finger = evaluated.to_dict()["algorithms"]
+    assert all("learned" not in summary["best"] and "learned_alone" in summary["best"] for summary in (face, finger))
+    assert [row["outcome"] for row in face["differences"] if row["predictor"] == "learned"] == ["lower"]
     eers = evaluated.table.pivot(index="predictor", columns="algorithm", values="eer")
-    readme = (Path(__file__).parents[3] / "README.md").read_text("utf-8")
-    for predictor in ("learned_alone", "libmr", "learned"):
-        assert "{:.1%} and {:.1%}".format(*eers.loc[predictor]) in " ".join(readme.split())
     assert (eers.loc["learned"] < eers.loc["learned_alone"]).all()
     assert (eers.loc["learned_alone"] < eers.loc["libmr"]).all()

@@ -11,8 +11,10 @@ from scorelens.analysis.meta.learned import Predictor
 
 import scorelens
 from scorelens import InputError, Study
+from tests.support.simulated_matchers import Gallery
+from tests.support.simulated_matchers import searches as simulated
 
-FORMAT_1 = Path(__file__).parent / "predictor-format-1.json"
+FORMAT_1, FORMAT_2 = (Path(__file__).parent / f"predictor-format-{number}.json" for number in (1, 2))
 
 
 @pytest.fixture(scope="module")
@@ -84,7 +86,9 @@ def test_unlike_scores_are_refused_unless_forced(matrices, alone, changed, cause
 
 @pytest.mark.parametrize("kept", [np.s_[:1], np.s_[:20], np.s_[150:, :150], np.s_[:, :110]])
 def test_like_scores_pass_however_few_and_whoever_has_a_mate(matrices, alone, kept):
-    assert scorelens.predict(searches(matrices(seed=5)[1][kept]), predictor=alone).notes == []
+    assumed, new = scorelens.predict(searches(matrices(seed=5)[1][kept]), predictor=alone).notes
+    assert "every search has a mate" in assumed
+    assert "judged without the gallery's side" in new
 
 
 def test_the_other_algorithms_scores_are_checked_too(matrices, study_of, ids, helped):
@@ -134,10 +138,10 @@ def test_a_study_toml_cannot_name_a_predictors_file(write, examples, alone, tmp_
         scorelens.load(write(text, "study.toml"))
 
 
-def test_format_1_gives_its_numbers_and_is_saved_again_as_format_2(tmp_path):
+def test_format_1_gives_its_numbers_and_is_saved_again_in_the_newest(tmp_path):
     Predictor.read(FORMAT_1).save(tmp_path / "migrated.json")
     migrated, stored = (json.loads(path.read_text()) for path in (tmp_path / "migrated.json", FORMAT_1))
-    assert (stored.pop("format"), migrated["format"]) == (1, 2)
+    assert (stored.pop("format"), migrated["format"]) == (1, 3)
     assert stored.items() <= migrated.items()
     for path in (FORMAT_1, tmp_path / "migrated.json"):
         predictions = scorelens.predict(scorelens.load_example(), predictor=path)
@@ -145,6 +149,30 @@ def test_format_1_gives_its_numbers_and_is_saved_again_as_format_2(tmp_path):
         assert (len(table), table.predicted_success.sum()) == (120, 114)
         assert (table.probability.mean(), table.probability["S01_3"]) == pytest.approx((0.852876, 0.975893), abs=5e-7)
         assert "earlier format" in predictions.notes[-1]
+
+
+def test_format_2_gives_its_numbers_in_a_study_and_one_search_at_a_time(matrices, new, ids):
+    """The file and its probabilities are those of the last version that wrote this format."""
+    table, (first, second) = scorelens.predict(new, predictor=FORMAT_2).table, matrices(seed=5)
+    assert (table.probability.mean(), *table.probability[:2]) == pytest.approx(
+        (0.5199155250047, 0.0058913135427, 0.9992601025131), abs=1e-12
+    )
+    assert table.predicted_success.equals(table.probability > 0.5)
+    predictor = scorelens.load_predictor(FORMAT_2)
+    decisions = [predictor.decide(own, ids, others={"A": other}) for own, other in zip(second, first, strict=True)]
+    assert [decision.probability for decision in decisions] == pytest.approx(table.probability.tolist(), abs=1e-9)
+    assert "does not record what share" in decisions[0].notes[0]
+
+
+def test_it_says_when_the_gallery_has_other_people_under_the_same_names():
+    def study(gallery):
+        return Study.from_matrix(simulated("zoo", gallery, range(200), random), range(200), range(200))
+
+    random = np.random.default_rng(0)
+    known, others = (Gallery.of(200, random) for _ in range(2))
+    predictor = scorelens.meta(study(known)).predictor
+    assert len(scorelens.predict(study(known), predictor=predictor).notes) == 1
+    assert "If they are other people" in scorelens.predict(study(others), predictor=predictor).notes[-1]
 
 
 def test_format_1_still_refuses_other_units(examples):
@@ -156,7 +184,7 @@ def test_format_1_still_refuses_other_units(examples):
 
 def test_a_later_format_asks_for_an_upgrade(write):
     with pytest.raises(InputError, match="saved by a newer scorelens"):
-        Predictor.read(write('{"format": 3, "trees": []}', "later.json"))
+        Predictor.read(write('{"format": 4, "trees": []}', "later.json"))
 
 
 @pytest.mark.parametrize("is_format_1", [False, True])
