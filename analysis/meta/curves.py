@@ -55,9 +55,9 @@ class Curve:
 
         # Along a run of thresholds that pass only right matches, or only wrong ones, the curve is straight.
         passes = np.sign(np.diff(self.misses)) + 2 * np.sign(-np.diff(self.false_accepts))
-        turns = (np.diff(passes, prepend=0) != 0) | (passes == 3)
         gaps = self.mrfar - self.mrmdr
-        turns &= (gaps[1:] <= window) & (gaps[:-1] >= -window) | (np.arange(len(turns)) == 0)
+        passes[(gaps[1:] > window) | (gaps[:-1] < -window)] = 4  # each end is taken as one run
+        turns = (np.diff(passes, prepend=0) != 0) | (passes == 3)
         corners = np.append(0, np.cumsum(turns))
         shape = (corners[-1] + 1, int(subjects.max()) + 1)
         wrong, right = (

@@ -8,9 +8,11 @@ The synthetic matchers come first. FOLDER has the reference data's bssr1 and lon
 import sys
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from scorelens.analysis.meta.features import GALLERY_SIDE
 
 import scorelens
 from tests.support.simulated_matchers import MATCHERS, Gallery, searches
@@ -22,7 +24,7 @@ def studies(folders: list[str]) -> Iterator[tuple[str, scorelens.Study]]:
     whose, random = np.arange(SUBJECTS).repeat(EACH), np.random.default_rng(0)
     for matcher in MATCHERS:
         scores = searches(matcher, Gallery.of(SUBJECTS, random), whose, random)
-        yield f"synthetic, {matcher}", scorelens.Study.from_matrix(scores, whose, range(SUBJECTS))
+        yield f"synthetic, {matcher}", scorelens.Study.from_matrix(scores, whose.tolist(), range(SUBJECTS))
     for folder in map(Path, folders):
         for path in sorted(folder.glob("bssr1/*.csv")):
             yield path.stem, scorelens.load(path, probes="columns")
@@ -30,12 +32,12 @@ def studies(folders: list[str]) -> Iterator[tuple[str, scorelens.Study]]:
             yield path.stem, scorelens.load(path, folder / "london/covariates.csv")
 
 
-def eers(study: scorelens.Study) -> "pd.Series[float]":
+def eers(study: scorelens.Study) -> dict[Any, Any]:
     evaluations = [scorelens.meta(study, seed=seed) for seed in range(SEEDS)]
     table = pd.concat(each.table.set_index("predictor")["eer"] for each in evaluations)
-    without = [each.features.set_index("feature").loc["The gallery's side", "eer_without"] for each in evaluations]
+    without = [each.features.set_index("feature")["eer_without"][GALLERY_SIDE] for each in evaluations]
     means, learned = table.groupby("predictor").mean()[["libmr", "gap", "learned"]], table["learned"]
-    return pd.Series({**means, "lowest": learned.min(), "highest": learned.max(), "without gallery": np.mean(without)})
+    return {**means, "lowest": learned.min(), "highest": learned.max(), "without gallery": np.mean(without)}
 
 
 if __name__ == "__main__":

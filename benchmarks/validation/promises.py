@@ -13,7 +13,7 @@ from tests.support.simulated_matchers import MATCHERS
 GALLERIES, DEPLOYMENTS_OF_EACH = 50, 10
 # The subjects that it learns from, each one's searches, and the promised risk.
 DESIGNS = ((250, 20, 0.01), (250, 20, 0.02), (250, 4, 0.02), (100, 8, 0.05), (40, 10, 0.05))
-NON_MATED_SHARES = {"closed": [0], "open": [0.1, 0.5]}
+NON_MATED_SHARES = {"closed": [0.0], "open": [0.1, 0.5]}
 
 if __name__ == "__main__":
     for kind, shares in NON_MATED_SHARES.items():
