@@ -106,6 +106,6 @@ def command(capsys):
             main(list(map(str, arguments)))
         out, err = capsys.readouterr()
         assert stopped.value.code == status, err
-        return err if status else json.loads(out) if "--json" in arguments and out else out
+        return err if status and not out else json.loads(out) if "--json" in arguments and out else out
 
     return run

@@ -44,7 +44,8 @@ def test_the_commands_run_and_print_what_is_shown(page, command, request):
         shutil.copytree(source, unpacked, copy_function=shutil.copyfile)
         for path in source.glob("*.gz"):
             Path(unpacked, path.stem).write_bytes(gzip.decompress(path.read_bytes()))
-    printed = "".join(command(*shlex.split(line)[1:]) for line in lines).splitlines()
+    runs = [line.partition("  # exits with ")[::2] for line in lines]
+    printed = "".join(command(*shlex.split(words)[1:], status=int(status or 0)) for words, status in runs).splitlines()
     assert printed
     assert [line for block in blocks(page, "text") for line in block.splitlines() if line not in printed] == []
 

@@ -16,6 +16,7 @@ from ..verification.settings import VerifySettings
 from .settings import GroupsSettings
 
 MOST_RESAMPLES = 200  # for each group. They give only a variance
+HIGHEST_TARGET = 1 - 1e-12  # for a threshold that accepts every pair
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,14 +56,15 @@ def group_curves(
     settings: GroupsSettings,
 ) -> GroupCurves:
     """`shared` is the threshold of all groups, and the FMR of all pairs there."""
-    kind, value = target = ("fmr", shared[1]) if settings.threshold else settings.requested[0]
+    kind, value = target = ("fmr", min(shared[1], HIGHEST_TARGET)) if settings.threshold else settings.requested[0]
     own = VerifySettings.of(
+        **{kind: value},
         threshold=[shared[0]] if np.isfinite(shared[0]) else None,
         failures=settings.failures,
         bootstrap=min(settings.bootstrap, MOST_RESAMPLES),
         seed=settings.seed,
         confidence=settings.confidence,
-    ).changed(**{"fmr": (), kind: (value,)})
+    )
     curves, rows = [], []
     for name, parts in tracked(groups.items(), "Measuring each group by itself"):
         scores = tuple(filter(None, (part.taken() for part in parts)))

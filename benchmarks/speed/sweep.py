@@ -38,7 +38,12 @@ FEATURES: list[tuple[Callable[[scorelens.Study], object], str, str]] = [
     (scorelens.inspect, "inspect", "data"),
     (lambda study: scorelens.verify(study, bootstrap=1_000), "verify --bootstrap=1000", "accuracy"),
     (scorelens.identify, "identify", "accuracy?accuracy_tab=searches"),
-    (lambda study: scorelens.groups(study, "gender"), "groups --by=gender", "accuracy?accuracy_tab=groups"),
+    (lambda study: scorelens.groups(study, "gender").curves, "groups --by=gender", "accuracy?accuracy_tab=groups"),
+    (
+        lambda study: scorelens.check(study, 0.01, 0.9, by="gender"),
+        "check --max-fmr=0.01 --max-fnmr=0.9 --by=gender",
+        "requirements?max_fmr=0.01&max_fnmr=0.9&by=gender&saved=no",
+    ),
     (scorelens.quality, "quality", "accuracy?accuracy_tab=quality"),
     (scorelens.compare, "compare", "compare"),
     (lambda study: scorelens.meta(study, bootstrap=500), "meta --bootstrap=500", "failures"),

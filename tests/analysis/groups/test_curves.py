@@ -29,3 +29,7 @@ def test_at_a_fixed_threshold_the_target_is_the_overall_fmr():
     assert rates.curves.target == ("fmr", rates.overall["fmr"])
     assert (rows["fmr"] <= rates.overall["fmr"]).all()
     assert rows["eer"].between(rows["eer_lower"], rows["eer_upper"]).all()
+
+
+def test_a_threshold_that_accepts_everything_still_gives_curves():
+    assert len(scorelens.groups(scorelens.load_example(), "gender", threshold=-99, bootstrap=5).curves.table) == 2
