@@ -41,7 +41,7 @@ FEATURES: list[tuple[Callable[[scorelens.Study], object], str, str]] = [
     (lambda study: scorelens.groups(study, "gender").curves, "groups --by=gender", "accuracy?accuracy_tab=groups"),
     (
         lambda study: scorelens.check(study, 0.01, 0.9, by="gender"),
-        "check --max-fmr=0.01 --max-fnmr=0.9 --by=gender",
+        "check --by=gender --max-fmr=0.01 --max-fnmr=0.9",
         "requirements?max_fmr=0.01&max_fnmr=0.9&by=gender&saved=no",
     ),
     (scorelens.quality, "quality", "accuracy?accuracy_tab=quality"),
