@@ -106,6 +106,7 @@ def command(capsys):
             main(list(map(str, arguments)))
         out, err = capsys.readouterr()
         assert stopped.value.code == status, err
-        return err if status and not out else json.loads(out) if "--json" in arguments and out else out
+        is_verdict = arguments[0] == "check" and status != 2
+        return err if status and not is_verdict else json.loads(out) if "--json" in arguments and out else out
 
     return run
