@@ -35,11 +35,6 @@ class Deployment:
         chances = self.learned.chances if rule == LEARNED else self.learned.newcomers_chances
         return np.where(chances > 0, chances, np.nan)
 
-    def non_mated_trusted(self, rule: str, cut_off: float) -> tuple[float, float, float]:
-        """The share of searches with no mate that a rule trusts, with its interval."""
-        trusted = self.values(rule) > cut_off
-        return share_among(self.mix.subjects, trusted, ~self.mix.has_mate, self.settings.confidence)
-
     @cached_property
     def rules(self) -> pd.DataFrame:
         """Each rule at the cut-off that keeps the promise, or without a promise at its usual one."""
@@ -56,15 +51,19 @@ class Deployment:
                 chances = self.learned.newcomers_chances if rule == NEWCOMERS else self.learned.chances
             if np.isnan(cut_off := tried.promising(risk, confidence, chances)):
                 needed = tried.searches_needed(risk, confidence, chances)
-        wrong = tried.wrong_above(cut_off)
-        non_mated = (np.nan,) * 3 if np.isnan(cut_off) else self.non_mated_trusted(rule, cut_off)
+        wrong, trusted = tried.wrong_above(cut_off), values > cut_off
+        share, lower, upper = share_among(self.mix.subjects, trusted, ~self.mix.has_mate, confidence)
+        if np.isnan(cut_off):
+            share = lower = upper = np.nan
         return {
             "predictor": rule,
             "cut_off": cut_off,
-            "referred_rate": self.mix.share(~(values > cut_off)),
+            "referred_rate": self.mix.share(~trusted),
             "wrong_rate": wrong.rate,
             "bound": upper_bound(wrong, confidence),
-            **{f"non_mated_trusted{end}": own for end, own in zip(("", "_lower", "_upper"), non_mated, strict=True)},
+            "non_mated_trusted": share,
+            "non_mated_trusted_lower": lower,
+            "non_mated_trusted_upper": upper,
             "searches_needed": needed,
         }
 

@@ -31,7 +31,7 @@ from .regression import NONE_TRUSTED, TRUSTED_ABOVE, Regression, Share, Weight
 from .score_profile import ScoreProfile
 from .settings import MIN_TAIL
 
-MAX_FILE_BYTES = 2 * 10**8  # enough for a gallery of a million
+MAX_FILE_BYTES = 10**8  # enough for a gallery of a million subjects
 FORMAT_VERSION = 3
 
 

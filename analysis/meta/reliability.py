@@ -41,7 +41,7 @@ class Reliability(Result):
         The share that succeeds among the searches that are left, as more of the least certain go to a person, and the
         upper `bound` of the share that fails. Both this and `table` are for the evaluation's share with no mate.
     doubtful : pandas.DataFrame
-        The searches with a probability under 90%, the least certain first.
+        The searches with a probability under 90%, or under a promise's cut-off, the least certain first.
 
     Examples
     --------
@@ -57,6 +57,7 @@ class Reliability(Result):
     bins: pd.DataFrame
     referral: pd.DataFrame
     doubtful: pd.DataFrame
+    sure: float  # the probability up to which a search is doubtful
     deployment: Deployment
 
     @property
@@ -101,7 +102,8 @@ def reliability(evaluated: MetaRecognition) -> Reliability:
         bound = upper_bound(wrong, settings.confidence)
         referral.append((mix.share(~kept), *counts, *_right_rate(wrong, settings), ideal, cut_off, bound))
     probes = evaluated.predictions.table.sort_values(LEARNED, kind="stable")
-    doubtful = probes.loc[probes[LEARNED] < SURE, ["partition", "probe", "top_match", LEARNED, "correct"]]
+    sure = predictor.cut_off if predictor.promise else SURE
+    doubtful = probes.loc[probes[LEARNED] <= sure, ["partition", "probe", "top_match", LEARNED, "correct"]]
     notes = evaluated.origin_notes
     if predictor.others:
         notes.append(f"These probabilities also use the scores of {listed(predictor.others)}.")
@@ -109,6 +111,7 @@ def reliability(evaluated: MetaRecognition) -> Reliability:
         pd.DataFrame(bins, columns=["predicted_rate", "observed", "searches", "lower", "upper", "share"]),
         pd.DataFrame(referral, columns=REFERRAL_COLUMNS),
         doubtful.reset_index(drop=True),
+        sure,
         deployment,
         notes=notes,
     )

@@ -48,7 +48,10 @@ FEATURES_EXPLAINED = (
     "The predictor is learned again from each feature alone, and without each. Features that say much the same can "
     "stand in for one another, so a small rise does not make one useless."
 )
-REFERRAL_EXPLAINED = "The bound holds at each point with {} confidence. A promise ends where it rises above the rate."
+REFERRAL_EXPLAINED = (
+    "The upper bound has {} confidence at each point. A promise has its cut-off where that bound, followed to the "
+    "left, rises above the promised rate."
+)
 CROSS_VALIDATED = "Every probability comes from a model that never saw the probe's subject."
 
 EER = estimate("eer", "EER")
@@ -119,12 +122,13 @@ def _rules(evaluated: MetaRecognition, finding: str) -> Exhibit:
         Column("searches_needed", show="{:,.0f}".format),
     )
     title, method = ("The promised error rate", PROMISE_METHOD) if settings.risk else ("What would be trusted", "")
-    table = Table(title, evaluated.rules, *columns, confidence=settings.confidence)
+    without = ["algorithm"] if len(evaluated.algorithms) == 1 else []
+    table = Table(title, evaluated.rules, *columns, without=without, confidence=settings.confidence)
     return Exhibit("rules", finding, tables=[table], caption=RULES_EXPLAINED, method=method)
 
 
 def _features(evaluated: MetaRecognition) -> Exhibit:
-    rows, confidence = evaluated.features, evaluated.settings.confidence
+    rows, confidence = evaluated.features.drop(columns="algorithm"), evaluated.settings.confidence
     columns = (Column("eer_alone", "EER from it alone", rate), Column("eer_without", "EER without it", rate))
     table = Table("What carries the prediction", rows, *columns, *estimate("rise", show=points), confidence=confidence)
     return Exhibit("features", findings.of_features(rows), tables=[table], caption=FEATURES_EXPLAINED)

@@ -9,9 +9,10 @@ import pandas as pd
 from ...analysis.meta.baselines import BASELINES
 from ...analysis.meta.curves import ALIKE, LOWER, UNDECIDED
 from ...analysis.meta.deployment import LEARNED, LEARNED_ALONE, NEWCOMERS
+from ...analysis.meta.learned import as_percent
 from ...analysis.meta.predictions import Predictions
 from ...analysis.meta.probe_fits import ProbeFits
-from ...analysis.meta.reliability import SURE, Reliability
+from ...analysis.meta.reliability import Reliability
 from ...analysis.meta.tail_checks import GoodnessOfFit, TailSweep
 from ...analysis.meta.tails import FITTED
 from ...analysis.meta.trade_offs import MetaRecognition, TradeOff
@@ -21,6 +22,7 @@ from .titles import PREDICTORS, Outcomes
 
 SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 REFERRED_SHARE = 0.1
+NON_MATED = "non_mated_trusted"
 
 
 def _searches(count: float) -> str:
@@ -140,7 +142,7 @@ def of_decision(trade_off: TradeOff, confidence: float) -> str:
 
 def of_rules(trade_off: TradeOff) -> str:
     settings, mix = trade_off.deployment.settings, trade_off.deployment.mix
-    share = f"{percent(mix.non_mated_share)} of searches have no mate"
+    share = f"{as_percent(mix.non_mated_share)} of searches have no mate"
     where = f"Where {share if mix.non_mated_share else 'every search has a mate'}"
     rules = [rule for rule in trade_off.deployment.rules.to_dict("records") if rule["predictor"] != NEWCOMERS]
     if settings.risk is None:
@@ -156,12 +158,12 @@ def of_rules(trade_off: TradeOff) -> str:
             *(_of_promise(rule, mix.searches) for rule in rules),
         ]
     shares = [
-        f"{_of_row(rule, 'non_mated_trusted', settings.confidence, 'non_mated_trusted_')} by {_rule_name(rule)}"
+        f"{_rule_name(rule)} would trust {_of_row(rule, NON_MATED, settings.confidence, f'{NON_MATED}_')}"
         for rule in rules
         if not np.isnan(rule["cut_off"])
     ]
     if shares:
-        sentences.append(f"Of searches for people who are not enrolled, these would be trusted: {joined(shares)}.")
+        sentences.append(f"Of searches for people who are not enrolled, {', and '.join(shares)}.")
     return " ".join(sentences)
 
 
@@ -263,9 +265,10 @@ def of_referral(reliability: Reliability) -> str:
 
 def of_doubtful(reliability: Reliability) -> str:
     caught, mix = int((~reliability.doubtful["correct"]).sum()), reliability.deployment.mix
+    failures = np.count_nonzero(~mix.correct[: mix.searches])
     return (
         f"The predictor gives {len(reliability.doubtful):,} of the {_searches(mix.searches)} a chance under "
-        f"{SURE:.0%}. Those include {caught:,} of the {np.count_nonzero(~mix.correct[: mix.searches]):,} "
+        f"{as_percent(reliability.sure)}. Those include {caught:,} of the {failures:,} "
         f"{Outcomes.at(reliability.settings.rank).failures}."
     )
 

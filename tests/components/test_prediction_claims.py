@@ -203,7 +203,7 @@ def test_what_would_be_trusted_and_what_carries_it(evaluated):
             1 - probes.correct[trusted].mean()
         )
     wanted = as_percent(*rules.filter(like="non_mated_trusted").loc["weibull"])
-    assert numbers(f"{RATE} by the Weibull", cards["rules"].finding) == wanted
+    assert numbers(f"Weibull fit would trust {RATE}", cards["rules"].finding) == wanted
     if "learned" in rules.index:
         features, finding = evaluated.features, cards["features"].finding
         assert numbers(f"EER of {RATE}", finding) == as_percent(evaluated.table.set_index("predictor").eer["learned"])
