@@ -33,7 +33,7 @@ def test_the_python_examples_run(page):
     names = {}
     for example in blocks(page, "python"):
         exec(example, names)
-    assert names["fit"].converged
+    assert names["decision"].trusted if page == "docs/deploying.md" else names["fit"].converged
 
 
 @pytest.mark.parametrize("page", pages_with("sh"))

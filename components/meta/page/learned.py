@@ -8,13 +8,14 @@ import dash_mantine_components as dmc
 from dash import ALL, Dash, Input, Output, State, ctx, dcc, html, no_update
 
 from ....analysis.errors import InputError
-from ....analysis.meta.learned import MAX_FILE_BYTES, Predictor, as_percent
+from ....analysis.meta.learned import Predictor, as_percent
 from ....analysis.meta.predictions import predict
 from ....analysis.meta.reliability import reliability
 from ....analysis.meta.settings import MetaSettings, PredictSettings
 from ....analysis.meta.suitability import Unlike
 from ....analysis.meta.trade_offs import too_few_to_learn
 from ....analysis.wording import listed
+from ....server.uploads import CHUNK_BYTES
 from ...cards import Card, Part
 from ...exhibit import exhibits
 from ...view import View
@@ -77,7 +78,7 @@ def _saved(view: View) -> list[Part]:
     is_locked = not view.handle.may("edit")
     look = {"size": "xs", "disabled": is_locked}
     label = "Replace the predictor" if view.handle.predictor else "Add a saved predictor"
-    upload: dict[str, Any] = {"id": "predictor-upload", "accept": ".json", "max_size": MAX_FILE_BYTES}
+    upload: dict[str, Any] = {"id": "predictor-upload", "accept": ".json", "max_size": CHUNK_BYTES}
     actions, decisions, fault = [dcc.Upload(dmc.Button(label, **look), disabled=is_locked, **upload)], [], None
     if predictor := view.handle.predictor:
         finding = f"This study has a saved predictor, {predictor}."
