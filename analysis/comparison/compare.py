@@ -177,22 +177,16 @@ def _difference(measure: str, first: Uncertainty, second: Uncertainty) -> Paired
         variance = difference.variance + variance_of(moved[0] - moved[1]) * difference.trials**2
         return replace(difference, variance=variance)
     if measure == "fnmr":
-        difference = _rejections(first, second, cuts)
+        difference = first.mated.rejected_less(second.mated, cuts, first.thresholds.subjects)
         return (
             difference.resampled(first.fnmr_replicates[0] - second.fnmr_replicates[0]) if held == "fmr" else difference
         )
     if np.isnan(gap := first.counts.eer - second.counts.eer):
         return None
-    difference = _rejections(first, second, [side.counts.thresholds[side.counts.crossing] for side in (first, second)])
+    crossings = [side.counts.thresholds[side.counts.crossing] for side in (first, second)]
+    difference = first.mated.rejected_less(second.mated, crossings, first.thresholds.subjects)
     difference = replace(difference, gap=gap * difference.trials, variance=0)
     return difference.resampled(first.eer_replicates - second.eer_replicates)
-
-
-def _rejections(first: Uncertainty, second: Uncertainty, cuts: Sequence[float]) -> PairedDifference:
-    """The difference in the FNMR. One side may have each pair in both directions, and so more of them."""
-    errors, pairs = first.mated.by_subject(cuts[0], first.thresholds.subjects)
-    other_errors, other_pairs = second.mated.by_subject(cuts[1], first.thresholds.subjects)
-    return PairedDifference.of_subjects(errors, other_errors * (pairs.sum() / other_pairs.sum()), pairs)
 
 
 def _row(

@@ -11,6 +11,7 @@ from ..intervals import PRACTICAL_FACTOR, PairedDifference
 from ..study.pair_selection import without_failures
 from ..study.scores import Scores
 from ..study.study import Study
+from ..verification.notes import failure_notes
 from ..verification.thresholds import Thresholds, judged
 from ..wording import counted
 from .limits import Limit
@@ -18,8 +19,6 @@ from .operating_point import fnmr_replicates, targets_of, unsupported
 from .quantities import Excess, growth_of
 from .scopes import Scope, Scopes, groupings_of
 from .settings import CheckSettings
-
-OTHER_PAIRS = "the two algorithms have different pairs in this group"
 
 
 def against_baseline(
@@ -43,6 +42,7 @@ def against_baseline(
         groupings_of(both, judged(both.first(name, settings.partition)[1], targets), settings) for name in names
     ]
     if settings.failures == "drop":  # a pair that either algorithm failed on is left out for both
+        notes += [note for part in shared for note in failure_notes(judged(part, targets))]
         shared = shared_pairs(study, [list(map(without_failures, part)) for part in shared])
         both = replace(study, scores=(*shared[0], *shared[1]))
     sides = [Thresholds.of(both, both.first(name, settings.partition)[1], targets) for name in names]
@@ -68,32 +68,28 @@ def _differences(
     limited = [own.limited("fnmr", settings) for own in scopes]
     replicates = [fnmr_replicates(side, own, settings) for side, own in zip(sides, limited, strict=True)]
     for place, (candidate, baseline) in enumerate(zip(*limited, strict=True)):
-        errors, pairs = candidate.pairs.mated.by_subject(cuts[0], sides[0].subjects)
-        other_errors, other_pairs = baseline.pairs.mated.by_subject(cuts[1], sides[0].subjects)
-        # One side may have each pair in both directions, and so more of them.
-        scale = pairs.sum() / max(other_pairs.sum(), 1)
-        difference = PairedDifference.of_subjects(errors, other_errors * scale, pairs)
+        difference = candidate.pairs.mated.rejected_less(baseline.pairs.mated, cuts, sides[0].subjects)
         if replicates[0]:
             difference = difference.resampled(replicates[0][place] - replicates[1][place])
-        own_obstacle = obstacle or ("" if np.allclose(pairs, other_pairs * scale) else OTHER_PAIRS)
-        yield Limit(
-            "fnmr_difference",
-            candidate,
-            Excess(difference, growth_of(candidate.pairs, "fnmr", cuts[0])),
-            settings.margin,
-            threshold,
-            own_obstacle,
-        )
-    if sides[0].held == ["fmr"]:
+        excess = Excess(difference, growth_of(candidate.pairs, "fnmr", cuts[0]))
+        own_obstacle = obstacle or _unpaired(candidate, baseline)
+        yield Limit("fnmr_difference", candidate, excess, settings.margin, threshold, own_obstacle)
+    if "fmr" not in settings.compared_rates:
         return
     for candidate, baseline in zip(*(own.limited("fmr", settings) for own in scopes), strict=True):
         growth = growth_of(candidate.pairs, "fmr", cuts[0], scopes[0].is_crossed)
         margin = settings.fmr_margin
         if margin is None:  # one that suits an FNMR would let a small FMR grow many times over
             margin = min(settings.margin, (PRACTICAL_FACTOR - 1) * baseline.pairs.estimate("fmr", cuts[1]).rate)
-        yield Limit(
-            "fmr_difference", candidate, Excess(_in_fmr(candidate, baseline, cuts), growth), margin, threshold, obstacle
-        )
+        excess = Excess(_in_fmr(candidate, baseline, cuts), growth)
+        yield Limit("fmr_difference", candidate, excess, margin, threshold, obstacle)
+
+
+def _unpaired(candidate: Scope, baseline: Scope) -> str:
+    """A list's own column may put one pair in different groups for the two."""
+    own, other = (np.bincount(scope.pairs.mated.subjects) for scope in (candidate, baseline))
+    is_paired = np.array_equal(own * other.sum(), other * own.sum())
+    return "" if is_paired else "the two algorithms have different pairs in this group"
 
 
 def _in_fmr(candidate: Scope, baseline: Scope, cuts: tuple[float, float]) -> PairedDifference:

@@ -39,7 +39,7 @@ def check(study: Study, settings: CheckSettings) -> Check:
     levels = _levels(groupings, measured, settings)
     limits: list[Limit] = []
     scopes, lenient, baseline_threshold = None, None, None
-    if settings.max_fmr or settings.max_fnmr or settings.max_ratio:
+    if settings.highest_rates or settings.max_ratio:
         thresholds, search = _thresholds(study, partitions, groupings, settings, levels, notes)
         if search:
             scopes, cut = search.scopes, search.strict
@@ -77,58 +77,34 @@ def check(study: Study, settings: CheckSettings) -> Check:
 
 def _check_settings(settings: CheckSettings) -> None:
     """Refuse a requirement that is incomplete, or of which a part would go unjudged."""
-    preset, is_fixed = PRESETS.get(str(settings.preset)), bool(settings.threshold or settings.set_on)
-    has_margin = settings.margin is not None
-    limited = {"fmr": settings.max_fmr or (has_margin and is_fixed), "fnmr": settings.max_fnmr or has_margin}
-    is_by_group = settings.max_ratio or any(limited[each] and settings.holds_in_groups(each) for each in MEASURES)
-    faults = (
-        (
-            not settings.has_limits,
-            "max_fmr",
-            "Give a limit: --max-fmr, --max-fnmr, --max-ratio, a --preset, or a --baseline with its --margin.",
-        ),
-        (
-            preset and preset.needs_groups and not settings.by,
-            "by",
-            "This preset has limits for every group. Name the covariates, as in --by gender.",
-        ),
-        (
-            settings.max_ratio and not settings.by,
-            "by",
-            "A limit on the ratio needs groups. Name a covariate, as in --by gender.",
-        ),
-        (
-            settings.baseline and not has_margin,
-            "margin",
-            "Give the margin by which the FNMR may exceed the baseline's, as in --margin 1%.",
-        ),
-        (
-            has_margin and not settings.baseline,
-            "baseline",
-            "A margin needs a baseline. Name that algorithm, with --baseline.",
-        ),
-        (
-            settings.fmr_margin is not None and not (has_margin and is_fixed),
-            "fmr_margin",
-            "A margin of the FMR needs a baseline and a fixed threshold: --threshold or --set-on.",
-        ),
-        (
-            settings.by and not is_by_group,
-            "in_groups",
-            "None of the limits would hold for the groups. Choose one that does, or give no groups.",
-        ),
-        (len(settings.threshold) > 1, "threshold", "A verdict is at one threshold."),
-        (
-            settings.threshold and settings.set_on,
-            "set_on",
-            "Give a threshold or a partition to set it on, and not both.",
-        ),
-        (settings.threshold and settings.fmr, "fmr", "Give a threshold or a target FMR, and not both."),
-    )
-    for is_at_fault, setting, message in faults:
-        if is_at_fault:
-            with blaming(setting):
-                raise InputError(message)
+    if not settings.has_limits:
+        raise _fault(
+            "max_fmr", "Give a limit: --max-fmr, --max-fnmr, --max-ratio, --preset, or --baseline and --margin."
+        )
+    if settings.preset and PRESETS[settings.preset].needs_groups and not settings.by:
+        raise _fault("by", "This preset has limits for every group. Name the covariates, as in --by gender.")
+    if settings.max_ratio and not settings.by:
+        raise _fault("by", "A limit on the ratio needs groups. Name a covariate, as in --by gender.")
+    if settings.baseline and settings.margin is None:
+        raise _fault("margin", "Give the margin by which the FNMR may exceed the baseline's, as in --margin 1%.")
+    if settings.margin is not None and not settings.baseline:
+        raise _fault("baseline", "A margin needs a baseline. Name that algorithm, with --baseline.")
+    if settings.fmr_margin is not None and "fmr" not in settings.compared_rates:
+        raise _fault("fmr_margin", "This margin needs a baseline and a fixed threshold: --threshold or --set-on.")
+    if settings.by and not settings.max_ratio and not any(map(settings.holds_in_groups, settings.judged_rates)):
+        raise _fault("in_groups", "None of the limits would hold for the groups. Choose one, or give no groups.")
+    if len(settings.threshold) > 1:
+        raise _fault("threshold", "A verdict is at one threshold.")
+    if settings.threshold and settings.set_on:
+        raise _fault("set_on", "Give a threshold or a partition to set it on, and not both.")
+    if settings.threshold and settings.fmr:
+        raise _fault("fmr", "Give a threshold or a target FMR, and not both.")
+
+
+def _fault(setting: str, message: str) -> InputError:
+    error = InputError(message)
+    error.setting = setting
+    return error
 
 
 def _candidate(study: Study, settings: CheckSettings) -> tuple[str, list[Scores], list[str]]:
@@ -136,17 +112,14 @@ def _candidate(study: Study, settings: CheckSettings) -> tuple[str, list[Scores]
     with blaming("baseline"):
         if settings.baseline not in (None, *study.algorithms):
             raise unknown("algorithm", str(settings.baseline), study.algorithms)
-        if settings.baseline and [settings.baseline] in ([settings.algorithm], study.algorithms):
-            raise InputError(
-                f"{settings.baseline} cannot be its own baseline. Name another algorithm as one of the two."
-            )
+    if settings.baseline and (settings.baseline == settings.algorithm or len(study.algorithms) == 1):
+        raise _fault("baseline", f"{settings.baseline} cannot be its own baseline. That takes a second algorithm.")
     candidates = replace(study, scores=tuple(each for each in study.scores if each.algorithm != settings.baseline))
     name, partitions, notes = candidates.first(settings.algorithm, settings.partition)
     if any(scores.ranked for scores in study.scores if scores.algorithm in (name, settings.baseline)):
         raise Lacking("A verdict needs all pairs, and this list has only each search's best candidates.")
-    with blaming("set_on"):
-        if all(scores.partition == settings.set_on for scores in partitions):
-            raise InputError(f"The partition {settings.set_on} sets the threshold, so another one must be judged.")
+    if all(scores.partition == settings.set_on for scores in partitions):
+        raise _fault("set_on", f"The partition {settings.set_on} sets the threshold, so another one must be judged.")
     return name, partitions, notes
 
 
@@ -155,10 +128,7 @@ def _levels(
 ) -> tuple[float, float]:
     """Those of the lower and the upper bounds. Any one limit can fail the whole, so failing allows for their number."""
     groups = sum(len(grouping.possible(partitions)) for grouping in groupings)
-    measures = [measure for measure in MEASURES if getattr(settings, f"max_{measure}")]
-    if settings.baseline:
-        measures += MEASURES if settings.threshold or settings.set_on else ["fnmr"]
-    count = sum(1 + groups if settings.holds_in_groups(measure) else 1 for measure in measures)
+    count = sum(1 + groups if settings.holds_in_groups(measure) else 1 for measure in settings.judged_rates)
     if settings.max_ratio:
         count += len(MEASURES) * groups
     return jointly(settings.confidence, count), settings.confidence
@@ -196,16 +166,18 @@ def _absolute(
     threshold: float,
     settings: CheckSettings,
 ) -> Iterator[Limit]:
-    for measure in MEASURES:
-        if not (limit := getattr(settings, f"max_{measure}")):
-            continue
+    for measure, limit in settings.highest_rates.items():
         limited = scopes.limited(measure, settings)
         replicates = fnmr_replicates(thresholds, limited, settings) if measure == "fnmr" and not search else []
         for place, scope in enumerate(limited):
             rate = Rate.of(scope.pairs, measure, cut, scopes.is_crossed)
             quantity: Quantity = rate
-            if search:
-                quantity = (FnmrAtLimit if measure == "fnmr" else FmrAtLimit)(scope.pairs, search)
+            if search and measure == "fnmr":
+                quantity = FnmrAtLimit(scope.pairs, search)
+            elif search:
+                quantity = FmrAtLimit(
+                    rate.estimate, rate.growth, Rate.of(scope.pairs, "fmr", np.inf, scopes.is_crossed)
+                )
             elif replicates:
                 quantity = replace(rate, estimate=rate.estimate.at_target(replicates[place]))
             obstacle = unsupported(thresholds) if replicates else ""

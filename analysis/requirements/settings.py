@@ -169,6 +169,22 @@ class CheckSettings(Resampling, OneSided, Requirement):
         return any(getattr(self, name) is not None for name in LIMITS)
 
     @property
+    def highest_rates(self) -> dict[str, float]:
+        return {measure: limit for measure, limit in (("fmr", self.max_fmr), ("fnmr", self.max_fnmr)) if limit}
+
+    @property
+    def compared_rates(self) -> list[str]:
+        """Those that are judged against the baseline's. At a target FMR, the two FMRs are equal by design."""
+        if not self.baseline:
+            return []
+        return ["fnmr", "fmr"] if self.threshold or self.set_on else ["fnmr"]
+
+    @property
+    def judged_rates(self) -> list[str]:
+        """The rate of each limit but those on ratios."""
+        return [*self.highest_rates, *self.compared_rates]
+
+    @property
     def target_fmr(self) -> float:
         return self.fmr or self.max_fmr or DEFAULT_FMR
 

@@ -169,23 +169,11 @@ class FnmrAtLimit:
         return bound(unlucky(expected, side, (stricter.errors - expected.errors) ** 2), side, level)
 
 
-@dataclass(frozen=True, eq=False)
-class FmrAtLimit:
+@dataclass(frozen=True)
+class FmrAtLimit(Rate):
     """An FMR at the threshold that was chosen for it. It is undecided only if no threshold is strict enough."""
 
-    pairs: GroupPairs
-    search: ThresholdSearch
-
-    @property
-    def value(self) -> float:
-        return self.pairs.estimate("fmr", self.search.strict).rate
-
-    def bound(self, side: int, level: float) -> float:
-        return bound(self.pairs.estimate("fmr", self.search.strict), side, level)
+    without_errors: Rate
 
     def foreseen(self, factor: float, side: int, level: float) -> float:
-        return self._without_errors.foreseen(factor, side, level)
-
-    @cached_property
-    def _without_errors(self) -> Rate:
-        return Rate.of(self.pairs, "fmr", np.inf, self.search.scopes.is_crossed)
+        return self.without_errors.foreseen(factor, side, level)

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..errors import InputError
-from ..intervals import RateEstimate
+from ..intervals import PairedDifference, RateEstimate
 from ..study.scores import Pairs, Scores, mated_scores, mated_subjects
 from .error_counts import ErrorCounts
 
@@ -61,6 +61,12 @@ class Ranked:
     def rejected(self, threshold: float) -> RateEstimate:
         """Give the share that is rejected at a fixed threshold."""
         return RateEstimate.of_subjects(*self.by_subject(threshold))
+
+    def rejected_less(self, other: "Ranked", thresholds: Sequence[float], subjects: int) -> PairedDifference:
+        """Give that share less another algorithm's, which may have each pair in both directions and so more of them."""
+        errors, pairs = self.by_subject(thresholds[0], subjects)
+        other_errors, other_pairs = other.by_subject(thresholds[1], subjects)
+        return PairedDifference.of_subjects(errors, other_errors * (pairs.sum() / max(other_pairs.sum(), 1)), pairs)
 
     def rejected_in_resamples(self, thresholds: Floats, draws: Floats) -> Floats:
         """Give the share that is rejected, for thresholds × resamples. NaN where a resample has no pairs."""

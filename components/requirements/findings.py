@@ -3,6 +3,7 @@
 import math
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from ...analysis.requirements.limits import FAIL, PASS
@@ -43,30 +44,37 @@ def _furthest(check: Check, rows: pd.DataFrame) -> Any:
 
 
 def _passed(check: Check) -> str:
-    settings = check.settings
+    settings, rows = check.settings, check.rows
+    # The differences from a baseline may be at another threshold than the other limits.
+    points = rows.groupby(np.array([_threshold(check, row) for _, row in rows.iterrows()]), sort=False)
+    clauses = [f"{_kept(check, own)}, {point}" for point, own in points]
+    asides = []
+    if check.ungrouped:
+        pairs = [f"{counted(count, 'mated pair')} in no group of {by}" for by, count in check.ungrouped.items()]
+        asides.append(f"the groups' verdicts leave out {joined(pairs)}")
+    if check.has_dropped:
+        asides.append("failed comparisons are left out")
+    if "fnmr" not in settings.judged_rates:
+        asides.append(f"its FNMR there, on which no limit is set, is {MEASURES['fnmr'].show(check.fnmr)}")
+    claim = f"with {target(settings.confidence)} confidence, {check.algorithm} has {', and '.join(clauses)}"
+    return "; ".join([claim, *asides])
+
+
+def _kept(check: Check, passed: pd.DataFrame) -> str:
     kept: dict[str, list[str]] = {}  # the limits, by where they hold
-    for name, rows in check.rows.groupby("measure", sort=False):
-        measure, (rate, _, kind) = MEASURES[str(name)], str(name).partition("_")
-        limit = measure.show(rows["limit"].iloc[0])
+    for name, rows in passed.groupby("measure", sort=False):
+        rate, _, kind = str(name).partition("_")
+        limit = MEASURES[str(name)].show(rows["limit"].iloc[0])
         if kind == "difference":
-            limit = f"{limit.lstrip('+')} above that of {settings.baseline}"
+            margin = limit.lstrip("+") if rows["limit"].nunique() == 1 else "its margin"
+            limit = f"{margin} above that of {check.settings.baseline}"
         elif kind == "ratio":
             limit = f"{limit} the overall one"
         where = ""
         if covariates := rows["by"].dropna().unique().tolist():
             where = f"{'' if kind == 'ratio' else ' overall and'} in every group of {joined(covariates)}"
-        if rows["limit"].nunique() > 1:
-            limit = f"its margin above that of {settings.baseline}"
         kept.setdefault(where, []).append(f"an {rate.upper()} of at most {limit}")
-    limits = joined([f"{joined(each)}{where}" for where, each in kept.items()])
-    exceptions = [f"{counted(pairs, 'mated pair')} in no group of {by}" for by, pairs in check.ungrouped.items()]
-    aside = f"; the groups' verdicts leave out {joined(exceptions)}" if exceptions else ""
-    if check.has_dropped:
-        aside += "; failed comparisons are left out"
-    if not (settings.max_fnmr or settings.baseline):
-        aside += f"; its FNMR there, on which no limit is set, is {MEASURES['fnmr'].show(check.fnmr)}"
-    where = _threshold(check, check.rows.iloc[0])
-    return f"with {target(settings.confidence)} confidence, {check.algorithm} has {limits}, {where}{aside}"
+    return joined([f"{joined(limits)}{where}" for where, limits in kept.items()])
 
 
 def _failed(check: Check, row: Any) -> str:
