@@ -38,11 +38,13 @@ def _as_rates(given: Any) -> tuple[float, ...]:
     return tuple(rates)
 
 
-def _as_confidence(given: Any) -> float:
+def as_fraction(given: Any, lowest: float = 0, example: float = 0.05) -> float:
     with suppress(ValueError):
-        if 0.5 <= (level := as_rate(given)) < 1:
-            return level
-    raise InputError(f"This is a fraction from 0.5 to below 1, such as 0.95 or 95%, and '{given}' is not.")
+        if lowest <= (fraction := as_rate(given)) < 1:
+            return fraction
+    raise InputError(
+        f"This is a fraction from {lowest} to below 1, such as {example} or {example:.0%}, and '{given}' is not."
+    )
 
 
 def _checked_count(count: int) -> int:
@@ -60,7 +62,7 @@ def check_seed(seed: int) -> int:
 
 
 Rates = Annotated[tuple[float, ...], BeforeValidator(_as_rates)]
-Level = Annotated[float, BeforeValidator(_as_confidence)]
+Level = Annotated[float, BeforeValidator(lambda given: as_fraction(given, 0.5, DEFAULT_CONFIDENCE))]
 Failures = Annotated[
     str,
     About("A failed comparison", choices={"reject": "Counts as a rejection", "drop": "Is left out"}, place=ADVANCED),

@@ -1,7 +1,6 @@
 """The settings of `check` and `plan`."""
 
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -20,9 +19,9 @@ from ..shared_settings import (
     OneAlgorithm,
     Resampling,
     algorithms,
+    as_fraction,
     partitions,
 )
-from ..wording import as_rate
 
 if TYPE_CHECKING:
     from ..study.study import Study
@@ -50,20 +49,13 @@ PRESETS = {
 }
 
 
-def _as_fraction(given: Any) -> float:
-    with suppress(ValueError):
-        if 0 <= (rate := as_rate(given)) < 1:
-            return rate
-    raise InputError(f"This is a fraction from 0 to below 1, such as 0.05 or 5%, and '{given}' is not.")
-
-
 def _as_limit(given: Any) -> float:
-    if not (rate := _as_fraction(given)):
+    if not (rate := as_fraction(given)):
         raise InputError("No test can show that a rate is 0. Give a limit above it.")
     return rate
 
 
-Fraction = Annotated[float, BeforeValidator(_as_fraction)]
+Fraction = Annotated[float, BeforeValidator(lambda given: as_fraction(given))]
 Limit = Annotated[float, BeforeValidator(_as_limit)]
 
 

@@ -28,9 +28,9 @@ def fnmr_at(threshold: float, algorithm: str = "A", shifts: Any = 0) -> Any:
     return norm.cdf(threshold - MEANS[algorithm] + shifts)
 
 
-def _of_rows(case: str, check: Any, query: str = "limit == limit") -> Iterator[Verdict]:
+def _of_rows(case: str, check: Any, query: str = "") -> Iterator[Verdict]:
     """Were all other limits surely met, the whole would pass just when this row does."""
-    for row in check.table.query(query).itertuples():
+    for row in (check.table.query(query) if query else check.table).itertuples():
         yield case, f"{row.measure} {row.group}", row.verdict, check.verdict
 
 
@@ -62,16 +62,18 @@ def of_the_worst_group(design: Design, seed: int) -> Iterator[Verdict]:
 
 def against_a_baseline(design: Design, seed: int) -> Iterator[Verdict]:
     """B is worse than A by just the margin, and has the same FMR."""
-    study, gate = design.study(seed, ("A", "B")), {"baseline": "A", "bootstrap": REPLICATES, "seed": seed}
+    study = design.study(seed, ("A", "B"))
     sparse = 4 / design.non_mated  # where the threshold rests on a few scores
-    for case, fmr, more in (
+    points: tuple[tuple[str, float, dict[str, Any]], ...] = (
         ("Baseline, at a target FMR", FMR, {"fmr": FMR}),
         ("Baseline, at a target FMR", sparse, {"fmr": sparse}),
         ("Baseline, at a threshold, by group", FMR, {"threshold": THRESHOLD, "fmr_margin": 0, "by": "group"}),
-    ):
+    )
+    for case, fmr, point in points:
         margin = fnmr_at(norm.isf(fmr), "B") - fnmr_at(norm.isf(fmr), "A")
-        for _, limit, *verdicts in _of_rows(case, scorelens.check(study, margin=margin, **gate, **more)):
-            yield case, f"{limit} {fmr}", *verdicts
+        check = scorelens.check(study, baseline="A", margin=margin, bootstrap=REPLICATES, seed=seed, **point)
+        for _, limit, own, whole in _of_rows(case, check):
+            yield case, f"{limit} {fmr}", own, whole
 
 
 def wrong_verdicts(verdicts: Callable[[Design, int], Iterator[Verdict]], design: Design, studies: int) -> pd.DataFrame:
@@ -103,6 +105,7 @@ def _mated_only(subjects: int, pairs: int, effects: str, seed: int) -> Study:
 
 def planned_without_scores(measure: str, effects: str, studies: int) -> tuple[int, float]:
     """Give the size that `plan` finds from the true rate and correlation, and the percentage of studies that pass."""
+    limits: dict[str, Any]
     if measure == "fnmr":
         rate, pairs, limits = 0.03, 5, {"max_fnmr": 0.05, "threshold": norm.ppf(0.03)}
         correlation = _correlation(rate, EFFECTS[effects][0])
@@ -110,6 +113,7 @@ def planned_without_scores(measure: str, effects: str, studies: int) -> tuple[in
         rate, pairs, limits = 0.0005, 2, {"max_fmr": 0.001, "threshold": norm.isf(0.0005)}
         correlation = _correlation(rate, EFFECTS[effects][1] / 2)
     size = scorelens.plan(limits[f"max_{measure}"], rate, pairs, correlation, measure=measure).subjects_needed
+    assert size
 
     def study(seed: int) -> Study:
         return (
@@ -145,11 +149,11 @@ def planned_from_pilots(case: str, pilot: Design, studies: int, pilots: int = 40
     def needed(seed: int) -> float:
         study = pilot.study(seed, algorithms)
         rates = scorelens.verify(study, point.get("max_fmr"), threshold=point.get("threshold")).table
-        own = limit_for(rates["fmr"][0], rates["fnmr"].tolist())
-        rows = scorelens.check(study, **point, **{limit: own}).table
+        own: dict[str, Any] = point | {limit: limit_for(rates["fmr"][0], rates["fnmr"].tolist())}
+        rows = scorelens.check(study, **own).table
         return float(rows["subjects_needed"].astype(float).fillna(pilot.subjects).max())
 
     design = replace(pilot, subjects=int(np.median([needed(studies + seed) for seed in range(pilots)])))
-    limits = point | {limit: limit_for(FMR, [fnmr_at(THRESHOLD, name) for name in algorithms])}
+    limits: dict[str, Any] = point | {limit: limit_for(FMR, [fnmr_at(THRESHOLD, name) for name in algorithms])}
     passes = [bool(scorelens.check(design.study(seed, algorithms), **limits)) for seed in range(studies)]
     return design.subjects, 100 * np.mean(passes)
