@@ -27,8 +27,9 @@ def resample(resampling: Resampling, subjects: int, statistics: Callable[[Floats
     batches = []
     for start in tracked(range(0, resampling.bootstrap, REPLICATES_AT_ONCE), "Resampling the subjects"):
         numbers = range(start, min(start + REPLICATES_AT_ONCE, resampling.bootstrap))
-        draws = [draw_subjects(subjects, resampling.seed, number) for number in numbers]
-        batches.append(statistics(np.stack(draws, axis=1, dtype=np.float32)))
+        # Bytes are quick to transpose, and no subject is drawn 256 times.
+        draws = np.array([draw_subjects(subjects, resampling.seed, number).astype(np.uint8) for number in numbers])
+        batches.append(statistics(draws.T.astype(np.float32, order="C")))
     return [np.concatenate(parts, axis=-1) for parts in zip(*batches, strict=True)]
 
 

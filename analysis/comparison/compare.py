@@ -1,7 +1,7 @@
 """Which of two algorithms is better, on the pairs that both have and the same resamples of the subjects."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import combinations
 from math import comb
@@ -41,6 +41,33 @@ class _Side:
 
     thresholds: Thresholds
     uncertainty: Uncertainty | None
+    _decisions: dict[bool, pd.DataFrame] = field(default_factory=dict)
+
+    def decisions(self, unordered: bool) -> pd.DataFrame:
+        """Each mated pair's score, and whether it is accepted. It is made once for all of an algorithm's rivals."""
+        if unordered not in self._decisions:
+            frames = []
+            for scores in self.thresholds.partitions:
+                probe, gallery = scores.mated_ids(unordered)
+                own, accepts = (
+                    scores.in_own_units(scores.mated.scores),
+                    accepted(scores.mated.scores, self.thresholds.values[0]),
+                )
+                frames.append(
+                    pd.DataFrame(
+                        {
+                            "partition": scores.partition,
+                            "probe": probe,
+                            "gallery": gallery,
+                            "score": own,
+                            "accepts": accepts,
+                        }
+                    )
+                )
+            frame = pd.concat(frames, ignore_index=True)
+            repeats = frame.groupby(["partition", "probe", "gallery"], sort=False).cumcount()
+            self._decisions[unordered] = frame.assign(repeat=repeats)
+        return self._decisions[unordered]
 
     @property
     def rates(self) -> dict[str, float]:
@@ -163,7 +190,7 @@ def _paired(
     if not measures:
         raise InputError(f"{joined(list(names))} have no search with a mate in common, so they cannot be compared.")
     if sides and study.has_ids:
-        disagreement = _disagreement(study, names, sides[0].thresholds, sides[1].thresholds, searches)
+        disagreement = _disagreement(study, names, sides, searches)
     joint = confidence and jointly(confidence, len(measures))
     rows = [_row(measure, names, rates, difference, joint) for measure, rates, difference in measures]
     return PairedComparison(*names, thresholds, pd.DataFrame(rows), disagreement, searches)
@@ -218,29 +245,19 @@ def _row(
 
 
 def _disagreement(
-    study: Study, names: tuple[str, str], first: Thresholds, second: Thresholds, searches: dict[str, int] | None
+    study: Study, names: tuple[str, str], sides: list[_Side], searches: dict[str, int] | None
 ) -> Disagreement:
-    unordered = any(scores.symmetric for side in (first, second) for scores in side.partitions)
-
-    def decisions(side: Thresholds, prefix: str) -> pd.DataFrame:
-        frames = []
-        for scores in side.partitions:
-            one, other = scores.mated_ids(unordered)
-            columns = {
-                f"{prefix}_score": scores.in_own_units(scores.mated.scores),
-                f"{prefix}_accepts": accepted(scores.mated.scores, side.values[0]),
-            }
-            frames.append(pd.DataFrame({"partition": scores.partition, "probe": one, "gallery": other, **columns}))
-        frame = pd.concat(frames, ignore_index=True)
-        return frame.assign(repeat=frame.groupby(["partition", "probe", "gallery"], sort=False).cumcount())
-
-    pairs = decisions(first, "first").merge(decisions(second, "second")).drop(columns="repeat")
-    distances = (first.partitions[0].distance, second.partitions[0].distance)
+    unordered = any(scores.symmetric for side in sides for scores in side.thresholds.partitions)
+    first, second = (
+        side.decisions(unordered).rename(columns={"score": f"{prefix}_score", "accepts": f"{prefix}_accepts"})
+        for side, prefix in zip(sides, ("first", "second"), strict=True)
+    )
+    one, other = (side.thresholds for side in sides)
     return Disagreement(
         names,
-        distances,
-        (float(first.in_own_units[0]), float(second.in_own_units[0])),
-        pairs,
+        (one.partitions[0].distance, other.partitions[0].distance),
+        (float(one.in_own_units[0]), float(other.in_own_units[0])),
+        first.merge(second).drop(columns="repeat"),
         searches,
         notes=study.origin_notes,
     )

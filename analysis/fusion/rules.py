@@ -21,15 +21,21 @@ class Rule:
 
     def combine(self, values: Floats, log_weights: Floats) -> Floats:
         """Add the values with their weights, over the first axis. A cell that no algorithm has a value for is NaN."""
+        offsets, addends = self.addends(values)
+        return self.total(offsets, np.sum(np.exp(log_weights) * addends, axis=0))
+
+    def addends(self, values: Floats) -> tuple[Floats, Floats]:
+        """An offset for each cell, which is NaN where it has no value, and what the weights multiply."""
         missing = np.isnan(values)
-        if self.in_logs:
-            weighted = np.where(missing, -np.inf, values + log_weights)
-            largest = np.nan_to_num(weighted.max(axis=0), neginf=0)
-            with np.errstate(divide="ignore"):  # np.logaddexp is several times slower
-                total = largest + np.log(np.exp(weighted - largest).sum(axis=0))
-        else:
-            total = np.sum(np.exp(log_weights) * np.where(missing, 0, values), axis=0)
-        return np.where(missing.all(axis=0), np.nan, total)
+        if not self.in_logs:
+            return np.where(missing.all(axis=0), np.nan, 0), np.where(missing, 0, values)
+        largest = np.fmax.reduce(values, axis=0)
+        return largest, np.where(missing, 0, np.exp(values - np.where(np.isfinite(largest), largest, 0)))
+
+    def total(self, offsets: Floats, sums: Floats) -> Floats:
+        """The fused scores, from the weighted sums of the addends."""
+        with np.errstate(divide="ignore"):
+            return offsets + (np.log(sums) if self.in_logs else sums)
 
 
 def _log_hazards(block: SearchBlock, cells: Floats) -> Floats:

@@ -16,6 +16,8 @@ RIVALS = 8  # of each algorithm's best non-mated cells; no other can come out on
 MAX_PROBES = 1_500
 # A weak pull towards equal weights settles what the data leave open.
 PRIOR_SD = 5.0
+# It keeps hopeless searches from ruling the weights, as they would in a plain likelihood.
+CHANCE_FLOOR = 0.1
 LOG_SHARPNESS, LEADS = (-1, 1, 3, 6, 9), (1, 3, 6)
 
 
@@ -31,9 +33,8 @@ class Shortlists:
         """The shortlists under each rule. Rules keep the order of a search's scores, so all have the same cells."""
         values, mated = [], []
         for inputs in partitions:
-            by_id = np.argsort(inputs.gallery.ids)  # so that the gallery's order does not choose among ties
             for block in inputs.aligned(settings):
-                mates = inputs.mated(block.probes)
+                mates, by_id = inputs.mated(block), block.by_id
                 places = by_id[_deciding_places(block.cells.take(by_id, axis=2), mates.take(by_id, axis=1))]
                 repeated = np.diff(places, axis=1, prepend=-1) == 0
                 values.append([np.where(repeated, np.nan, block.normalised(rule, places)) for rule in rules])
@@ -60,17 +61,36 @@ def learn_log_weights(rule: Rule, lists: Shortlists, probes: Bools) -> Floats:
     scored = ~np.isnan(lists.values).all(axis=0)
     usable = np.flatnonzero(probes & (lists.mated & scored).any(axis=1))
     usable = usable[:: len(usable) // MAX_PROBES + 1]
-    values, mated = lists.values[:, usable], lists.mated[usable]
+    (offsets, addends), mated = rule.addends(lists.values[:, usable]), lists.mated[usable]
+    addends = addends.reshape(len(addends), -1)
 
-    def loss(parameters: Floats) -> float:
-        sharpness, log_weights = np.exp(parameters[0]), parameters[1:]
-        fused = sharpness * np.fmax(rule.combine(values, log_weights[:, None, None]), -np.inf)
-        chances = np.vecdot(softmax(fused, axis=1), mated)
-        # The floor keeps hopeless searches from ruling the weights, as they would in a plain likelihood.
-        return float(np.sum(parameters**2) / (2 * PRIOR_SD**2) - np.sum(np.log(chances + 0.1)))
+    def fused_by(log_weights: Floats) -> tuple[Floats, Floats]:
+        sums = (np.exp(log_weights) @ addends).reshape(mated.shape)
+        return np.fmax(rule.total(offsets, sums), -np.inf), sums
+
+    def loss(parameters: Floats, fused: Floats) -> tuple[float, Floats]:
+        """Its value, and its slope in each fused score."""
+        shares = softmax(np.exp(parameters[0]) * fused, axis=1)
+        chances = np.vecdot(shares, mated)[:, None]
+        slopes = np.exp(parameters[0]) * shares * (chances - mated) / (chances + CHANCE_FLOOR)
+        return float(np.sum(parameters**2) / (2 * PRIOR_SD**2) - np.sum(np.log(chances + CHANCE_FLOOR))), slopes
+
+    def with_gradient(parameters: Floats) -> tuple[float, Floats]:
+        fused, sums = fused_by(parameters[1:])
+        value, slopes = loss(parameters, fused)
+        in_sums = slopes / np.where(sums > 0, sums, 1) if rule.in_logs else slopes
+        in_sharpness = np.sum(slopes * np.where(np.isfinite(fused), fused, 0))
+        return value, parameters / PRIOR_SD**2 + np.append(
+            in_sharpness, np.exp(parameters[1:]) * (addends @ in_sums.ravel())
+        )
 
     # The loss has several minima, so the search starts from the best of a grid.
-    leads = [np.zeros(len(values)), *(lead * (row - row.mean()) for row in np.eye(len(values)) for lead in LEADS)]
-    start = min((np.append(sharpness, lead) for sharpness in LOG_SHARPNESS for lead in leads), key=loss)
-    optimum = minimize(loss, start, method="L-BFGS-B", bounds=[(-20, 20)] * len(start), options={"ftol": 1e-7}).x[1:]
+    leads = [np.zeros(len(addends)), *(lead * (row - row.mean()) for row in np.eye(len(addends)) for lead in LEADS)]
+    grid = []
+    for lead in leads:
+        fused, starts = fused_by(lead)[0], (np.append(sharpness, lead) for sharpness in LOG_SHARPNESS)
+        grid += [(loss(start, fused)[0], start) for start in starts]
+    start = min(grid, key=lambda point: point[0])[1]
+    bounds = [(-20, 20)] * len(start)
+    optimum = minimize(with_gradient, start, jac=True, method="L-BFGS-B", bounds=bounds, options={"ftol": 1e-7}).x[1:]
     return np.asarray(optimum - logsumexp(optimum))

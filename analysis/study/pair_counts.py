@@ -13,6 +13,8 @@ from .pair_list import Kind, PairList
 from .pair_selection import PairSelection
 from .scores import Scores
 
+SUBJECTS_AT_ONCE = 1_024
+
 
 @dataclass(frozen=True, eq=False)
 class PairCounts:
@@ -64,7 +66,17 @@ class PairCounts:
 
     def in_resamples(self, draws: Floats) -> Ints:
         """The number of pairs for each column of draws, a pair weighing the product of its subjects' draws."""
-        return np.asarray(np.rint((draws * self.times(draws.astype(float))).sum(axis=0) / 2), np.int64)
+        left, right = np.zeros((2, len(self.left), draws.shape[1]))
+        for start in range(0, len(draws), SUBJECTS_AT_ONCE):  # in double precision, without a copy of all draws
+            some = slice(start, start + SUBJECTS_AT_ONCE)
+            exact = draws[some].astype(float)
+            left += self.left[:, some] @ exact
+            right += self.right[:, some] @ exact
+        on_both_sides = np.flatnonzero(self._diagonal)
+        twice = (left * right).sum(axis=0) - self._diagonal[on_both_sides] @ draws[on_both_sides].astype(float) ** 2
+        if self.listed.nnz:
+            twice += np.einsum("ij,ij->j", self.listed @ draws, draws)
+        return np.asarray(np.rint(twice / 2), np.int64)
 
     def between(self, first: Ints, second: Ints) -> Ints:
         """The number of pairs of each subject in `first` with that in `second`."""

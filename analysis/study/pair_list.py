@@ -91,7 +91,7 @@ class PairList(Scores):
         return int(np.diff(self._searches[0]).max())
 
     def cells_of(self, probes: Rows) -> Floats:
-        starts, columns, scores = self._by_probe
+        starts, columns, scores = self.by_probe
         lengths = starts[1:][probes] - starts[:-1][probes]
         lines, cells = ranges(starts[:-1][probes], lengths), np.full((len(lengths), len(self.gallery)), np.nan)
         cells[np.repeat(np.arange(len(lengths)), lengths), columns[lines]] = scores[lines]
@@ -131,7 +131,8 @@ class PairList(Scores):
         return self._best_by(self.gallery.subjects)
 
     @cached_property
-    def _by_probe(self) -> tuple[Ints, Ints, Floats]:
+    def by_probe(self) -> tuple[Ints, Ints, Floats]:
+        """Where each probe's pairs start, their gallery samples and their scores. Of repeated pairs it has the best."""
         return self._best_by(np.arange(len(self.gallery)))
 
     def _best_by(self, groups: Ints) -> tuple[Ints, Ints, Floats]:

@@ -3,6 +3,7 @@
 Everything that these classes hand out is a similarity: a distance is negated, and a failed comparison is −∞.
 """
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass
@@ -189,10 +190,15 @@ class Scores(ABC):
             np.sort(np.random.default_rng(0).integers(total, size=size)) if total > size else np.arange(total)
         )
 
-    def non_mated_above(self, cut: float) -> Pairs:
+    def non_mated_above(self, cut: float, equal_share: float = 0) -> Pairs:
+        """The pairs above a cut. Those that equal it come too, up to a share of each block's cells."""
         positions, scores, start = [], [], 0
         for block in self.non_mated_blocks():
-            above = np.flatnonzero(block >= np.float64(cut))
+            above = np.flatnonzero(block >= np.float64(cut) if equal_share else block > np.float64(cut))
+            if equal_share:
+                equal = np.flatnonzero(block[above] == np.float64(cut))
+                step = math.ceil(len(equal) / math.ceil(equal_share * len(block))) or 1
+                above = np.delete(above, equal[np.arange(len(equal)) % step > 0])
             positions.append(above + start)
             scores.append(block[above])
             start += len(block)

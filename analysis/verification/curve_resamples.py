@@ -61,7 +61,8 @@ class CurveResampler:
         between = self.unseen[:, None] * non_mated
         for one, other, sums in self.chunks:
             between += sums @ (draws[one] * draws[other])
-        mated = np.bincount(self.mated.subjects, minlength=len(draws)) @ draws
+        pairs = np.bincount(self.mated.subjects)
+        mated = pairs[pairs > 0] @ draws[np.flatnonzero(pairs)]
         shares = self.mated.rejected_in_resamples(np.repeat(self.cuts[:, None], draws.shape[1], axis=1), draws)
         accepted = np.minimum(np.cumsum(between[::-1], axis=0)[::-1], non_mated)
         return np.array([np.vstack([accepted, non_mated]), np.vstack([np.nan_to_num(shares) * mated, mated])])

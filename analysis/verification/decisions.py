@@ -1,7 +1,7 @@
 """The rules that every verification rate rests on."""
 
 from fractions import Fraction
-from math import floor
+from functools import lru_cache
 
 import numpy as np
 
@@ -14,7 +14,13 @@ def accepted(scores: Floats, threshold: float) -> Bools:
 
 def allowed_errors(target: float, pairs: int) -> int:
     """floor(target × N) for the target as it was typed: in floats, 0.29 × 100 is below 29."""
-    return floor(Fraction(repr(float(target))) * pairs)
+    exact = _as_typed(float(target))
+    return exact.numerator * int(pairs) // exact.denominator
+
+
+@lru_cache
+def _as_typed(target: float) -> Fraction:
+    return Fraction(repr(target))
 
 
 def equal_error_rate(false_accepts: Floats, false_rejects: Floats) -> float:

@@ -59,6 +59,11 @@ class ErrorCounts:
         """The first cut at which the FNMR has reached the FMR."""
         return int(np.argmax(self.fmr <= self.fnmr))
 
+    @property
+    def known_within(self) -> int:
+        """About the most false matches that lie between two of the highest cuts, unless scores tie."""
+        return self.non_mated // 2_000
+
     def false_matches_at(self, cuts: Floats) -> Floats:
         """Give the false matches at any cuts, on the line between the thresholds around each."""
         is_finite = np.isfinite(self.thresholds) | (len(self.thresholds) < 3)

@@ -20,7 +20,7 @@ LARGEST_ASSUMED_CLUSTER = 20
 
 def looser_cut(counts: ErrorCounts, threshold: float, depth: int = CLUSTERING_SHOWN_BY) -> float:
     """Give a cut, at or below the threshold, above which lie at least `depth` non-mated pairs unless scores tie."""
-    most = max(10 * depth, counts.non_mated // 2_000)  # since the counts are known only at some cuts
+    most = max(10 * depth, counts.known_within)
     return min(threshold, float(counts.thresholds[np.argmax(counts.false_matches <= most)]))
 
 

@@ -14,16 +14,18 @@ from .error_counts import ErrorCounts
 MAX_KEPT_PAIRS = 50_000_000
 
 
-def non_mated_above(
-    partitions: Sequence[Scores], counts: ErrorCounts, cut: float, or_equal: bool = False
-) -> list[Pairs]:
-    """Give each partition's non-mated pairs above a cut, which is one of the counts' thresholds."""
+def non_mated_above(partitions: Sequence[Scores], counts: ErrorCounts, cut: float, equal: int = 0) -> list[Pairs]:
+    """Give each partition's non-mated pairs above a cut, which is one of the counts' thresholds.
+
+    Of those that are `equal` to it there are at most about so many, spread over the scores.
+    """
     if (kept := counts.false_matches[np.searchsorted(counts.thresholds, cut)]) > MAX_KEPT_PAIRS:
         raise InputError(
             f"This threshold gives {kept:,} false matches, and the limit for intervals and groups is "
             f"{MAX_KEPT_PAIRS:,}. Choose a stricter one."
         )
-    return [scores.non_mated_above(cut if or_equal else np.nextafter(float(cut), np.inf)) for scores in partitions]
+    share = equal / sum(scores.values.size for scores in partitions)
+    return [scores.non_mated_above(cut, share) for scores in partitions]
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +76,9 @@ class Ranked:
 
         ends = np.searchsorted(self.scores, thresholds, "right")
         cuts, places = np.unique(np.append(ends, len(self.scores)), return_inverse=True)
-        runs = csr_array((np.ones(len(self.scores)), self.subjects, np.append(0, cuts)), shape=(len(cuts), len(draws)))
-        running = np.cumsum(runs @ draws, axis=0)
+        # Single precision saves a copy of the draws, and counts exactly up to 2²⁴.
+        ones = np.ones(len(self.scores), np.float32 if len(self.scores) < 2**21 else float)
+        runs = csr_array((ones, self.subjects, np.append(0, cuts)), shape=(len(cuts), len(draws)))
+        running = np.cumsum(runs @ draws, axis=0, dtype=float)
         rejected = np.take_along_axis(running, places[:-1].reshape(ends.shape), axis=0)
         return np.where(np.isnan(thresholds) | (running[-1] == 0), np.nan, rejected / np.maximum(running[-1], 1))

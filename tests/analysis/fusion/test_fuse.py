@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scorelens.analysis.fusion.inputs import Inputs
 
 import scorelens
 from scorelens import InputError, Study
@@ -69,3 +70,20 @@ def test_the_gallerys_order_changes_no_learned_weight(reference, write, rule):
         for step in (1, -1)
     ]
     assert notes[0] == notes[1]
+
+
+@pytest.mark.parametrize("rule", ["hazard", "z_score"])
+def test_lists_are_fused_as_if_each_had_a_place_for_every_gallery_sample(rule, monkeypatch):
+    random, lists = np.random.default_rng(0), {}
+    for name, first in (("A", 0), ("B", 10)):  # the second lacks some probes
+        probes, gallery = np.nonzero((random.random((80, 80)) < 0.3) | np.eye(80, dtype=bool))
+        pairs = pd.DataFrame({"probe": probes, "gallery": gallery})[probes >= first]
+        scores = random.normal(size=len(pairs)) + 2 * (pairs.probe == pairs.gallery)
+        lists[name] = ("s" + pairs.astype(str) + ["_p", "_g"]).assign(score=scores)
+    study = scorelens.load(lists, subject_pattern=r"(?P<subject>s\d+)_")
+    listed, learned = scorelens.fuse(study, rule, weights="equal"), scorelens.fusion(study, rule=rule).weights
+    monkeypatch.setattr(Inputs, "_listed_cells", Inputs._all_cells)
+    whole = scorelens.fuse(study, rule, weights="equal")
+    np.testing.assert_array_equal(*(each.scores[0].cells_of(slice(None)) for each in (listed, whole)))
+    # Where a list lacks a probe, its shortlist is filled with other idle cells.
+    assert learned == pytest.approx(scorelens.fusion(study, rule=rule).weights, abs=1e-4)

@@ -4,6 +4,10 @@ import pytest
 from scipy.stats import beta
 from scorelens.analysis.intervals import RateEstimate, rate_interval
 from scorelens.analysis.resampling import draw_subjects
+from scorelens.analysis.verification.decisions import allowed_errors
+from scorelens.analysis.verification.settings import VerifySettings
+from scorelens.analysis.verification.threshold_resamples import ThresholdResampler
+from scorelens.analysis.verification.thresholds import Thresholds
 from sklearn.metrics import roc_curve
 
 import scorelens
@@ -109,3 +113,24 @@ def test_with_many_errors_intervals_are_near_the_normal_ones():
     pairs = np.where(cases["of"].str.startswith("FNMR"), design.mated, design.non_mated)
     normal = 2 * 1.96 * np.sqrt(cases["errors"] * (1 - cases["errors"] / pairs)) / pairs
     assert (cases["width"] / normal).between(1, 1.4).all()
+
+
+@pytest.mark.parametrize("values", [2, 10])
+def test_with_heavy_ties_each_resample_has_the_threshold_of_its_pairs_written_out(values):
+    """Only some of the pairs that tie for the last place are kept, and that must change nothing."""
+    random, subjects = np.random.default_rng(values), np.arange(150)
+    scores = random.integers(values, size=(150, 150)) + 3 * np.eye(150)
+    study, settings = (
+        Study.from_matrix(scores, subjects, subjects),
+        VerifySettings.of(fmr=[0.001, 0.1, 0.1 + 1 / values]),
+    )
+    owners, draws = (
+        study.scores[0].probes.subjects,
+        np.stack([draw_subjects(150, 0, each) for each in range(20)], axis=1),
+    )
+    for targets in (settings.changed(fmr=settings.fmr[:1]), settings):
+        resampler = ThresholdResampler(Thresholds.of(study, study.scores, targets))
+        for own, cuts in zip(draws[owners].T, resampler.values(draws.astype(np.float32)).T, strict=True):
+            others = ~np.eye(150, dtype=bool)
+            written = np.sort(np.repeat(scores[others], np.outer(own, own)[others]))[::-1]
+            assert cuts.tolist() == [written[allowed_errors(target, len(written))] for target in targets.fmr]
