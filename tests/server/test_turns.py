@@ -162,7 +162,8 @@ def test_a_command_shows_its_progress_on_a_terminal(monkeypatch, capsys):
 def test_every_analysis_can_be_stopped(name):
     work = Work("one")
     work.cancel()
-    study, options = scorelens.load_example("two_algorithms"), {"by": "gender"} if name == "groups" else {}
+    study = scorelens.load_example("two_algorithms")
+    options = {"groups": {"by": "gender"}, "check": {"max_fmr": 0.01, "max_fnmr": 0.1}}.get(name, {})
     with work.running(), pytest.raises(Cancelled):
         getattr(scorelens, name)(study, **options)
 
