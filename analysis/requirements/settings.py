@@ -206,8 +206,8 @@ class Planned(AnalysisSettings):
         Fraction | None,
         About(
             "Correlation",
-            "Of the errors of two pairs that share a subject",
-            empty=f"{USUAL_CORRELATION} or, for an FMR, the expected rate",
+            f"Of the errors of two pairs that share a subject. Unless it is given: {USUAL_CORRELATION} or, for an FMR, "
+            "the expected rate",
             keys=("plan_correlation",),
         ),
     ] = None

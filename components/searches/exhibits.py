@@ -52,21 +52,9 @@ def _(ranks: Identification) -> Iterator[Exhibit]:
         points = Table("Open set", ranks.open_set, *OPEN_SET, confidence=confidence)
         yield Exhibit("open-points", tables=[points], caption=OPEN_SET_EXPLAINED)
     if ranks.algorithms[0].groups:
-        title = f"Searches by {ranks.settings.by}"
-        yield Exhibit(
-            "search-groups",
-            findings.of_groups(ranks),
-            Plot(ranks, open_set=has_open_set, by_group=True),
-            [
-                Table(
-                    title,
-                    ranks.groups,
-                    *RANKS,
-                    *OPEN_SET,
-                    Column("without_mate", "With no mate"),
-                    without=("false_positives", "misses"),
-                    confidence=confidence,
-                )
-            ],
-            caption=GROUPS_EXPLAINED,
-        )
+        # The two error rates need the room.
+        hidden = ("rank1_rate", "rank1_lower", "false_positives", "misses") if has_open_set else ()
+        columns = (*RANKS, *OPEN_SET, Column("without_mate", "With no mate"))
+        table = Table(f"Searches by {ranks.settings.by}", ranks.groups, *columns, without=hidden, confidence=confidence)
+        plot = Plot(ranks, open_set=has_open_set, by_group=True)
+        yield Exhibit("search-groups", findings.of_groups(ranks), plot, [table], caption=GROUPS_EXPLAINED)
