@@ -113,7 +113,7 @@ class Lineups:
             if (last := self._last_index)[0] is not ids:
                 self._last_index = last = ids, ids.tolist()
             return last[1]
-        if isinstance(ids, np.ndarray | pd.Series) and ids.ndim:
+        if isinstance(ids, np.ndarray | pd.Series | pd.api.extensions.ExtensionArray) and ids.ndim:
             return ids.tolist()
         if isinstance(ids, str | bytes) or not isinstance(ids, Sequence):
             raise InputError(f"gallery_ids takes a sequence with an id for each score, and not a {type(ids).__name__}.")

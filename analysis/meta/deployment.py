@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..arrays import Floats
+from ..arrays import Floats, Ints
 from ..lazy import cached_property
 from .curves import share_among
 from .learned import Predictor, Promise
@@ -25,6 +25,7 @@ NEWCOMERS = "learned_newcomers"  # the predictor's rule for a top match that was
 class Deployment:
     mix: Mix
     log_hazards: Floats  # of each search of the mix
+    top_matches: Ints
     learned: Learned | None
     settings: MetaSettings
 
@@ -45,7 +46,7 @@ class Deployment:
 
     def _row(self, rule: str, cut_off: float) -> dict[str, Any]:
         values, risk, confidence, needed = self.values(rule), self.settings.risk, self.settings.confidence, np.nan
-        tried, chances = CutOffs(self.mix, values), None
+        tried, chances = CutOffs(self.mix, values, self.top_matches if rule == NEWCOMERS else None), None
         if risk is not None:
             if self.learned:
                 chances = self.learned.newcomers_chances if rule == NEWCOMERS else self.learned.chances

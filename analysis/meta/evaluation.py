@@ -73,7 +73,7 @@ def _evaluate(
     # The table already has the top score, in the algorithm's own units.
     probes = probes.join(pd.DataFrame(values).drop(columns="top_score"))
     curves = {name: Curve.of(own, correct) for name, own in values.items()}
-    deployment = Deployment(mix, seen["log_hazard"], learned, evaluation)
+    deployment = Deployment(mix, seen["log_hazard"], np.maximum(seen["top_match"], 0), learned, evaluation)
     trade_off = TradeOff(partitions[0].algorithm, settings.changed(tail=size), curves, subjects, deployment)
     if evaluation.bootstrap:
         ends = band(trade_off.chosen, subjects, evaluation) if 0 < correct.mean() < 1 else None
@@ -105,15 +105,18 @@ def _measure(
         decisions.append(decided | {"correct": seen.pop("correct")})
         hazards = {name: fit.log_hazard(tails.top[:, None])[:, 0] for name, fit in fits.items()}
         values.append(hazards | {name: seen.pop(f"baseline: {name}") for name in BASELINES})
-        del seen["top_match"]
         features.append(with_own_features(longest, seen) | {"log_hazard": decided["log_hazard"]})
     return probe_table(scores, decisions), stacked(values), stacked(features)
 
 
 def _without_mates(scores: Scores, settings: TailSettings, learned_tail: int, for_features: Look) -> Columns:
     """The features and the log H that each search with a mate would have without it."""
+
+    def look(block: SearchBlock) -> Columns:
+        return for_features(block) | top_matches(block)
+
     features = []
-    for longest, seen in each_batch(scores, settings.changed(tail=learned_tail), for_features, without_mates=True):
+    for longest, seen in each_batch(scores, settings.changed(tail=learned_tail), look, without_mates=True):
         fit = fit_tails(settings, scores.distance, longest.shortened(size_of_tail(settings, scores)))
         features.append(with_own_features(longest, seen) | {"log_hazard": fit.log_hazard(longest.top[:, None])[:, 0]})
     return {name: values[scores.has_mate] for name, values in stacked(features).items()}

@@ -35,11 +35,12 @@ class Mix:
     def share(self, chosen: Bools) -> float:
         return float(self.weights[chosen].sum() / self.weights.sum())
 
-    def wrong_among(self, chosen: Bools, clustering: float = np.inf) -> RateEstimate:
+    def wrong_among(self, chosen: Bools, clustering: float = np.inf, top_matches: Ints | None = None) -> RateEstimate:
         """The share of these searches that fail.
 
         Its interval allows for one unseen unit of failures. That is all of a subject's searches, unless `clustering`
-        says that fewer fail together and these searches do not show more.
+        says that fewer fail together and these searches do not show more. With each search's `top_matches`, it is
+        the share in a gallery of other people.
         """
         subjects, weights, fails = self.subjects[chosen], self.weights[chosen], ~self.correct[chosen]
         if not (trials := float(weights.sum())):
@@ -50,4 +51,9 @@ class Mix:
         by_subject = np.square(sum_by(subjects, residuals)).sum() * small_sample_factor(trials / per_subject)
         design_effect = max(by_subject / independent, 1) if independent else 1
         unit = min(max(design_effect, clustering), per_subject)
-        return RateEstimate(errors, trials, design_effect * independent, unit)
+        variance = design_effect * independent
+        if top_matches is not None:
+            # Both galleries are samples, each with its own weak subjects and its own who attract strangers.
+            by_match = max(np.square(sum_by(top_matches[chosen], residuals)).sum(), independent)
+            variance = independent + 2 * (variance + by_match - 2 * independent)
+        return RateEstimate(errors, trials, variance, unit)

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, Ints
 from ..intervals import RateEstimate
 from ..lazy import cached_property
 from ..progress import tracked
@@ -34,6 +34,7 @@ class CutOffs:
 
     mix: Mix
     values: Floats  # of each search. NaN is never trusted
+    top_matches: Ints | None = None  # given if the cut-off is for a gallery of other people
 
     @cached_property
     def cut_offs(self) -> Floats:
@@ -53,7 +54,7 @@ class CutOffs:
         return [self.wrong_above(cut_off) for cut_off in tracked(self.cut_offs, "Trying cut-offs")]
 
     def wrong_above(self, cut_off: float) -> RateEstimate:
-        return self.mix.wrong_among(self.values > cut_off, self._clustering)
+        return self.mix.wrong_among(self.values > cut_off, self._clustering, self.top_matches)
 
     @cached_property
     def _clustering(self) -> float:

@@ -1,8 +1,9 @@
 """How often a promised error rate is broken in use, and how much is trusted, on synthetic matchers.
 
-uv run python -m benchmarks.validation.promises
+uv run python -m benchmarks.validation.promises [closed | open]
 """
 
+import sys
 from itertools import cycle
 
 import pandas as pd
@@ -16,8 +17,8 @@ DESIGNS = ((250, 20, 0.01), (250, 20, 0.02), (250, 4, 0.02), (100, 8, 0.05), (40
 NON_MATED_SHARES = {"closed": [0.0], "open": [0.1, 0.5]}
 
 if __name__ == "__main__":
-    for kind, shares in NON_MATED_SHARES.items():
-        rows, cases = [], zip(range(GALLERIES), cycle(MATCHERS), cycle(DESIGNS), cycle(shares))
+    for kind in sys.argv[1:] or NON_MATED_SHARES:
+        rows, cases = [], zip(range(GALLERIES), cycle(MATCHERS), cycle(DESIGNS), cycle(NON_MATED_SHARES[kind]))
         for seed, matcher, (subjects, each, risk), share in cases:
             outcomes = deployments(matcher, subjects, each, share, risk, seed, DEPLOYMENTS_OF_EACH)
             rows += [{"matcher": matcher, "searches": subjects * each, **outcome} for outcome in outcomes]

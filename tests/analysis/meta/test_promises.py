@@ -48,6 +48,14 @@ def test_failures_that_come_by_subject_support_less():
     assert np.isnan(together.promising(0.01, 0.95, None))
 
 
+def test_failures_that_one_gallery_subject_attracts_say_less_of_another_gallery():
+    correct = np.arange(2000) % 100 != 0
+    mix = Mix.of(np.arange(2000), correct, np.ones(2000, bool), None)
+    spread, attracted = (np.tile(np.where(correct, np.arange(2000), own), 2) for own in (np.arange(2000), 0))
+    variances = [mix.wrong_among(mix.weights > 0, 1, matches).variance for matches in (None, spread, attracted)]
+    assert variances == pytest.approx([20, 20, 2 * 20**2], rel=0.05)
+
+
 def test_without_any_error_it_takes_about_the_rule_of_three():
     assert cut_offs(np.ones(100, bool)).searches_needed(0.01, 0.95, None) == pytest.approx(299, rel=0.06)
     assert np.isnan(cut_offs(np.arange(100) % 2 == 1).searches_needed(0.01, 0.95, None))
