@@ -71,8 +71,9 @@ class Study(BareStudy):
             Tables with a row for each sample or each subject.
         distance : bool, optional
             Whether lower scores are more alike. By default the mated pairs show it.
-        diagonal : {"self", "mated"}, optional
+        diagonal : {"self", "mated", "none"}, optional
             Whether equal ids on both sides are a sample with itself, or two samples of one subject.
+            With "none", a matrix without ids holds new searches, whose mates are unknown.
         algorithm : str
             The name that results give these scores.
 

@@ -86,8 +86,9 @@ def load(
         Where a matrix has its probes.
     distance : bool, optional
         Whether lower scores are more alike. By default the mated pairs show it.
-    diagonal : {"self", "mated"}, optional
+    diagonal : {"self", "mated", "none"}, optional
         Whether equal ids on both sides are a sample with itself, or two samples of one subject.
+        With "none", a matrix without ids holds new searches, whose mates are unknown.
     all_mated : bool, optional
         Whether every probe of a candidate list has a mate in the gallery.
     accept_equal : bool, optional

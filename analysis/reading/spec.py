@@ -13,7 +13,7 @@ from .formats.file import outer
 
 Side = Literal["probes", "gallery"]
 Orientation = Literal["rows", "columns"]
-Diagonal = Literal["self", "mated"]
+Diagonal = Literal["self", "mated", "none"]
 Join = Literal["id", "stem", "position", "row_number"]
 Type = Literal["number", "decimal_comma", "category", "date", "day_first", "month_first", "unused"]
 Layout = Literal["matrix", "list", "embeddings", "candidates", "two_columns", "one_row", "lfw"]

@@ -45,7 +45,10 @@ class Common:
     distance: Annotated[
         bool | None, Option("--distance/--similarity", help="Whether lower or higher scores are better.")
     ] = None
-    diagonal: Annotated[Literal["self", "mated"] | None, Option(help="What equal ids on both sides are.")] = None
+    diagonal: Annotated[
+        Literal["self", "mated", "none"] | None,
+        Option(help="What equal ids on both sides are. With none, a matrix without ids holds new searches."),
+    ] = None
     all_mated: Annotated[bool | None, Option(help="Whether every probe of a candidate list has a mate.")] = None
     accept_equal: Annotated[bool | None, Option(help="Whether a score that equals a threshold is accepted.")] = None
     header: Annotated[bool | None, Option(help="Whether the scores' first row names their columns.")] = None

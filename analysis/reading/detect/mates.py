@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ...arrays import Floats, Ints, is_among, positions_in
+from ...errors import InputError
 from ...notes import Caveat
 from ...study.mapped import cells_at
 from ...study.scores import WHOLE_STUDY, Scores
@@ -135,6 +136,8 @@ def decide_diagonal(entry: ScoreEntry, cells: Cells) -> None:
         _check_mates_can_be_on_the_diagonal(entry, source)
     if source.embeddings and source.embeddings.probes is source.embeddings.gallery:
         entry.file = entry.file.changed(diagonal="self")
+    if entry.file.diagonal == "none" and (cells.twins >= 0).any():
+        raise InputError(f"{source.name} has the same id on both sides, so its diagonal is 'self' or 'mated'.")
     if entry.file.diagonal or (cells.twins < 0).all():
         return
     names_samples = _ids_name_samples(cells)
@@ -192,7 +195,11 @@ def _check_mates_can_be_on_the_diagonal(entry: ScoreEntry, source: Source) -> No
         raise entry.question(
             f"{source.name} has {rows:,} rows and {columns:,} columns but no ids, so its mated pairs are unknown. "
             "Add a table of the probes and one of the gallery in that order, or a mask.",
-            {"Its rows are embeddings": {"metric": "cosine"}, **answers},
+            {
+                "Its rows are embeddings": {"metric": "cosine"},
+                **answers,
+                "Its rows are new searches": {"diagonal": "none"},
+            },
         )
     elif not entry.file.diagonal:
         answers = {"The mates are on the diagonal": {"diagonal": "mated"}}

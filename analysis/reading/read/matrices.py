@@ -39,11 +39,15 @@ def read_matrix(sheet: Sheet, file: LabelFile) -> Source:
         ids.append(None if cells is None else _checked(sheet, cells, size, side, is_unique=True))
         for name in named(getattr(file, f"{side}_subject_column")):
             subjects.append(_checked(sheet, sheet.texts(name).rename(name), size, side))
+    if isinstance(file, ScoreFile) and file.diagonal == "none":  # new searches, which need no ids
+        made = numbered(values.shape[0], "probe "), numbered(values.shape[1])
+        ids = [own if given is None else given for given, own in zip(ids, made, strict=True)]
     known = [each for each in ids if each is not None]
     if len(subjects) == 1 or (len(known) == 1 and (sheet.beside or values.shape[0] != values.shape[1])):
         raise InputError(
             f"{sheet.name} has ids or subjects for only one of its axes. Give both, or, if each row is an embedding, "
-            "say how to compare them (--metric cosine, or metric='cosine')."
+            "say how to compare them (--metric cosine, or metric='cosine'). For new searches, whose mates are "
+            "unknown, give --diagonal none."
         )
     return Source(
         sheet.name,

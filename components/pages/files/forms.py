@@ -79,7 +79,10 @@ FIELDS: dict[str, tuple[str, str | Mapping[str, str]]] = {
     "subject": ("Subject column", COLUMN),
     "join": ("Joins by", {"id": "Id", "stem": "File stem", "position": "Position", "row_number": "Row numbers"}),
     "side": ("Describes", {"probes": "The probes", "gallery": "The gallery", "both": "Both sides"}),
-    "diagonal": ("The same id on both sides is", {"self": "A sample compared with itself", "mated": "A mated pair"}),
+    "diagonal": (
+        "The same id on both sides is",
+        {"self": "A sample compared with itself", "mated": "A mated pair", "none": "Not there: these are new searches"},
+    ),
     "subject_pattern": ("Subject pattern", TEXT),
     "header": ("The first row is", {"true": "A header", "false": "Data"}),
     "encoding": ("Encoding, if not UTF-8", TEXT),

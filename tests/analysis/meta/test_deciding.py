@@ -101,6 +101,7 @@ def test_the_gallery_may_be_named_by_sample_or_by_subject(example):
     [
         lambda scores, _: scorelens.load(scores),
         lambda scores, samples: scorelens.load(scores, samples),
+        lambda scores, _: scorelens.load(scores.reset_index(drop=True), diagonal="none"),
         lambda scores, _: scorelens.load(scores, subject_pattern="^(S..)_"),
         lambda scores, _: Study.from_matrix(scores.to_numpy(), gallery_ids=scores.columns),
         lambda scores, _: Study.from_matrix(scores.to_numpy(), gallery_subjects=scores.columns.str[:3]),
@@ -112,6 +113,17 @@ def test_new_scores_need_no_subjects_for_their_probes(example, load):
     pd.testing.assert_frame_equal(
         scorelens.predict(load(scores, samples), predictor=predictor).table[columns], known[columns]
     )
+
+
+def test_an_array_of_new_searches_needs_no_ids_at_all(values):
+    with pytest.raises(InputError, match="--diagonal none"):
+        scorelens.load(values[:20])
+    for rows in (20, 60):
+        study = Study.from_matrix(values[:rows], diagonal="none")
+        assert scorelens.inspect(study).table.mated[0] == 0
+        assert scorelens.predict(study).table.top_match.tolist() == list(map(str, values[:rows].argmax(axis=1)))
+    with pytest.raises(InputError, match="same id on both sides"):
+        Study.from_matrix(values, probe_ids=range(60), gallery_ids=range(60), diagonal="none")
 
 
 def test_only_all_probes_together_may_lack_a_subject(example):
