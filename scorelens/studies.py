@@ -200,7 +200,7 @@ def load_example(name: Literal["matrix", "two_algorithms", "searches", "orl"] = 
     files = {
         "matrix": ["matrix.csv", "samples.csv"],
         "two_algorithms": ["matrix.csv", "pairs.csv", "samples.csv"],
-        "searches": ["searches.csv", "search-samples.csv"],
+        "searches": ["searches.csv", "search-covariates.csv"],
     }
     if not isinstance(name, str) or name not in (*files, "orl"):
         raise unknown("example", name, [*files, "orl"])

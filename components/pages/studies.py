@@ -21,7 +21,7 @@ EXAMPLES = {
     "pairs.csv": "a pair list",
     "samples.csv": "a covariate table",
     "searches.csv": "searches",
-    "search-samples.csv": "their samples",
+    "search-covariates.csv": "their covariates",
 }
 
 

@@ -226,6 +226,7 @@ def test_meta_recognition_fusion_and_a_saved_predictor(
     spot = page.locator(".mret .point").bounding_box()
     page.mouse.click(spot["x"] + spot["width"] / 2, spot["y"] + spot["height"] / 2 - 60, delay=100)
     expect(page.locator(".decision .finding")).not_to_have_text(before)
+    page.locator(".probes").scroll_into_view_if_needed()
     for row in (3, 9):
         page.locator(f'#probes [row-index="{row}"] [col-id="probe"]').click(modifiers=["Control"])
     expect(page.locator(".tail h2")).to_have_text("Tails of 3 probes")

@@ -51,7 +51,7 @@ def test_a_deleted_study_leaves_no_trace(workspace, study):
 def test_files_of_the_data_folder_are_copied(workspace, examples, tmp_path, write):
     folder = shutil.copytree(examples, tmp_path / "lab" / "trial").parent
     (folder / "outside.csv").symlink_to(write("9,1\n2,8\n"))
-    assert uploads.offered(folder) == ["trial/matrix.csv", "trial/pairs.csv", "trial/samples.csv"]
+    assert uploads.offered(folder) == sorted(f"trial/{path.name}" for path in examples.iterdir())
     study = workspace.create(LOCAL_USER)
     for name in ("outside.csv", "../scores.csv"):
         with pytest.raises(InputError, match="no file"):
