@@ -59,7 +59,7 @@ def test_files_of_the_data_folder_are_copied(workspace, examples, tmp_path, writ
     uploads.copy_in(study, folder, ["trial/matrix.csv", "trial/samples.csv"], None)
     assert (study.load(study.draft).scores[0].cells.mated, (study.files / "matrix.csv").is_symlink()) == (240, False)
     study.delete()
-    assert len(uploads.offered(folder)) == 3
+    assert len(uploads.offered(folder)) == len(list(examples.iterdir()))
 
 
 def test_abandoned_uploads_are_removed_and_live_ones_are_not(workspace):
