@@ -93,10 +93,11 @@ def fit_weibull(logs: Floats, present: Bools, start: Floats | None = None) -> tu
         # Halley's method in 1/k, in which the equation is nearly straight and has a slope of at least 1.
         slope, bend = 1 + shape**2 * variance, -(shape**3) * (2 * variance + shape * skew)
         step = (1 / shape + mean - first) / slope
-        step /= np.clip(1 - step * bend / (2 * slope), 0.5, 2)
-        change = 1 / np.clip(1 / shape - step, 0.5 / shape, -mean) - shape
+        # np.clip takes several times as long, which shows in a single search.
+        step /= np.minimum(np.maximum(1 - step * bend / (2 * slope), 0.5), 2)
+        change = 1 / np.minimum(np.maximum(1 / shape - step, 0.5 / shape), -mean) - shape
         shape = shape + change
-        if np.all(np.abs(change) < LAST_STEP * shape):
+        if (np.abs(change) < LAST_STEP * shape).all():
             break
     log_total = np.log(total / counts) + change * (first + change * (variance / 2 + change * skew / 6))
     return shape, np.exp(largest + log_total / shape)

@@ -1,5 +1,6 @@
-"""How long one decision among 1,000 candidates takes: `python -m benchmarks.speed.deciding`."""
+"""How much processor time one decision among 1,000 candidates takes: `python -m benchmarks.speed.deciding`."""
 
+import time
 import timeit
 
 import numpy as np
@@ -21,5 +22,5 @@ if __name__ == "__main__":
         "a batch of 100": (100, lambda: predictor.decide(scores[:100], names)),
     }
     for name, (count, call) in cases.items():
-        seconds = np.median(timeit.repeat(call, number=CALLS, repeat=9)) / CALLS / count
+        seconds = np.median(timeit.repeat(call, timer=time.process_time, number=CALLS, repeat=9)) / CALLS / count
         print(f"{name}: {1000 * seconds:.3f} ms a search")

@@ -47,6 +47,11 @@ FEATURES: list[tuple[Callable[[scorelens.Study], object], str, str]] = [
     (scorelens.quality, "quality", "accuracy?accuracy_tab=quality"),
     (scorelens.compare, "compare", "compare"),
     (lambda study: scorelens.meta(study, bootstrap=500), "meta --bootstrap=500", "failures"),
+    (
+        lambda study: scorelens.meta(study, bootstrap=500, risk=0.05, non_mated_share=0.1).findings,
+        "meta --risk=5% --non-mated-share=10% --bootstrap=500",
+        "failures?failures_tab=learned&risk=0.05&non_mated_share=0.1",
+    ),
     (scorelens.fuse, "fuse", "failures?failures_tab=algorithms"),
     (
         first_model,
