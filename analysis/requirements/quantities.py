@@ -53,7 +53,12 @@ class Rate:
         return self.growth.grown(self.estimate, factor)
 
     def foreseen(self, factor: float, side: int, level: float) -> float:
-        return bound(unlucky(self.expected(factor), side), side, level)
+        expected = self.expected(factor)
+        outcome = unlucky(expected, side)
+        if expected.errors:  # the subjects' part of the variance goes with the square of the rate
+            excess = self.growth.subjects_share * (outcome.errors / expected.errors - 1)
+            outcome = replace(outcome, variance=outcome.variance * (1 + excess))
+        return bound(outcome, side, level)
 
 
 @dataclass(frozen=True)

@@ -135,7 +135,7 @@ ROOM = {
     "FNMR at a threshold": {"none": 0.04, "moderate": 0.045, "strong": 0.05},
     "FMR at a threshold": {"none": 1.1, "moderate": 1.3, "strong": 1.8},
     "FNMR at an FMR limit": {"none": 0.05, "moderate": 0.07, "strong": 0.1},
-    "Baseline": {"none": 0.045, "moderate": 0.05, "strong": 0.06},
+    "Baseline": {"none": 0.03, "moderate": 0.05, "strong": 0.06},
 }
 
 
@@ -154,6 +154,7 @@ def planned_from_pilots(case: str, pilot: Design, studies: int, pilots: int = 40
         return float(rows["subjects_needed"].astype(float).fillna(pilot.subjects).max())
 
     design = replace(pilot, subjects=int(np.median([needed(studies + seed) for seed in range(pilots)])))
+    assert design.subjects > pilot.subjects, "Most pilots pass as they are, so there is nothing to plan."
     limits: dict[str, Any] = point | {limit: limit_for(FMR, [fnmr_at(THRESHOLD, name) for name in algorithms])}
     passes = [bool(scorelens.check(design.study(seed, algorithms), **limits)) for seed in range(studies)]
     return design.subjects, 100 * np.mean(passes)
