@@ -59,6 +59,11 @@ def points(gap: float) -> str:
     return f"{100 * gap:+.{1 if abs(gap) >= 0.01 else 2}f} points"
 
 
+def is_shown(holds: bool) -> str:
+    """For a difference. A plain "no" would read as if there were none."""
+    return "yes" if holds else "not shown"
+
+
 def score(value: float) -> str:
     return f"{value:.7g}"
 

@@ -54,9 +54,9 @@ class PairsSettings(OneTarget, OneAlgorithm):
 class ModelSettings(Confidence, Resampling, PairsSettings):
     """Fit the covariate model, and give adjusted verification rates or adjusted FMRs."""
 
-    errors: Annotated[Names, About("Errors to explain", "A report can have both", choices=ERRORS, place=None)] = (
-        FALSE_NON_MATCHES,
-    )
+    errors: Annotated[
+        Names, About("Errors to explain", "A report can have a model of each", choices=ERRORS, place=None, several=True)
+    ] = (FALSE_NON_MATCHES,)
     formula: Annotated[
         str | None, About("Formula", "Such as 'verified ~ gender + (1|subject)'", empty="A proposed one", place=None)
     ] = None

@@ -7,7 +7,7 @@ from ...analysis.comparison.conditions import ObservedRates
 from ...analysis.comparison.results import Comparison, Disagreement
 from ...analysis.intervals import PRACTICAL_FACTOR, PRACTICAL_GAP
 from ..exhibit import Exhibit, Plot, exhibits_of, intervals_explained
-from ..tables import Column, Table, estimate, points, rate, score, small_rate
+from ..tables import Column, Table, estimate, is_shown, points, rate, score, small_rate
 from ..wording import MEASURES
 from . import findings
 
@@ -70,7 +70,7 @@ def _(disagreement: Disagreement) -> Iterator[Exhibit]:
 
 @exhibits_of.register
 def _(rates: ObservedRates) -> Iterator[Exhibit]:
-    columns = (*estimate("rate", ends=""), *estimate("lead", show=points))
+    columns = (*estimate("rate", ends=""), *estimate("lead", show=points), Column("ahead_of_best", show=is_shown))
     title, confidence = f"Verification rate by {rates.by}", rates.settings.confidence
     yield Exhibit(
         "conditions-compared",

@@ -6,7 +6,7 @@ from ...analysis.groups.curves import GroupCurves
 from ...analysis.groups.results import CrossRates, GroupRates
 from ...analysis.wording import exactly
 from ..exhibit import Exhibit, Plot, exhibits, exhibits_of, intervals_explained
-from ..tables import ERRORS, Column, Table, estimate
+from ..tables import ERRORS, Column, Table, estimate, is_shown
 from ..wording import MEASURES, spoken
 from . import findings
 
@@ -57,7 +57,14 @@ def _(rates: GroupRates) -> Iterator[Exhibit]:
             is_narrow=True,
             height=min(110 + 26 * len(rates.rows), 700),
         )
-    ratios = Table(f"Each two groups of {by}", rates.differences, *RATIOS, shown="folded", confidence=confidence)
+    ratios = Table(
+        f"Each two groups of {by}",
+        rates.differences,
+        *RATIOS,
+        Column("differs", show=is_shown),
+        shown="folded",
+        confidence=confidence,
+    )
     if len(rates.differences) > MOST_RATIOS:
         ratios.shown = "download"
     yield Exhibit(

@@ -7,6 +7,7 @@ from dash import Dash, html
 from flask import Response, request
 
 from ...analysis import report_settings
+from ...analysis.covariates.settings import ModelSettings
 from ...analysis.declaring import as_tuple
 from ...analysis.errors import InputError
 from ...analysis.shared_settings import OneAlgorithm, OneTarget
@@ -50,7 +51,8 @@ def panel(view: View) -> list[Any]:
         label="Sections",
         value=list(as_tuple(view.settings.get("sections", report_settings.USUAL_SECTIONS))),
     )
-    return [sections, *controls.panel(view, OneAlgorithm, OneTarget, report_settings.Cover), caption(OTHERS)]
+    errors = controls.control(view, view.usable(ModelSettings), "errors")
+    return [sections, errors, *controls.panel(view, OneAlgorithm, OneTarget, report_settings.Cover), caption(OTHERS)]
 
 
 def content(view: View) -> list[Any]:
