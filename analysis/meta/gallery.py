@@ -72,7 +72,8 @@ class GalleryTally:
 
     subjects: Ints  # the gallery's, as codes of the study
     places: Ints  # of each of the study's subjects among those, and last of no subject
-    sums: Floats  # folds × gallery subjects × (the scores' sum, that of their squares, and their histogram)
+    moments: Floats  # the scores' sum and that of their squares × folds × gallery subjects
+    histograms: Ints  # folds × gallery subjects × bins
 
     @classmethod
     def of(cls, study: Study, partitions: Sequence[Scores], folds: Ints) -> Self:
@@ -80,7 +81,7 @@ class GalleryTally:
         subjects = np.unique(np.concatenate([scores.gallery_subjects for scores in partitions]))
         places = np.full(len(study.subjects) + 1, UNKNOWN)
         places[subjects] = np.arange(len(subjects))
-        sums = np.zeros((FOLDS, len(subjects), 2 + BINS))
+        moments, histograms = np.zeros((2, FOLDS, len(subjects))), np.zeros((FOLDS, len(subjects), BINS), np.int32)
         for scores in partitions:
             for search in some_searches(scores, max(MOST_SEARCHES, MOST_CELLS // scores.search_width)):
                 owners = scores.probes.subjects[search.probes, None]
@@ -89,24 +90,30 @@ class GalleryTally:
                     standardised = (search.scores - mean[:, None]) / sd[:, None]
                 counted = np.isfinite(standardised) & (search.subjects != owners)
                 values = standardised[counted].clip(-FURTHEST, FURTHEST)
-                starts = (folds[owners] * len(subjects) + places[search.subjects])[counted] * (2 + BINS)
-                np.add.at(sums.ravel(), starts, values)
-                np.add.at(sums.ravel(), starts + 1, values**2)
-                np.add.at(sums.ravel(), starts + 2 + (values / BIN_WIDTH).astype(int).clip(0, BINS - 1), 1.0)
-        return cls(subjects, places, sums)
+                cells = (folds[owners] * len(subjects) + places[search.subjects])[counted]
+                np.add.at(moments[0].ravel(), cells, values.astype(float))
+                np.add.at(moments[1].ravel(), cells, values.astype(float) ** 2)
+                bins = (values / BIN_WIDTH).astype(int).clip(0, BINS - 1)
+                np.add.at(histograms.ravel(), cells * BINS + bins, np.int32(1))
+        return cls(subjects, places, moments, histograms)
 
     def norms(self, without: Collection[int | None] = ()) -> Floats:
         """Rows of the subjects' means, SDs and high scores in all other folds, each followed by the pooled one."""
-        sums = self.sums[[fold for fold in range(FOLDS) if fold not in without]].sum(axis=0)
+        sums = np.zeros((len(self.subjects) + 1, 2 + BINS))
+        for fold in range(FOLDS):
+            if fold not in without:
+                sums[:-1, :2] += self.moments[:, fold].T
+                sums[:-1, 2:] += self.histograms[fold]
         pooled = sums.sum(axis=0)
         if not pooled[2:].any():  # no search has any spread, so no feature will exist
             pooled[2] = 1
-        sums = np.vstack([sums + PRIOR_SEARCHES * pooled / pooled[2:].sum(), pooled])
+        sums += PRIOR_SEARCHES * pooled / pooled[2:].sum()
         sums /= sums[:, 2:].sum(axis=1, keepdims=True)
         mean, squares, shares = sums[:, 0], sums[:, 1], sums[:, 2:]
-        with np.errstate(divide="ignore", invalid="ignore"):
-            below_high = np.nan_to_num((HIGH - shares.cumsum(axis=1) + shares) / shares).clip(0, 1)
-        return np.array([mean, np.sqrt(np.maximum(squares - mean**2, LEAST_SD**2)), BIN_WIDTH * below_high.sum(axis=1)])
+        running = shares.cumsum(axis=1)
+        subjects, bins = np.arange(len(sums)), (running >= HIGH).argmax(axis=1)
+        high = BIN_WIDTH * (bins + 1 - (running[subjects, bins] - HIGH) / shares[subjects, bins])
+        return np.array([mean, np.sqrt(np.maximum(squares - mean**2, LEAST_SD**2)), high])
 
     def stored(self, study: Study, partitions: Sequence[Scores]) -> GalleryNorms:
         """The norms from all folds, under the subjects' names."""

@@ -31,6 +31,7 @@ from .settings import MetaSettings
 # Fewer right or wrong matches than this cannot teach anything.
 MIN_EXAMPLES = 10
 ALL_FEATURES = "all"
+LEADERS = ("standardised", "is_top", "is_rival")  # what the gallery's features need of a search
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,10 +50,13 @@ class Examples:
         plain = {name: seen[name] for name in chain(*groups.values()) if name in seen}
         present, tables = np.unique(folds).tolist(), {}
         for held_out in tracked([*present, None], "Learning the gallery's norms"):
-            norms = np.empty((3, *places.shape))
+            own = {name: np.empty(len(folds)) for name in GALLERY_FEATURES}
             for fold in present:
-                norms[:, folds == fold] = norms_without(frozenset({fold, held_out}))[:, places[folds == fold]]
-            tables[held_out] = plain | gallery_features(seen, norms)
+                rows = np.flatnonzero(folds == fold)
+                norms = norms_without(frozenset({fold, held_out}))[:, places[rows]]
+                for name, values in gallery_features({key: seen[key][rows] for key in LEADERS}, norms).items():
+                    own[name][rows] = values
+            tables[held_out] = plain | own
         return cls(mix, folds, groups, tables)
 
     def train(self, without: Collection[str] = (), held_out: int | None = None) -> Regression:

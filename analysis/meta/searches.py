@@ -112,10 +112,12 @@ def mean_and_sd(scores: Floats, chosen: Bools) -> tuple[Floats, Floats]:
     """The mean and the SD of each row's chosen scores, or NaN. Equal scores have an SD of exactly zero."""
     count, highest = chosen.sum(axis=1), np.max(scores, axis=1, where=chosen, initial=-np.inf).astype(float)
     with np.errstate(invalid="ignore", divide="ignore"):
-        below = np.where(chosen, highest[:, None] - scores, 0)
+        below = highest[:, None] - scores
+        below[~chosen] = 0
         mean = below.sum(axis=1) / count
         below -= mean[:, None]
-        return highest - mean, np.sqrt(np.vecdot(below, below * chosen) / (count - 1))
+        below *= chosen
+        return highest - mean, np.sqrt(np.vecdot(below, below) / (count - 1))
 
 
 Look = Callable[[SearchBlock], Columns]
@@ -136,7 +138,8 @@ def each_batch(
 def some_searches(scores: Scores, most: int) -> Iterator[Candidates]:
     """Blocks of up to so many searches, which are chosen by their ids so that their order changes nothing."""
     rows = np.sort(np.argsort(scores.probes.ids)[:: -(-len(scores.probes) // most)])
-    return (scores.search(rows[block]) for block in blocks(len(rows), scores.search_width))
+    # Small blocks, since whoever takes them makes several copies in double precision.
+    return (scores.search(rows[block]) for block in blocks(len(rows), 8 * scores.search_width))
 
 
 def mates_removed(scores: Scores, search: Candidates) -> Candidates:
