@@ -85,6 +85,7 @@ def test_a_failed_job_says_why_and_none_outlives_a_restart(workspace, study, wai
     release.set()
 
 
+@pytest.mark.slow
 def test_an_interrupted_job_goes_on_by_itself_with_its_settings(workspace, study, app, wait_until):
     address = "covariates?formula=verified~gender%2B(1|subject)&fmr=0.01&model_bootstrap=100&saved=no"
     release = threading.Event()

@@ -91,6 +91,7 @@ def test_a_variance_can_leave_zero(simulate):
     assert replicates.sds.max() > 0.15
 
 
+@pytest.mark.slow
 def test_one_seed_gives_one_answer_whatever_the_workers(simulate):
     fit = scorelens.fit_glmm("y ~ light + (1|subject) + (1|probe_place)", simulate())
     one, two, other = (bootstrap(fit, 120, seed, Runner(workers)) for seed, workers in ((5, 1), (5, 2), (6, 1)))
