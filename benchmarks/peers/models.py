@@ -29,9 +29,9 @@ def fits() -> Iterator[Row]:
         inputs["the demo"] = str(demo.formula), scorelens.mated_pairs(demo)
     for name, (formula, table) in inputs.items():
         peer = _gpboost_seconds(formula, table, PAPER_GROUPS)
-        yield Row(f"Laplace fit, {name}", "GPBoost", _fit_seconds(formula, table), peer, 8)
+        yield Row(f"Laplace fit, {name}", "GPBoost", _fit_seconds(formula, table), peer, 10)
         all_replicates = _bootstrap_seconds(formula, table, REPLICATES, workers=1)
-        yield Row(f"One replicate, {name}", "GPBoost", all_replicates / REPLICATES, peer, 80)
+        yield Row(f"One replicate, {name}", "GPBoost", all_replicates / REPLICATES, peer, 100)
 
 
 def pictures() -> Iterator[Row]:

@@ -26,6 +26,6 @@ def rows() -> Iterator[Row]:
     # The peer interpolates between scores, which can move a rate by one mated pair.
     np.testing.assert_allclose([table["eer"][0], *table["fnmr"]], [peer["eer"], *peer["fnmr"]], atol=1.01 / SIDE)
     ours = seconds(lambda: scorelens.verify(study(), TARGETS).table)
-    yield Row("EER and operating points, 5,000 × 5,000", "score-analysis", ours, peer["seconds"], 15)
+    yield Row("EER and operating points, 5,000 × 5,000", "score-analysis", ours, peer["seconds"], 25)
     ours = seconds(lambda: scorelens.verify(study(), RESAMPLED_TARGET, bootstrap=1_000).table, 3)
-    yield Row("1,000 resamples of an operating point", "one of score-analysis", ours, peer["replicate_seconds"], 1)
+    yield Row("1,000 resamples of an operating point", "one of score-analysis", ours, peer["replicate_seconds"], 3)

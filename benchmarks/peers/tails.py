@@ -27,7 +27,7 @@ def rows() -> Iterator[Row]:
     peer = run_python("libmr_fit.py", TAIL, values=values)
     np.testing.assert_allclose(w_scores(predictions("libmr")), peer["w_scores"], atol=1e-5)
     ours = seconds(lambda: predictions("weibull"))
-    yield Row("Weibull predictions, 20,000 × 1,000", "np.partition and libMR", ours, peer["seconds"], 4)
+    yield Row("Weibull predictions, 20,000 × 1,000", "np.partition and libMR", ours, peer["seconds"], 5)
 
     tails, started = np.sort(values[:GEV_PROBES])[:, -TAIL:-1].astype(float), time.perf_counter()
     with warnings.catch_warnings(action="ignore"):
@@ -36,7 +36,7 @@ def rows() -> Iterator[Row]:
     parameters = predictions("gev", GEV_PROBES)[["shape", "location", "scale"]].to_numpy() * [-1, 1, 1]
     our_fit, their_fit = (stats.genextreme.logpdf(tails.T, *each.T).sum(axis=0) for each in (parameters, fitted))
     assert (our_fit > their_fit - 1e-6)[np.abs(fitted[:, 0]) < 1].all(), "SciPy found a better GEV"
-    yield Row(f"{GEV_PROBES:,} GEV fits", "SciPy", seconds(lambda: predictions("gev", GEV_PROBES)), theirs, 100)
+    yield Row(f"{GEV_PROBES:,} GEV fits", "SciPy", seconds(lambda: predictions("gev", GEV_PROBES)), theirs, 200)
 
 
 def w_scores(predictions: pd.DataFrame) -> np.ndarray:

@@ -102,7 +102,6 @@ def check_access():
 
     def check(page):
         expect(page.locator("[data-dash-is-loading=true]")).to_have_count(0)
-        expect(page.locator(".ag-header-viewport:not(:has(.ag-header-cell))")).to_have_count(0)  # a grid half drawn
         # Or contrast would be measured halfway between two colours.
         page.add_style_tag(content="*, ::before, ::after { transition: none !important; }")
         found = Axe().run(page).response["violations"]

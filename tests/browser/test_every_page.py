@@ -31,4 +31,6 @@ def test_every_page_is_accessible_and_explains_its_abbreviations(page, add_files
                 page.get_by_role("tab", name=name).click()
                 expect(page.get_by_role("tabpanel", name=name)).to_be_visible()
             expect(page.locator(".job, .problem, .working")).to_have_count(0)
+            if page.locator(".mret").count():  # the script of its grid loads late
+                expect(page.locator(".ag-cell").first).to_be_visible()
             check()

@@ -74,6 +74,7 @@ def test_which_searches_to_check_and_whether_fusion_helps(page, reference, add_f
     page.get_by_role("button", name="Open the study").click()
     go_to("Failure prediction")
     expect(page.locator(".mret .finding")).to_contain_text("wrong in 56 of 517 searches")
+    expect(page.locator(".ag-cell").first).to_be_visible()  # the grid's script loads late
     check_access(page)
     page.get_by_text("has a list of its own").click()
     expect(page.locator(".to-check .finding")).to_contain_text("of the 56 wrong top matches")
