@@ -108,7 +108,7 @@ def of_tests(tests: pd.DataFrame, alpha: float, words: Vocabulary) -> str:
 
 def of_contour(drawn: ContourMap) -> str:
     """Where the odds most surely differ from those at the median. The fitted peak itself is too uncertain to name."""
-    points, places = drawn.table, []
+    points, places, odds = drawn.table, [], f"the odds of {vocabulary(drawn).odds_of}"
     surest = {
         "higher": points.nlargest(1, "lower").query("lower > 1"),
         "lower": points.nsmallest(1, "upper").query("upper < 1"),
@@ -120,9 +120,8 @@ def of_contour(drawn: ContourMap) -> str:
             places.append(f"{word} around {where} (×{ratio}, from ×{lower} to ×{upper})")
     if not places:
         return (
-            f"The data cannot tell whether the odds anywhere differ from those at the median {spoken(drawn.covariate)}."
+            f"The data cannot tell whether {odds} anywhere differ from those at the median {spoken(drawn.covariate)}."
         )
-    odds = f"the odds of {vocabulary(drawn).odds_of}"
     return f"Against both samples at the median, {odds} are clearly {', and '.join(places)}."
 
 
