@@ -124,7 +124,7 @@ class Draft:
 
     def _usable(self, *names: str) -> list[str]:
         present = [name for name in names if name in self.pairs]
-        self.skipped |= {name: reason for name in present if (reason := _objection(self.pairs[name], self.subjects))}
+        self.skipped |= {name: reason for name in present if (reason := objection(self.pairs[name], self.subjects))}
         return [name for name in present if name not in self.skipped]
 
     def _levels(self, name: str) -> int:
@@ -268,7 +268,7 @@ def _stands_for(chosen: Candidate, others: list[Candidate]) -> StandsFor:
     )
 
 
-def _objection(column: "pd.Series", subjects: int) -> str | None:
+def objection(column: "pd.Series", subjects: int) -> str | None:
     """Why a column cannot be a covariate, if it cannot."""
     missing, distinct = column.isna().mean(), column.nunique()
     if missing > MAX_MISSING:

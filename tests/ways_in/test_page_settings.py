@@ -132,3 +132,11 @@ def test_the_planners_page_gives_the_same_plan(pages):
     content = pages.content("requirements", requirements_tab="plan", plan_limit="5%", plan_expected="2%", plan_pairs=4)
     assert scorelens.plan(0.05, 0.02, 4).findings[0] in content.text
     assert content.tables
+
+
+@pytest.mark.parametrize("formula", ["", "matched ~ same_gender"])
+def test_a_threshold_without_false_matches_can_be_changed_again(pages, formula):
+    settings = {"errors": "false_matches", "threshold": 1e6, "false_match_formula": formula}
+    assert "nothing to model" in pages.content("covariates", **settings).text
+    panel = pages.panel("covariates", **settings)
+    assert (panel.value("errors"), float(panel.value("threshold"))) == ("false_matches", 1e6)

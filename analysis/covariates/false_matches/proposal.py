@@ -11,11 +11,12 @@ from ...parallel import one_blas_thread
 from ...study.pair_list import Kind, PairList
 from ..family import Family
 from ..pairs import RESPONSE, SUBJECT
-from ..proposal import FEW_CELLS, TOO_MANY, Draft, Proposal
+from ..proposal import FEW_CELLS, TOO_MANY, Draft, Proposal, objection
 from .pairs import MATCHED, NonMatedPairs, PairRows, Samples
 
 # Enough to tell how covariates go together, and which of two that do follows the false matches better.
 MOST_MATCHES, OTHER_PAIRS = 2_000, 6_000
+MOST_COMPARED_LEVELS = 100  # of a pair without sides, by which it is compared with other covariates
 
 
 def propose(pairs: NonMatedPairs) -> Proposal:
@@ -74,7 +75,8 @@ class _FalseMatchDraft(Draft):
             name = family.pair
             if self._levels(family.pair) > FEW_CELLS:
                 name = family.shared if self._levels(family.shared) > 2 else family.same
-            self._add(family.stem, self._varying(name), family.parents(self.pairs.columns) or [name])
+            unordered = family.pair if self._levels(family.pair) <= MOST_COMPARED_LEVELS else name
+            self._add(family.stem, self._varying(name), family.parents(self.pairs.columns) or [unordered])
 
     def _add_number(self, family: Family) -> None:
         if Family(f"{family.stem}_band").pair in self.pairs:
@@ -85,12 +87,11 @@ class _FalseMatchDraft(Draft):
             self._add(family.stem, self._varying(family.mean, family.diff))
 
     def _is_usable(self, family: Family) -> bool:
-        """It is judged by one side, since a pair lacks a value about twice as often as a sample does."""
-        side = (family.parents(self.pairs.columns) or [family.pair])[0]
-        if self._usable(side):
-            return True
-        self.skipped[family.stem] = self.skipped.pop(side)
-        return False
+        """It is judged by the samples' own values: pairs lack one twice as often, and have many more levels."""
+        values = pd.Series(self.samples.values(family.stem), name=family.stem)
+        if reason := objection(values, len(self.samples.study.subjects)):
+            self.skipped[family.stem] = reason
+        return not reason
 
     def _varying(self, *names: str) -> list[str]:
         self.skipped |= {name: "constant" for name in names if self.pairs[name].nunique() < 2}

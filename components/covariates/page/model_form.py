@@ -136,6 +136,12 @@ def _fitted_text(view: View) -> str | None:
     return None
 
 
+def _has_pairs(view: View) -> bool:
+    with suppress(InputError):
+        return not _model(view).example_pairs.empty
+    return False
+
+
 def _is_same(text: str, other: str) -> bool:
     with suppress(InputError):
         return parse(text) == parse(other)
@@ -148,8 +154,8 @@ def _switch(view: View) -> Any:
 
 
 def panel(view: View) -> list[Any] | None:
-    if (fitted := _fitted_text(view)) is None:
-        # A threshold without any false match has no proposal, and must stay at hand.
+    if (fitted := _fitted_text(view)) is None or not _has_pairs(view):
+        # A threshold that gives no false match must stay at hand.
         return _with_settings(view) if view.study.covariates.names else None
     edit = view.pending.get("edit")
     text, formula, error = (

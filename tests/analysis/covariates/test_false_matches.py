@@ -287,3 +287,17 @@ def test_a_lists_column_keeps_its_own_values_whatever_its_name(every_pair):
     listed["focus_mean"], listed["noise_mean"], listed["noise_diff"] = np.random.default_rng(0).random((3, len(pairs)))
     formula = str(scorelens.false_match_model(scorelens.load(listed, samples), fmr=0.1).formula)
     assert {"focus_mean", "focus_mean_given", "noise_mean", "noise_diff"} <= set(formula.split())
+
+
+def test_the_proposal_keeps_many_levels_all_against_all_and_a_covariate_that_varies_on_one_side():
+    random, subjects = np.random.default_rng(0), np.arange(200).repeat(2)
+    table = pd.DataFrame({"id": [f"i{number}" for number in range(400)], "subject": subjects, "country": subjects % 16})
+    table["country"] = "c" + table["country"].astype(str)
+    study = Study.from_embeddings(random.normal(size=(400, 8)), ids=table.id, covariates=table)
+    assert (
+        str(scorelens.false_match_model(study, fmr=0.01).formula) == "matched ~ same_country + which_country_both_have"
+    )
+
+    table["pose"] = np.where(table.index % 2, random.choice(["front", "side"], 400), "front")
+    matrix = pd.DataFrame(random.normal(size=(200, 200)) + 5 * np.eye(200), table.id[::2], table.id[1::2])
+    assert "pose_pair" in str(scorelens.false_match_model(scorelens.load(matrix, table), fmr=0.01).formula)
