@@ -175,12 +175,14 @@ def test_a_server_answers_through_reloads_of_a_slow_page_and_stops_it_when_they_
         study = user.add_study({name: (examples / name).read_bytes() for name in ("matrix.csv", "samples.csv")})
         reloading.page(f"/studies/{study}/data")
         reloading.session.headers["X-Scorelens-Window"], reloading.patience = "w", 0.1
+        targets = "&".join(f"fmr={percent}%25" for percent in range(1, 60))  # so that it outlasts the test
+        slow = f"/studies/{study}/accuracy?bootstrap=100000&{targets}"
         for _ in range(40):
             with suppress(requests.Timeout):
-                reloading.page(f"/studies/{study}/accuracy?bootstrap=100000")
+                reloading.page(slow)
         step = user.get("/api/work/w").json()
         assert (step["label"], 0 < step["share"] < 1) == ("Resampling the subjects", True)
         assert (user.get("/healthz").text, "Mated" in user.page(f"/studies/{study}/data")) == ("ok", True)
         wait_until(lambda: not user.get("/api/work/w").json())
         with pytest.raises(requests.Timeout):  # so it was stopped, and did not end
-            reloading.page(f"/studies/{study}/accuracy?bootstrap=100000")
+            reloading.page(slow)

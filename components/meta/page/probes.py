@@ -88,7 +88,14 @@ def grid(view: View, predictions: Predictions) -> Card:
         id="probes",
         rowData=plain(rows),
         columnDefs=columns,
-        defaultColDef={"flex": 2, "minWidth": 64, "filter": True, "suppressHeaderFilterButton": True},
+        # The initial width is for when the grid fails to measure itself.
+        defaultColDef={
+            "flex": 2,
+            "minWidth": 64,
+            "initialWidth": 92,
+            "filter": True,
+            "suppressHeaderFilterButton": True,
+        },
         getRowId="params.data.row",
         selectedRows={"ids": list(map(str, _chosen_rows(view, predictions.table)))},
         dashGridOptions={
