@@ -93,8 +93,9 @@ def false_match_model(
 ) -> FalseMatchFit:
     """Fit a model of what drives false matches, such as "matched ~ same_gender + race_pair + age_diff".
 
-    A category c gives a pair `c_pair`, `same_c`, `c_match`, `probe_c` and `gallery_c`. A number x gives `x_mean`,
-    `x_diff`, `probe_x` and `gallery_x`. Where pairs have no order, x has `x_min` and `x_max` in place of its sides.
+    A category c gives a pair `c_pair`, `same_c`, `which_c_both_have`, `probe_c` and `gallery_c`. A number x gives
+    `x_mean`, `x_diff`, `probe_x` and `gallery_x`. Where pairs have no order, x has `x_min` and `x_max` in place of
+    its sides.
 
     Parameters
     ----------
